@@ -1,0 +1,22 @@
+# shellcheck shell=bash
+# Installs the linters and the outside tools that CI's tests use, and puts them on PATH.
+# It needs micromamba. Source it from the repository's root.
+
+source scripts/packages.sh
+tools=${XDG_CACHE_HOME:-$HOME/.cache}/tercet-ci
+mkdir -p "$tools/bin"
+install_packages clang-format-19 clang-tidy-19 libomp-19-dev python3-venv shellcheck git
+
+[[ -x $tools/lint/bin/pip ]] || /usr/bin/python3 -m venv "$tools/lint"
+"$tools/lint/bin/pip" install --quiet ruff==0.17.8 mypy==2.5.0 buf-bin==1.75.0
+
+[[ -x $tools/conda/bin/grpcurl ]] || micromamba create --yes --quiet -p "$tools/conda" -c conda-forge python=3.15 grpcurl
+
+# Only unpacked, since installing the package would start a Prometheus server.
+if [[ ! -x $tools/prometheus/usr/bin/promtool ]]; then
+  as_root apt-get update -qq
+  (cd "$tools" && apt-get download -qq prometheus && dpkg-deb -x prometheus_*.deb prometheus && rm prometheus_*.deb)
+fi
+
+ln -sf "$tools"/lint/bin/{ruff,mypy,buf} "$tools"/conda/bin/{python3.15,grpcurl} "$tools/prometheus/usr/bin/promtool" "$tools/bin/"
+export PATH=$tools/bin:$PATH

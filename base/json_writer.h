@@ -1,0 +1,47 @@
+// Writes JSON text.
+
+#ifndef TERCET_BASE_JSON_WRITER_H_
+#define TERCET_BASE_JSON_WRITER_H_
+
+#include <concepts>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace tercet {
+
+// Appends `text` in quotes. A byte that is not UTF-8 becomes the lone surrogate
+// that Python's `os.fsdecode` gives it, so paths survive; a surrogate stays itself.
+void AppendJsonString(std::string_view text, std::string& out);
+std::string JsonString(std::string_view text);
+
+// Spells NaN and the infinities as Python's `json` module does.
+std::string JsonNumber(double value);
+
+// Builds one object, on one line.
+class JsonObject {
+ public:
+  JsonObject& Add(std::string_view key, std::string_view text);
+  JsonObject& Add(std::string_view key, double value) { return AddRaw(key, JsonNumber(value)); }
+  template <std::integral T>
+  JsonObject& Add(std::string_view key, T value) {
+    if constexpr (std::same_as<T, bool>) {
+      return AddRaw(key, value ? "true" : "false");
+    } else {
+      return AddRaw(key, std::to_string(value));
+    }
+  }
+  // `json` is already JSON.
+  JsonObject& AddRaw(std::string_view key, std::string_view json);
+  JsonObject& AddArray(std::string_view key, std::span<const std::string> elements);
+
+  // Closes the object, which must not be used again.
+  std::string Finish();
+
+ private:
+  std::string text_ = "{";
+};
+
+}  // namespace tercet
+
+#endif  // TERCET_BASE_JSON_WRITER_H_

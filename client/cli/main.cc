@@ -1,0 +1,165 @@
+// tercet: the command line.
+
+#include <CLI/CLI.hpp>
+#include <cstdio>
+#include <functional>
+#include <memory>
+
+#include "absl/strings/ascii.h"
+#include "base/allocator.h"
+#include "base/file.h"
+#include "base/status.h"
+#include "client/cli/commands.h"
+#include "client/cli/output.h"
+
+namespace tercet::cli {
+namespace {
+
+struct Arguments {
+  std::string server = "127.0.0.1:50051";
+  bool local = false;
+  bool json = false;
+  double timeout = 0;
+  std::string device;
+  std::string model;
+  ParseCommand parse;
+  EmbedCommand embed;
+  CompareCommand compare;
+  StatusCommand status;
+  std::function<absl::StatusOr<ExitCode>(Client&)> run;
+};
+
+// Adds a command, with the options that all of them take.
+template <typename Command>
+CLI::App& AddCommand(CLI::App& app, const char* name, const char* help, const Command& command,
+                     Arguments& arguments) {
+  CLI::App& sub = *app.add_subcommand(name, help);
+  auto* server =
+      sub.add_option("--server", arguments.server, "The server's address; also TERCET_SERVER")
+          ->capture_default_str();
+  auto* local = sub.add_flag("--local", arguments.local, "Start a private server for this command")
+                    ->excludes(server);
+  sub.add_option("--device", arguments.device, "The private server's device")
+      ->check(CLI::IsMember({"auto", "cpu", "cuda", "cuda-sim"}))
+      ->needs(local);
+  sub.add_flag("--json", arguments.json, "Print one JSON object a line");
+  sub.add_option("--timeout", arguments.timeout, "Give up after this many seconds")
+      ->check(CLI::Range(0.001, 1e7).description(""));
+  sub.callback([&] {
+    arguments.run = [&](Client& client) { return Run(command, client, arguments.json); };
+  });
+  return sub;
+}
+
+void AddParse(CLI::App& app, Arguments& arguments) {
+  CLI::App& sub = AddCommand(app, "parse", "Parse Python files as CPython 3.15 does",
+                             arguments.parse, arguments);
+  sub.add_option("paths", arguments.parse.paths, "Files, folders, or - for standard input")
+      ->required();
+  const auto with = [&options = arguments.parse.options](const std::vector<std::string>& parts) {
+    options.set_include_tokens(std::ranges::count(parts, "tokens") > 0);
+    options.set_include_tree(std::ranges::count(parts, "tree") > 0);
+    options.set_include_dump(std::ranges::count(parts, "dump") > 0);
+  };
+  sub.add_option_function<std::vector<std::string>>("--with", with,
+                                                    "What to print besides errors, with commas")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::IsMember({"tokens", "tree", "dump"}));
+}
+
+void AddEmbed(CLI::App& app, Arguments& arguments) {
+  CLI::App& sub =
+      AddCommand(app, "embed", "Turn code or text into vectors", arguments.embed, arguments);
+  sub.add_option("file", arguments.embed.path,
+                 "JSON Lines of {id, text} or {id, token_ids}, or - for standard input")
+      ->required();
+  sub.add_option("--model", arguments.model,
+                 "One of the server's models; with --local, the model to load");
+  sub.add_flag_callback(
+      "--token-ids", [&] { arguments.embed.options.set_include_token_ids(true); },
+      "Also print the token ids");
+}
+
+void AddCompare(CLI::App& app, Arguments& arguments) {
+  CLI::App& sub = AddCommand(app, "compare", "Compare two .npy, JSON or JSON Lines files",
+                             arguments.compare, arguments);
+  sub.add_option("expected", arguments.compare.expected, "The original's output")->required();
+  sub.add_option("actual", arguments.compare.actual, "The port's output")->required();
+  v1::VerifyOptions& options = arguments.compare.options;
+  const auto preset = [&](const std::string& name) {
+    v1::Preset value = v1::PRESET_UNSPECIFIED;
+    v1::Preset_Parse("PRESET_" + absl::AsciiStrToUpper(name), &value);
+    options.set_preset(value);
+  };
+  sub.add_option_function<std::string>("--preset", preset, "Defaults for the options below")
+      ->check(CLI::IsMember({"exact", "numpy", "torch", "math"}))
+      ->default_str("exact");
+  sub.add_option_function<double>(
+      "--rtol", [&](double x) { options.set_rtol(x); }, "Relative tolerance");
+  sub.add_option_function<double>(
+      "--atol", [&](double x) { options.set_atol(x); }, "Absolute tolerance");
+  sub.add_option_function<int64_t>(
+      "--ulp", [&](int64_t n) { options.set_max_ulps(n); }, "Tolerance in units in the last place");
+  sub.add_option_function<bool>(
+      "--nan-equal", [&](bool on) { options.set_nan_equal(on); }, "Whether NaN equals NaN");
+  sub.add_option_function<bool>(
+      "--signed-zeros-equal", [&](bool on) { options.set_signed_zeros_equal(on); },
+      "Whether -0.0 equals 0.0");
+  sub.add_option_function<bool>(
+      "--check-types", [&](bool on) { options.set_check_types(on); },
+      "Whether dtypes must match, and 1 differs from 1.0");
+}
+
+absl::StatusOr<ExitCode> Execute(Arguments& arguments) {
+  std::unique_ptr<Client> client;
+  if (arguments.local) {
+    std::vector<std::string> flags;
+    if (!arguments.device.empty()) flags.push_back("--device=" + arguments.device);
+    if (!arguments.model.empty()) flags.push_back("--model=" + arguments.model);
+    ASSIGN_OR_RETURN(client, Client::StartLocal(ProgramFolder() + "/tercetd", flags));
+  } else {
+    client = Client::Connect(arguments.server);
+    arguments.embed.options.set_model(arguments.model);
+  }
+  if (arguments.timeout > 0)
+    client->set_timeout(std::chrono::milliseconds(std::llround(arguments.timeout * 1000)));
+  ASSIGN_OR_RETURN(const ExitCode code, arguments.run(*client));
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) return FileError("write", "the output");
+  return code;
+}
+
+int Main(int argc, char** argv) {
+  Arguments arguments;
+  if (const std::string server = GetEnv("TERCET_SERVER"); !server.empty())
+    arguments.server = server;
+  CLI::App app("Parses Python, embeds code, and verifies ports, through a Tercet server.",
+               "tercet");
+  app.footer("Exits with 0 when all is well, 1 on findings, and 2 when it could not do the job.");
+  app.set_version_flag("--version", "tercet " TERCET_VERSION);
+  app.require_subcommand(1);
+  AddParse(app, arguments);
+  AddEmbed(app, arguments);
+  AddCompare(app, arguments);
+  AddCommand(app, "status", "Show the server's devices and models", arguments.status, arguments);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? kAllWell : kFailed;
+  }
+  const absl::StatusOr<ExitCode> code = Execute(arguments);
+  if (code.ok()) return *code;
+  PrintError(ToStd(code.status().message()));
+  if (ToStd(code.status().message()).starts_with("no server"))
+    PrintError("start one with tercetd, or add --local");
+  return kFailed;
+}
+
+}  // namespace
+}  // namespace tercet::cli
+
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only a mistake in declaring
+                                   // options throws.
+  tercet::KeepFreedMemory();
+  return tercet::cli::Main(argc, argv);
+}

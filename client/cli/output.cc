@@ -1,0 +1,58 @@
+#include "client/cli/output.h"
+
+#include <cstdio>
+
+#include "absl/strings/str_format.h"
+#include "base/status.h"
+#include "base/utf8.h"
+#include "proto/status_json.h"
+
+namespace tercet::cli {
+namespace {
+
+std::string Visible(std::string_view given) {
+  const std::string text = RepairUtf8(given);
+  std::string out;
+  for (size_t i = 0; i < text.size();) {
+    const uint32_t code = NextCodePoint(text, i);
+    if (code < 0x20 || (code >= 0x7F && code < 0xA0)) {
+      absl::StrAppendFormat(&out, "\\x%02x", code);
+    } else {
+      AppendUtf8(code, out);
+    }
+  }
+  return out;
+}
+
+}  // namespace
+
+void PrintRaw(std::string_view line) {
+  std::fwrite(line.data(), 1, line.size(), stdout);
+  std::fputc('\n', stdout);
+}
+
+void Print(std::string_view line) { PrintRaw(Visible(line)); }
+
+void PrintError(std::string_view message) {
+  std::fflush(stdout);
+  std::fprintf(stderr, "tercet: %s\n", Visible(message).c_str());
+}
+
+std::string Count(int64_t count, std::string_view one, std::string_view many) {
+  if (count == 1) return Cat("1 ", one);
+  return many.empty() ? Cat(count, " ", one, "s") : Cat(count, " ", many);
+}
+
+void Places::Add(const v1::Execution& execution) {
+  places_.emplace(execution.device(), execution.implementation());
+}
+
+std::string Places::Text() const {
+  std::string text;
+  for (const auto& [device, implementation] : places_) {
+    text += Cat(text.empty() ? " on " : " and ", device, " (", EnumLabel(implementation), ")");
+  }
+  return text;
+}
+
+}  // namespace tercet::cli

@@ -1,0 +1,40 @@
+// Printing for programs and for people.
+
+#ifndef TERCET_CLIENT_CLI_OUTPUT_H_
+#define TERCET_CLIENT_CLI_OUTPUT_H_
+
+#include <cstdint>
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "tercet/v1/execution.pb.h"
+
+namespace tercet::cli {
+
+// A line on standard output, as it is.
+void PrintRaw(std::string_view line);
+
+// A line on standard output. Control characters, which could drive a terminal, are escaped.
+void Print(std::string_view line);
+
+// "tercet: MESSAGE" on standard error, escaped likewise.
+void PrintError(std::string_view message);
+
+// "1 file", "2 files".
+std::string Count(int64_t count, std::string_view one, std::string_view many = "");
+
+// Gathers where a command's items ran.
+class Places {
+ public:
+  void Add(const v1::Execution& execution);
+  // Such as " on cpu (real)"; empty if nothing ran.
+  std::string Text() const;
+
+ private:
+  std::set<std::pair<std::string, v1::Implementation>> places_;
+};
+
+}  // namespace tercet::cli
+
+#endif  // TERCET_CLIENT_CLI_OUTPUT_H_

@@ -1,0 +1,41 @@
+// tercet status
+
+#include "base/status.h"
+
+#include "client/cli/commands.h"
+#include "client/cli/output.h"
+#include "proto/status_json.h"
+
+namespace tercet::cli {
+namespace {
+
+std::string Describe(const v1::Model& model) {
+  if (!model.loaded()) return model.error().empty() ? "loads on first use" : model.error();
+  return Cat(model.architecture(), ", ", model.dimensions(), " dimensions, up to ",
+             model.max_tokens(), " tokens, ", model.pooling(), " pooling");
+}
+
+}  // namespace
+
+absl::StatusOr<ExitCode> Run(const StatusCommand& /*command*/, Client& client, bool json) {
+  ASSIGN_OR_RETURN(const v1::GetStatusResponse status, client.GetStatus());
+  if (json) {
+    PrintRaw(ToJson(status));
+    return kAllWell;
+  }
+  Print(Cat("Tercet ", status.version()));
+  for (const v1::Device& device : status.devices()) {
+    Print(Cat("Device ", device.id(), ": ", device.name(), ", ",
+              Count(device.worker_count(), "worker")));
+  }
+  if (!status.fallback_reason().empty()) Print(Cat("No GPU: ", status.fallback_reason()));
+  for (const v1::Model& model : status.models())
+    Print(Cat("Model ", model.name(), ": ", Describe(model)));
+  for (const v1::Placement& at : status.placements()) {
+    Print(Cat("  ", at.operation(), at.model().empty() ? "" : " with ", at.model(), " runs on ",
+              at.device(), " (", EnumLabel(at.implementation()), ")"));
+  }
+  return kAllWell;
+}
+
+}  // namespace tercet::cli

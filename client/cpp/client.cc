@@ -1,0 +1,180 @@
+#include "client/cpp/client.h"
+
+#include <grpcpp/create_channel.h>
+#include <grpcpp/create_channel_posix.h>
+#include <grpcpp/security/credentials.h>
+
+#include <cstring>
+#include <thread>
+#include <utility>
+
+#include "base/status.h"
+#include "client/cpp/local_server.h"
+#include "proto/fragments.h"
+#include "tercet/v1/embed.grpc.pb.h"
+#include "tercet/v1/parse.grpc.pb.h"
+#include "tercet/v1/status.grpc.pb.h"
+#include "tercet/v1/verify.grpc.pb.h"
+
+namespace tercet {
+namespace {
+
+// Under every job's limit, and few enough that results start to flow early.
+constexpr int kItemsPerMessage = 1000;
+
+grpc::ChannelArguments Arguments() {
+  grpc::ChannelArguments arguments;
+  arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);  // They keep a copy of all that was sent.
+  return arguments;
+}
+
+// Calls a streaming method on a vector, and gathers its results.
+template <typename Result, typename Item, typename Run>
+absl::StatusOr<std::vector<Result>> Gather(std::vector<Item>& items, const Run& run) {
+  std::vector<Result> results;
+  results.reserve(items.size());
+  auto next = items.begin();
+  RETURN_IF_ERROR(
+      run([&] { return next == items.end() ? std::nullopt : std::optional(std::move(*next++)); },
+          [&](Result result) { results.push_back(std::move(result)); }));
+  return results;
+}
+
+}  // namespace
+
+class Client::Connection {
+ public:
+  std::unique_ptr<LocalServer> local;
+  std::string address;
+  std::shared_ptr<grpc::Channel> channel;
+  std::optional<std::chrono::milliseconds> timeout;
+
+  void Prepare(grpc::ClientContext& context) const {
+    if (timeout) context.set_deadline(std::chrono::system_clock::now() + *timeout);
+  }
+
+  absl::Status Explain(const grpc::Status& status) const {
+    if (status.error_code() == grpc::UNAVAILABLE &&
+        channel->GetState(false) != GRPC_CHANNEL_READY) {
+      if (local != nullptr) return absl::UnavailableError("the local server stopped");
+      return absl::UnavailableError(
+          Cat("no server answers at ", address, " (", status.error_message(), ")"));
+    }
+    return {static_cast<absl::StatusCode>(status.error_code()), status.error_message()};
+  }
+
+  template <typename Stub, typename Request, typename Response, typename Options, typename Item,
+            typename Result>
+  absl::Status Stream(std::unique_ptr<grpc::ClientReaderWriter<Request, Response>> (Stub::*method)(
+                          grpc::ClientContext*),
+                      google::protobuf::RepeatedPtrField<Item>* (Request::*items)(),
+                      const Options& options, const Source<Item>& source,
+                      const Sink<Result>& sink) const {
+    grpc::ClientContext context;
+    Prepare(context);
+    Stub stub(channel);
+    const auto stream = (stub.*method)(&context);
+    size_t sent = 0;
+    std::thread writer([&] {
+      bool open = true;
+      Packer<Request, Item> packer(items, kItemsPerMessage, [&](Request& full) {
+        *full.mutable_options() = options;
+        open = open && stream->Write(full);
+      });
+      for (std::optional<Item> item; open && (item = source()); ++sent)
+        packer.Add(*std::move(item));
+      packer.Flush();
+      stream->WritesDone();
+    });
+    size_t received = 0;
+    Joiner<Result> joiner;
+    for (Response response; stream->Read(&response);) {
+      for (Result& fragment : *response.mutable_results()) {
+        if (std::optional<Result> result = joiner.Add(std::move(fragment))) {
+          ++received;
+          sink(*std::move(result));
+        }
+      }
+    }
+    writer.join();
+    RETURN_IF_ERROR(Explain(stream->Finish()));
+    if (received == sent) return absl::OkStatus();
+    return absl::DataLossError(Cat("the server answered ", received, " of ", sent, " items"));
+  }
+};
+
+Client::Client(std::unique_ptr<Connection> connection) : connection_(std::move(connection)) {}
+Client::~Client() = default;
+
+std::unique_ptr<Client> Client::Connect(const std::string& address) {
+  auto connection = std::make_unique<Connection>();
+  connection->address = address;
+  connection->channel =
+      grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), Arguments());
+  return std::unique_ptr<Client>(new Client(std::move(connection)));
+}
+
+absl::StatusOr<std::unique_ptr<Client>> Client::StartLocal(const std::string& program,
+                                                           const std::vector<std::string>& flags) {
+  auto connection = std::make_unique<Connection>();
+  ASSIGN_OR_RETURN(connection->local, LocalServer::Start(program, flags));
+  connection->channel = grpc::CreateCustomInsecureChannelFromFd(
+      "localhost", connection->local->socket(), Arguments());
+  return std::unique_ptr<Client>(new Client(std::move(connection)));
+}
+
+void Client::set_timeout(std::chrono::milliseconds timeout) { connection_->timeout = timeout; }
+
+absl::Status Client::Parse(const v1::ParseOptions& options, const Source<v1::SourceFile>& files,
+                           const Sink<v1::ParseResult>& sink) {
+  return connection_->Stream(&v1::ParseService::Stub::StreamParse,
+                             &v1::StreamParseRequest::mutable_files, options, files, sink);
+}
+
+absl::Status Client::Embed(const v1::EmbedOptions& options, const Source<v1::EmbedInput>& inputs,
+                           const Sink<v1::EmbedResult>& sink) {
+  return connection_->Stream(&v1::EmbedService::Stub::StreamEmbed,
+                             &v1::StreamEmbedRequest::mutable_inputs, options, inputs, sink);
+}
+
+absl::Status Client::Verify(const v1::VerifyOptions& options, const Source<v1::VerifyCase>& cases,
+                            const Sink<v1::VerifyResult>& sink) {
+  return connection_->Stream(&v1::VerifyService::Stub::StreamVerify,
+                             &v1::StreamVerifyRequest::mutable_cases, options, cases, sink);
+}
+
+absl::StatusOr<std::vector<v1::ParseResult>> Client::Parse(const v1::ParseOptions& options,
+                                                           std::vector<v1::SourceFile> files) {
+  return Gather<v1::ParseResult>(
+      files, [&](auto source, auto sink) { return Parse(options, source, sink); });
+}
+
+absl::StatusOr<std::vector<v1::EmbedResult>> Client::Embed(const v1::EmbedOptions& options,
+                                                           std::vector<v1::EmbedInput> inputs) {
+  return Gather<v1::EmbedResult>(
+      inputs, [&](auto source, auto sink) { return Embed(options, source, sink); });
+}
+
+absl::StatusOr<std::vector<v1::VerifyResult>> Client::Verify(const v1::VerifyOptions& options,
+                                                             std::vector<v1::VerifyCase> cases) {
+  return Gather<v1::VerifyResult>(
+      cases, [&](auto source, auto sink) { return Verify(options, source, sink); });
+}
+
+absl::StatusOr<v1::GetStatusResponse> Client::GetStatus() {
+  grpc::ClientContext context;
+  connection_->Prepare(context);
+  v1::GetStatusResponse response;
+  RETURN_IF_ERROR(connection_->Explain(
+      v1::StatusService::Stub(connection_->channel).GetStatus(&context, {}, &response)));
+  return response;
+}
+
+std::vector<float> EmbeddingOf(const v1::EmbedResult& result) {
+  std::vector<float> values(result.embedding().size() / sizeof(float));
+  if (!values.empty())
+    std::memcpy(values.data(), result.embedding().data(), values.size() * sizeof(float));
+  return values;
+}
+
+}  // namespace tercet

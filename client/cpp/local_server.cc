@@ -1,0 +1,50 @@
+#include "client/cpp/local_server.h"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+
+#include "base/file.h"
+#include "base/status.h"
+
+namespace tercet {
+
+absl::StatusOr<std::unique_ptr<LocalServer>> LocalServer::Start(
+    const std::string& program, const std::vector<std::string>& flags) {
+  int sockets[2];
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0, sockets) != 0)
+    return FileError("connect to", program);
+  std::vector<std::string> arguments = {program, Cat("--local-socket=", sockets[1])};
+  if (GetEnv("TERCET_LOG_LEVEL").empty()) arguments.emplace_back("--log-level=error");
+  arguments.insert(arguments.end(), flags.begin(), flags.end());
+  std::vector<char*> argv;
+  argv.reserve(arguments.size() + 1);
+  for (std::string& argument : arguments) argv.push_back(argument.data());
+  argv.push_back(nullptr);
+
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, sockets[1],
+                                   sockets[1]);  // Keeps it open in the child alone.
+  pid_t process = 0;
+  const int error = posix_spawn(&process, program.c_str(), &actions, nullptr, argv.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  close(sockets[1]);
+  if (error == 0) return std::unique_ptr<LocalServer>(new LocalServer(process, sockets[0]));
+  close(sockets[0]);
+  errno = error;
+  return FileError("start", program);
+}
+
+// The server holds nothing that is worth a drain.
+LocalServer::~LocalServer() {
+  kill(process_, SIGKILL);
+  waitpid(process_, nullptr, 0);
+}
+
+}  // namespace tercet

@@ -1,0 +1,24 @@
+# Libraries. scripts/packages.sh lists the Debian and Ubuntu packages that have them.
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(absl CONFIG REQUIRED)
+find_package(Protobuf REQUIRED)
+find_package(gRPC CONFIG REQUIRED QUIET)
+find_package(CLI11 CONFIG REQUIRED)
+find_package(spdlog CONFIG REQUIRED)
+find_package(CURL REQUIRED)
+find_package(OpenSSL REQUIRED)
+find_package(ICU REQUIRED COMPONENTS uc)
+pkg_check_modules(gmp REQUIRED IMPORTED_TARGET gmp)
+pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy)
+pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
+
+# These packages' own CMake files ask for parts that are not used here.
+find_library(DNNL_LIBRARY dnnl REQUIRED)
+find_library(PROMETHEUS_LIBRARY prometheus-cpp-core REQUIRED)
+find_library(BOOST_CONTEXT_LIBRARY boost_context REQUIRED)
+find_file(HEALTH_PROTO grpc/health/v1/health.proto PATHS /usr/share/grpc-proto REQUIRED)
+# oneDNN's threads are those of GNU OpenMP, whatever the compiler.
+add_library(onednn INTERFACE)
+target_link_libraries(onednn INTERFACE ${DNNL_LIBRARY} -l:libgomp.so.1)

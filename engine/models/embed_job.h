@@ -1,0 +1,79 @@
+// The Embed job, for one model.
+
+#ifndef TERCET_ENGINE_MODELS_EMBED_JOB_H_
+#define TERCET_ENGINE_MODELS_EMBED_JOB_H_
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "engine/execution.h"
+#include "engine/models/hub.h"
+#include "engine/models/model.h"
+#include "engine/scheduler/scheduler.h"
+
+namespace tercet {
+
+struct EmbedRequest {
+  std::string model;  // Empty for the default.
+  std::vector<std::variant<std::monostate, std::string, std::vector<int32_t>>>
+      inputs;  // Text or token ids.
+  bool return_token_ids = false;
+};
+
+struct Embedding {
+  std::string vector;  // Little-endian float32.
+  int token_count = 0;
+  bool truncated = false;
+  std::vector<int32_t> token_ids;
+};
+
+struct ModelStatus {
+  std::string name;
+  bool loaded = false;
+  absl::Status error;  // Why it could not be loaded.
+  ModelInfo info;
+};
+
+// Items are tokenized on the CPU pool, then pass to a lane of the device.
+class EmbedJob {
+ public:
+  // The devices outlive the job.
+  EmbedJob(std::string spec, HubOptions hub, std::vector<Device*> devices);
+  ~EmbedJob();
+
+  // Loads the model, once. The first call does so if no one has.
+  absl::Status Load();
+
+  bool IsCalled(const std::string& name) const { return name == name_ || name == spec_; }
+  ModelStatus status() const;
+  // For the largest batch on `device`. The model must be loaded.
+  MemoryNeed Need(const DeviceInfo& device) const;
+
+  void Submit(Scheduler& scheduler, EmbedRequest request, CallOptions options,
+              Done<Embedding> done);
+
+ private:
+  class Tokenize;
+  class Encode;
+
+  const std::string spec_;
+  const std::string name_;
+  const HubOptions hub_;
+  const std::vector<Device*> devices_;
+  const std::unique_ptr<Tokenize> tokenize_;
+  const std::unique_ptr<Encode> encode_;
+
+  std::once_flag once_;
+  std::atomic<bool> tried_ = false;  // The two below are then fixed.
+  absl::Status load_status_;
+  std::unique_ptr<Model> model_;
+};
+
+}  // namespace tercet
+
+#endif  // TERCET_ENGINE_MODELS_EMBED_JOB_H_

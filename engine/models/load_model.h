@@ -1,0 +1,28 @@
+// Loads the model that a --model value names.
+
+#ifndef TERCET_ENGINE_MODELS_LOAD_MODEL_H_
+#define TERCET_ENGINE_MODELS_LOAD_MODEL_H_
+
+#include <memory>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "engine/models/hub.h"
+#include "engine/models/model.h"
+
+namespace tercet {
+
+inline constexpr char kDefaultModel[] =
+    "sentence-transformers/all-MiniLM-L6-v2@1110a243fdf4706b3f48f1d95db1a4f5529b4d41";
+
+// `spec` is a folder, ID[@REVISION] on the hub, or mock:SHAPE.
+absl::StatusOr<std::unique_ptr<Model>> LoadModel(const std::string& spec, const HubOptions& hub);
+
+bool IsMock(const std::string& spec);
+
+// What requests call the model: `spec` less any revision.
+std::string ModelName(const std::string& spec);
+
+}  // namespace tercet
+
+#endif  // TERCET_ENGINE_MODELS_LOAD_MODEL_H_

@@ -1,0 +1,54 @@
+#include "engine/models/mock_model.h"
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "base/status.h"
+#include "engine/models/bert.h"
+#include "engine/models/static_model.h"
+
+namespace tercet {
+namespace {
+
+constexpr int kVocabulary = 30522;  // BERT's, so that real token ids are accepted.
+
+// Single characters and all three-letter pieces, which cuts code about as finely as BERT does.
+absl::StatusOr<tokenizer::Tokenizer> MockTokenizer() {
+  std::vector<std::string> entries = {"[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"};
+  for (char c = '!'; c <= '~'; ++c) entries.insert(entries.end(), {{c}, {'#', '#', c}});
+  for (char a = 'a'; a <= 'z'; ++a) {
+    for (char b = 'a'; b <= 'z'; ++b) {
+      entries.push_back({a, b});
+      for (char c = 'a'; c <= 'z'; ++c) entries.push_back({'#', '#', a, b, c});
+    }
+  }
+  return tokenizer::Tokenizer::FromVocabulary(entries, Json());
+}
+
+absl::StatusOr<std::unique_ptr<Model>> Load(std::string_view shape) {
+  ASSIGN_OR_RETURN(tokenizer::Tokenizer tokenizer, MockTokenizer());
+  const auto bert = [&](int width, int layers, int heads, size_t max_tokens) {
+    return LoadBert({kVocabulary, width, layers, heads, 4 * width, 512},
+                    {.normalize = true, .max_tokens = max_tokens}, std::move(tokenizer),
+                    *MockTensors());
+  };
+  if (shape == "bert-tiny") return bert(128, 2, 2, 512);
+  if (shape == "minilm") return bert(384, 6, 12, 256);
+  if (shape == "bert-base") return bert(768, 12, 12, 512);
+  if (shape == "static")
+    return LoadStaticModel({.shape = {kVocabulary, 256}, .normalize = true}, std::move(tokenizer),
+                           *MockTensors());
+  return Invalid("the mock shapes are bert-tiny, minilm, bert-base and static");
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Model>> LoadMockModel(std::string_view shape) {
+  ASSIGN_OR_RETURN(std::unique_ptr<Model> model, Load(shape));
+  model->info().mock = true;
+  return model;
+}
+
+}  // namespace tercet

@@ -1,0 +1,80 @@
+#include "engine/models/model_files.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_split.h"
+#include "base/file.h"
+#include "base/status.h"
+
+namespace tercet {
+namespace {
+
+class Folder : public ModelFiles {
+ public:
+  explicit Folder(std::string folder) : folder_(std::move(folder)) {}
+
+ private:
+  absl::StatusOr<std::optional<std::string>> Locate(const std::string& name) override {
+    const std::string path = Cat(folder_, "/", name);
+    // A broken link or a forbidden folder is not absence: reading will name the cause.
+    std::error_code error;
+    if (std::filesystem::symlink_status(path, error).type() ==
+        std::filesystem::file_type::not_found)
+      return std::nullopt;
+    return path;
+  }
+
+  std::string folder_;
+};
+
+}  // namespace
+
+absl::StatusOr<JsonFile> JsonFile::Parse(std::string text) {
+  JsonFile file;
+  file.text_ = std::make_unique<std::string>(std::move(text));
+  ASSIGN_OR_RETURN(file.document_, JsonDocument::Parse(*file.text_));
+  return file;
+}
+
+absl::StatusOr<std::optional<std::string>> ModelFiles::Find(const std::string& name) {
+  if (!IsSafeName(name))
+    return Invalid("the model names a file outside its folder, or with odd characters: ", name);
+  return Locate(name);
+}
+
+absl::StatusOr<std::string> ModelFiles::Require(const std::string& name) {
+  ASSIGN_OR_RETURN(std::optional<std::string> path, Find(name));
+  if (!path) return Missing(name);
+  return *std::move(path);
+}
+
+absl::StatusOr<JsonFile> ModelFiles::ReadJson(const std::string& name) {
+  ASSIGN_OR_RETURN(const std::optional<std::string> path, Find(name));
+  if (!path) return JsonFile::Parse("null");
+  ASSIGN_OR_RETURN(std::string text, ReadFile(*path));
+  return Annotate(JsonFile::Parse(std::move(text)), name);
+}
+
+absl::Status ModelFiles::Missing(const std::string& name) const {
+  return absl::NotFoundError(Cat("the model has no ", name));
+}
+
+std::unique_ptr<ModelFiles> FolderFiles(const std::string& folder) {
+  return std::make_unique<Folder>(folder);
+}
+
+bool IsSafeName(std::string_view name) {
+  for (const absl::string_view part : absl::StrSplit(ToAbsl(name), '/')) {
+    const auto plain = [](char c) {
+      return absl::ascii_isalnum(c) || c == '-' || c == '_' || c == '.';
+    };
+    if (part.empty() || part == "." || part == ".." || !std::ranges::all_of(part, plain))
+      return false;
+  }
+  return true;
+}
+
+}  // namespace tercet

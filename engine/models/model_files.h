@@ -1,0 +1,55 @@
+// A model's files, wherever they are kept.
+
+#ifndef TERCET_ENGINE_MODELS_MODEL_FILES_H_
+#define TERCET_ENGINE_MODELS_MODEL_FILES_H_
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "base/json.h"
+
+namespace tercet {
+
+// A parsed file, with its text.
+class JsonFile {
+ public:
+  static absl::StatusOr<JsonFile> Parse(std::string text);
+
+  const Json& root() const { return document_.root(); }
+  const Json& operator[](std::string_view key) const { return root()[key]; }
+
+ private:
+  std::unique_ptr<std::string> text_;
+  JsonDocument document_;
+};
+
+class ModelFiles {
+ public:
+  virtual ~ModelFiles() = default;
+
+  // The local path of a file, fetched if need be; nothing if the model has no such file.
+  absl::StatusOr<std::optional<std::string>> Find(const std::string& name);
+  absl::StatusOr<std::string> Require(const std::string& name);
+  // A file that is absent reads as `null`.
+  absl::StatusOr<JsonFile> ReadJson(const std::string& name);
+
+  // The hub's commit, once a file has been found.
+  virtual std::string revision() const { return ""; }
+
+ private:
+  virtual absl::StatusOr<std::optional<std::string>> Locate(const std::string& name) = 0;
+  // Why a file that is needed is not there.
+  virtual absl::Status Missing(const std::string& name) const;
+};
+
+std::unique_ptr<ModelFiles> FolderFiles(const std::string& folder);
+
+// Whether `name` is a relative path that stays inside its folder.
+bool IsSafeName(std::string_view name);
+
+}  // namespace tercet
+
+#endif  // TERCET_ENGINE_MODELS_MODEL_FILES_H_

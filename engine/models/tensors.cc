@@ -1,0 +1,167 @@
+#include "engine/models/tensors.h"
+
+#include <fcntl.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <random>
+#include <string_view>
+#include <utility>
+
+#include "absl/strings/str_join.h"
+#include "base/file.h"
+#include "base/json.h"
+#include "base/status.h"
+#include "kernels/dtype.h"
+
+namespace tercet {
+namespace {
+
+DType ReadType(const std::string& name) {
+  // In the order of DType.
+  constexpr std::string_view kNames[] = {"",    "BOOL", "I8",  "I16", "I32",  "I64", "U8",
+                                         "U16", "U32",  "U64", "F16", "BF16", "F32", "F64"};
+  const auto* found = std::ranges::find(kNames, name);
+  return found == std::end(kNames) ? DType::kUnknown : static_cast<DType>(found - kNames);
+}
+
+std::string ShapeText(const Shape& shape) { return Cat("[", absl::StrJoin(shape, ", "), "]"); }
+
+class Safetensors : public Tensors {
+ public:
+  explicit Safetensors(File file) : file_(std::move(file)) {}
+
+  absl::Status ReadHeader() {
+    const uint64_t size = file_.size();
+    uint64_t length = 0;
+    if (size < sizeof(length))
+      return absl::DataLossError("the file is too short to be safetensors");
+    RETURN_IF_ERROR(file_.ReadAt(0, &length, sizeof(length)));
+    if (std::string_view(reinterpret_cast<char*>(&length), sizeof(length)) == "version ") {
+      return absl::DataLossError(
+          "the file is a Git LFS pointer, not the weights; run `git lfs pull`");
+    }
+    if (length > std::min<uint64_t>(size - 8, 100'000'000)) {
+      return absl::DataLossError(Cat("the header claims ", length, " bytes of the file's ", size,
+                                     ": it is damaged, or not safetensors"));
+    }
+    std::string text(length, '\0');
+    RETURN_IF_ERROR(file_.ReadAt(8, text.data(), length));
+    ASSIGN_OR_RETURN(const JsonDocument header,
+                     Annotate(JsonDocument::Parse(text), "the header is damaged"));
+    for (const auto& [name, value] : header.root().Members()) {
+      if (name == "__metadata__") continue;
+      ASSIGN_OR_RETURN(entries_[name],
+                       Annotate(ReadEntry(*value, 8 + length, size), Cat("tensor ", name)));
+    }
+    return absl::OkStatus();
+  }
+
+  std::vector<std::string> Names() const override {
+    std::vector<std::string> names;
+    names.reserve(entries_.size());
+    for (const auto& entry : entries_) names.push_back(entry.first);
+    return names;
+  }
+
+  const Shape* ShapeOf(const std::string& name) const override {
+    const auto found = entries_.find(name);
+    return found == entries_.end() ? nullptr : &found->second.shape;
+  }
+
+  absl::Status Read(const std::string& name, const Shape& shape, float* out) const override {
+    const auto found = entries_.find(name);
+    if (found == entries_.end()) return absl::DataLossError(Cat("tensor ", name, " is missing"));
+    const Entry& entry = found->second;
+    if (entry.shape != shape) {
+      return absl::DataLossError(Cat("tensor ", name, " has shape ", ShapeText(entry.shape),
+                                     ", but the model's configuration needs ", ShapeText(shape)));
+    }
+    if (entry.type == DType::kUnknown)
+      return absl::UnimplementedError(Cat("tensor ", name, " has an unsupported dtype"));
+    constexpr uint64_t kChunk = 1 << 15;
+    std::vector<uint64_t> raw(kChunk);
+    const size_t size = SizeOf(entry.type);
+    for (uint64_t done = 0; done < entry.count; done += kChunk) {
+      const uint64_t count = std::min(kChunk, entry.count - done);
+      float* const chunk = out + done;
+      const bool direct = entry.type == DType::kFloat32;
+      RETURN_IF_ERROR(file_.ReadAt(entry.offset + done * size,
+                                   direct ? static_cast<void*>(chunk) : raw.data(), count * size));
+      for (uint64_t i = 0; i < count && !direct; ++i)
+        chunk[i] = static_cast<float>(LoadScalar(raw.data(), entry.type, i).value);
+      if (!std::all_of(chunk, chunk + count, [](float x) { return std::isfinite(x); })) {
+        return absl::DataLossError(Cat("tensor ", name, " holds NaN or infinity"));
+      }
+    }
+    return absl::OkStatus();
+  }
+
+ private:
+  struct Entry {
+    DType type = DType::kUnknown;
+    Shape shape;
+    uint64_t count = 1;
+    uint64_t offset = 0;
+  };
+
+  static absl::StatusOr<Entry> ReadEntry(const Json& json, uint64_t data_start,
+                                         uint64_t file_size) {
+    Entry entry;
+    entry.type = ReadType(json["dtype"].String());
+    for (const Json* dimension : json["shape"].Elements()) {
+      const int64_t size = entry.shape.emplace_back(dimension->Int().value_or(-1));
+      if (size < 0 || __builtin_mul_overflow(entry.count, size, &entry.count))
+        return absl::DataLossError("its shape is invalid");
+    }
+    const std::vector<const Json*> range = json["data_offsets"].Elements();
+    const int64_t begin = range.size() == 2 ? range[0]->Int().value_or(-1) : -1;
+    const int64_t end = range.size() == 2 ? range[1]->Int().value_or(-1) : -1;
+    if (begin < 0 || end < begin) return absl::DataLossError("its data_offsets are invalid");
+    if (data_start + end > file_size)
+      return absl::DataLossError("its data runs past the end of the file, which is cut short");
+    const auto bytes = static_cast<uint64_t>(end - begin);
+    if (entry.type != DType::kUnknown &&
+        (entry.count > bytes || entry.count * SizeOf(entry.type) != bytes)) {
+      return absl::DataLossError(
+          Cat("it has ", bytes, " bytes, which does not fit its shape ", ShapeText(entry.shape)));
+    }
+    entry.offset = data_start + begin;
+    return entry;
+  }
+
+  File file_;
+  std::map<std::string, Entry> entries_;
+};
+
+class Mock : public Tensors {
+ public:
+  std::vector<std::string> Names() const override { return {}; }
+  const Shape* ShapeOf(const std::string& /*name*/) const override { return nullptr; }
+
+  absl::Status Read(const std::string& name, const Shape& shape, float* out) const override {
+    std::seed_seq seed(name.begin(), name.end());
+    std::minstd_rand random(seed);
+    const float centre = name.ends_with("LayerNorm.weight") ? 1 : 0;
+    int64_t count = 1;
+    for (const int64_t size : shape) count *= size;
+    std::generate_n(out, count, [&] {
+      return centre + (static_cast<float>(random()) * 0x1p-31F - 0.5F) * 0.1F;
+    });
+    return absl::OkStatus();
+  }
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Tensors>> OpenSafetensors(const std::string& path) {
+  ASSIGN_OR_RETURN(File file, File::Open(path, O_RDONLY));
+  auto tensors = std::make_unique<Safetensors>(std::move(file));
+  RETURN_IF_ERROR(Annotate(tensors->ReadHeader(), path));
+  return tensors;
+}
+
+std::unique_ptr<Tensors> MockTensors() { return std::make_unique<Mock>(); }
+
+}  // namespace tercet

@@ -1,0 +1,100 @@
+// What the scheduler runs: calls, their items, and the lanes that items queue in.
+
+#ifndef TERCET_ENGINE_SCHEDULER_LANE_H_
+#define TERCET_ENGINE_SCHEDULER_LANE_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "engine/execution.h"
+#include "engine/scheduler/workspace.h"
+
+namespace tercet {
+
+class Lane;
+
+// One request. Each job derives from it to hold its inputs and outputs.
+class Call {
+ public:
+  explicit Call(CallOptions options) : options_(std::move(options)) {}
+  virtual ~Call() = default;
+
+ protected:
+  // Called once, when no item is queued or running. Without an error every item
+  // has run, and `executions` has an entry for each.
+  virtual void Complete(const absl::Status& status, std::span<const Execution> executions) = 0;
+
+ private:
+  friend class Scheduler;
+
+  const CallOptions options_;
+  const Clock::time_point arrival_ = Clock::now();
+  std::vector<Execution> executions_;
+  // The rest is guarded by the scheduler's mutex.
+  absl::Status status_;
+  size_t unfinished_ = 0;
+  size_t bytes_ = 0;
+  size_t* queued_bytes_ = nullptr;
+};
+
+// A call with one item, and one result, for each input.
+template <typename Value>
+class ItemCall : public Call {
+ public:
+  ItemCall(size_t count, CallOptions options, Done<Value> done)
+      : Call(std::move(options)), results(count), done_(std::move(done)) {}
+
+  std::vector<Result<Value>> results;
+
+ protected:
+  void Complete(const absl::Status& status, std::span<const Execution> executions) override {
+    if (!status.ok()) return done_(status);
+    for (size_t i = 0; i < results.size(); ++i) results[i].execution = executions[i];
+    done_(std::move(results));
+  }
+
+ private:
+  Done<Value> done_;
+};
+
+struct Item {
+  Lane* lane;
+  uint64_t cost;  // In the lane's unit; at least 1.
+  Call* call = nullptr;
+  uint32_t index = 0;  // Among its call's items.
+};
+
+// One kind of work, done in batches that mix the items of many calls.
+class Lane {
+ public:
+  struct Traits {
+    std::string_view operation;  // For metrics.
+    bool on_device = false;      // Otherwise it always runs on the CPU pool.
+    bool mock = false;
+    std::string_view precision = "exact";
+  };
+
+  explicit Lane(Traits traits) : traits_(traits) {}
+  virtual ~Lane() = default;
+
+  const Traits& traits() const { return traits_; }
+
+  // The most cost in one batch. An item that costs more runs alone.
+  virtual uint64_t Budget(const DeviceInfo& device) const = 0;
+
+  // Called on many workers at once. To pass an item on, set its `lane` and `cost`.
+  // A bad item gets its own error; one returned here fails every call in the batch.
+  virtual absl::Status Run(std::span<Item> batch, Workspace& workspace) = 0;
+
+ private:
+  const Traits traits_;
+};
+
+}  // namespace tercet
+
+#endif  // TERCET_ENGINE_SCHEDULER_LANE_H_

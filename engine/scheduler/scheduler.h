@@ -1,0 +1,91 @@
+// Forms batches across calls, and runs them on the CPU pool and the GPU's workers.
+//
+// A worker forms its batch when it becomes free, so an idle server never waits
+// to fill one. Lanes take turns, and so do the calls within a lane, an item at a
+// time: a small call never waits for a large one to end.
+
+#ifndef TERCET_ENGINE_SCHEDULER_SCHEDULER_H_
+#define TERCET_ENGINE_SCHEDULER_SCHEDULER_H_
+
+#include <condition_variable>
+#include <cstddef>
+#include <deque>
+#include <functional>
+#include <list>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <thread>
+#include <vector>
+
+#include "engine/scheduler/lane.h"
+
+namespace tercet {
+
+class Scheduler {
+ public:
+  struct Options {
+    size_t max_queue_bytes = size_t{512} << 20;  // For each job, counting items that are running.
+    std::string fallback_reason;
+    // Called after each batch, on its worker.
+    std::function<void(std::string_view operation, const Execution&)> on_batch;
+  };
+  struct QueueStatus {
+    std::string operation;
+    size_t items;
+  };
+
+  // Starts a worker for each workspace. The CPU's also serve device lanes if there are no others.
+  Scheduler(Options options, std::vector<std::unique_ptr<Workspace>> workspaces);
+  // Finishes all accepted work first.
+  ~Scheduler();
+
+  // Queues `items`, or completes the call at once with UNAVAILABLE if its job
+  // already holds too many bytes. Each lane must outlive the scheduler.
+  void Submit(std::string_view job, std::unique_ptr<Call> call, size_t bytes,
+              std::vector<Item> items);
+
+  std::vector<QueueStatus> Queues() const;
+
+ private:
+  struct Queue {
+    Lane* lane;
+    std::map<Call*, std::deque<Item>> waiting;
+    std::deque<Call*> turns;  // The keys of `waiting`, in the order of their turns.
+    uint64_t cost = 0;
+    size_t items = 0;
+  };
+  struct Batch {
+    Lane* lane = nullptr;
+    std::vector<Item> items;
+  };
+  using Calls = std::vector<std::unique_ptr<Call>>;
+
+  void Work(Workspace& workspace);
+  absl::Status RunBatch(Batch& batch, Workspace& workspace);
+
+  // These need the mutex. Calls that end are added to `ended`, to be completed without it.
+  void Enqueue(const Item& item);
+  bool Serves(const DeviceInfo& device, const Lane& lane) const;
+  Batch TakeBatch(const DeviceInfo& device, Calls& ended);
+  void Settle(Call& call, const absl::Status& status, Calls& ended);
+
+  const Options options_;
+  const std::vector<std::unique_ptr<Workspace>> workspaces_;
+  bool has_gpu_ = false;
+
+  mutable std::mutex mutex_;
+  std::condition_variable changed_;
+  std::list<Queue> queues_;  // The next to be served comes first.
+  std::map<std::string, size_t, std::less<>> bytes_by_job_;
+  size_t open_calls_ = 0;
+  int idle_cpu_workers_ = 0;
+  bool stopping_ = false;
+  std::vector<std::thread> threads_;
+};
+
+}  // namespace tercet
+
+#endif  // TERCET_ENGINE_SCHEDULER_SCHEDULER_H_

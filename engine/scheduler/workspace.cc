@@ -1,0 +1,72 @@
+#include "engine/scheduler/workspace.h"
+
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+#include <utility>
+
+#include "base/status.h"
+
+namespace tercet {
+namespace {
+
+// No batch takes this long on a GPU that works.
+constexpr auto kStreamTimeout = std::chrono::seconds(60);
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Workspace>> Workspace::Create(Device& device) {
+  ASSIGN_OR_RETURN(std::unique_ptr<Stream> stream, device.NewStream());
+  return std::unique_ptr<Workspace>(new Workspace(device, std::move(stream)));
+}
+
+Workspace::Workspace(Device& device, std::unique_ptr<Stream> stream)
+    : device_(device), stream_(std::move(stream)) {}
+
+absl::Status Workspace::Begin(MemoryNeed need) {
+  staged_ = uploaded_ = scratch_used_ = 0;
+  if (need.staging > capacity_.staging) {
+    const bool shared = device_.info().shares_host_memory;
+    capacity_.staging = 0;
+    pinned_ = nullptr;
+    mirror_ = nullptr;
+    ASSIGN_OR_RETURN(pinned_,
+                     device_.Allocate(shared ? Memory::kDevice : Memory::kPinned, need.staging));
+    if (!shared) {
+      ASSIGN_OR_RETURN(mirror_, device_.Allocate(Memory::kDevice, need.staging));
+    }
+    capacity_.staging = need.staging;
+  }
+  if (need.scratch > capacity_.scratch) {
+    capacity_.scratch = 0;
+    scratch_ = nullptr;
+    ASSIGN_OR_RETURN(scratch_, device_.Allocate(Memory::kDevice, need.scratch));
+    capacity_.scratch = need.scratch;
+  }
+  return absl::OkStatus();
+}
+
+size_t Workspace::Take(size_t& used, size_t capacity, size_t bytes, size_t alignment) {
+  const size_t at = AlignUp(used, alignment);
+  used = at + bytes;
+  if (used > capacity) {
+    std::fputs("tercet: a batch took more memory than it declared\n", stderr);
+    std::abort();
+  }
+  return at;
+}
+
+void Workspace::Upload() {
+  uploaded_ = staged_;
+  Enqueue(Copy{Copy::kUpload, pinned_.get(), device_staging(), uploaded_});
+}
+
+absl::Status Workspace::Finish() {
+  if (staged_ > uploaded_) {
+    Enqueue(Copy{Copy::kDownload, device_staging() + uploaded_, pinned_.get() + uploaded_,
+                 staged_ - uploaded_});
+  }
+  return stream_->Finish(Clock::now() + kStreamTimeout);
+}
+
+}  // namespace tercet

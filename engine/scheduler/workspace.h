@@ -1,0 +1,78 @@
+// A worker's stream and memory. A batch is packed into pinned staging, uploaded
+// once, computed, and downloaded once.
+
+#ifndef TERCET_ENGINE_SCHEDULER_WORKSPACE_H_
+#define TERCET_ENGINE_SCHEDULER_WORKSPACE_H_
+
+#include <algorithm>
+#include <cstddef>
+#include <memory>
+
+#include "absl/status/statusor.h"
+#include "kernels/device.h"
+
+namespace tercet {
+
+struct MemoryNeed {
+  size_t staging = 0;
+  size_t scratch = 0;
+
+  // Room for `count` arrays of `bytes` in all, each aligned.
+  static constexpr size_t Arrays(size_t count, size_t bytes) {
+    return bytes + count * kBufferAlignment;
+  }
+};
+
+// One array, seen from both sides. They are the same memory on the CPU.
+template <typename T>
+struct Staged {
+  T* host;
+  T* device;
+};
+
+// For one thread at a time.
+class Workspace {
+ public:
+  static absl::StatusOr<std::unique_ptr<Workspace>> Create(Device& device);
+
+  Device& device() const { return device_; }
+
+  // Starts a batch. Allocates only if no earlier batch needed as much.
+  absl::Status Begin(MemoryNeed need);
+
+  // Arrays staged before Upload are inputs, and those after it are outputs.
+  template <typename T>
+  Staged<T> Stage(size_t count, size_t alignment = kBufferAlignment) {
+    const size_t at = Take(staged_, capacity_.staging, count * sizeof(T), alignment);
+    return {reinterpret_cast<T*>(pinned_.get() + at), reinterpret_cast<T*>(device_staging() + at)};
+  }
+  template <typename T>
+  T* Scratch(size_t count) {
+    return reinterpret_cast<T*>(scratch_.get() + Take(scratch_used_, capacity_.scratch,
+                                                      count * sizeof(T), kBufferAlignment));
+  }
+
+  void Upload();
+  void Enqueue(const Op& op) { stream_->Enqueue(op); }
+  // Downloads the outputs, and waits.
+  absl::Status Finish();
+
+ private:
+  Workspace(Device& device, std::unique_ptr<Stream> stream);
+  static size_t Take(size_t& used, size_t capacity, size_t bytes, size_t alignment);
+  std::byte* device_staging() const { return mirror_ != nullptr ? mirror_.get() : pinned_.get(); }
+
+  Device& device_;
+  std::unique_ptr<Stream> stream_;
+  MemoryNeed capacity_;
+  Buffer pinned_;
+  Buffer mirror_;  // Of `pinned_`, on the device; null on the CPU.
+  Buffer scratch_;
+  size_t staged_ = 0;
+  size_t uploaded_ = 0;
+  size_t scratch_used_ = 0;
+};
+
+}  // namespace tercet
+
+#endif  // TERCET_ENGINE_SCHEDULER_WORKSPACE_H_

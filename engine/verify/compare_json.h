@@ -1,0 +1,18 @@
+// Compares JSON values, on the host.
+
+#ifndef TERCET_ENGINE_VERIFY_COMPARE_JSON_H_
+#define TERCET_ENGINE_VERIFY_COMPARE_JSON_H_
+
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "engine/verify/comparison.h"
+
+namespace tercet {
+
+absl::StatusOr<Comparison> CompareJson(std::string_view expected, std::string_view actual,
+                                       const RuleOptions& options);
+
+}  // namespace tercet
+
+#endif  // TERCET_ENGINE_VERIFY_COMPARE_JSON_H_

@@ -1,0 +1,48 @@
+// The result of comparing one pair of outputs.
+
+#ifndef TERCET_ENGINE_VERIFY_COMPARISON_H_
+#define TERCET_ENGINE_VERIFY_COMPARISON_H_
+
+#include <cmath>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "engine/verify/rule.h"
+
+namespace tercet {
+
+struct Mismatch {
+  std::string place;     // "[2, 0]" in a tensor; a path such as $.rows[2] in JSON.
+  std::string expected;  // As JSON, cut short if long.
+  std::string actual;
+  std::string reason;
+  std::optional<Errors> errors;  // Of two numbers.
+};
+
+struct Comparison {
+  Rule rule;
+  uint64_t compared = 0;  // Tensor elements, or JSON values with no children.
+  uint64_t mismatches = 0;
+  uint64_t tolerated = 0;  // Unequal, but within the tolerance.
+  std::optional<Mismatch> first;
+  // Among the mismatches of numbers:
+  std::optional<Mismatch> worst_absolute;
+  std::optional<Mismatch> worst_relative;
+  std::optional<Mismatch> worst_ulps;
+};
+
+// The `reason` for two numbers that Judge says differ.
+inline const char* WhyNumbersDiffer(Scalar expected, Scalar actual) {
+  if (expected.is_integer && actual.is_integer) return "the integers differ";
+  if (std::isnan(expected.value) && std::isnan(actual.value))
+    return "NaN does not equal NaN under this rule";
+  if (!std::isfinite(expected.value) || !std::isfinite(actual.value))
+    return "a value is not finite";
+  if (expected.value == 0 && actual.value == 0) return "the zeros have different signs";
+  return "the values differ by more than the tolerance";
+}
+
+}  // namespace tercet
+
+#endif  // TERCET_ENGINE_VERIFY_COMPARISON_H_

@@ -1,0 +1,81 @@
+#include "engine/verify/tensor.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_join.h"
+#include "base/json_writer.h"
+#include "base/status.h"
+
+namespace tercet {
+namespace {
+
+constexpr size_t kMaxRank = 64;  // NumPy's.
+
+std::string ListText(const std::vector<int64_t>& values) {
+  return Cat("[", absl::StrJoin(values, ", "), "]");
+}
+
+std::string ValueText(Scalar scalar, DType type) {
+  if (type == DType::kBool) return scalar.magnitude != 0 ? "true" : "false";
+  return scalar.is_integer ? Cat(scalar.value < 0 ? "-" : "", scalar.magnitude)
+                           : JsonNumber(scalar.value);
+}
+
+Mismatch MismatchAt(const Tensor& expected, const Tensor& actual, const Rule& rule,
+                    uint64_t index) {
+  const Scalar e = LoadScalar(expected.data.data(), expected.type, index);
+  const Scalar a = LoadScalar(actual.data.data(), actual.type, index);
+  std::vector<int64_t> place(expected.shape.size());
+  for (size_t axis = place.size(); axis-- > 0; index /= expected.shape[axis]) {
+    place[axis] = static_cast<int64_t>(index % expected.shape[axis]);
+  }
+  return {ListText(place), ValueText(e, expected.type), ValueText(a, actual.type),
+          expected.type == DType::kBool ? "the values differ" : WhyNumbersDiffer(e, a),
+          Measure(rule.tolerance, e, a)};
+}
+
+}  // namespace
+
+absl::Status Validate(const Tensor& tensor) {
+  if (tensor.type == DType::kUnknown) return Invalid("dtype is not set, or not known");
+  if (tensor.shape.size() > kMaxRank)
+    return Invalid("shape has ", tensor.shape.size(), " dimensions, over the limit of ", kMaxRank);
+  uint64_t bytes = std::ranges::count(tensor.shape, 0) > 0 ? 0 : SizeOf(tensor.type);
+  for (const int64_t size : tensor.shape) {
+    if (size < 0) return Invalid("shape ", ListText(tensor.shape), " has a negative size");
+    if (__builtin_mul_overflow(bytes, size, &bytes))
+      return Invalid("shape ", ListText(tensor.shape), " is too large");
+  }
+  if (bytes == tensor.data.size()) return absl::OkStatus();
+  return Invalid("data has ", tensor.data.size(), " bytes, but shape ", ListText(tensor.shape),
+                 " of ", NameOf(tensor.type), " needs ", bytes);
+}
+
+std::optional<Mismatch> FormMismatch(const Tensor& expected, const Tensor& actual,
+                                     const Rule& rule) {
+  if (expected.shape != actual.shape) {
+    return Mismatch{
+        "shape", ListText(expected.shape), ListText(actual.shape), "the shapes differ", {}};
+  }
+  const bool has_bool = expected.type == DType::kBool || actual.type == DType::kBool;
+  if (expected.type == actual.type || (!rule.check_types && !has_bool)) return std::nullopt;
+  return Mismatch{"dtype",
+                  JsonString(NameOf(expected.type)),
+                  JsonString(NameOf(actual.type)),
+                  has_bool ? "a bool is not a number" : "the dtypes differ",
+                  {}};
+}
+
+Comparison Report(const Tensor& expected, const Tensor& actual, const Rule& rule,
+                  const Findings& findings) {
+  Comparison comparison = {
+      rule, expected.count(), findings.mismatches, findings.tolerated, {}, {}, {}, {}};
+  if (findings.mismatches == 0) return comparison;
+  comparison.first = MismatchAt(expected, actual, rule, findings.first);
+  comparison.worst_absolute = MismatchAt(expected, actual, rule, findings.absolute.index);
+  comparison.worst_relative = MismatchAt(expected, actual, rule, findings.relative.index);
+  comparison.worst_ulps = MismatchAt(expected, actual, rule, findings.ulps.index);
+  return comparison;
+}
+
+}  // namespace tercet

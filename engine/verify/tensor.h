@@ -1,0 +1,36 @@
+// The host's part in comparing tensors: checks before the kernel, and words after it.
+
+#ifndef TERCET_ENGINE_VERIFY_TENSOR_H_
+#define TERCET_ENGINE_VERIFY_TENSOR_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "engine/verify/comparison.h"
+#include "kernels/ops/compare_tensors.h"
+
+namespace tercet {
+
+struct Tensor {
+  uint64_t count() const { return data.size() / SizeOf(type); }
+
+  DType type = DType::kUnknown;
+  std::vector<int64_t> shape;  // Empty for a scalar.
+  std::string data;            // Row-major and little-endian.
+};
+
+absl::Status Validate(const Tensor& tensor);
+
+// Why the elements are not to be compared at all, if they are not.
+std::optional<Mismatch> FormMismatch(const Tensor& expected, const Tensor& actual,
+                                     const Rule& rule);
+
+Comparison Report(const Tensor& expected, const Tensor& actual, const Rule& rule,
+                  const Findings& findings);
+
+}  // namespace tercet
+
+#endif  // TERCET_ENGINE_VERIFY_TENSOR_H_

@@ -1,0 +1,17 @@
+#include <cstddef>
+
+#include "kernels/cpu/ops.h"
+
+namespace tercet::cpu {
+
+// Bound by memory, so the compiler's own vectors are enough.
+void Run(const GatherTokens& op, Context& /*context*/) {
+  const size_t width = op.width;
+  for (int t = 0; t < op.tokens; ++t) {
+    const float* word = op.words + op.ids[t] * width;
+    const float* place = op.places + op.positions[t] * width;
+    for (size_t i = 0; i < width; ++i) op.out[t * width + i] = word[i] + place[i];
+  }
+}
+
+}  // namespace tercet::cpu

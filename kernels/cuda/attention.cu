@@ -1,0 +1,95 @@
+#include "kernels/cuda/launch.h"
+
+namespace tercet::cuda {
+namespace {
+
+constexpr int kThreads = 128;
+constexpr int kKeysPerTile = 32;
+// A thread keeps this many elements of a query and of its result in registers.
+// Larger heads are shared among neighbouring lanes.
+constexpr int kSlice = 32;
+
+// A block takes one head of one tile of queries, and streams the sequence's keys
+// and values through shared memory with a running softmax. So no score is stored,
+// and a sequence may have any length.
+template <int kLanesPerQuery>
+__global__ void __launch_bounds__(kThreads) AttentionKernel(Attention op) {
+  constexpr int kPadded = kSlice * kLanesPerQuery;
+  constexpr int kQueries = kThreads / kLanesPerQuery;
+  __shared__ float keys[kKeysPerTile][kPadded];
+  __shared__ float values[kKeysPerTile][kPadded];
+
+  const int first = op.offsets[blockIdx.x];
+  const int length = op.offsets[blockIdx.x + 1] - first;
+  const int first_query = static_cast<int>(blockIdx.z) * kQueries;
+  if (first_query >= length) return;
+  const int thread = static_cast<int>(threadIdx.x);
+  const int query = first_query + thread / kLanesPerQuery;
+  const int part = thread % kLanesPerQuery;  // It has elements part, part + kLanesPerQuery, ...
+  const size_t width = static_cast<size_t>(op.heads) * op.head_size;
+  const size_t column = static_cast<size_t>(blockIdx.y) * op.head_size;
+  const float* head = op.qkv + 3 * width * first + column;
+
+  const float scale = 1 / sqrtf(static_cast<float>(op.head_size));
+  float q[kSlice];
+  float sum[kSlice];
+#pragma unroll
+  for (int i = 0; i < kSlice; ++i) {
+    const int element = i * kLanesPerQuery + part;
+    q[i] =
+        query < length && element < op.head_size ? head[3 * width * query + element] * scale : 0.0F;
+    sum[i] = 0;
+  }
+  float peak = -HUGE_VALF;
+  float total = 0;
+  for (int tile = 0; tile < length; tile += kKeysPerTile) {
+    const int count = length - tile < kKeysPerTile ? length - tile : kKeysPerTile;
+    __syncthreads();
+    for (int i = thread; i < count * kPadded; i += kThreads) {
+      const int key = i / kPadded;
+      const int element = i % kPadded;
+      const size_t at = 3 * width * (tile + key) + element;
+      keys[key][element] = element < op.head_size ? head[at + width] : 0.0F;
+      values[key][element] = element < op.head_size ? head[at + 2 * width] : 0.0F;
+    }
+    __syncthreads();
+    for (int key = 0; key < count; ++key) {
+      float score = 0;
+#pragma unroll
+      for (int i = 0; i < kSlice; ++i) score += q[i] * keys[key][i * kLanesPerQuery + part];
+      for (int lanes = 1; lanes < kLanesPerQuery; lanes *= 2)
+        score += __shfl_xor_sync(kFullWarp, score, lanes);
+      const float new_peak = fmaxf(peak, score);
+      const float kept = expf(peak - new_peak);
+      const float weight = expf(score - new_peak);
+      peak = new_peak;
+      total = total * kept + weight;
+#pragma unroll
+      for (int i = 0; i < kSlice; ++i)
+        sum[i] = sum[i] * kept + weight * values[key][i * kLanesPerQuery + part];
+    }
+  }
+  if (query >= length) return;
+#pragma unroll
+  for (int i = 0; i < kSlice; ++i) {
+    const int element = i * kLanesPerQuery + part;
+    if (element < op.head_size) op.out[width * (first + query) + column + element] = sum[i] / total;
+  }
+}
+
+template <int kLanesPerQuery>
+void LaunchAttention(const Attention& op, Context& context) {
+  const dim3 grid(op.sequences, op.heads, Blocks(op.max_length, kThreads / kLanesPerQuery));
+  Launch(AttentionKernel<kLanesPerQuery>, "Attention", grid, kThreads, op, context);
+}
+
+}  // namespace
+
+void Run(const Attention& op, Context& context) {
+  static_assert(kMaxHeadSize == 4 * kSlice);
+  if (op.head_size <= kSlice) return LaunchAttention<1>(op, context);
+  if (op.head_size <= 2 * kSlice) return LaunchAttention<2>(op, context);
+  LaunchAttention<4>(op, context);
+}
+
+}  // namespace tercet::cuda

@@ -1,0 +1,41 @@
+// The CUDA implementation of each op. These files build with nvcc, and with the
+// host compiler against kernels/sim/.
+
+#ifndef TERCET_KERNELS_CUDA_OPS_H_
+#define TERCET_KERNELS_CUDA_OPS_H_
+
+#include <cublas_v2.h>
+#include <cuda_runtime.h>
+
+#include "absl/status/status.h"
+#include "kernels/device.h"
+
+namespace tercet::cuda {
+
+absl::Status ToStatus(cudaError_t error, const char* what);
+absl::Status ToStatus(cublasStatus_t error, const char* what);
+
+// One stream's state.
+struct Context {
+  // Keeps the first failure.
+  template <typename Error>
+  void Check(Error error, const char* what) {
+    status.Update(ToStatus(error, what));
+  }
+
+  cudaStream_t stream = nullptr;
+  cublasHandle_t blas = nullptr;
+  absl::Status status;
+};
+
+void Run(const GatherTokens& op, Context& context);
+void Run(const MatMul& op, Context& context);
+void Run(const BiasActivation& op, Context& context);
+void Run(const AddNorm& op, Context& context);
+void Run(const Attention& op, Context& context);
+void Run(const Pool& op, Context& context);
+void Run(const CompareTensors& op, Context& context);
+
+}  // namespace tercet::cuda
+
+#endif  // TERCET_KERNELS_CUDA_OPS_H_

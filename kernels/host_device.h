@@ -1,0 +1,15 @@
+// Marks code that is compiled for both the host and the GPU.
+
+#ifndef TERCET_KERNELS_HOST_DEVICE_H_
+#define TERCET_KERNELS_HOST_DEVICE_H_
+
+#ifdef __CUDACC__
+#define TERCET_HD __host__ __device__
+// For the rules of a grammar: nvcc takes minutes to inline them into each other.
+#define TERCET_RULE __host__ __device__ __noinline__
+#else
+#define TERCET_HD
+#define TERCET_RULE
+#endif
+
+#endif  // TERCET_KERNELS_HOST_DEVICE_H_

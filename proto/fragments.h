@@ -1,0 +1,100 @@
+// Cuts a stream's large items and results into fragments, and joins them again.
+// The rule is in tercet/v1/execution.proto.
+
+#ifndef TERCET_PROTO_FRAGMENTS_H_
+#define TERCET_PROTO_FRAGMENTS_H_
+
+#include <google/protobuf/message.h>
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+namespace tercet {
+
+// What a stream's messages are kept near.
+inline constexpr size_t kStreamMessageBytes = size_t{1} << 20;
+
+// Empties the large fields of `item`, and returns fragments that carry their content.
+std::vector<std::unique_ptr<google::protobuf::Message>> TakeLargeFields(
+    google::protobuf::Message& item);
+
+// Merges `parts` into the empty `whole`, and uses them up.
+void JoinFragments(std::span<google::protobuf::Message* const> parts,
+                   google::protobuf::Message& whole);
+
+// Fills the repeated field of a stream's messages, and passes on each one that is full.
+template <typename Message, typename Item>
+class Packer {
+ public:
+  using Items = google::protobuf::RepeatedPtrField<Item>;
+
+  Packer(Items* (Message::*items)(), int max_items, std::function<void(Message&)> send)
+      : items_(items), max_items_(max_items), send_(std::move(send)) {}
+
+  void Add(Item item) {
+    const size_t bytes = item.ByteSizeLong();
+    if (bytes <= kStreamMessageBytes) return AddWhole(std::move(item), bytes);
+    auto fragments = TakeLargeFields(item);
+    for (auto& fragment : fragments) {
+      item.set_continued(true);
+      AddWhole(std::exchange(item, std::move(static_cast<Item&>(*fragment))));
+    }
+    AddWhole(std::move(item));
+  }
+
+  void Flush() {
+    if ((message_.*items_)()->empty()) return;
+    send_(message_);
+    message_ = {};
+    bytes_ = 0;
+  }
+
+ private:
+  void AddWhole(Item item) {
+    const size_t bytes = item.ByteSizeLong();
+    AddWhole(std::move(item), bytes);
+  }
+  void AddWhole(Item item, size_t bytes) {
+    if (bytes_ + bytes > kStreamMessageBytes || (message_.*items_)()->size() == max_items_) Flush();
+    (message_.*items_)()->Add(std::move(item));
+    bytes_ += bytes;
+  }
+
+  Items* (Message::*items_)();
+  const int max_items_;
+  const std::function<void(Message&)> send_;
+  Message message_;
+  size_t bytes_ = 0;
+};
+
+// Takes a stream's items or results in order, and gives each back once it is whole.
+template <typename Item>
+class Joiner {
+ public:
+  std::optional<Item> Add(Item fragment) {
+    const bool last = !fragment.continued();
+    if (last && parts_.empty()) return fragment;
+    fragment.set_continued(false);
+    parts_.push_back(std::move(fragment));
+    if (!last) return std::nullopt;
+    std::vector<google::protobuf::Message*> parts;
+    parts.reserve(parts_.size());
+    for (Item& part : parts_) parts.push_back(&part);
+    Item whole;
+    JoinFragments(parts, whole);
+    parts_.clear();
+    return whole;
+  }
+
+ private:
+  std::vector<Item> parts_;
+};
+
+}  // namespace tercet
+
+#endif  // TERCET_PROTO_FRAGMENTS_H_

@@ -1,0 +1,7 @@
+add_executable(tercetd
+  flags.cc log.cc main.cc http/admin_server.cc metrics/metrics.cc
+  rpc/call_state.cc rpc/embed.cc rpc/parse.cc rpc/rpc_server.cc rpc/status.cc rpc/verify.cc)
+# It runs once, and optimising CLI11 takes longer than any other file.
+set_source_files_properties(flags.cc PROPERTIES COMPILE_OPTIONS -O0)
+target_link_libraries(tercetd PRIVATE
+  tercet_engine tercet_proto gRPC::grpc++_reflection CLI11::CLI11 spdlog::spdlog PkgConfig::httplib ${PROMETHEUS_LIBRARY})

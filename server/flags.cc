@@ -1,0 +1,115 @@
+#include "server/flags.h"
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <map>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "base/file.h"
+#include "base/status.h"
+#include "engine/models/load_model.h"
+
+namespace tercet {
+namespace {
+
+template <typename Enum>
+void AddChoice(CLI::App& app, const std::string& name, const std::vector<std::string>& choices,
+               Enum& value, const std::string& help) {
+  const auto set = [choices, &value](const std::string& given) {
+    value = static_cast<Enum>(std::ranges::find(choices, given) - choices.begin());
+  };
+  app.add_option_function<std::string>(name, set, help)
+      ->check(CLI::IsMember(choices))
+      ->default_str(choices[static_cast<int>(value)]);
+}
+
+void AddBytes(CLI::App& app, const std::string& name, size_t& value, size_t most,
+              const std::string& help) {
+  app.add_option(name, value, help)
+      ->transform(CLI::AsSizeValue(false).description(""))
+      ->check(CLI::Range(size_t{1024}, most).description(""))
+      ->type_name("SIZE");
+}
+
+// The flags that the environment sets and the command line does not. CLI11 can do
+// this, but some versions pass over a bad value in silence.
+std::vector<std::string> FlagsFromEnvironment(const CLI::App& app) {
+  std::vector<std::string> flags;
+  for (const CLI::Option* option : app.get_options()) {
+    const std::string name = option->get_lnames().front();
+    if (option->count() > 0 || name == "help" || name == "version" || name == "local-socket")
+      continue;
+    const std::string value = GetEnv(
+        ("TERCET_" + absl::AsciiStrToUpper(absl::StrReplaceAll(name, {{"-", "_"}}))).c_str());
+    for (const absl::string_view one :
+         absl::StrSplit(value, name == "model" ? ',' : '\0', absl::SkipEmpty())) {
+      flags.push_back(Cat("--", name, "=", one));
+    }
+  }
+  return flags;
+}
+
+}  // namespace
+
+std::optional<int> ParseFlags(int argc, char** argv, Flags& flags) {
+  CLI::App app("Tercet's server: it parses Python, embeds code, and verifies ports.", "tercetd");
+  app.footer(
+      "Each flag is also read from TERCET_<NAME>, such as TERCET_METRICS_LISTEN. TERCET_MODEL "
+      "takes a list with commas.");
+  app.option_defaults()->always_capture_default();
+  app.set_version_flag("--version", "tercetd " TERCET_VERSION);
+  EngineOptions& engine = flags.engine;
+  std::string precision = "auto";
+  app.add_option("--listen", flags.listen, "Address for gRPC; port 0 picks a free one");
+  app.add_option("--metrics-listen", flags.metrics_listen,
+                 "Address for /metrics, /healthz, /readyz and /status, or off");
+  AddChoice(app, "--device", {"auto", "cpu", "cuda", "cuda-sim"}, engine.device,
+            "Where to compute; only auto falls back to the CPU");
+  app.add_option(
+         "--model", engine.models,
+         "ID[@REVISION], a folder, mock:SHAPE or none; repeatable, and the first is the default")
+      ->allow_extra_args(false)
+      ->default_str(ModelName(kDefaultModel));
+  app.add_option("--precision", precision, "The arithmetic of embedding")
+      ->check(CLI::IsMember({"auto", "fp32"}));
+  app.add_option("--cpu-workers", engine.cpu_workers,
+                 "Threads of the CPU pool; 0 for one on each usable core")
+      ->check(CLI::Range(0, 1024));
+  app.add_option("--gpu-workers", engine.gpu_workers, "Streams on each GPU")
+      ->check(CLI::Range(1, 16));
+  AddBytes(app, "--max-message-bytes", flags.limits.message_bytes, size_t{1} << 30,
+           "Largest request message, such as 64MiB");
+  AddBytes(app, "--max-item-bytes", flags.limits.item_bytes, size_t{1} << 40,
+           "Largest item joined from a stream's fragments");
+  AddBytes(app, "--max-queue-bytes", engine.scheduler.max_queue_bytes, size_t{1} << 40,
+           "Input that each job may hold before it refuses calls");
+  app.add_option("--drain-seconds", flags.drain_seconds,
+                 "How long accepted calls get after SIGTERM")
+      ->check(CLI::Range(0, 86400));
+  AddChoice(app, "--log-level", {"debug", "info", "warning", "error"}, flags.log_level,
+            "The least level that is logged");
+  app.add_option("--local-socket", flags.local_socket)->group("");
+  try {
+    app.parse(argc, argv);
+    std::vector<std::string> all = FlagsFromEnvironment(app);
+    all.insert(all.end(), argv + 1, argv + argc);
+    std::ranges::reverse(all);  // As CLI11 wants them.
+    app.parse(all);
+    if (engine.models.size() > 1 && std::ranges::count(engine.models, "none") > 0) {
+      throw CLI::ValidationError("--model", "none cannot be given with other models");
+    }
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : 2;
+  }
+  engine.models_required = !engine.models.empty();
+  if (engine.models.empty()) engine.models = {kDefaultModel};
+  std::erase(engine.models, "none");
+  engine.hub = HubOptions::FromEnvironment();
+  engine.load_on_first_use = flags.local_socket >= 0;
+  return std::nullopt;
+}
+
+}  // namespace tercet

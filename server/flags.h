@@ -1,0 +1,35 @@
+// The server's flags. Each can also be given as TERCET_<NAME>.
+
+#ifndef TERCET_SERVER_FLAGS_H_
+#define TERCET_SERVER_FLAGS_H_
+
+#include <cstddef>
+#include <optional>
+#include <string>
+
+#include "engine/engine.h"
+#include "server/log.h"
+
+namespace tercet {
+
+struct Limits {
+  size_t message_bytes = size_t{64} << 20;
+  size_t item_bytes = size_t{1} << 30;  // Of an item joined from a stream's fragments.
+};
+
+struct Flags {
+  std::string listen = "127.0.0.1:50051";
+  std::string metrics_listen = "127.0.0.1:9464";  // Or "off".
+  int local_socket = -1;  // If set, serve only this connection, for `tercet --local`.
+  LogLevel log_level = LogLevel::kInfo;
+  int drain_seconds = 25;
+  Limits limits;
+  EngineOptions engine;
+};
+
+// Returns an exit code, having printed help or an error, if the server is not to start.
+std::optional<int> ParseFlags(int argc, char** argv, Flags& flags);
+
+}  // namespace tercet
+
+#endif  // TERCET_SERVER_FLAGS_H_

@@ -1,0 +1,141 @@
+// tercetd: starts the engine and its servers, and drains on SIGTERM.
+
+#include <poll.h>
+#include <semaphore.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <chrono>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <memory>
+#include <thread>
+
+#include "base/allocator.h"
+#include "base/file.h"
+#include "base/status.h"
+#include "server/flags.h"
+#include "server/http/admin_server.h"
+#include "server/log.h"
+#include "server/metrics/metrics.h"
+#include "server/rpc/rpc_server.h"
+#include "server/rpc/services.h"
+
+namespace tercet {
+namespace {
+
+sem_t stop_requested;
+
+// A second signal ends the process at once.
+void CatchStopSignals() {
+  sem_init(&stop_requested, 0, 0);
+  struct sigaction action = {};
+  action.sa_handler = [](int) { sem_post(&stop_requested); };
+  action.sa_flags = static_cast<int>(SA_RESETHAND);
+  sigaction(SIGTERM, &action, nullptr);
+  sigaction(SIGINT, &action, nullptr);
+}
+
+// A private server ends when its owner's end of the connection closes, however that happens.
+void ExitWithOwner(int socket) {
+  std::thread([watched = pollfd{dup(socket), POLLRDHUP, 0}]() mutable {
+    while (poll(&watched, 1, -1) <= 0) continue;
+    std::_Exit(0);
+  }).detach();
+}
+
+void LogEngine(const EngineStatus& status) {
+  for (const DeviceStatus& device : status.devices) {
+    Log(LogLevel::kInfo, "device ready",
+        JsonObject()
+            .Add("device", device.info.id)
+            .Add("name", device.info.name)
+            .Add("simulated", device.info.simulated)
+            .Add("workers", device.workers));
+  }
+  if (!status.fallback_reason.empty()) {
+    Log(LogLevel::kWarning, "no GPU is usable, so all work runs on the CPU",
+        JsonObject().Add("reason", status.fallback_reason));
+  }
+  for (const ModelStatus& model : status.models) {
+    if (model.loaded) {
+      Log(LogLevel::kInfo, "model loaded",
+          JsonObject()
+              .Add("model", model.name)
+              .Add("dimensions", model.info.dimensions)
+              .Add("mock", model.info.mock));
+    } else if (!model.error.ok()) {
+      Log(LogLevel::kWarning, "Embed is unavailable; Parse and Verify still serve",
+          JsonObject().Add("reason", ToStd(model.error.message())));
+    }
+  }
+}
+
+void PrintWelcome(const std::string& address) {
+  const std::string option = address == Flags().listen ? "" : " --server " + address;
+  std::printf("Tercet is serving on %s. In another terminal, try:\n  %s/tercet status%s\n",
+              address.c_str(), ProgramFolder().c_str(), option.c_str());
+  std::fflush(stdout);
+}
+
+absl::Status Serve(Flags flags) {
+  const bool local = flags.local_socket >= 0;
+  if (local) ExitWithOwner(flags.local_socket);
+  Metrics metrics;
+  std::unique_ptr<Engine> engine;
+  std::atomic<const Engine*> started = nullptr;
+  std::atomic<const char*> why_not_ready = "starting";
+
+  // First, so that liveness probes are answered while a model downloads.
+  std::unique_ptr<AdminServer> admin;
+  if (!local && flags.metrics_listen != "off") {
+    const AdminServer::Routes routes = {
+        .metrics = [&] { return metrics.Scrape(started); },
+        .status =
+            [&] { return started != nullptr ? std::optional(StatusJson(*started)) : std::nullopt; },
+        .why_not_ready = [&] { return why_not_ready.load(); },
+    };
+    ASSIGN_OR_RETURN(admin, AdminServer::Start(flags.metrics_listen, routes));
+  }
+
+  flags.engine.scheduler.on_batch = [&](std::string_view operation, const Execution& at) {
+    metrics.RecordBatch(operation, at);
+  };
+  ASSIGN_OR_RETURN(engine, Engine::Create(flags.engine));
+  started = engine.get();
+  LogEngine(engine->Status());
+
+  CatchStopSignals();
+  ASSIGN_OR_RETURN(const std::unique_ptr<RpcServer> rpc, RpcServer::Start(flags, *engine, metrics));
+  why_not_ready = "";
+  Log(LogLevel::kInfo, "serving",
+      JsonObject()
+          .Add("version", TERCET_VERSION)
+          .Add("listen", rpc->address())
+          .Add("metrics_listen", admin ? admin->address() : "off"));
+  if (!local) PrintWelcome(rpc->address());
+
+  while (sem_wait(&stop_requested) != 0) continue;
+  why_not_ready = "draining";
+  Log(LogLevel::kInfo, "draining");
+  const int cancelled = rpc->Drain(Clock::now() + std::chrono::seconds(flags.drain_seconds));
+  Log(cancelled > 0 ? LogLevel::kWarning : LogLevel::kInfo, "stopped",
+      JsonObject().Add("cancelled_calls", cancelled));
+  return absl::OkStatus();
+}
+
+}  // namespace
+}  // namespace tercet
+
+int main(int argc, char** argv) {
+  tercet::Flags flags;
+  if (const std::optional<int> code = tercet::ParseFlags(argc, argv, flags)) return *code;
+  std::signal(SIGPIPE, SIG_IGN);
+  tercet::KeepFreedMemory();
+  tercet::StartLogging(flags.log_level);
+  const absl::Status status = tercet::Serve(flags);
+  if (status.ok()) return 0;
+  tercet::Log(tercet::LogLevel::kError, tercet::ToStd(status.message()));
+  return 1;
+}

@@ -1,0 +1,178 @@
+#include "server/metrics/metrics.h"
+
+#include <prometheus/counter.h>
+#include <prometheus/gauge.h>
+#include <prometheus/histogram.h>
+#include <prometheus/registry.h>
+#include <prometheus/text_serializer.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+#include <vector>
+
+#include "base/utf8.h"
+
+namespace tercet {
+namespace {
+
+using prometheus::Family;
+using prometheus::Registry;
+using Buckets = prometheus::Histogram::BucketBoundaries;
+
+Buckets SecondBuckets() {
+  return {0.0001, 0.00025, 0.001, 0.0025, 0.01, 0.025, 0.1, 0.25, 1, 2.5, 10, 60};
+}
+
+std::string Label(Implementation implementation) {
+  if (implementation == Implementation::kMock) return "mock";
+  return implementation == Implementation::kSimulated ? "simulated" : "real";
+}
+
+Family<prometheus::Gauge>& Gauge(Registry& registry, const char* name, const char* help) {
+  return prometheus::BuildGauge().Name(name).Help(help).Register(registry);
+}
+Family<prometheus::Counter>& Counter(Registry& registry, const char* name, const char* help) {
+  return prometheus::BuildCounter().Name(name).Help(help).Register(registry);
+}
+Family<prometheus::Histogram>& Histogram(Registry& registry, const char* name, const char* help) {
+  return prometheus::BuildHistogram().Name(name).Help(help).Register(registry);
+}
+
+void AddProcess(Registry& now) {
+  Gauge(now, "tercet_build_info", "The server's version.")
+      .Add({{"version", TERCET_VERSION}})
+      .Set(1);
+  double pages = 0;
+  double resident = 0;
+  if (!(std::ifstream("/proc/self/statm") >> pages >> resident)) return;
+  Gauge(now, "process_virtual_memory_bytes", "Virtual memory size in bytes.")
+      .Add({})
+      .Set(pages * getpagesize());
+  Gauge(now, "process_resident_memory_bytes", "Resident memory size in bytes.")
+      .Add({})
+      .Set(resident * getpagesize());
+}
+
+void AddDevices(const EngineStatus& status, Registry& now) {
+  auto& info = Gauge(now, "tercet_device_info", "A device that the server uses.");
+  auto& memory = Gauge(now, "tercet_device_memory_bytes",
+                       "A device's memory: allocated by the server, and in total.");
+  auto& pinned =
+      Gauge(now, "tercet_pinned_memory_bytes", "Pinned host memory that stages a device's copies.");
+  for (const DeviceStatus& device : status.devices) {
+    const std::string& id = device.info.id;
+    info.Add({{"device", id},
+              {"name", device.info.name},
+              {"implementation", Label(ImplementationOn(device.info, false))}})
+        .Set(1);
+    memory.Add({{"device", id}, {"kind", "allocated"}})
+        .Set(static_cast<double>(device.allocated_bytes));
+    if (device.info.total_memory_bytes > 0) {
+      memory.Add({{"device", id}, {"kind", "total"}})
+          .Set(static_cast<double>(device.info.total_memory_bytes));
+    }
+    pinned.Add({{"device", id}}).Set(static_cast<double>(device.pinned_bytes));
+  }
+  const bool fallback = !status.fallback_label.empty();
+  Gauge(now, "tercet_fallback_active", "1 if work meant for a GPU runs on the CPU.")
+      .Add({{"reason", fallback ? status.fallback_label : "none"}})
+      .Set(fallback ? 1 : 0);
+}
+
+void AddWork(const EngineStatus& status, Registry& now) {
+  auto& placements = Gauge(now, "tercet_implementation_info",
+                           "Where an operation runs, and whether it is real, simulated or mock.");
+  for (const Placement& at : status.placements) {
+    placements
+        .Add({{"operation", at.operation},
+              {"model", RepairUtf8(at.model)},
+              {"device", at.device},
+              {"implementation", Label(at.implementation)}})
+        .Set(1);
+  }
+  auto& loaded = Gauge(now, "tercet_model_loaded", "1 if the model can serve.");
+  for (const ModelStatus& model : status.models)
+    loaded.Add({{"model", RepairUtf8(model.name)}}).Set(model.loaded ? 1 : 0);
+  auto& queued = Gauge(now, "tercet_queue_items", "Items that wait for a worker.");
+  for (const char* operation : {"parse", "tokenize", "embed", "verify"})
+    queued.Add({{"operation", operation}});
+  for (const auto& queue : status.queues)
+    queued.Add({{"operation", queue.operation}}).Increment(static_cast<double>(queue.items));
+}
+
+}  // namespace
+
+struct Metrics::Families {
+  Registry registry;
+  Family<prometheus::Counter>& requests =
+      Counter(registry, "tercet_requests_total", "Calls that have ended, by gRPC status.");
+  Family<prometheus::Counter>& items =
+      Counter(registry, "tercet_items_total", "Items answered, by where they ran.");
+  Family<prometheus::Counter>& item_errors =
+      Counter(registry, "tercet_item_errors_total", "Items answered with an error.");
+  Family<prometheus::Histogram>& batch_size =
+      Histogram(registry, "tercet_batch_size", "Items in a batch.");
+  Family<prometheus::Histogram>& compute =
+      Histogram(registry, "tercet_compute_duration_seconds", "Time to run a batch.");
+  Family<prometheus::Histogram>& queue =
+      Histogram(registry, "tercet_queue_duration_seconds",
+                "Time from an item's arrival to the start of its batch.");
+  Family<prometheus::Histogram>& request = Histogram(registry, "tercet_request_duration_seconds",
+                                                     "Time from a call's arrival to its end.");
+};
+
+Metrics::Metrics() : families_(std::make_unique<Families>()) {}
+Metrics::~Metrics() = default;
+
+void Metrics::RecordBatch(std::string_view operation, const Execution& execution) {
+  const prometheus::Labels labels = {{"operation", std::string(operation)},
+                                     {"device", std::string(execution.device)}};
+  families_->batch_size.Add(labels, Buckets{1, 2, 4, 8, 16, 32, 64, 128, 256, 1024, 4096})
+      .Observe(execution.batch_size);
+  families_->compute.Add(labels, SecondBuckets()).Observe(execution.compute_seconds);
+}
+
+void Metrics::RecordItems(std::string_view operation, std::span<const Item> items) {
+  const std::string name(operation);
+  auto& queue = families_->queue.Add({{"operation", name}}, SecondBuckets());
+  for (const Item& item : items) queue.Observe(item.execution.queue_seconds);
+  families_->item_errors.Add({{"operation", name}})
+      .Increment(static_cast<double>(std::ranges::count(items, true, &Item::failed)));
+  // Looking up labels is slow, so neighbours that ran in one place are counted together.
+  for (auto run = items.begin(); run != items.end();) {
+    const Execution& at = run->execution;
+    const auto end = std::find_if(run, items.end(), [&](const Item& item) {
+      return item.execution.device != at.device ||
+             item.execution.implementation != at.implementation;
+    });
+    families_->items
+        .Add({{"operation", name},
+              {"device", std::string(at.device)},
+              {"implementation", Label(at.implementation)}})
+        .Increment(static_cast<double>(end - run));
+    run = end;
+  }
+}
+
+void Metrics::RecordRequest(std::string_view method, absl::StatusCode code, double seconds) {
+  families_->requests
+      .Add({{"method", std::string(method)}, {"code", absl::StatusCodeToString(code)}})
+      .Increment();
+  families_->request.Add({{"method", std::string(method)}}, SecondBuckets()).Observe(seconds);
+}
+
+std::string Metrics::Scrape(const Engine* engine) const {
+  // Gauges are read afresh, so none outlives the state that it describes.
+  Registry now;
+  AddProcess(now);
+  if (engine != nullptr) {
+    const EngineStatus status = engine->Status();
+    AddDevices(status, now);
+    AddWork(status, now);
+  }
+  const prometheus::TextSerializer serializer;
+  return serializer.Serialize(now.Collect()) + serializer.Serialize(families_->registry.Collect());
+}
+
+}  // namespace tercet

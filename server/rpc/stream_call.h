@@ -1,0 +1,229 @@
+// The streaming form of any job.
+
+#ifndef TERCET_SERVER_RPC_STREAM_CALL_H_
+#define TERCET_SERVER_RPC_STREAM_CALL_H_
+
+#include <grpcpp/support/server_callback.h>
+
+#include <deque>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string_view>
+#include <utility>
+
+#include "base/status.h"
+#include "proto/fragments.h"
+#include "server/rpc/job.h"
+
+namespace tercet {
+
+// Each request message becomes one engine call. Several run at once, and their
+// results go out in order. Reading pauses while too much is unanswered, so a
+// client that does not read holds only a bounded amount.
+template <typename Job, typename Request, typename Response>
+class StreamCall : public grpc::ServerBidiReactor<Request, Response> {
+ public:
+  using Reactor = grpc::ServerBidiReactor<Request, Response>;
+
+  static StreamCall* Start(Backend& backend, grpc::CallbackServerContext& context,
+                           std::string_view method) {
+    const std::shared_ptr<StreamCall> self(new StreamCall(backend, context, method));
+    self->self_ = self;
+    self->Update([&] {
+      if (const absl::Status status = self->call_.admission(); !status.ok()) self->EndInput(status);
+    });
+    return self.get();
+  }
+
+ private:
+  static constexpr size_t kWindowMessages = 8;
+  static constexpr size_t kWindowBytes = 8 * kStreamMessageBytes;
+
+  // One request message, from its arrival until its last reply is written.
+  struct Slot {
+    typename Job::Options options;
+    google::protobuf::RepeatedPtrField<typename Job::Item> items;
+    Refusals refusals;
+    size_t bytes = 0;
+    bool submitted = false;
+    bool answered = false;
+    absl::Status status;  // An error ends the stream, after the slots before it.
+    std::deque<Response> responses;
+  };
+
+  StreamCall(Backend& backend, grpc::CallbackServerContext& context, std::string_view method)
+      : call_(backend, context, method) {}
+
+  void OnReadDone(bool ok) override {
+    const absl::StatusOr<std::shared_ptr<Slot>> slot = ok ? TakeRequest() : EndOfRequests();
+    Update([&] {
+      reading_ = false;
+      if (!slot.ok() || !ok) return EndInput(slot.status());
+      if ((*slot)->items.empty()) return;
+      slots_.push_back(*slot);
+      window_bytes_ += (*slot)->bytes;
+    });
+  }
+
+  void OnWriteDone(bool ok) override {
+    Update([&] {
+      writing_ = false;
+      broken_ = broken_ || !ok;
+    });
+  }
+
+  void OnCancel() override {
+    Update([&] { broken_ = true; });
+  }
+
+  void OnDone() override {
+    call_.Release();
+    std::shared_ptr<StreamCall>
+        self;  // Outlives the lock. Engine callbacks may hold the object longer.
+    const std::lock_guard lock(mutex_);
+    self.swap(self_);
+  }
+
+  absl::StatusOr<std::shared_ptr<Slot>> EndOfRequests() const {
+    if (item_bytes_ == 0) return nullptr;
+    return Invalid(Job::kField, ": the stream ended in an item that has `continued` set");
+  }
+
+  absl::StatusOr<std::shared_ptr<Slot>> TakeRequest() {
+    auto& fragments = *Job::Items(request_);
+    RETURN_IF_ERROR(
+        call_.CheckMessage(request_.ByteSizeLong(), fragments.size(), Job::kMaxItems, Job::kField));
+    if (request_.has_options()) options_ = request_.options();
+    auto slot = std::make_shared<Slot>();
+    slot->options = options_;
+    const size_t limit = call_.backend().limits.item_bytes;
+    for (typename Job::Item& fragment : fragments) {
+      const bool last = !fragment.continued();
+      item_bytes_ += fragment.GetCachedSize() + sizeof(fragment);
+      if (item_bytes_ > limit) {
+        joiner_ = {};
+        if (!last) continue;
+        slot->refusals.emplace_back(
+            slot->items.size(),
+            absl::ResourceExhaustedError(Cat(Job::kField, ": the item has about ", item_bytes_,
+                                             " bytes, and --max-item-bytes is ", limit)));
+        slot->items.Add();
+      } else if (std::optional<typename Job::Item> item = joiner_.Add(std::move(fragment))) {
+        slot->items.Add(*std::move(item));
+        slot->bytes += item_bytes_;
+      }
+      if (last) item_bytes_ = 0;
+    }
+    return slot;
+  }
+
+  void Submit(const std::shared_ptr<Slot>& slot, const std::shared_ptr<StreamCall>& self) {
+    RunJob<Job>(call_, slot->options, slot->items, std::move(slot->refusals),
+                [self, slot](absl::StatusOr<Replies<Job>> replies) {
+                  if (replies.ok()) {
+                    Packer<Response, typename Job::Reply> packer(
+                        &Response::mutable_results, Job::kMaxItems, [&](Response& full) {
+                          *full.mutable_execution() = replies->last;
+                          slot->responses.push_back(std::move(full));
+                        });
+                    for (auto& result : replies->results) packer.Add(std::move(result));
+                    packer.Flush();
+                  }
+                  self->Update([&] {
+                    slot->status = replies.status();
+                    slot->answered = true;
+                  });
+                });
+  }
+
+  // Needs the mutex.
+  void EndInput(const absl::Status& status) {
+    input_ended_ = true;
+    input_status_ = status;
+  }
+
+  // Changes the state under the mutex, then takes every step that has become possible.
+  // gRPC and the engine are called without the mutex, and by one thread at a time,
+  // so that nothing can follow Finish.
+  template <typename Change>
+  void Update(const Change& change) {
+    std::shared_ptr<StreamCall> self;  // Outlives the lock.
+    std::unique_lock lock(mutex_);
+    self = self_;
+    change();
+    if (std::exchange(stepping_, true)) return;
+    while (const std::function<void()> step = NextStep(self)) {
+      lock.unlock();
+      step();
+      lock.lock();
+    }
+    stepping_ = false;
+  }
+
+  // Needs the mutex.
+  std::function<void()> NextStep(const std::shared_ptr<StreamCall>& self) {
+    if (finished_) return nullptr;
+    if (!writing_) {
+      while (!slots_.empty() && slots_.front()->answered && slots_.front()->status.ok() &&
+             slots_.front()->responses.empty()) {
+        window_bytes_ -= slots_.front()->bytes;
+        slots_.pop_front();
+      }
+      if (broken_) return FinishStep(absl::CancelledError("the client went away"));
+      if (slots_.empty() && input_ended_) return FinishStep(input_status_);
+      if (!slots_.empty() && slots_.front()->answered) {
+        Slot& slot = *slots_.front();
+        if (!slot.status.ok()) return FinishStep(slot.status);
+        response_ = std::move(slot.responses.front());
+        slot.responses.pop_front();
+        writing_ = true;
+        return [this] { this->StartWrite(&response_); };
+      }
+    }
+    if (broken_) return nullptr;
+    if (!slots_.empty() && !slots_.back()->submitted) {
+      // A huge item waits for those before it, since only an empty queue is sure to take it.
+      if (slots_.size() > 1 && slots_.back()->bytes > kWindowBytes) return nullptr;
+      slots_.back()->submitted = true;
+      return [this, &self, slot = slots_.back()] { Submit(slot, self); };
+    }
+    if (reading_ || input_ended_ || slots_.size() >= kWindowMessages ||
+        window_bytes_ >= kWindowBytes)
+      return nullptr;
+    reading_ = true;
+    return [this] { this->StartRead(&request_); };
+  }
+
+  std::function<void()> FinishStep(const absl::Status& status) {
+    finished_ = true;
+    call_.Cancel();
+    return [this, status] { this->Finish(call_.End(status)); };
+  }
+
+  CallState call_;
+  Response response_;  // Being written.
+
+  // Only reads use these, one at a time.
+  Request request_;
+  typename Job::Options options_;
+  Joiner<typename Job::Item> joiner_;
+  size_t item_bytes_ = 0;  // Of the item under way.
+
+  std::mutex mutex_;
+  std::shared_ptr<StreamCall> self_;  // gRPC's share.
+  std::deque<std::shared_ptr<Slot>> slots_;
+  size_t window_bytes_ = 0;
+  absl::Status input_status_;
+  bool input_ended_ = false;
+  bool reading_ = false;
+  bool writing_ = false;
+  bool broken_ = false;
+  bool stepping_ = false;
+  bool finished_ = false;
+};
+
+}  // namespace tercet
+
+#endif  // TERCET_SERVER_RPC_STREAM_CALL_H_

@@ -1,0 +1,152 @@
+"""Times Tercet beside its peers, in one run. It needs tests/reference/requirements.txt and a build with tests.
+
+The two sides take turns, each answer is checked, and each figure is the median of its rounds.
+"""
+
+import argparse
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import sysconfig
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+from reference.real_code import library_functions  # noqa: E402
+from support.golden import cosine  # noqa: E402
+from support.programs import BUILD, Server, embed, run  # noqa: E402
+
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+
+
+def timed(work):
+    def measure():
+        start = time.perf_counter()
+        work()
+        return time.perf_counter() - start
+
+    return measure
+
+
+def race(label, amount, unit, ours, peer_name, peer, rounds):
+    """`ours` and `peer` each do the work once, and return its seconds."""
+    times = [(ours(), peer()) for _ in range(rounds + 1)][1:]
+    mine, theirs = (statistics.median(side) for side in zip(*times, strict=True))
+    ratios = [b / a for a, b in times]
+    print(
+        f"{label}: Tercet {amount / mine:,.0f} {unit}/s, {peer_name} {amount / theirs:,.0f} {unit}/s, "
+        f"ratio {theirs / mine:.2f} (rounds {min(ratios):.2f} to {max(ratios):.2f})",
+        flush=True,
+    )
+
+
+def copy_corpus(source, target, megabytes):
+    """The first files, in order of path, that add up to the size."""
+    size = count = 0
+    for file in sorted(source.rglob("*.py")):
+        if size >= megabytes * 1e6:
+            return size, count
+        copy = target / file.relative_to(source)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, copy)
+        size, count = size + file.stat().st_size, count + 1
+    sys.exit(f"{source} has only {size / 1e6:.0f} MB of Python")
+
+
+def bench_parse(options):
+    with tempfile.TemporaryDirectory() as folder, Server("--model=none", "--device=cpu") as server:
+        size, count = copy_corpus(options.corpus, Path(folder), 100)
+        ruff = [Path(sys.executable).with_name("ruff"), "check", "--isolated", "--no-cache", "--select", "E902"]
+        ruff += ["--target-version", "py314", "--exclude", "", "--no-respect-gitignore", folder]
+
+        def ours():
+            done = run("tercet", "parse", folder, "--server", server.address)
+            assert done.stdout == f"Parsed {count} files on cpu (real): no syntax errors.\n", done.stdout
+
+        peer = timed(lambda: subprocess.run(ruff, check=True, capture_output=True))
+        race(f"parse {count} files", size / 1e6, "MB", timed(ours), "ruff", peer, options.rounds)
+
+
+def bench_embed(options):
+    import torch
+    from sentence_transformers import SentenceTransformer
+
+    torch.set_num_threads(len(os.sched_getaffinity(0)))
+    texts = library_functions(1000)
+    model = SentenceTransformer(MINILM, device="cpu")
+    # Sorted by token count, which pads less than the library's own sort by characters.
+    ids = model.tokenizer(texts, truncation=True, max_length=model.max_seq_length)["input_ids"]
+    order = sorted(range(len(texts)), key=lambda i: len(ids[i]))
+
+    def peer(size):
+        batches = ([texts[i] for i in order[at : at + size]] for at in range(0, len(texts), size))
+        return np.concatenate([model.encode(batch, batch_size=size) for batch in batches])
+
+    size = min((4, 8, 16, 32, 64), key=lambda size: timed(lambda: peer(size))())
+    with Server("--model", MINILM, "--device=cpu") as server:
+        print(f"idle with MiniLM: {server.metric('process_resident_memory_bytes') / 1e6:.0f} MB resident")
+        replies = embed(texts, "--server", server.address)
+        assert min(cosine(replies[i]["embedding"], want) for i, want in zip(order, peer(size), strict=True)) > 0.9999
+        lines = "\n".join(json.dumps({"text": text}) for text in texts)
+        ours = timed(
+            lambda: run("tercet", "embed", "-", "--json", "--server", server.address, stdin=lines).check_returncode()
+        )
+        name = f"PyTorch (batches of {size})"
+        race(
+            "embed 1000 functions", sum(map(len, ids)), "tokens", ours, name, timed(lambda: peer(size)), options.rounds
+        )
+
+
+def bench_verify_shape(server, folder, cases, elements, rounds):
+    rng = np.random.default_rng(0)
+    expected = rng.normal(size=(cases, elements)).astype(np.float32)
+    actual = expected * (1 + rng.uniform(-5e-6, 5e-6, expected.shape)).astype(np.float32)
+    expected.tofile(folder / "expected")
+    actual.tofile(folder / "actual")
+
+    def ours():
+        command = [BUILD / "bin/verify_bench", server.address, folder / "expected", folder / "actual", str(cases)]
+        seconds, differing = subprocess.run(command, check=True, capture_output=True).stdout.split()
+        assert differing == b"0"
+        return float(seconds)
+
+    def in_workers():
+        before = server.metric("tercet_compute_duration_seconds_sum")
+        ours()
+        return server.metric("tercet_compute_duration_seconds_sum") - before
+
+    @timed
+    def peer():
+        for e, a in zip(expected, actual, strict=True):
+            np.testing.assert_allclose(a, e, rtol=1e-5)
+
+    label = f"verify {cases} x {elements} float32"
+    race(f"{label}, through gRPC", expected.size / 1e6, "M elements", ours, "numpy", peer, rounds)
+    race(f"{label}, workers' time", expected.size / 1e6, "M elements", in_workers, "numpy", peer, rounds)
+
+
+def bench_verify(options):
+    with tempfile.TemporaryDirectory() as folder, Server("--model=none", "--device=cpu") as server:
+        for cases, elements in [(10_000, 16), (10_000, 256), (10_000, 4096), (1, 1 << 24)]:
+            bench_verify_shape(server, Path(folder), cases, elements, options.rounds)
+
+
+def main():
+    jobs = {"parse": bench_parse, "embed": bench_embed, "verify": bench_verify}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=jobs)
+    parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--corpus", type=Path, default=Path(sysconfig.get_path("purelib")), help="100 MB of Python")
+    options = parser.parse_args()
+    for name in [options.only] if options.only else jobs:
+        jobs[name](options)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,66 @@
+// Times one Verify call, for benchmark.py.
+//
+//   verify_bench ADDRESS EXPECTED ACTUAL CASES
+//
+// The files hold raw float32, which is cut into that many cases. It prints the
+// seconds from the call to its last result, and the number of cases that differ.
+
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+#include <string>
+
+#include "base/allocator.h"
+#include "base/file.h"
+#include "base/status.h"
+#include "client/cpp/client.h"
+
+namespace tercet {
+namespace {
+
+absl::Status Measure(char** argv) {
+  ASSIGN_OR_RETURN(const std::string expected, ReadFile(argv[2]));
+  ASSIGN_OR_RETURN(const std::string actual, ReadFile(argv[3]));
+  const size_t cases = std::strtoul(argv[4], nullptr, 10);
+  const size_t bytes = expected.size() / cases;
+  const auto client = Client::Connect(argv[1]);
+  RETURN_IF_ERROR(client->GetStatus().status());
+
+  const auto start = std::chrono::steady_clock::now();
+  size_t sent = 0;
+  const auto fill = [&](const std::string& data, v1::Tensor& tensor) {
+    tensor.set_dtype(v1::DATA_TYPE_FLOAT32);
+    tensor.add_shape(static_cast<int64_t>(bytes / sizeof(float)));
+    tensor.set_data(data.data() + sent * bytes, bytes);
+  };
+  const auto next = [&]() -> std::optional<v1::VerifyCase> {
+    if (sent == cases) return std::nullopt;
+    v1::VerifyCase pair;
+    fill(expected, *pair.mutable_expected()->mutable_tensor());
+    fill(actual, *pair.mutable_actual()->mutable_tensor());
+    ++sent;
+    return pair;
+  };
+  v1::VerifyOptions options;
+  options.set_preset(v1::PRESET_NUMPY);
+  options.set_rtol(1e-5);
+  int64_t differing = 0;
+  RETURN_IF_ERROR(client->Verify(options, next, [&](const v1::VerifyResult& result) {
+    differing += result.verdict() == v1::VERDICT_SAME ? 0 : 1;
+  }));
+  const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - start;
+  std::puts(Cat(seconds.count(), " ", differing).c_str());
+  return absl::OkStatus();
+}
+
+}  // namespace
+}  // namespace tercet
+
+int main(int argc, char** argv) {
+  tercet::KeepFreedMemory();
+  const absl::Status status =
+      argc == 5 ? tercet::Measure(argv)
+                : tercet::Invalid("usage: verify_bench ADDRESS EXPECTED ACTUAL CASES");
+  if (!status.ok()) std::fprintf(stderr, "%s\n", status.ToString().c_str());
+  return status.ok() ? 0 : 1;
+}

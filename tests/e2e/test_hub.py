@@ -1,0 +1,131 @@
+"""Downloads, from a hub of our own on loopback."""
+
+import hashlib
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from support import checkpoints, rpc
+from support.programs import Server, embed, run, tercet_json
+
+COMMIT = "ab" * 20
+
+
+class Handler(BaseHTTPRequestHandler):
+    """Like the real hub, it sends weights from another host."""
+
+    def do_GET(self):
+        hub = self.server.hub
+        hub.requests.append((self.server is hub.storage, self.headers["Authorization"]))
+        *model, name = self.path.lstrip("/").split("/", 4)
+        file = hub.folder / name
+        if model[:2] != ["owner", "tiny"] or model[3] not in ("main", COMMIT):
+            return self.answer(401 if model[0] == "private" else 404, {})
+        if not file.is_file():
+            return self.answer(404, {"X-Repo-Commit": COMMIT})
+        body = file.read_bytes()
+        if not name.endswith("safetensors"):
+            return self.answer(200, {"X-Repo-Commit": COMMIT, "ETag": f'"{hashlib.sha1(body).hexdigest()}"'}, body)
+        if self.server is hub.storage:
+            return self.answer(200, {"ETag": '"storage"'}, hub.tamper(body), len(body))
+        moved = {"Location": f"http://localhost:{hub.storage.server_port}{self.path}", "X-Repo-Commit": COMMIT}
+        return self.answer(302, moved | {"X-Linked-ETag": f'"{hashlib.sha256(body).hexdigest()}"'})
+
+    do_HEAD = do_GET
+
+    def answer(self, status, headers, body=b"", length=None):
+        self.send_response(status)
+        for name, value in (headers | {"Content-Length": str(length or len(body))}).items():
+            self.send_header(name, value)
+        self.end_headers()
+        if self.command == "GET":
+            self.wfile.write(body)
+
+    def log_message(self, *arguments):
+        pass
+
+
+class Hub:
+    def __init__(self, root):
+        self.folder = checkpoints.write_bert(root / "remote")
+        with (self.folder / "model.safetensors").open("ab") as weights:
+            weights.write(bytes(2 << 20))  # Large enough for a progress bar.
+        self.requests = []
+        self.tamper = bytes
+        self.front, self.storage = (ThreadingHTTPServer(("127.0.0.1", 0), Handler) for _ in range(2))
+        for server in (self.front, self.storage):
+            server.hub = self
+            threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        self.cache = root / "home/hub/models--owner--tiny"
+        self.env = {"HF_HOME": str(root / "home"), "HF_ENDPOINT": f"http://127.0.0.1:{self.front.server_port}/"}
+        self.env |= {"HF_HUB_CACHE": "", "HF_HUB_OFFLINE": "", "HF_TOKEN": "secret", "no_proxy": "*"}
+
+    def embed(self, model="owner/tiny", **env):
+        return run("tercet", "embed", "-", "--local", "--model", model, env=self.env | env, stdin='{"text": "x"}')
+
+    def stop(self):
+        for server in (self.front, self.storage):
+            server.shutdown()
+            server.server_close()
+
+
+@pytest.fixture
+def hub(tmp_path):
+    hub = Hub(tmp_path)
+    yield hub
+    hub.stop()
+
+
+def test_a_download_fills_the_standard_cache(hub):
+    done = hub.embed()
+    assert done.returncode == 0 and "Downloading model.safetensors [####" in done.stderr
+    assert (hub.cache / "refs/main").read_text() == COMMIT
+    weights = hub.cache / "snapshots" / COMMIT / "model.safetensors"
+    assert str(weights.readlink()) == f"../../blobs/{hashlib.sha256(weights.read_bytes()).hexdigest()}"
+    vectors = [embed(["x"], "--local", "--model", m, env=hub.env)[0]["embedding"] for m in ("owner/tiny", hub.folder)]
+    assert vectors[0] == vectors[1]
+
+
+def test_the_token_goes_only_to_the_hub(hub):
+    hub.embed()
+    assert set(hub.requests) == {(False, "Bearer secret"), (True, None)}
+
+
+def test_the_cache_serves_when_pinned_offline_or_cut_off(hub):
+    assert "HF_HUB_OFFLINE is set" in hub.embed(HF_HUB_OFFLINE="1").stderr
+    hub.embed()
+    hub.requests.clear()
+    assert hub.embed(f"owner/tiny@{COMMIT}").returncode == hub.embed(HF_HUB_OFFLINE="1").returncode == 0
+    assert not hub.requests
+    hub.stop()
+    assert hub.embed().returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("tamper", "message"), [(lambda body: body[:-9], "cannot fetch"), (lambda body: body[:-1] + b"!", "SHA-256")]
+)
+def test_a_broken_download_is_never_used(hub, tamper, message):
+    hub.tamper = tamper
+    assert message in hub.embed().stderr
+    assert "model.safetensors is not in the cache" in hub.embed(HF_HUB_OFFLINE="1").stderr
+    hub.tamper = bytes
+    assert hub.embed().returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("model", "message"),
+    [("private/x", "set HF_TOKEN"), ("owner/tiny@v9", "name and revision"), ("./gone", "neither a folder nor")],
+)
+def test_a_wrong_name_is_explained(hub, model, message):
+    done = hub.embed(model)
+    assert done.returncode == 2 and message in done.stderr
+
+
+def test_without_the_default_model_the_other_jobs_still_serve(hub):
+    with Server(env=hub.env | {"HF_HUB_OFFLINE": "1"}) as server:
+        code, message = rpc.failure(rpc.stub(server, "Embed").Embed, rpc.embed_request("x"))
+        assert code == "FAILED_PRECONDITION" and "all-MiniLM-L6-v2" in message and "HF_HUB_OFFLINE" in message
+        assert tercet_json("parse", "-", "--server", server.address, stdin="x")[0]["errors"] == []
+        assert server.get("/readyz")[0] == 200 and server.metric("tercet_model_loaded") == 0
+        assert json.loads(server.get("/status")[1])["models"][0]["error"] == message

@@ -1,0 +1,20 @@
+"""Real functions to embed."""
+
+import ast
+import random
+import sysconfig
+from pathlib import Path
+
+
+def functions_in(files):
+    for file in files:
+        lines = file.read_text(encoding="utf-8").split("\n")
+        for node in ast.walk(ast.parse("\n".join(lines))):
+            if isinstance(node, ast.FunctionDef):
+                yield "\n".join(lines[node.lineno - 1 : node.end_lineno])
+
+
+def library_functions(count):
+    """A fixed sample, from the standard library of the running Python."""
+    files = sorted(Path(sysconfig.get_path("stdlib")).glob("*.py"))
+    return random.Random(0).sample(list(functions_in(files)), count)

@@ -1,0 +1,89 @@
+"""Runs the built programs."""
+
+import json
+import os
+import queue
+import re
+import signal
+import subprocess
+import threading
+import urllib.error
+import urllib.request
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("TERCET_BUILD", ROOT / "build"))
+TESTDATA = ROOT / "tests/testdata"
+
+
+def environment(extra=None):
+    """Ours, less the settings that would steer the programs."""
+    return {key: value for key, value in os.environ.items() if not key.startswith("TERCET_")} | (extra or {})
+
+
+def run(program, *arguments, env=None, stdin=None):
+    command = [BUILD / "bin" / program, *map(str, arguments)]
+    return subprocess.run(command, input=stdin, capture_output=True, text=True, env=environment(env), timeout=600)
+
+
+def tercet_json(*arguments, expect=0, **options):
+    done = run("tercet", *arguments, "--json", **options)
+    assert done.returncode == expect, done.stderr
+    return [json.loads(line) for line in done.stdout.split("\n")[:-1]]
+
+
+def embed(records, *arguments, **options):
+    """`records` are texts, or lists of token ids."""
+    keyed = ({"id": i, "text" if isinstance(r, str) else "token_ids": r} for i, r in enumerate(records))
+    return tercet_json("embed", "-", "--token-ids", *arguments, stdin="\n".join(map(json.dumps, keyed)), **options)
+
+
+class Server:
+    """A tercetd on free loopback ports."""
+
+    def __init__(self, *flags, env=None):
+        command = [BUILD / "bin/tercetd", "--listen=127.0.0.1:0", "--metrics-listen=127.0.0.1:0", *map(str, flags)]
+        self.process = subprocess.Popen(
+            command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, env=environment(env)
+        )
+        self.log = []
+        self._entries = queue.Queue()
+        threading.Thread(target=self._read_log, daemon=True).start()
+        serving = self.wait_for("serving")
+        self.address, self.admin = serving["listen"], serving["metrics_listen"]
+
+    def _read_log(self):
+        for line in self.process.stderr:
+            self.log.append(line)
+            if line.startswith("{"):
+                self._entries.put(json.loads(line))
+        self._entries.put(None)
+
+    def wait_for(self, message):
+        while entry := self._entries.get(timeout=600):
+            if entry["message"] == message:
+                return entry
+        raise AssertionError(f"tercetd ended before it logged {message!r}: {''.join(self.log)}")
+
+    def get(self, route):
+        """The status and the body."""
+        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        try:
+            with opener.open(f"http://{self.admin}{route}", timeout=30) as reply:
+                return reply.status, reply.read().decode()
+        except urllib.error.HTTPError as error:
+            return error.code, error.read().decode()
+
+    def metric(self, name, **labels):
+        """The sum of the series that have these labels, or None if there is none."""
+        series = re.findall(rf"^{name}(\{{.*\}})? (\S+)$", self.get("/metrics")[1], re.MULTILINE)
+        values = [float(value) for have, value in series if all(f'{k}="{v}"' in have for k, v in labels.items())]
+        return sum(values) if values else None
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *failure):
+        if self.process.poll() is None:
+            self.process.send_signal(signal.SIGTERM)
+            assert self.process.wait(timeout=60) == 0, "".join(self.log)

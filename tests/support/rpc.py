@@ -1,0 +1,45 @@
+"""Stubs generated from the .proto files, as any user would make them."""
+
+import atexit
+import importlib
+import shutil
+import subprocess
+import sys
+import tempfile
+
+import grpc
+from support.programs import ROOT
+
+_folder = tempfile.mkdtemp()
+atexit.register(shutil.rmtree, _folder)
+_plugin = f"--plugin=protoc-gen-grpc={shutil.which('grpc_python_plugin')}"
+_protos = sorted((ROOT / "proto/tercet/v1").glob("*.proto"))
+subprocess.run(
+    ["protoc", f"-I{ROOT / 'proto'}", f"--python_out={_folder}", f"--grpc_out={_folder}", _plugin, *_protos], check=True
+)
+sys.path.insert(0, _folder)
+
+parse_pb2, embed_pb2, verify_pb2, execution_pb2 = (
+    importlib.import_module(f"tercet.v1.{name}_pb2") for name in ("parse", "embed", "verify", "execution")
+)
+
+
+def stub(server, job):
+    """With a stock client's limits."""
+    module = importlib.import_module(f"tercet.v1.{job.lower()}_pb2_grpc")
+    return getattr(module, f"{job}ServiceStub")(grpc.insecure_channel(server.address))
+
+
+def embed_request(*texts):
+    return embed_pb2.EmbedRequest(inputs=[{"text": text} for text in texts])
+
+
+def failure(call, *arguments, **options):
+    """The code's name and the message, of a unary or streaming call that must fail."""
+    try:
+        reply = call(*arguments, **options)
+        if hasattr(reply, "__next__"):
+            list(reply)
+    except grpc.RpcError as error:
+        return error.code().name, error.details()
+    raise AssertionError("the call succeeded")
