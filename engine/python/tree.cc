@@ -42,9 +42,15 @@ TokenColumns ExportTokens(std::string_view text, std::span<const Token> tokens) 
         add(TokenKind::kNl, at, at + 1);
       }
     }
+    at = token.end;
+    if (token.kind == TokenKind::kNotEqual && text[token.begin] == '<') {
+      // `tokenize` knows nothing of barry_as_FLUFL.
+      add(TokenKind::kLess, token.begin, token.begin + 1);
+      add(TokenKind::kGreater, token.begin + 1, token.end);
+      continue;
+    }
     add(IsKeyword(token.kind) ? TokenKind::kName : token.kind, token.begin,
         token.end - ((token.flags & kDoubledBrace) != 0 ? 1 : 0));
-    at = token.end;
   }
   return columns;
 }

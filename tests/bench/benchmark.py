@@ -16,6 +16,8 @@ import time
 from pathlib import Path
 
 import numpy as np
+import torch
+from sentence_transformers import SentenceTransformer
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from reference.real_code import library_functions  # noqa: E402
@@ -63,20 +65,24 @@ def bench_parse(options):
     with tempfile.TemporaryDirectory() as folder, Server("--model=none", "--device=cpu") as server:
         size, count = copy_corpus(options.corpus, Path(folder), 100)
         ruff = [Path(sys.executable).with_name("ruff"), "check", "--isolated", "--no-cache", "--select", "E902"]
-        ruff += ["--target-version", "py314", "--exclude", "", "--no-respect-gitignore", folder]
+        ruff.append(folder)
+        listed = subprocess.run([*ruff, "--show-files"], check=True, capture_output=True).stdout
+        print(f"ruff reads {len(listed.splitlines())} of the {count} files")
 
         def ours():
             done = run("tercet", "parse", folder, "--server", server.address)
             assert done.stdout == f"Parsed {count} files on cpu (real): no syntax errors.\n", done.stdout
 
-        peer = timed(lambda: subprocess.run(ruff, check=True, capture_output=True))
+        @timed
+        def peer():
+            # It exits with 1 for syntax that is newer than its default Python.
+            done = subprocess.run(ruff, capture_output=True)
+            assert done.returncode in (0, 1) and len(done.stdout) < 100_000, done.stdout[:1000]
+
         race(f"parse {count} files", size / 1e6, "MB", timed(ours), "ruff", peer, options.rounds)
 
 
 def bench_embed(options):
-    import torch
-    from sentence_transformers import SentenceTransformer
-
     torch.set_num_threads(len(os.sched_getaffinity(0)))
     texts = library_functions(1000)
     model = SentenceTransformer(MINILM, device="cpu")

@@ -51,7 +51,7 @@ def test_grpcurl_calls_every_job_by_reflection(server):
         return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
 
     parsed = call("tercet.v1.ParseService/Parse", {"files": [{"source": base64.b64encode(b"x = (").decode()}]})
-    assert parsed["results"][0]["syntaxErrors"][0]["column"] == 5
+    assert "'(' was never closed" in str(parsed["results"])
     embedded = call("tercet.v1.EmbedService/Embed", {"inputs": [{"text": "x"}]})
     assert embedded["execution"]["implementation"] == "IMPLEMENTATION_MOCK"
     verified = call(

@@ -7,7 +7,8 @@ import re
 RULES = {
     "NAME": "a|b|c|_|match|case|type|lazy|é|ﬁ|rb|print",
     "NUM": "1|0|00|1_0|0x_f|0o7|0B1|1.|.5|1e3|1E-7|1e22|2j|1.5J|09.1|0_0|1e999|0xffffffffffffffffff",
-    "TEXT": "x|| |é|\\n|\\\\|\\x41|\\101|\\8|\\u00e9|\\U0001f600|\\N{DASH}|\\N{bullet}|\\\n|#|\\'|\\\"|TEXTTEXT|\\ud800",
+    "TEXT": "x|| |é|\\n|\\\\|\\x41|\\101|\\8|\\u00e9|\\U0001f600|\\N{DASH}|\\N{bullet}|\\\n|"
+    "#|\\'|\\\"|TEXTTEXT|\\ud800",
     "STR": "'TEXT'|\"TEXT\"|'''TEXT\nTEXT'''|r'TEXT'|u'TEXT'|b'TEXT'|Rb'TEXT'|FSTR|FSTR|STR STR",
     "FSTR": "f'PART'|f\"PART\"|f'''PART\nPART'''|rf'PART'|t'PART'|Tr\"PART\"|t'PART' t'PART'",
     "PART": "TEXT|{{|}}|FIELD|FIELD|PARTPART|PARTPART|\\FIELD",
@@ -39,7 +40,8 @@ RULES = {
     "ALIAS": "NAME|NAME as NAME|ALIAS, ALIAS|DOTTED",
     "FEATURE": "annotations|division as NAME|barry_as_FLUFL|braces|*|FEATURE, FEATURE",
     "VALUE": "EXPRS|EXPRS|yield|yield EXPRS",
-    "SIMPLE": "pass|VALUE|VALUE|TARGETS = VALUE|TARGETS = TARGETS = VALUE|TARGET += VALUE|TARGET **= VALUE|TARGET: EXPR|"
+    "SIMPLE": "pass|VALUE|VALUE|TARGETS = VALUE|TARGETS = TARGETS = VALUE|"
+    "TARGET += VALUE|TARGET **= VALUE|TARGET: EXPR|"
     "TARGET: EXPR = VALUE|del TARGETS|return|return EXPRS|raise|raise EXPR from EXPR|assert EXPR, EXPR|break|continue|"
     "global NAME, NAME|nonlocal NAME|import ALIAS|lazy import ALIAS|from DOTTED import ALIAS|from . import (ALIAS,)|"
     "lazy from ....DOTTED import *|from __future__ import FEATURE|type NAMEGENERIC = EXPR|SIMPLE; SIMPLE|SIMPLE;|"
@@ -87,7 +89,7 @@ def programs(count, seed):
     rng = random.Random(seed)
     for _ in range(count):
         start = rng.choice(["STMT", "STMT", "STMT", "SIMPLE", "EXPR", "FSTR"])
-        text = indent(expand(start, rng, rng.randint(2, 7)), rng.choice([" ", "    ", "\t"]))
+        text = indent(expand(start, rng, rng.randint(2, 9)), rng.choice([" ", "    ", "\t"]))
         if rng.random() < 0.3:
             at = rng.randint(0, len(text))
             text = text[:at] + rng.choice(["", *NOISE]) + text[at + rng.randint(0, 1) :]

@@ -8,6 +8,7 @@ from generate_programs import programs
 
 TESTDATA = Path(__file__).resolve().parents[1] / "testdata"
 CORNERS = [
+    b"{a: 1, **b}, {a for a in b}\nmatch x:\n case None: pass",
     b"(a).b: int",
     b"(a, b).c: int",
     b"match x:\n case C(1, _=1): pass",
