@@ -151,6 +151,12 @@ absl::StatusOr<JsonDocument> JsonDocument::Parse(std::string_view text) {
   return document;
 }
 
+const char* TypeName(JsonType type) {
+  constexpr const char* kNames[] = {"nothing", "null",     "a bool",   "an integer",
+                                    "a float", "a string", "an array", "an object"};
+  return kNames[static_cast<int>(type)];
+}
+
 double Json::Double(double otherwise) const { return is_number() ? ParseDouble(text_) : otherwise; }
 
 std::optional<int64_t> Json::Int() const {

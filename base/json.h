@@ -19,6 +19,9 @@ inline constexpr int kMaxJsonDepth = 1000;
 
 enum class JsonType : uint8_t { kMissing, kNull, kBool, kInt, kFloat, kString, kArray, kObject };
 
+// Such as "an integer".
+const char* TypeName(JsonType type);
+
 // A value of a JsonDocument. Lookups that find nothing give a missing value, so they chain.
 class Json {
  public:

@@ -38,7 +38,11 @@ absl::Status Invalid(const Parts&... parts) {
 
 // Puts "CONTEXT: " before an error's message.
 inline absl::Status Annotate(const absl::Status& status, std::string_view context) {
-  return status.ok() ? status : absl::Status(status.code(), Cat(context, ": ", status.message()));
+  if (status.ok()) return status;
+  absl::Status longer(status.code(), Cat(context, ": ", status.message()));
+  status.ForEachPayload(
+      [&](absl::string_view key, const absl::Cord& value) { longer.SetPayload(key, value); });
+  return longer;
 }
 
 template <typename T>

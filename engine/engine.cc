@@ -1,66 +1,124 @@
 #include "engine/engine.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "absl/strings/str_join.h"
 #include "base/status.h"
 #include "base/utf8.h"
+#include "engine/models/load_model.h"
 #include "engine/scheduler/cpu_count.h"
 #include "kernels/backends.h"
+#include "kernels/check/op_checks.h"
 #include "kernels/cpu/cpu_device.h"
+#include "kernels/gpu_problem.h"
 
 namespace tercet {
+namespace {
+
+// The least batch of a GPU is 1/64 of the largest: 512 tokens of a transformer.
+constexpr int kMostHalvings = 6;
+
+}  // namespace
 
 absl::StatusOr<std::unique_ptr<Engine>> Engine::Create(EngineOptions options) {
-  std::unique_ptr<Engine> engine(new Engine);
-  RETURN_IF_ERROR(engine->OpenDevices(options));
-  RETURN_IF_ERROR(engine->LoadModels(options));
-  RETURN_IF_ERROR(engine->StartWorkers(std::move(options.scheduler)));
+  if (options.require_real &&
+      (options.device == DeviceChoice::kCudaSim || std::ranges::any_of(options.models, IsMock))) {
+    return absl::FailedPreconditionError(
+        "--require-real forbids --device cuda-sim and mock models");
+  }
+  if (options.device == DeviceChoice::kCpu && options.gpu_type &&
+      *options.gpu_type != DType::kFloat32) {
+    return Invalid("--precision: the CPU computes only in fp32");
+  }
+  std::unique_ptr<Engine> engine(new Engine(std::move(options)));
+  RETURN_IF_ERROR(engine->Start());
   return engine;
 }
 
-absl::Status Engine::OpenDevices(const EngineOptions& options) {
-  pools_.push_back({NewCpuDevice(), options.cpu_workers > 0 ? options.cpu_workers : UsableCores()});
-  if (options.device == DeviceChoice::kCpu) return absl::OkStatus();
-  absl::StatusOr<std::unique_ptr<Device>> gpu =
-      options.device == DeviceChoice::kCudaSim ? OpenSimulatedDevice() : OpenCudaDevice();
-  if (gpu.ok()) {
-    pools_.push_back({*std::move(gpu), options.gpu_workers});
-  } else if (options.device == DeviceChoice::kAuto) {
-    fallback_ = gpu.status();
-  } else {
-    return Annotate(gpu.status(), "cannot use CUDA");
-  }
-  return absl::OkStatus();
-}
+Engine::Engine(EngineOptions options)
+    : options_(std::move(options)), sensors_(options_.system_root) {}
 
-absl::Status Engine::LoadModels(const EngineOptions& options) {
-  for (const std::string& spec : options.models) {
-    models_.push_back(
-        std::make_unique<EmbedJob>(spec, options.hub, std::vector{pools_.back().device.get()}));
-    if (options.load_on_first_use) continue;
-    if (absl::Status status = models_.back()->Load(); !status.ok() && options.models_required)
+absl::Status Engine::Start() {
+  const bool gpu_required =
+      options_.device == DeviceChoice::kCuda || options_.device == DeviceChoice::kCudaSim;
+  pools_.push_back(
+      {NewCpuDevice(), options_.cpu_workers > 0 ? options_.cpu_workers : UsableCores()});
+  // A private server skips it: it would take longer than most commands.
+  if (!options_.load_on_first_use)
+    RETURN_IF_ERROR(
+        Annotate(SelfTest(*pools_[0].device, DType::kFloat32), "the CPU is not usable"));
+  if (options_.device != DeviceChoice::kCpu) fallback_ = OpenGpus();
+  if (gpu_required) RETURN_IF_ERROR(Annotate(fallback_, "cannot use CUDA"));
+
+  for (const std::string& spec : options_.models) {
+    models_.push_back(std::make_unique<EmbedJob>(spec, options_.hub, gpu_type()));
+    if (options_.load_on_first_use) continue;
+    if (absl::Status status = models_.back()->Load(); !status.ok() && options_.models_required)
       return status;
   }
+
+  Workspaces workspaces;
+  RETURN_IF_ERROR(AddWorkers(pools_[0], workspaces));
+  for (Pool& gpu : std::span(pools_).subspan(1)) {
+    gpu.error = Annotate(PrepareGpu(gpu, workspaces), gpu.device->info().id);
+    if (gpu_required) RETURN_IF_ERROR(Annotate(gpu.error, "cannot use CUDA"));
+  }
+  if (pools_.size() > 1 && std::ssize(workspaces) == pools_[0].workers) fallback_ = pools_[1].error;
+  Scheduler::Options scheduling = options_.scheduler;
+  scheduling.fallback_reason = std::string(fallback_.message());
+  scheduler_ = std::make_unique<Scheduler>(std::move(scheduling), std::move(workspaces));
   return absl::OkStatus();
 }
 
-absl::Status Engine::StartWorkers(Scheduler::Options options) {
-  std::vector<std::unique_ptr<Workspace>> workspaces;
-  for (const Pool& pool : pools_) {
-    for (int i = 0; i < pool.workers; ++i) {
-      ASSIGN_OR_RETURN(workspaces.emplace_back(), Workspace::Create(*pool.device));
-      if (&pool != &pools_.back()) continue;
-      // Take the memory of the largest batch now, so that no request allocates.
-      RETURN_IF_ERROR(workspaces.back()->Begin(VerifyJob::Need(pool.device->info())));
-      for (const auto& model : models_) {
-        if (model->status().loaded)
-          RETURN_IF_ERROR(workspaces.back()->Begin(model->Need(pool.device->info())));
-      }
-    }
+absl::Status Engine::OpenGpus() {
+  ASSIGN_OR_RETURN(Gpus gpus, options_.device == DeviceChoice::kCudaSim
+                                  ? OpenSimulatedGpus()
+                                  : OpenCudaGpus(options_.system_root));
+  if (options_.require_real && gpus.devices[0]->info().simulated)
+    return absl::FailedPreconditionError("--require-real forbids the simulator");
+  runtime_version_ = gpus.runtime_version;
+  for (auto& device : gpus.devices) pools_.push_back({std::move(device), options_.gpu_workers});
+  return absl::OkStatus();
+}
+
+absl::Status Engine::PrepareGpu(Pool& gpu, Workspaces& workspaces) {
+  if (gpu_type() == DType::kBFloat16 && gpu.device->info().capability < 80) {
+    return ProblemStatus(GpuProblem::kNoBFloat16, "bf16 needs compute capability 8.0");
   }
-  options.fallback_reason = std::string(fallback_.message());
-  scheduler_ = std::make_unique<Scheduler>(std::move(options), std::move(workspaces));
+  RETURN_IF_ERROR(Annotate(SelfTest(*gpu.device, gpu_type()), "the start-up check failed"));
+  for (const auto& model : models_)
+    RETURN_IF_ERROR(Annotate(model->AddGpu(*gpu.device), "cannot load the weights"));
+  // The batches take at most half of what is free. If that was overstated, they shrink further.
+  ASSIGN_OR_RETURN(const uint64_t available, gpu.device->FreeBytes());
+  for (;; ++gpu.halvings) {
+    const MemoryNeed need = NeedOf(gpu);
+    const bool last = gpu.halvings == kMostHalvings;
+    if (!last && (need.staging + need.scratch) * gpu.workers > available / 2) continue;
+    const absl::Status status = AddWorkers(gpu, workspaces);
+    if (last || !absl::IsResourceExhausted(status))
+      return Annotate(status, "cannot make room for batches");
+  }
+}
+
+MemoryNeed Engine::NeedOf(const Pool& pool) const {
+  MemoryNeed most = VerifyJob::Need(pool.device->info(), pool.halvings);
+  for (const auto& model : models_) {
+    const MemoryNeed need = model->Need(pool.device->info(), pool.halvings);
+    most = {std::max(most.staging, need.staging), std::max(most.scratch, need.scratch)};
+  }
+  return most;
+}
+
+// Each takes the memory of its largest batch now, so that no request allocates.
+absl::Status Engine::AddWorkers(const Pool& pool, Workspaces& workspaces) const {
+  Workspaces added(pool.workers);
+  for (auto& workspace : added) {
+    ASSIGN_OR_RETURN(workspace,
+                     Workspace::Create(*pool.device, options_.gpu_timeout, pool.halvings));
+    RETURN_IF_ERROR(workspace->Begin(NeedOf(pool)));
+  }
+  std::ranges::move(added, std::back_inserter(workspaces));
   return absl::OkStatus();
 }
 
@@ -87,28 +145,51 @@ void Engine::Verify(VerifyRequest request, CallOptions options, Done<Comparison>
   verify_.Submit(*scheduler_, std::move(request), std::move(options), std::move(done));
 }
 
+DeviceStatus Engine::StatusOf(const Pool& pool, const absl::Status& retired) const {
+  Device& device = *pool.device;
+  DeviceStatus status = {
+      .info = device.info(),
+      .error = pool.error.ok() && !device.info().shares_host_memory ? retired : pool.error,
+      .allocated_bytes = device.allocated_bytes(Memory::kDevice),
+      .pinned_bytes = device.allocated_bytes(Memory::kPinned),
+      .budget_share = 1.0 / (1 << pool.halvings),
+      .tensor_cores = device.tensor_cores(),
+      .readings = sensors_.Read(device.info())};
+  status.workers = status.error.ok() ? pool.workers : 0;
+  for (size_t i = 0; i < kOpNames.size(); ++i) {
+    const OpTotals::Total& total = device.op_totals().by_kind[i];
+    status.ops.push_back({kOpNames[i], total.seconds, total.operations});
+  }
+  return status;
+}
+
 EngineStatus Engine::Status() const {
-  EngineStatus status;
-  for (const auto& [device, workers] : pools_) {
-    status.devices.push_back({device->info(), workers, device->allocated_bytes(Memory::kDevice),
-                              device->allocated_bytes(Memory::kPinned)});
+  const absl::Status retired = scheduler_->retired();
+  EngineStatus status = {.cuda_architectures = CudaArchitectures(),
+                         .driver_version = LoadedDriverVersion(),
+                         .runtime_version = runtime_version_,
+                         .fallback = retired.ok() ? fallback_ : retired,
+                         .queues = scheduler_->Queues()};
+  std::vector<const DeviceInfo*> computing;  // Those that run device work.
+  for (const Pool& pool : pools_) {
+    if (status.devices.emplace_back(StatusOf(pool, retired)).error.ok())
+      computing.push_back(&pool.device->info());
   }
-  if (!fallback_.ok()) {
-    status.fallback_label = FallbackLabel(fallback_);
-    status.fallback_reason = std::string(fallback_.message());
-  }
-  const auto place = [&](const char* operation, const std::string& model, const Pool& pool,
+  const auto place = [&](const char* operation, const std::string& model, const DeviceInfo& device,
                          bool mock) {
-    status.placements.push_back(
-        {operation, model, pool.device->info().id, ImplementationOn(pool.device->info(), mock)});
+    status.placements.push_back({operation, model, device.id, ImplementationOn(device, mock)});
   };
-  place("parse", "", pools_.front(), false);
+  place("parse", "", *computing[0], false);
+  for (const DeviceInfo* device : computing)
+    place("verify", "", *device, false);  // JSON is always the CPU's.
+  if (computing.size() > 1) computing.erase(computing.begin());
   for (const auto& job : models_) {
-    const ModelStatus& model = status.models.emplace_back(job->status());
-    if (model.loaded) place("embed", model.name, pools_.back(), model.info.mock);
+    ModelStatus& model = status.models.emplace_back(job->status());
+    model.implementation = ImplementationOn(*computing[0], model.info.mock);
+    for (const DeviceInfo* device : computing) {
+      if (model.loaded) place("embed", model.name, *device, model.info.mock);
+    }
   }
-  for (const Pool& pool : pools_) place("verify", "", pool, false);  // JSON is always the CPU's.
-  status.queues = scheduler_->Queues();
   return status;
 }
 

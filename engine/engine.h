@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,7 @@
 #include "engine/models/embed_job.h"
 #include "engine/python/parse_job.h"
 #include "engine/scheduler/scheduler.h"
+#include "engine/sensors.h"
 #include "engine/verify/verify_job.h"
 
 namespace tercet {
@@ -29,14 +31,29 @@ struct EngineOptions {
   bool models_required = true;
   bool load_on_first_use = false;
   HubOptions hub;
+  std::optional<DType> gpu_type;  // Of transformers; float16 if not set.
+  Clock::duration gpu_timeout = kDefaultStreamTimeout;
+  bool require_real = false;
+  std::string system_root;  // Stands for "/" in tests.
   Scheduler::Options scheduler;
 };
 
 struct DeviceStatus {
+  struct OpTime {
+    std::string name;
+    double seconds;
+    double operations;
+  };
+
   DeviceInfo info;
-  int workers;
-  uint64_t allocated_bytes;
-  uint64_t pinned_bytes;
+  absl::Status error;  // Why it does not serve.
+  int workers = 0;
+  uint64_t allocated_bytes = 0;
+  uint64_t pinned_bytes = 0;
+  double budget_share = 1;  // Of the largest batch, that its memory had room for at start-up.
+  bool tensor_cores = true;
+  Readings readings;
+  std::vector<OpTime> ops;
 };
 
 // Where one kind of work would run now.
@@ -49,8 +66,10 @@ struct Placement {
 
 struct EngineStatus {
   std::vector<DeviceStatus> devices;
-  std::string fallback_label;  // Both are empty unless `auto` had to settle for the CPU.
-  std::string fallback_reason;
+  std::string cuda_architectures;  // Empty in a build without CUDA.
+  int driver_version = 0;          // These two as CUDA counts; 0 if there is none.
+  int runtime_version = 0;
+  absl::Status fallback;  // Why work meant for a GPU runs on the CPU.
   std::vector<ModelStatus> models;
   std::vector<Placement> placements;
   std::vector<Scheduler::QueueStatus> queues;
@@ -66,19 +85,30 @@ class Engine {
   void Verify(VerifyRequest request, CallOptions options, Done<Comparison> done);
 
   EngineStatus Status() const;
+  bool HasRetiredGpus() const { return !scheduler_->retired().ok(); }
 
  private:
   struct Pool {
     std::unique_ptr<Device> device;
     int workers;
+    int halvings = 0;
+    absl::Status error;  // Why it could not be started.
   };
+  using Workspaces = std::vector<std::unique_ptr<Workspace>>;
 
-  Engine() = default;
-  absl::Status OpenDevices(const EngineOptions& options);
-  absl::Status LoadModels(const EngineOptions& options);
-  absl::Status StartWorkers(Scheduler::Options options);
+  explicit Engine(EngineOptions options);
+  absl::Status Start();
+  absl::Status OpenGpus();
+  absl::Status PrepareGpu(Pool& gpu, Workspaces& workspaces);
+  MemoryNeed NeedOf(const Pool& pool) const;
+  absl::Status AddWorkers(const Pool& pool, Workspaces& workspaces) const;
+  DeviceStatus StatusOf(const Pool& pool, const absl::Status& retired) const;
+  DType gpu_type() const { return options_.gpu_type.value_or(DType::kFloat16); }
 
-  std::vector<Pool> pools_;  // The CPU's comes first. The last one runs device work.
+  const EngineOptions options_;
+  mutable Sensors sensors_;
+  std::vector<Pool> pools_;  // The CPU's comes first.
+  int runtime_version_ = 0;
   absl::Status fallback_;
   ParseJob parse_;
   VerifyJob verify_;

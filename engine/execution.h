@@ -37,6 +37,7 @@ struct Execution {
 struct CallOptions {
   Clock::time_point deadline = Clock::time_point::max();
   std::shared_ptr<const std::atomic<bool>> cancelled;  // May be null.
+  bool require_real_gpu = false;  // Device work that would run anywhere else fails the call.
 };
 
 // What came of one item. An item that fails does not fail its call.

@@ -1,26 +1,33 @@
 set(ops add_norm attention bias_activation compare_tensors gather_tokens pool)
 
+add_library(tercet_checks STATIC check/op_bench.cc check/op_checks.cc)
+target_link_libraries(tercet_checks PUBLIC tercet_base)
+
 list(TRANSFORM ops REPLACE ".+" "cpu/\\0.cc" OUTPUT_VARIABLE cpu_ops)
-add_library(tercet_kernels STATIC backends.cc cpu/cpu_device.cc cpu/mat_mul.cc ${cpu_ops})
+add_library(tercet_kernels STATIC backends.cc gpu_problem.cc cpu/cpu_device.cc cpu/mat_mul.cc ${cpu_ops})
 target_compile_options(tercet_kernels PRIVATE $<$<CONFIG:Release>:-O3>)
-target_link_libraries(tercet_kernels PUBLIC tercet_base PRIVATE onednn PkgConfig::highway ${CMAKE_DL_LIBS})
+target_link_libraries(tercet_kernels PUBLIC tercet_checks absl::cord PRIVATE onednn PkgConfig::highway ${CMAKE_DL_LIBS})
+string(REPLACE ";" " " architectures "${CMAKE_CUDA_ARCHITECTURES}")
+set_source_files_properties(backends.cc PROPERTIES COMPILE_DEFINITIONS TERCET_CUDA_ARCHITECTURES="${architectures}")
 
 # A back end is a library that the server loads, and that exports one function.
-list(TRANSFORM ops REPLACE ".+" "cuda/\\0.cu" OUTPUT_VARIABLE cuda_kernels)
-set(cuda_host cuda/cuda_device.cc cuda/mat_mul.cc)
-list(TRANSFORM cuda_host PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
-function(add_back_end name simulated)
-  add_library(${name} MODULE ${cuda_host} ${ARGN})
-  set_target_properties(${name} PROPERTIES CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden)
-  target_compile_definitions(${name} PRIVATE TERCET_SIMULATED=${simulated})
-  target_link_libraries(${name} PRIVATE absl::statusor absl::strings)
-  add_dependencies(tercet_back_ends ${name})
-endfunction()
+list(TRANSFORM ops APPEND .cu OUTPUT_VARIABLE cuda_sources)
+list(APPEND cuda_sources flash_attention.cu cuda_device.cc mat_mul.cc)
+list(TRANSFORM cuda_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/cuda/)
 add_custom_target(tercet_back_ends)
+set_target_properties(tercet_back_ends PROPERTIES CUDA_SOURCES "${cuda_sources}")
 
 if(TERCET_HAS_CUDA)
-  add_back_end(tercet_cuda 0 ${cuda_kernels})
-  target_link_libraries(tercet_cuda PRIVATE CUDA::cudart_static CUDA::cublas)
+  add_library(tercet_cuda_objects OBJECT ${cuda_sources})
+  set_target_properties(tercet_cuda_objects PROPERTIES
+    POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden)
+  target_compile_definitions(tercet_cuda_objects PUBLIC TERCET_SIMULATED=0)
+  # A register spill fails the build.
+  target_compile_options(tercet_cuda_objects PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Xptxas=--warn-on-spills,--warning-as-error>)
+  target_link_libraries(tercet_cuda_objects PUBLIC absl::cord absl::statusor absl::strings CUDA::cudart_static CUDA::cublas)
+  add_library(tercet_cuda MODULE)
+  target_link_libraries(tercet_cuda PRIVATE tercet_cuda_objects)
+  add_dependencies(tercet_back_ends tercet_cuda)
 else()
   # One left by an earlier configuration would still be loaded.
   file(REMOVE ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libtercet_cuda.so)

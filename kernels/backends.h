@@ -3,21 +3,28 @@
 #ifndef TERCET_KERNELS_BACKENDS_H_
 #define TERCET_KERNELS_BACKENDS_H_
 
-#include <memory>
+#include <string>
 
 #include "absl/status/statusor.h"
 #include "kernels/device.h"
 
 namespace tercet {
 
-// The first GPU. An error says why there is none.
-absl::StatusOr<std::unique_ptr<Device>> OpenCudaDevice();
+// Every visible GPU. An error says why there is none, and Diagnose gives its fix.
+// `root` stands for "/" in tests.
+absl::StatusOr<Gpus> OpenCudaGpus(const std::string& root = "");
 
 // The same CUDA sources, run on the host by the simulator.
-absl::StatusOr<std::unique_ptr<Device>> OpenSimulatedDevice();
+absl::StatusOr<Gpus> OpenSimulatedGpus();
 
-// A short label for an error of OpenCudaDevice, such as "no_driver".
-const char* FallbackLabel(const absl::Status& status);
+// What the CUDA back end was built for, such as "75-real;90"; empty if it is not installed.
+std::string CudaArchitectures();
+
+// As CUDA counts, 13000 for 13.0; 0 unless OpenCudaGpus has found a driver.
+int LoadedDriverVersion();
+
+// "13.0" for 13000, and "" for 0.
+std::string CudaVersionText(int version);
 
 }  // namespace tercet
 

@@ -9,27 +9,18 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <span>
 #include <string>
-#include <variant>
+#include <vector>
 
 #include "absl/status/statusor.h"
-#include "kernels/ops/add_norm.h"
-#include "kernels/ops/attention.h"
-#include "kernels/ops/bias_activation.h"
-#include "kernels/ops/compare_tensors.h"
-#include "kernels/ops/copy.h"
-#include "kernels/ops/gather_tokens.h"
-#include "kernels/ops/mat_mul.h"
-#include "kernels/ops/pool.h"
+#include "kernels/op.h"
 
 namespace tercet {
 
 using Clock = std::chrono::steady_clock;
 
-// An op's pointers are to its device's memory, and its sizes are at least 1.
-using Op = std::variant<Copy, GatherTokens, MatMul, BiasActivation, AddNorm, Attention, Pool,
-                        CompareTensors>;
+// No batch takes this long on a GPU that works.
+inline constexpr std::chrono::seconds kDefaultStreamTimeout{60};
 
 // Owns memory, and gives it back to its device.
 using Buffer = std::unique_ptr<std::byte[], std::function<void(std::byte*)>>;
@@ -49,7 +40,8 @@ class Stream {
   // May return before the op has run. Does nothing after a failure.
   virtual void Enqueue(const Op& op) = 0;
 
-  // Waits for every op, and reports the first failure since the last Finish.
+  // Waits for every op, and reports the first failure since the last Finish. After
+  // DEADLINE_EXCEEDED the stream has hung: neither it nor its buffers may be used again.
   virtual absl::Status Finish(Clock::time_point deadline) = 0;
 };
 
@@ -59,6 +51,8 @@ struct DeviceInfo {
   bool simulated = false;
   bool shares_host_memory = false;  // Ops can read any host pointer, so nothing need be copied.
   uint64_t total_memory_bytes = 0;  // 0 if unknown.
+  int capability = 0;               // A GPU's compute capability: 86 for 8.6.
+  std::string bus_id;               // A real GPU's PCI address.
 };
 
 enum class Memory : uint8_t { kDevice, kPinned };
@@ -70,6 +64,7 @@ class Device {
 
   virtual const DeviceInfo& info() const = 0;
   virtual absl::StatusOr<std::unique_ptr<Stream>> NewStream() = 0;
+  virtual absl::StatusOr<uint64_t> FreeBytes() = 0;
 
   // The memory is not initialised. Running out is RESOURCE_EXHAUSTED.
   absl::StatusOr<Buffer> Allocate(Memory memory, size_t bytes) {
@@ -84,16 +79,29 @@ class Device {
 
   uint64_t allocated_bytes(Memory memory) const { return allocated_[static_cast<int>(memory)]; }
 
+  OpTotals& op_totals() { return op_totals_; }
+
+  // Once they are off, each kernel for tensor cores gives way to its plain twin.
+  bool tensor_cores() const { return tensor_cores_; }
+  void DisableTensorCores() { tensor_cores_ = false; }
+
  private:
   virtual absl::StatusOr<std::byte*> Acquire(Memory memory, size_t bytes) = 0;
   virtual void Release(Memory memory, std::byte* data) = 0;
 
   std::atomic<uint64_t> allocated_[2] = {};
+  std::atomic<bool> tensor_cores_ = true;
+  OpTotals op_totals_;
+};
+
+struct Gpus {
+  std::vector<std::unique_ptr<Device>> devices;
+  int runtime_version = 0;  // As CUDA counts, 13000 for 13.0; 0 for the simulator.
 };
 
 // The one symbol that a loaded back end exports, under this name.
-using OpenDeviceFunction = void(int ordinal, absl::StatusOr<std::unique_ptr<Device>>* device);
-inline constexpr char kOpenDeviceSymbol[] = "TercetOpenDevice";
+using OpenGpusFunction = void(absl::StatusOr<Gpus>* gpus);
+inline constexpr char kOpenGpusSymbol[] = "TercetOpenGpus";
 
 }  // namespace tercet
 

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <type_traits>
 
 #include "kernels/host_device.h"
 
@@ -76,6 +77,44 @@ TERCET_HD inline float Float16ToFloat(uint16_t bits) {
                               : BitCast<uint32_t>(BitCast<float>(magnitude << 13) * 0x1p112F);
   return BitCast<float>(result | ((bits & 0x8000U) << 16));
 }
+
+// These two round to the nearest, and ties to even.
+TERCET_HD inline uint16_t FloatToBFloat16(float value) {
+  const auto bits = BitCast<uint32_t>(value);
+  return static_cast<uint16_t>(value != value ? 0x7FFF
+                                              : (bits + 0x7FFF + ((bits >> 16) & 1)) >> 16);
+}
+
+TERCET_HD inline uint16_t FloatToFloat16(float value) {
+  const uint32_t size = BitCast<uint32_t>(value) & 0x7FFFFFFF;
+  uint32_t bits = (size - 0x38000000 + 0xFFF + ((size >> 13) & 1)) >> 13;
+  // Below 2^-14, adding a half leaves just the subnormal's bits at the bottom.
+  if (size < 0x38800000) bits = BitCast<uint32_t>(BitCast<float>(size) + 0.5F) - 0x3F000000;
+  if (size >= 0x47800000) bits = size > 0x7F800000 ? 0x7FFF : 0x7C00;
+  return static_cast<uint16_t>(bits | ((BitCast<uint32_t>(value) >> 16) & 0x8000));
+}
+
+// Writes floats as float32, float16 or bfloat16.
+inline void ConvertFloats(const float* values, size_t count, DType type, void* out) {
+  auto* narrow = static_cast<uint16_t*>(out);
+  if (type == DType::kFloat16) {
+    for (size_t i = 0; i < count; ++i) narrow[i] = FloatToFloat16(values[i]);
+  } else if (type == DType::kBFloat16) {
+    for (size_t i = 0; i < count; ++i) narrow[i] = FloatToBFloat16(values[i]);
+  } else {
+    memcpy(out, values, count * sizeof(float));
+  }
+}
+
+// The half-precision types, for templates.
+struct Half {
+  uint16_t bits;
+};
+struct BFloat {
+  uint16_t bits;
+};
+template <typename T>
+inline constexpr DType kTypeOf = std::is_same_v<T, Half> ? DType::kFloat16 : DType::kBFloat16;
 
 // One element of any type. A double cannot hold every 64-bit integer, so it is kept too.
 struct Scalar {

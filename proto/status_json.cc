@@ -8,6 +8,18 @@
 namespace tercet {
 namespace {
 
+std::string ToJson(const v1::Sensors& sensors) {
+  JsonObject json;
+  if (sensors.has_utilization()) json.Add("utilization", sensors.utilization());
+  if (sensors.has_power_watts()) json.Add("power_watts", sensors.power_watts());
+  if (sensors.has_power_limit_watts()) json.Add("power_limit_watts", sensors.power_limit_watts());
+  if (sensors.has_temperature_celsius())
+    json.Add("temperature_celsius", sensors.temperature_celsius());
+  if (sensors.has_energy_joules()) json.Add("energy_joules", sensors.energy_joules());
+  if (sensors.partitioned()) json.Add("partitioned", true);
+  return json.Finish();
+}
+
 std::string ToJson(const v1::Device& device) {
   JsonObject json;
   json.Add("id", device.id())
@@ -16,6 +28,17 @@ std::string ToJson(const v1::Device& device) {
   json.Add("worker_count", device.worker_count()).Add("allocated_bytes", device.allocated_bytes());
   json.Add("pinned_bytes", device.pinned_bytes());
   if (device.has_total_bytes()) json.Add("total_bytes", device.total_bytes());
+  if (!device.error().empty()) json.Add("error", device.error());
+  if (!device.compute_capability().empty())
+    json.Add("compute_capability", device.compute_capability());
+  json.Add("tensor_core_fallback", device.tensor_core_fallback())
+      .Add("batch_budget_share", device.batch_budget_share());
+  JsonObject ops;
+  for (const v1::OpTotal& op : device.ops())
+    ops.AddRaw(
+        op.name(),
+        JsonObject().Add("seconds", op.seconds()).Add("operations", op.operations()).Finish());
+  json.AddRaw("sensors", ToJson(device.sensors())).AddRaw("ops", ops.Finish());
   return json.Finish();
 }
 
@@ -24,6 +47,7 @@ std::string ToJson(const v1::Model& model) {
   json.Add("name", model.name()).Add("loaded", model.loaded());
   if (!model.error().empty()) json.Add("error", model.error());
   if (!model.loaded()) return json.Finish();
+  json.Add("implementation", EnumLabel(model.implementation()));
   json.Add("architecture", model.architecture())
       .Add("revision", model.revision())
       .Add("dimensions", model.dimensions());
@@ -72,6 +96,9 @@ std::string ToJson(const v1::GetStatusResponse& status) {
   json.Add("version", status.version()).AddArray("devices", EachToJson(status.devices()));
   json.Add("fallback_reason", status.fallback_reason())
       .AddArray("models", EachToJson(status.models()));
+  json.Add("cuda_architectures", status.cuda_architectures())
+      .Add("cuda_driver_version", status.cuda_driver_version())
+      .Add("cuda_runtime_version", status.cuda_runtime_version());
   return json.AddArray("placements", EachToJson(status.placements())).Finish();
 }
 

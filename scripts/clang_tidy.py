@@ -3,6 +3,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -11,6 +12,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
 DATABASE = BUILD / "tidy"
+# Builds by nvcc, and second builds of a file.
+OTHER_BUILDS = re.compile(r"nvcc|simulator_[at]san|sim_tsan_test|tercet_cuda_objects")
 
 
 def check(file: str) -> bool:
@@ -26,7 +29,7 @@ def main() -> int:
     commands = {
         entry["file"]: entry
         for entry in json.loads((BUILD / "compile_commands.json").read_text())
-        if not Path(entry["file"]).is_relative_to(BUILD) and "nvcc" not in entry["command"]
+        if not Path(entry["file"]).is_relative_to(BUILD / "proto") and not OTHER_BUILDS.search(entry["command"])
     }
     DATABASE.mkdir(exist_ok=True)
     (DATABASE / "compile_commands.json").write_text(json.dumps(list(commands.values())))

@@ -6,11 +6,13 @@
 #include <vector>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "base/file.h"
 #include "base/status.h"
 #include "engine/models/load_model.h"
+#include "proto/fragments.h"
 
 namespace tercet {
 namespace {
@@ -26,12 +28,33 @@ void AddChoice(CLI::App& app, const std::string& name, const std::vector<std::st
       ->default_str(choices[static_cast<int>(value)]);
 }
 
-void AddBytes(CLI::App& app, const std::string& name, size_t& value, size_t most,
+void AddBytes(CLI::App& app, const std::string& name, size_t& value, size_t least, size_t most,
               const std::string& help) {
   app.add_option(name, value, help)
       ->transform(CLI::AsSizeValue(false).description(""))
-      ->check(CLI::Range(size_t{1024}, most).description(""))
+      ->check(CLI::Range(least, most).description(""))
       ->type_name("SIZE");
+}
+
+void AddSeconds(CLI::App& app, const std::string& name, Clock::duration& value,
+                const std::string& help) {
+  using Seconds = std::chrono::duration<double>;
+  const auto set = [&value](double seconds) {
+    value = std::chrono::duration_cast<Clock::duration>(Seconds(seconds));
+  };
+  app.add_option_function<double>(name, set, help)
+      ->check(CLI::Range(0.01, 86400.0).description(""))
+      ->default_str(Cat(Seconds(value).count()));
+}
+
+// gRPC would take a port past 65535, and listen on another.
+std::string CheckAddress(const std::string& address) {
+  const size_t colon = address.rfind(':');
+  uint32_t port = 0;
+  const bool good = address.starts_with("unix") ||
+                    (colon != std::string::npos &&
+                     absl::SimpleAtoi(address.substr(colon + 1), &port) && port <= 65535);
+  return good ? "" : "it must be HOST:PORT or unix:PATH";
 }
 
 // The flags that the environment sets and the command line does not. CLI11 can do
@@ -40,7 +63,8 @@ std::vector<std::string> FlagsFromEnvironment(const CLI::App& app) {
   std::vector<std::string> flags;
   for (const CLI::Option* option : app.get_options()) {
     const std::string name = option->get_lnames().front();
-    if (option->count() > 0 || name == "help" || name == "version" || name == "local-socket")
+    if (option->count() > 0 || name == "help" || name == "version" || name == "local-socket" ||
+        name.starts_with("doctor"))
       continue;
     const std::string value = GetEnv(
         ("TERCET_" + absl::AsciiStrToUpper(absl::StrReplaceAll(name, {{"-", "_"}}))).c_str());
@@ -63,7 +87,8 @@ std::optional<int> ParseFlags(int argc, char** argv, Flags& flags) {
   app.set_version_flag("--version", "tercetd " TERCET_VERSION);
   EngineOptions& engine = flags.engine;
   std::string precision = "auto";
-  app.add_option("--listen", flags.listen, "Address for gRPC; port 0 picks a free one");
+  app.add_option("--listen", flags.listen, "Address for gRPC; port 0 picks a free one")
+      ->check(CheckAddress);
   app.add_option("--metrics-listen", flags.metrics_listen,
                  "Address for /metrics, /healthz, /readyz and /status, or off");
   AddChoice(app, "--device", {"auto", "cpu", "cuda", "cuda-sim"}, engine.device,
@@ -73,25 +98,36 @@ std::optional<int> ParseFlags(int argc, char** argv, Flags& flags) {
          "ID[@REVISION], a folder, mock:SHAPE or none; repeatable, and the first is the default")
       ->allow_extra_args(false)
       ->default_str(ModelName(kDefaultModel));
-  app.add_option("--precision", precision, "The arithmetic of embedding")
-      ->check(CLI::IsMember({"auto", "fp32"}));
+  app.add_option("--precision", precision,
+                 "The arithmetic of transformers on a GPU; auto is fp16. The CPU uses fp32")
+      ->check(CLI::IsMember({"auto", "fp32", "fp16", "bf16"}));
   app.add_option("--cpu-workers", engine.cpu_workers,
                  "Threads of the CPU pool; 0 for one on each usable core")
       ->check(CLI::Range(0, 1024));
   app.add_option("--gpu-workers", engine.gpu_workers, "Streams on each GPU")
       ->check(CLI::Range(1, 16));
-  AddBytes(app, "--max-message-bytes", flags.limits.message_bytes, size_t{1} << 30,
-           "Largest request message, such as 64MiB");
-  AddBytes(app, "--max-item-bytes", flags.limits.item_bytes, size_t{1} << 40,
+  AddBytes(app, "--max-message-bytes", flags.limits.message_bytes, 2 * kStreamMessageBytes,
+           size_t{1} << 30, "Largest request message, such as 64MiB");
+  AddBytes(app, "--max-item-bytes", flags.limits.item_bytes, 1024, size_t{1} << 40,
            "Largest item joined from a stream's fragments");
-  AddBytes(app, "--max-queue-bytes", engine.scheduler.max_queue_bytes, size_t{1} << 40,
+  AddBytes(app, "--max-queue-bytes", engine.scheduler.max_queue_bytes, 1024, size_t{1} << 40,
            "Input that each job may hold before it refuses calls");
   app.add_option("--drain-seconds", flags.drain_seconds,
                  "How long accepted calls get after SIGTERM")
       ->check(CLI::Range(0, 86400));
   AddChoice(app, "--log-level", {"debug", "info", "warning", "error"}, flags.log_level,
             "The least level that is logged");
+  app.add_flag("--require-real", engine.require_real,
+               "Refuse to start with anything simulated or mock");
+  AddSeconds(app, "--gpu-timeout-seconds", engine.gpu_timeout,
+             "A GPU batch that takes longer counts as hung");
+  AddSeconds(app, "--gpu-check-seconds", engine.scheduler.probe_interval,
+             "How often an idle GPU is checked");
+  // Hidden: for `tercet`, and for tests.
   app.add_option("--local-socket", flags.local_socket)->group("");
+  app.add_option("--doctor", flags.doctor)->group("");
+  app.add_flag("--doctor-requires-gpu", flags.require_gpu)->group("");
+  app.add_option("--system-root", engine.system_root)->group("");
   try {
     app.parse(argc, argv);
     std::vector<std::string> all = FlagsFromEnvironment(app);
@@ -104,6 +140,12 @@ std::optional<int> ParseFlags(int argc, char** argv, Flags& flags) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
   }
+  if (precision == "fp32") engine.gpu_type = DType::kFloat32;
+  if (precision == "fp16") engine.gpu_type = DType::kFloat16;
+  if (precision == "bf16") engine.gpu_type = DType::kBFloat16;
+  // So that one stream cannot fill the queue by itself.
+  flags.limits.window_bytes =
+      std::min(flags.limits.window_bytes, engine.scheduler.max_queue_bytes / 8);
   engine.models_required = !engine.models.empty();
   if (engine.models.empty()) engine.models = {kDefaultModel};
   std::erase(engine.models, "none");

@@ -14,13 +14,16 @@ namespace tercet {
 
 struct Limits {
   size_t message_bytes = size_t{64} << 20;
-  size_t item_bytes = size_t{1} << 30;  // Of an item joined from a stream's fragments.
+  size_t item_bytes = size_t{1} << 30;    // Of an item joined from a stream's fragments.
+  size_t window_bytes = size_t{8} << 20;  // What one stream may have unanswered.
 };
 
 struct Flags {
   std::string listen = "127.0.0.1:50051";
   std::string metrics_listen = "127.0.0.1:9464";  // Or "off".
   int local_socket = -1;  // If set, serve only this connection, for `tercet --local`.
+  std::string doctor;  // "text" or "json" to report on the GPU and not serve, for `tercet doctor`.
+  bool require_gpu = false;  // Of the doctor.
   LogLevel log_level = LogLevel::kInfo;
   int drain_seconds = 25;
   Limits limits;

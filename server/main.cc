@@ -15,6 +15,8 @@
 #include "base/allocator.h"
 #include "base/file.h"
 #include "base/status.h"
+#include "kernels/gpu_problem.h"
+#include "server/doctor.h"
 #include "server/flags.h"
 #include "server/http/admin_server.h"
 #include "server/log.h"
@@ -29,7 +31,6 @@ sem_t stop_requested;
 
 // A second signal ends the process at once.
 void CatchStopSignals() {
-  sem_init(&stop_requested, 0, 0);
   struct sigaction action = {};
   action.sa_handler = [](int) { sem_post(&stop_requested); };
   action.sa_flags = static_cast<int>(SA_RESETHAND);
@@ -45,8 +46,20 @@ void ExitWithOwner(int socket) {
   }).detach();
 }
 
+JsonObject Explain(const absl::Status& problem) {
+  return JsonObject().Add("reason", ToStd(problem.message())).Add("fix", Diagnose(problem).fix);
+}
+
 void LogEngine(const EngineStatus& status) {
   for (const DeviceStatus& device : status.devices) {
+    if (!device.error.ok()) {
+      Log(LogLevel::kWarning, "a device is not usable", Explain(device.error));
+      continue;
+    }
+    if (!device.tensor_cores) {
+      Log(LogLevel::kWarning, "tensor cores failed their check, so plain kernels serve",
+          JsonObject().Add("device", device.info.id));
+    }
     Log(LogLevel::kInfo, "device ready",
         JsonObject()
             .Add("device", device.info.id)
@@ -54,9 +67,9 @@ void LogEngine(const EngineStatus& status) {
             .Add("simulated", device.info.simulated)
             .Add("workers", device.workers));
   }
-  if (!status.fallback_reason.empty()) {
+  if (!status.fallback.ok()) {
     Log(LogLevel::kWarning, "no GPU is usable, so all work runs on the CPU",
-        JsonObject().Add("reason", status.fallback_reason));
+        Explain(status.fallback));
   }
   for (const ModelStatus& model : status.models) {
     if (model.loaded) {
@@ -82,10 +95,12 @@ void PrintWelcome(const std::string& address) {
 absl::Status Serve(Flags flags) {
   const bool local = flags.local_socket >= 0;
   if (local) ExitWithOwner(flags.local_socket);
+  sem_init(&stop_requested, 0, 0);
   Metrics metrics;
+  std::atomic<const char*> why_not_ready = "starting";
+  std::atomic<bool> gpu_lost = false;  // And it was required.
   std::unique_ptr<Engine> engine;
   std::atomic<const Engine*> started = nullptr;
-  std::atomic<const char*> why_not_ready = "starting";
 
   // First, so that liveness probes are answered while a model downloads.
   std::unique_ptr<AdminServer> admin;
@@ -94,13 +109,19 @@ absl::Status Serve(Flags flags) {
         .metrics = [&] { return metrics.Scrape(started); },
         .status =
             [&] { return started != nullptr ? std::optional(StatusJson(*started)) : std::nullopt; },
-        .why_not_ready = [&] { return why_not_ready.load(); },
+        .why_not_ready = [&] { return gpu_lost ? "the GPU has failed" : why_not_ready.load(); },
     };
     ASSIGN_OR_RETURN(admin, AdminServer::Start(flags.metrics_listen, routes));
   }
 
   flags.engine.scheduler.on_batch = [&](std::string_view operation, const Execution& at) {
     metrics.RecordBatch(operation, at);
+  };
+  flags.engine.scheduler.on_retire = [&](const absl::Status& why) {
+    Log(LogLevel::kError, "CUDA is retired, and its work moves to the CPU", Explain(why));
+    if (flags.engine.device == DeviceChoice::kAuto) return;
+    gpu_lost = true;
+    sem_post(&stop_requested);
   };
   ASSIGN_OR_RETURN(engine, Engine::Create(flags.engine));
   started = engine.get();
@@ -122,6 +143,8 @@ absl::Status Serve(Flags flags) {
   const int cancelled = rpc->Drain(Clock::now() + std::chrono::seconds(flags.drain_seconds));
   Log(cancelled > 0 ? LogLevel::kWarning : LogLevel::kInfo, "stopped",
       JsonObject().Add("cancelled_calls", cancelled));
+  // Tidying up could wait for ever on a GPU that has hung.
+  if (engine->HasRetiredGpus()) std::_Exit(gpu_lost ? 1 : 0);
   return absl::OkStatus();
 }
 
@@ -133,9 +156,10 @@ int main(int argc, char** argv) {
   if (const std::optional<int> code = tercet::ParseFlags(argc, argv, flags)) return *code;
   std::signal(SIGPIPE, SIG_IGN);
   tercet::KeepFreedMemory();
+  if (!flags.doctor.empty()) return tercet::RunDoctor(flags);
   tercet::StartLogging(flags.log_level);
   const absl::Status status = tercet::Serve(flags);
   if (status.ok()) return 0;
   tercet::Log(tercet::LogLevel::kError, tercet::ToStd(status.message()));
-  return 1;
+  std::_Exit(1);  // CUDA's own tidying could hang too.
 }

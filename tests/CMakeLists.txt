@@ -5,32 +5,36 @@ if(NOT GTest_FOUND)
 endif()
 include(GoogleTest)
 
-# Tests gain nothing from optimisation, and build twice as fast without.
-set(CMAKE_CXX_FLAGS_RELEASE "-O0")
-
-function(add_gtest name library)
-  add_executable(${name} ${ARGN})
-  target_link_libraries(${name} PRIVATE ${library} GTest::gmock_main)
-  gtest_discover_tests(${name} NO_PRETTY_VALUES TEST_FILTER "-*/gpu" DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
+function(add_gtest name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(${name} ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gmock_main)
 endfunction()
 
-add_gtest(kernels_test tercet_kernels kernels/compare_test.cc kernels/encoder_ops_test.cc)
-add_dependencies(kernels_test tercet_back_ends)
-gtest_discover_tests(kernels_test NO_PRETTY_VALUES TEST_FILTER "*/gpu" TEST_LIST gpu_tests PROPERTIES LABELS gpu)
-add_gtest(engine_test tercet_engine engine/cpu_count_test.cc engine/scheduler_test.cc)
-add_gtest(client_test tercet_client client/client_test.cc)
+# Further arguments go to gtest_discover_tests.
+function(discover name)
+  gtest_discover_tests(${name} NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 ${ARGN})
+endfunction()
+
+add_subdirectory(kernels)
+
+# These gain nothing from optimisation, and build twice as fast without.
+set(CMAKE_CXX_FLAGS_RELEASE "-O0")
+
+add_library(fake_driver MODULE support/fake_driver.cc)
+set_target_properties(fake_driver PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/fake)
+
+add_gtest(engine_test SOURCES engine/cpu_count_test.cc engine/scheduler_test.cc engine/sensors_test.cc LIBRARIES tercet_engine)
+add_dependencies(engine_test fake_driver)
+discover(engine_test PROPERTIES TIMEOUT 300)
+
+add_gtest(client_test SOURCES client/client_test.cc LIBRARIES tercet_client)
 add_dependencies(client_test tercetd)
+discover(client_test PROPERTIES TIMEOUT 300)
 
 add_executable(verify_bench bench/verify_bench.cc)
 target_compile_options(verify_bench PRIVATE -O2)
 target_link_libraries(verify_bench PRIVATE tercet_client)
-
-# Building it proves that the lexer and the grammar are valid device code.
-if(TERCET_HAS_CUDA)
-  add_library(python_on_device OBJECT kernels/python_on_device.cu)
-  list(GET CMAKE_CUDA_ARCHITECTURES 0 oldest)
-  set_target_properties(python_on_device PROPERTIES CUDA_ARCHITECTURES ${oldest})
-endif()
 
 # The system's interpreter, since it has the packages that scripts/test installs.
 set(TERCET_TEST_PYTHON /usr/bin/python3 CACHE FILEPATH "The Python that runs the end-to-end tests")
@@ -40,3 +44,5 @@ foreach(file ${end_to_end})
   add_test(NAME e2e.${name} COMMAND ${TERCET_TEST_PYTHON} -B -m pytest -q ${file} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(e2e.${name} PROPERTIES ENVIRONMENT TERCET_BUILD=${PROJECT_BINARY_DIR} TIMEOUT 900)
 endforeach()
+# pytest says "N skipped" and nothing else without TERCET_GPU_TESTS.
+set_tests_properties(e2e.test_real_gpu PROPERTIES LABELS gpu SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in ")

@@ -1,5 +1,7 @@
 // tercet: the command line.
 
+#include <unistd.h>
+
 #include <CLI/CLI.hpp>
 #include <cstdio>
 #include <functional>
@@ -11,6 +13,7 @@
 #include "base/status.h"
 #include "client/cli/commands.h"
 #include "client/cli/output.h"
+#include "client/cpp/local_server.h"
 
 namespace tercet::cli {
 namespace {
@@ -22,6 +25,9 @@ struct Arguments {
   double timeout = 0;
   std::string device;
   std::string model;
+  std::string precision;
+  bool require_gpu = false;
+  BenchCommand bench;
   ParseCommand parse;
   EmbedCommand embed;
   CompareCommand compare;
@@ -41,6 +47,8 @@ CLI::App& AddCommand(CLI::App& app, const char* name, const char* help, const Co
                     ->excludes(server);
   sub.add_option("--device", arguments.device, "The private server's device")
       ->check(CLI::IsMember({"auto", "cpu", "cuda", "cuda-sim"}))
+      ->needs(local);
+  sub.add_option("--precision", arguments.precision, "The private server's precision")
       ->needs(local);
   sub.add_flag("--json", arguments.json, "Print one JSON object a line");
   sub.add_option("--timeout", arguments.timeout, "Give up after this many seconds")
@@ -79,6 +87,9 @@ void AddEmbed(CLI::App& app, Arguments& arguments) {
   sub.add_flag_callback(
       "--token-ids", [&] { arguments.embed.options.set_include_token_ids(true); },
       "Also print the token ids");
+  sub.add_flag_callback(
+      "--require-gpu", [&] { arguments.embed.options.set_require_real_gpu(true); },
+      "Fail unless a real GPU runs a real model");
 }
 
 void AddCompare(CLI::App& app, Arguments& arguments) {
@@ -109,18 +120,65 @@ void AddCompare(CLI::App& app, Arguments& arguments) {
   sub.add_option_function<bool>(
       "--check-types", [&](bool on) { options.set_check_types(on); },
       "Whether dtypes must match, and 1 differs from 1.0");
+  sub.add_flag_callback(
+      "--require-gpu", [&] { options.set_require_real_gpu(true); },
+      "Fail unless a real GPU compares the tensors");
+}
+
+void AddBench(CLI::App& app, Arguments& arguments) {
+  BenchCommand& bench = arguments.bench;
+  CLI::App& sub = AddCommand(app, "bench", "Drive a server, and measure its speed and energy",
+                             bench, arguments);
+  sub.option_defaults()->always_capture_default();
+  sub.add_option("job", bench.job, "What to measure")
+      ->check(CLI::IsMember({"embed", "parse", "verify"}));
+  sub.add_option("--input", bench.input, "JSON Lines of {text}; by default, made-up functions");
+  sub.add_option("--seconds", bench.seconds, "How long to start calls for")
+      ->check(CLI::Range(0.01, 3600.0));
+  sub.add_option("--concurrency", bench.concurrency, "Calls at a time")->check(CLI::Range(1, 1024));
+  sub.add_option("--batch", bench.batch, "Items in a call")->check(CLI::Range(1, 100'000));
+  sub.add_option("--model", arguments.model,
+                 "One of the server's models; with --local, the model to load");
+}
+
+void AddDoctor(CLI::App& app, Arguments& arguments) {
+  CLI::App& sub = *app.add_subcommand(
+      "doctor", "Say whether Tercet can use a GPU here, and if not, the fix. Needs no server");
+  sub.add_flag("--require-gpu", arguments.require_gpu,
+               "Exit with 1 unless there is a real GPU, and every GPU is usable");
+  sub.add_option("--model", arguments.model,
+                 "The model that must fit; by default, one of MiniLM's size");
+  sub.add_option("--precision", arguments.precision, "As for tercetd");
+  sub.add_flag("--json", arguments.json, "Print one JSON object");
+}
+
+std::vector<std::string> ServerFlags(const Arguments& arguments) {
+  std::vector<std::string> flags;
+  if (!arguments.device.empty()) flags.push_back("--device=" + arguments.device);
+  if (!arguments.model.empty()) flags.push_back("--model=" + arguments.model);
+  if (!arguments.precision.empty()) flags.push_back("--precision=" + arguments.precision);
+  return flags;
+}
+
+// Becomes tercetd, since only the server's own start-up can tell. Returns only on failure.
+absl::Status RunDoctor(const std::string& server, const Arguments& arguments) {
+  std::vector<std::string> words = ServerFlags(arguments);
+  words.insert(words.begin(), {server, arguments.json ? "--doctor=json" : "--doctor=text"});
+  if (arguments.require_gpu) words.emplace_back("--doctor-requires-gpu");
+  execv(server.c_str(), ArgumentVector(words).data());
+  return FileError("start", server);
 }
 
 absl::StatusOr<ExitCode> Execute(Arguments& arguments) {
+  const std::string server = ProgramFolder() + "/tercetd";
+  if (!arguments.run) return RunDoctor(server, arguments);
   std::unique_ptr<Client> client;
   if (arguments.local) {
-    std::vector<std::string> flags;
-    if (!arguments.device.empty()) flags.push_back("--device=" + arguments.device);
-    if (!arguments.model.empty()) flags.push_back("--model=" + arguments.model);
-    ASSIGN_OR_RETURN(client, Client::StartLocal(ProgramFolder() + "/tercetd", flags));
+    ASSIGN_OR_RETURN(client, Client::StartLocal(server, ServerFlags(arguments)));
   } else {
     client = Client::Connect(arguments.server);
     arguments.embed.options.set_model(arguments.model);
+    arguments.bench.options.set_model(arguments.model);
   }
   if (arguments.timeout > 0)
     client->set_timeout(std::chrono::milliseconds(std::llround(arguments.timeout * 1000)));
@@ -141,6 +199,8 @@ int Main(int argc, char** argv) {
   AddParse(app, arguments);
   AddEmbed(app, arguments);
   AddCompare(app, arguments);
+  AddBench(app, arguments);
+  AddDoctor(app, arguments);
   AddCommand(app, "status", "Show the server's devices and models", arguments.status, arguments);
   try {
     app.parse(argc, argv);

@@ -9,6 +9,14 @@
 namespace tercet::cli {
 namespace {
 
+std::string Describe(const v1::Device& device) {
+  if (!device.error().empty()) return "not usable: " + device.error();
+  const std::string memory =
+      Cat(", ", device.allocated_bytes() >> 20, " of ", device.total_bytes() >> 20, " MiB");
+  return Cat(Count(device.worker_count(), "worker"), device.has_total_bytes() ? memory : "",
+             device.tensor_core_fallback() ? ", without tensor cores" : "");
+}
+
 std::string Describe(const v1::Model& model) {
   if (!model.loaded()) return model.error().empty() ? "loads on first use" : model.error();
   return Cat(model.architecture(), ", ", model.dimensions(), " dimensions, up to ",
@@ -23,11 +31,15 @@ absl::StatusOr<ExitCode> Run(const StatusCommand& /*command*/, Client& client, b
     PrintRaw(ToJson(status));
     return kAllWell;
   }
-  Print(Cat("Tercet ", status.version()));
-  for (const v1::Device& device : status.devices()) {
-    Print(Cat("Device ", device.id(), ": ", device.name(), ", ",
-              Count(device.worker_count(), "worker")));
-  }
+  Print(Cat("Tercet ", status.version(), ", built ",
+            status.cuda_architectures().empty() ? "without CUDA" : "with CUDA for ",
+            status.cuda_architectures()));
+  if (!status.cuda_driver_version().empty())
+    Print(Cat("Driver: for CUDA up to ", status.cuda_driver_version()));
+  if (!status.cuda_runtime_version().empty())
+    Print(Cat("Runtime: CUDA ", status.cuda_runtime_version()));
+  for (const v1::Device& device : status.devices())
+    Print(Cat("Device ", device.id(), ": ", device.name(), ", ", Describe(device)));
   if (!status.fallback_reason().empty()) Print(Cat("No GPU: ", status.fallback_reason()));
   for (const v1::Model& model : status.models())
     Print(Cat("Model ", model.name(), ": ", Describe(model)));

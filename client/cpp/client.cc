@@ -54,9 +54,12 @@ class Client::Connection {
   }
 
   absl::Status Explain(const grpc::Status& status) const {
+    if (status.error_code() == grpc::UNAVAILABLE && local != nullptr) {
+      return absl::UnavailableError(
+          Cat("the local server is not serving (", status.error_message(), ")"));
+    }
     if (status.error_code() == grpc::UNAVAILABLE &&
         channel->GetState(false) != GRPC_CHANNEL_READY) {
-      if (local != nullptr) return absl::UnavailableError("the local server stopped");
       return absl::UnavailableError(
           Cat("no server answers at ", address, " (", status.error_message(), ")"));
     }

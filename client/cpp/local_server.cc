@@ -14,6 +14,12 @@
 
 namespace tercet {
 
+std::vector<char*> ArgumentVector(std::vector<std::string>& words) {
+  std::vector<char*> pointers(words.size() + 1);
+  for (size_t i = 0; i < words.size(); ++i) pointers[i] = words[i].data();
+  return pointers;
+}
+
 absl::StatusOr<std::unique_ptr<LocalServer>> LocalServer::Start(
     const std::string& program, const std::vector<std::string>& flags) {
   int sockets[2];
@@ -22,10 +28,7 @@ absl::StatusOr<std::unique_ptr<LocalServer>> LocalServer::Start(
   std::vector<std::string> arguments = {program, Cat("--local-socket=", sockets[1])};
   if (GetEnv("TERCET_LOG_LEVEL").empty()) arguments.emplace_back("--log-level=error");
   arguments.insert(arguments.end(), flags.begin(), flags.end());
-  std::vector<char*> argv;
-  argv.reserve(arguments.size() + 1);
-  for (std::string& argument : arguments) argv.push_back(argument.data());
-  argv.push_back(nullptr);
+  const std::vector<char*> argv = ArgumentVector(arguments);
 
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);

@@ -13,6 +13,9 @@
 
 namespace tercet {
 
+// `words` as exec takes them: pointers into them, and a null.
+std::vector<char*> ArgumentVector(std::vector<std::string>& words);
+
 class LocalServer {
  public:
   static absl::StatusOr<std::unique_ptr<LocalServer>> Start(const std::string& program,

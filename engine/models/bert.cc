@@ -39,8 +39,7 @@ class Bert : public Model {
                .pooling = options.pooling,
                .normalize = options.normalize},
               std::move(tokenizer)),
-        config_(config),
-        lowercase_(options.lowercase) {
+        config_(config) {
     const size_t width = config.width;
     const auto linear = [&](size_t inputs, size_t outputs) {
       return Linear{weights_.Add(inputs * outputs), weights_.Add(outputs)};
@@ -80,16 +79,14 @@ class Bert : public Model {
       RETURN_IF_ERROR(LoadLinear(tensors, name + "output.dense", config_.inner_width, width, width,
                                  layer.down));
       RETURN_IF_ERROR(LoadNorm(tensors, name + "output.LayerNorm", layer.out_norm));
+      FoldValueBias(layer);
     }
     return absl::OkStatus();
   }
 
   Sequence Tokenize(std::string_view text) const override {
     const size_t room = info_.max_tokens - tokenizer_.prefix().size() - tokenizer_.suffix().size();
-    std::vector<int32_t> ids =
-        lowercase_
-            ? tokenizer_.Encode(tokenizer::Normalizer{.lowercase = true}.Apply(text), room + 1)
-            : tokenizer_.Encode(text, room + 1);
+    std::vector<int32_t> ids = tokenizer_.Encode(text, room + 1);
     const bool truncated = ids.size() > room;
     if (truncated) ids.pop_back();
     ids.insert(ids.begin(), tokenizer_.prefix().begin(), tokenizer_.prefix().end());
@@ -110,65 +107,82 @@ class Bert : public Model {
 
   // A core reaches its speed by 256 rows, and more only spills its cache.
   Batching batching() const override {
-    return {.cpu_budget = 512, .gpu_budget = 16384, .least_cost = 4};
+    return {.cpu_budget = 512, .gpu_budget = 32768, .least_cost = 8, .half_precision = true};
   }
 
-  MemoryNeed Need(size_t tokens, size_t sequences) const override {
+  MemoryNeed Need(size_t tokens, size_t sequences, DType type) const override {
     return {StagingBytes(tokens, sequences),
             MemoryNeed::Arrays(
-                3, tokens * (2 * size_t{1} * config_.width + WideColumns()) * sizeof(float))};
+                3, tokens * (2 * size_t{1} * config_.width + WideColumns()) * SizeOf(type))};
   }
 
-  const float* Enqueue(std::span<const Sequence* const> sequences, size_t tokens,
+  const float* Enqueue(std::span<const Sequence* const> sequences, size_t tokens, DType type,
                        Workspace& workspace) const override {
     const Staged<int32_t> ids = workspace.Stage<int32_t>(tokens);
     const Staged<int32_t> positions = workspace.Stage<int32_t>(tokens);
     int max_length = 0;
+    int64_t pairs = 0;
     for (size_t at = 0; const Sequence* sequence : sequences) {
       std::ranges::copy(sequence->ids, ids.host + at);
       std::iota(positions.host + at, positions.host + at + sequence->ids.size(), 0);
       at += sequence->ids.size();
+      pairs += std::ssize(sequence->ids) * std::ssize(sequence->ids);
       max_length = std::max(max_length, static_cast<int>(sequence->ids.size()));
     }
     const int32_t* offsets = StageOffsets(sequences, workspace);
     workspace.Upload();
 
-    const float* w = weights_.On(workspace.device());
+    const auto w = [&, base = weights_.On(workspace.device())](size_t offset) {
+      return base + offset * SizeOf(type);
+    };
     const int rows = static_cast<int>(tokens);
     const int count = static_cast<int>(sequences.size());
     const int width = config_.width;
     const int inner = config_.inner_width;
-    auto* state = workspace.Scratch<float>(tokens * width);
-    auto* narrow = workspace.Scratch<float>(tokens * width);
-    auto* wide = workspace.Scratch<float>(tokens * WideColumns());
-    const auto add_norm = [&](const float* update, const float* bias, Norm norm) {
-      workspace.Enqueue(AddNorm{state, update, bias, w + norm.scale, w + norm.shift, rows, width,
-                                config_.epsilon});
+    void* state = workspace.Scratch<std::byte>(tokens * width * SizeOf(type));
+    void* narrow = workspace.Scratch<std::byte>(tokens * width * SizeOf(type));
+    void* wide = workspace.Scratch<std::byte>(tokens * WideColumns() * SizeOf(type));
+    const auto add_norm = [&](const void* update, const void* bias, Norm norm) {
+      workspace.Enqueue(AddNorm{state, update, bias, w(norm.scale), w(norm.shift), rows, width,
+                                config_.epsilon, type});
     };
-    workspace.Enqueue(
-        GatherTokens{ids.device, positions.device, w + words_, w + places_, rows, width, state});
+    workspace.Enqueue(GatherTokens{ids.device, positions.device, w(words_), w(places_), rows, width,
+                                   state, type});
     add_norm(nullptr, nullptr, input_norm_);
     for (const Layer& layer : layers_) {
-      workspace.Enqueue(MatMul{state, w + layer.qkv.matrix, rows, width, 3 * width, wide});
+      workspace.Enqueue(MatMul{state, w(layer.qkv.matrix), rows, width, 3 * width, wide, type});
+      workspace.Enqueue(Attention{wide, w(layer.qkv.bias), offsets, count, max_length, pairs,
+                                  config_.heads, width / config_.heads, narrow, type});
       workspace.Enqueue(
-          BiasActivation{wide, w + layer.qkv.bias, rows, 3 * width, Activation::kNone});
-      workspace.Enqueue(Attention{wide, offsets, count, max_length, config_.heads,
-                                  width / config_.heads, narrow});
-      workspace.Enqueue(MatMul{narrow, w + layer.attention_out.matrix, rows, width, width, wide});
-      add_norm(wide, w + layer.attention_out.bias, layer.attention_norm);
-      workspace.Enqueue(MatMul{state, w + layer.up.matrix, rows, width, inner, wide});
-      workspace.Enqueue(BiasActivation{wide, w + layer.up.bias, rows, inner, config_.activation});
-      workspace.Enqueue(MatMul{wide, w + layer.down.matrix, rows, inner, width, narrow});
-      add_norm(narrow, w + layer.down.bias, layer.out_norm);
+          MatMul{narrow, w(layer.attention_out.matrix), rows, width, width, wide, type});
+      add_norm(wide, w(layer.attention_out.bias), layer.attention_norm);
+      workspace.Enqueue(MatMul{state, w(layer.up.matrix), rows, width, inner, wide, type});
+      workspace.Enqueue(
+          BiasActivation{wide, w(layer.up.bias), rows, inner, config_.activation, type});
+      workspace.Enqueue(MatMul{wide, w(layer.down.matrix), rows, inner, width, narrow, type});
+      add_norm(narrow, w(layer.down.bias), layer.out_norm);
     }
     const Staged<float> out = workspace.Stage<float>(sequences.size() * width);
     workspace.Enqueue(Pool{state, nullptr, nullptr, offsets, count, width, info_.pooling,
-                           info_.normalize, out.device});
+                           info_.normalize, out.device, type});
     return out.host;
   }
 
  private:
   size_t WideColumns() const { return std::max(3 * config_.width, config_.inner_width); }
+
+  // Attention's weights add up to 1, so the values' bias passes through it unchanged and
+  // can join the next bias. The keys' bias moves all of a query's scores alike, and is dropped.
+  void FoldValueBias(const Layer& layer) {
+    const size_t width = config_.width;
+    float* w = weights_.host();
+    for (size_t in = 0; in < width; ++in) {
+      for (size_t out = 0; out < width; ++out) {
+        w[layer.attention_out.bias + out] +=
+            w[layer.qkv.bias + 2 * width + in] * w[layer.attention_out.matrix + in * width + out];
+      }
+    }
+  }
 
   absl::Status LoadEmbeddings(const Tensors& tensors, const std::string& name) {
     const size_t width = config_.width;
@@ -207,7 +221,6 @@ class Bert : public Model {
   }
 
   const BertConfig config_;
-  const bool lowercase_;
   size_t words_ = 0;
   size_t places_ = 0;
   Norm input_norm_ = {};

@@ -16,7 +16,6 @@ namespace tercet {
 struct SentenceOptions {
   Pooling pooling = Pooling::kMean;
   bool normalize = false;
-  bool lowercase = false;
   size_t max_tokens = SIZE_MAX;  // The model's positions bound it too.
 };
 

@@ -47,28 +47,35 @@ size_t TokenBudget(const Model& model, const DeviceInfo& device) {
 class EmbedJob::Encode : public Lane {
  public:
   Encode(EmbedJob& job, bool mock)
-      : Lane({.operation = "embed", .on_device = true, .mock = mock, .precision = "fp32"}),
-        job_(job) {}
+      : Lane({.operation = "embed", .on_device = true, .mock = mock}), job_(job) {}
 
   uint64_t Budget(const DeviceInfo& device) const override {
     return TokenBudget(*job_.model_, device);
   }
 
+  std::string_view Precision(const DeviceInfo& device) const override {
+    const DType type = job_.TypeOn(device);
+    if (type == DType::kFloat32) return "fp32";
+    return type == DType::kFloat16 ? "fp16" : "bf16";
+  }
+
   absl::Status Run(std::span<Item> batch, Workspace& workspace) override {
     const Model& model = *job_.model_;
+    const DType type = job_.TypeOn(workspace.device().info());
+    if (!workspace.device().info().shares_host_memory) RETURN_IF_ERROR(job_.copy_status_);
     std::vector<const Sequence*> sequences;
     size_t tokens = 0;
     for (const Item& item : batch) {
       sequences.push_back(&static_cast<EmbedCall&>(*item.call).sequences[item.index]);
       tokens += sequences.back()->ids.size();
     }
-    RETURN_IF_ERROR(workspace.Begin(model.Need(tokens, sequences.size())));
-    const float* vector = model.Enqueue(sequences, tokens, workspace);
+    RETURN_IF_ERROR(workspace.Begin(model.Need(tokens, sequences.size(), type)));
+    const float* vector = model.Enqueue(sequences, tokens, type, workspace);
     RETURN_IF_ERROR(workspace.Finish());
     const int dimensions = model.info().dimensions;
-    for (const Item& item : batch) {
+    for (Item& item : batch) {
       auto& call = static_cast<EmbedCall&>(*item.call);
-      Sequence sequence = std::move(call.sequences[item.index]);
+      Sequence& sequence = call.sequences[item.index];
       Result<Embedding>& result = call.results[item.index];
       if (std::all_of(vector, vector + dimensions, [](float x) { return std::isfinite(x); })) {
         result.value = {
@@ -76,6 +83,8 @@ class EmbedJob::Encode : public Lane {
             static_cast<int>(sequence.ids.size()),
             sequence.truncated,
             call.request.return_token_ids ? std::move(sequence.ids) : std::vector<int32_t>()};
+      } else if (type != DType::kFloat32) {
+        item.fallback = "the result was not finite in half precision";
       } else {
         result.status = absl::InternalError("the model gave NaN or infinity for this input");
       }
@@ -117,11 +126,11 @@ class EmbedJob::Tokenize : public Lane {
   EmbedJob& job_;
 };
 
-EmbedJob::EmbedJob(std::string spec, HubOptions hub, std::vector<Device*> devices)
+EmbedJob::EmbedJob(std::string spec, HubOptions hub, DType gpu_type)
     : spec_(std::move(spec)),
       name_(ModelName(spec_)),
       hub_(std::move(hub)),
-      devices_(std::move(devices)),
+      gpu_type_(gpu_type),
       tokenize_(std::make_unique<Tokenize>(*this, IsMock(spec_))),
       encode_(std::make_unique<Encode>(*this, IsMock(spec_))) {}
 
@@ -129,13 +138,13 @@ EmbedJob::~EmbedJob() = default;
 
 absl::Status EmbedJob::Load() {
   std::call_once(once_, [this] {
-    const auto load = [this]() -> absl::Status {
-      ASSIGN_OR_RETURN(std::unique_ptr<Model> model, LoadModel(spec_, hub_));
-      for (Device* device : devices_) RETURN_IF_ERROR(model->weights().CopyTo(*device));
-      model_ = std::move(model);
-      return absl::OkStatus();
-    };
-    load_status_ = Annotate(load(), Cat("cannot load the model ", name_));
+    auto model = Annotate(LoadModel(spec_, hub_), Cat("cannot load the model ", name_));
+    load_status_ = model.status();
+    if (model.ok()) model_ = *std::move(model);
+    for (Device* gpu : waiting_gpus_) {
+      if (model_ != nullptr)
+        copy_status_.Update(model_->weights().CopyTo(*gpu, TypeOn(gpu->info())));
+    }
     malloc_trim(0);  // Loading leaves megabytes of freed buffers.
     tried_ = true;
   });
@@ -147,9 +156,20 @@ ModelStatus EmbedJob::status() const {
   return {name_, model_ != nullptr, load_status_, model_ != nullptr ? model_->info() : ModelInfo()};
 }
 
-MemoryNeed EmbedJob::Need(const DeviceInfo& device) const {
-  const size_t tokens = TokenBudget(*model_, device);
-  return model_->Need(tokens, tokens / model_->batching().least_cost);
+absl::Status EmbedJob::AddGpu(Device& gpu) {
+  if (!tried_) waiting_gpus_.push_back(&gpu);
+  return model_ != nullptr ? model_->weights().CopyTo(gpu, TypeOn(gpu.info())) : absl::OkStatus();
+}
+
+DType EmbedJob::TypeOn(const DeviceInfo& device) const {
+  return device.shares_host_memory || !model_->batching().half_precision ? DType::kFloat32
+                                                                         : gpu_type_;
+}
+
+MemoryNeed EmbedJob::Need(const DeviceInfo& device, int halvings) const {
+  if (model_ == nullptr) return {};
+  const size_t tokens = TokenBudget(*model_, device) >> halvings;
+  return model_->Need(tokens, tokens / model_->batching().least_cost, TypeOn(device));
 }
 
 void EmbedJob::Submit(Scheduler& scheduler, EmbedRequest request, CallOptions options,

@@ -37,22 +37,26 @@ struct ModelStatus {
   bool loaded = false;
   absl::Status error;  // Why it could not be loaded.
   ModelInfo info;
+  Implementation implementation = Implementation::kReal;
 };
 
 // Items are tokenized on the CPU pool, then pass to a lane of the device.
 class EmbedJob {
  public:
-  // The devices outlive the job.
-  EmbedJob(std::string spec, HubOptions hub, std::vector<Device*> devices);
+  // `gpu_type` is the arithmetic on GPUs, for a model that gains from half precision.
+  EmbedJob(std::string spec, HubOptions hub, DType gpu_type);
   ~EmbedJob();
 
   // Loads the model, once. The first call does so if no one has.
   absl::Status Load();
 
+  // Copies the weights to the GPU, now or when they load. Only before the first call.
+  absl::Status AddGpu(Device& gpu);
+
   bool IsCalled(const std::string& name) const { return name == name_ || name == spec_; }
   ModelStatus status() const;
-  // For the largest batch on `device`. The model must be loaded.
-  MemoryNeed Need(const DeviceInfo& device) const;
+  // For the largest batch on `device`. Nothing unless the model is loaded.
+  MemoryNeed Need(const DeviceInfo& device, int halvings) const;
 
   void Submit(Scheduler& scheduler, EmbedRequest request, CallOptions options,
               Done<Embedding> done);
@@ -61,16 +65,20 @@ class EmbedJob {
   class Tokenize;
   class Encode;
 
+  DType TypeOn(const DeviceInfo& device) const;
+
   const std::string spec_;
   const std::string name_;
   const HubOptions hub_;
-  const std::vector<Device*> devices_;
+  const DType gpu_type_;
+  std::vector<Device*> waiting_gpus_;
   const std::unique_ptr<Tokenize> tokenize_;
   const std::unique_ptr<Encode> encode_;
 
   std::once_flag once_;
-  std::atomic<bool> tried_ = false;  // The two below are then fixed.
+  std::atomic<bool> tried_ = false;  // Those below are then fixed.
   absl::Status load_status_;
+  absl::Status copy_status_;  // Of the waiting GPUs.
   std::unique_ptr<Model> model_;
 };
 

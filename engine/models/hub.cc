@@ -8,6 +8,7 @@
 #include <fstream>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
@@ -62,14 +63,19 @@ class Hub : public ModelFiles {
 
   std::string revision() const override { return commit_; }
 
+  // Another client may have cached only the files that it needed.
+  absl::Status CheckKnown(const std::string& name) override {
+    RETURN_IF_ERROR(Find(name).status());
+    return offline_.ok() || IsKnown(name) ? absl::OkStatus() : Missing(name);
+  }
+
  private:
-  // A file that the cache knows nothing of counts as absent while offline. That is
-  // safe because weights are fetched last: a model that was cut short lacks them.
+  bool IsKnown(const std::string& name) const {
+    return !commit_.empty() && (Exists(Snapshot(name)) || Exists(Absent(name)));
+  }
+
   absl::StatusOr<std::optional<std::string>> Locate(const std::string& name) override {
-    const auto known = [&] {
-      return !commit_.empty() && (Exists(Snapshot(name)) || Exists(Absent(name)));
-    };
-    if (offline_.ok() && !known()) RETURN_IF_ERROR(Ask(name));
+    if (offline_.ok() && !IsKnown(name)) RETURN_IF_ERROR(Ask(name));
     if (commit_.empty() || !Exists(Snapshot(name))) return std::nullopt;
     return Snapshot(name).string();
   }
@@ -102,8 +108,8 @@ class Hub : public ModelFiles {
         WriteNote(root_ / "refs" / revision_, commit_);
     }
     if (reply->status == 404) {
-      // Only once the revision is known to exist, or a typing error would be remembered.
-      if (!commit_.empty() && Exists(root_ / "snapshots" / commit_)) WriteNote(Absent(name), "");
+      absent_.push_back(name);
+      NoteAbsences();
       return absl::OkStatus();
     }
     const std::string etag =
@@ -113,7 +119,15 @@ class Hub : public ModelFiles {
       return absl::UnavailableError(
           Cat(options_.endpoint, " does not answer like the hub: no commit or ETag for ", name));
     }
-    return Exists(Snapshot(name)) ? absl::OkStatus() : Store(name, etag);
+    if (!Exists(Snapshot(name))) RETURN_IF_ERROR(Store(name, etag));
+    NoteAbsences();
+    return absl::OkStatus();
+  }
+
+  // Only once the revision is known to exist, or a typing error would be remembered.
+  void NoteAbsences() {
+    if (commit_.empty() || !Exists(root_ / "snapshots" / commit_)) return;
+    for (const std::string& name : std::exchange(absent_, {})) WriteNote(Absent(name), "");
   }
 
   absl::Status Store(const std::string& name, const std::string& etag) {
@@ -155,7 +169,8 @@ class Hub : public ModelFiles {
   const std::string revision_;
   const fs::path root_;
   std::string commit_;
-  absl::Status offline_;  // Why the hub is not being asked.
+  std::vector<std::string> absent_;  // Not yet noted in the cache.
+  absl::Status offline_;             // Why the hub is not being asked.
 };
 
 std::string EnvOr(const char* name, const std::string& otherwise) {

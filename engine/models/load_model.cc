@@ -1,6 +1,7 @@
 #include "engine/models/load_model.h"
 
 #include <algorithm>
+#include <cmath>
 #include <filesystem>
 #include <optional>
 #include <utility>
@@ -17,6 +18,7 @@ namespace tercet {
 namespace {
 
 using tokenizer::Tokenizer;
+using enum JsonType;
 
 // Offsets of tokens in a batch are 32-bit.
 constexpr int64_t kUnlimitedTokens = 1 << 30;
@@ -35,7 +37,8 @@ struct Modules {
 };
 
 absl::StatusOr<Modules> ReadModules(ModelFiles& files) {
-  ASSIGN_OR_RETURN(const JsonFile list, files.ReadJson("modules.json"));
+  RETURN_IF_ERROR(files.CheckKnown("modules.json"));
+  ASSIGN_OR_RETURN(const JsonFile list, files.ReadJson("modules.json", {}, kArray));
   if (list.root().present() && list.root().Elements().empty())
     return Invalid("modules.json is not a list of modules");
   Modules modules;
@@ -88,7 +91,8 @@ absl::StatusOr<Pooling> ReadPooling(const Json& config) {
 absl::StatusOr<Tokenizer> ReadTokenizer(ModelFiles& files, const std::string& folder,
                                         const Json& config) {
   ASSIGN_OR_RETURN(const JsonFile file, files.ReadJson(folder + "tokenizer.json"));
-  if (file.root().present()) return Annotate(Tokenizer::FromJson(file.root()), "tokenizer.json");
+  if (file.root().present())
+    return Annotate(Tokenizer::FromJson(file.root(), config), "tokenizer.json");
   ASSIGN_OR_RETURN(const std::optional<std::string> path, files.Find(folder + "vocab.txt"));
   if (!path) return files.Require(folder + "tokenizer.json").status();
   ASSIGN_OR_RETURN(const std::string text, ReadFile(*path));
@@ -98,7 +102,6 @@ absl::StatusOr<Tokenizer> ReadTokenizer(ModelFiles& files, const std::string& fo
   return Annotate(Tokenizer::FromVocabulary(entries, config), "vocab.txt");
 }
 
-// Call it after every other file has been read: see Hub::Locate.
 absl::StatusOr<std::unique_ptr<Tensors>> OpenWeights(ModelFiles& files, const std::string& folder) {
   ASSIGN_OR_RETURN(const std::string path, files.Require(folder + "model.safetensors"));
   return OpenSafetensors(path);
@@ -130,18 +133,27 @@ absl::StatusOr<std::unique_ptr<Model>> LoadStatic(ModelFiles& files, const Modul
 absl::StatusOr<std::unique_ptr<Model>> LoadTransformer(ModelFiles& files, const Modules& modules,
                                                        const Json& config) {
   ASSIGN_OR_RETURN(const BertConfig bert, Annotate(BertConfig::FromJson(config), "config.json"));
+  // Without them the vectors would be different, and nothing would show it.
+  for (const char* name : {"sentence_bert_config.json", "tokenizer_config.json"})
+    RETURN_IF_ERROR(files.CheckKnown(modules.encoder + name));
   ASSIGN_OR_RETURN(const JsonFile sentence,
-                   files.ReadJson(modules.encoder + "sentence_bert_config.json"));
-  ASSIGN_OR_RETURN(const JsonFile tokenizer_config,
-                   files.ReadJson(modules.encoder + "tokenizer_config.json"));
+                   files.ReadJson(modules.encoder + "sentence_bert_config.json",
+                                  {{"max_seq_length", kInt}, {"do_lower_case", kBool}}));
+  ASSIGN_OR_RETURN(
+      const JsonFile tokenizer_config,
+      files.ReadJson(modules.encoder + "tokenizer_config.json", {{"model_max_length", kFloat},
+                                                                 {"do_lower_case", kBool},
+                                                                 {"strip_accents", kBool},
+                                                                 {"tokenize_chinese_chars", kBool},
+                                                                 {"truncation_side", kString}}));
   if (tokenizer_config["truncation_side"].String("right") != "right") {
     return absl::UnimplementedError("tokenizer_config.json: truncation_side must be right");
   }
-  SentenceOptions options = {.normalize = modules.normalize,
-                             .lowercase = sentence["do_lower_case"].Bool(false)};
-  options.max_tokens = std::max<int64_t>(
-      0, sentence["max_seq_length"].Int().value_or(
-             tokenizer_config["model_max_length"].Int().value_or(kUnlimitedTokens)));
+  const double limit =
+      sentence["max_seq_length"].Double(tokenizer_config["model_max_length"].Double(kInfinity));
+  SentenceOptions options = {
+      .normalize = modules.normalize,
+      .max_tokens = static_cast<size_t>(std::fmin(std::fmax(limit, 0), kUnlimitedTokens))};
   if (modules.pooling) {
     const std::string name = *modules.pooling + "config.json";
     RETURN_IF_ERROR(files.Require(name).status());
@@ -150,14 +162,26 @@ absl::StatusOr<std::unique_ptr<Model>> LoadTransformer(ModelFiles& files, const 
   }
   ASSIGN_OR_RETURN(Tokenizer tokenizer,
                    ReadTokenizer(files, modules.encoder, tokenizer_config.root()));
+  if (sentence["do_lower_case"].Bool(false)) tokenizer.Lowercase();
   ASSIGN_OR_RETURN(const std::unique_ptr<Tensors> tensors, OpenWeights(files, modules.encoder));
   return LoadBert(bert, options, std::move(tokenizer), *tensors);
 }
 
 absl::StatusOr<std::unique_ptr<Model>> LoadFrom(ModelFiles& files) {
   ASSIGN_OR_RETURN(Modules modules, ReadModules(files));
-  ASSIGN_OR_RETURN(const JsonFile config, files.ReadJson(modules.encoder + "config.json"));
-  ASSIGN_OR_RETURN(const JsonFile sentence, files.ReadJson("config_sentence_transformers.json"));
+  ASSIGN_OR_RETURN(const JsonFile config, files.ReadJson(modules.encoder + "config.json",
+                                                         {{"model_type", kString},
+                                                          {"hidden_act", kString},
+                                                          {"layer_norm_eps", kFloat},
+                                                          {"type_vocab_size", kInt},
+                                                          {"position_embedding_type", kString},
+                                                          {"is_decoder", kBool},
+                                                          {"normalize", kBool}}));
+  ASSIGN_OR_RETURN(const JsonFile sentence,
+                   files.ReadJson("config_sentence_transformers.json", {{"normalize", kBool}}));
+  if (sentence["truncate_dim"].present())
+    return absl::UnimplementedError(
+        "config_sentence_transformers.json: truncate_dim is not supported");
   if (!sentence["prompts"][sentence["default_prompt_name"].String()].String().empty()) {
     return absl::UnimplementedError(
         "config_sentence_transformers.json: a default prompt is not supported");

@@ -40,7 +40,8 @@ class Model {
   struct Batching {
     size_t cpu_budget;
     size_t gpu_budget;
-    size_t least_cost;  // Of one sequence. It bounds how many a batch holds.
+    size_t least_cost;    // Of one sequence. It bounds how many a batch holds.
+    bool half_precision;  // Whether it gains from that on a GPU.
   };
 
   virtual ~Model() = default;
@@ -55,11 +56,11 @@ class Model {
   virtual absl::StatusOr<Sequence> Accept(std::vector<int32_t> ids) const = 0;
 
   virtual Batching batching() const = 0;
-  virtual MemoryNeed Need(size_t tokens, size_t sequences) const = 0;
+  virtual MemoryNeed Need(size_t tokens, size_t sequences, DType type) const = 0;
   // Stages, uploads and enqueues a batch. Returns where Workspace::Finish will
   // leave the vectors, as [sequences, dimensions].
   virtual const float* Enqueue(std::span<const Sequence* const> sequences, size_t tokens,
-                               Workspace& workspace) const = 0;
+                               DType type, Workspace& workspace) const = 0;
 
  protected:
   Model(ModelInfo info, tokenizer::Tokenizer tokenizer)

@@ -51,11 +51,22 @@ absl::StatusOr<std::string> ModelFiles::Require(const std::string& name) {
   return *std::move(path);
 }
 
-absl::StatusOr<JsonFile> ModelFiles::ReadJson(const std::string& name) {
+absl::StatusOr<JsonFile> ModelFiles::ReadJson(const std::string& name, Fields fields,
+                                              JsonType root) {
   ASSIGN_OR_RETURN(const std::optional<std::string> path, Find(name));
   if (!path) return JsonFile::Parse("null");
   ASSIGN_OR_RETURN(std::string text, ReadFile(*path));
-  return Annotate(JsonFile::Parse(std::move(text)), name);
+  ASSIGN_OR_RETURN(JsonFile file, Annotate(JsonFile::Parse(std::move(text)), name));
+  if (file.root().type() != root) return Invalid(name, " must hold ", TypeName(root));
+  for (const auto& [key, type] : fields) {
+    const Json& value = file[key];
+    if (value.present() && value.type() != type &&
+        !(type == JsonType::kFloat && value.is_number())) {
+      return Invalid(name, ": ", key, " must be ", TypeName(type), ", not ",
+                     TypeName(value.type()));
+    }
+  }
+  return file;
 }
 
 absl::Status ModelFiles::Missing(const std::string& name) const {

@@ -3,10 +3,12 @@
 #ifndef TERCET_ENGINE_MODELS_MODEL_FILES_H_
 #define TERCET_ENGINE_MODELS_MODEL_FILES_H_
 
+#include <initializer_list>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "absl/status/statusor.h"
 #include "base/json.h"
@@ -33,8 +35,14 @@ class ModelFiles {
   // The local path of a file, fetched if need be; nothing if the model has no such file.
   absl::StatusOr<std::optional<std::string>> Find(const std::string& name);
   absl::StatusOr<std::string> Require(const std::string& name);
-  // A file that is absent reads as `null`.
-  absl::StatusOr<JsonFile> ReadJson(const std::string& name);
+  // A file that is absent reads as `null`. One that is there must hold an object, or
+  // with `root` an array, whose `fields` are null or have their types. kFloat takes any number.
+  using Fields = std::initializer_list<std::pair<const char*, JsonType>>;
+  absl::StatusOr<JsonFile> ReadJson(const std::string& name, Fields fields = {},
+                                    JsonType root = JsonType::kObject);
+
+  // Fails if it cannot be told whether the model has the file, as when offline.
+  virtual absl::Status CheckKnown(const std::string& /*name*/) { return absl::OkStatus(); }
 
   // The hub's commit, once a file has been found.
   virtual std::string revision() const { return ""; }

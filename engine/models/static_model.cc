@@ -68,14 +68,15 @@ class StaticModel : public Model {
   }
 
   Batching batching() const override {
-    return {.cpu_budget = 1 << 15, .gpu_budget = 1 << 19, .least_cost = 64};
+    return {
+        .cpu_budget = 1 << 15, .gpu_budget = 1 << 19, .least_cost = 64, .half_precision = false};
   }
 
-  MemoryNeed Need(size_t tokens, size_t sequences) const override {
+  MemoryNeed Need(size_t tokens, size_t sequences, DType /*type*/) const override {
     return {StagingBytes(tokens, sequences), 0};
   }
 
-  const float* Enqueue(std::span<const Sequence* const> sequences, size_t tokens,
+  const float* Enqueue(std::span<const Sequence* const> sequences, size_t tokens, DType /*type*/,
                        Workspace& workspace) const override {
     const Staged<int32_t> rows = workspace.Stage<int32_t>(tokens);
     const Staged<float> factors = workspace.Stage<float>(tokens);

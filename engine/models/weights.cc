@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <cstring>
 #include <utility>
 
 #include "base/status.h"
@@ -26,27 +25,25 @@ absl::Status Weights::Allocate() {
   return absl::OkStatus();
 }
 
-absl::Status Weights::CopyTo(Device& device) {
-  if (device.info().shares_host_memory) return absl::OkStatus();
-  constexpr size_t kChunk = size_t{8} << 20;
-  const size_t bytes = count_ * sizeof(float);
-  ASSIGN_OR_RETURN(Buffer copy, device.Allocate(Memory::kDevice, bytes));
-  ASSIGN_OR_RETURN(const Buffer pinned, device.Allocate(Memory::kPinned, kChunk));
-  ASSIGN_OR_RETURN(const std::unique_ptr<Stream> stream, device.NewStream());
-  for (size_t done = 0; done < bytes; done += kChunk) {
-    const size_t size = std::min(kChunk, bytes - done);
-    std::memcpy(pinned.get(), host_.get() + done / sizeof(float), size);
-    stream->Enqueue(Copy{Copy::kUpload, pinned.get(), copy.get() + done, size});
-    RETURN_IF_ERROR(stream->Finish(Clock::time_point::max()));
+absl::Status Weights::CopyTo(Device& gpu, DType type) {
+  constexpr size_t kChunk = size_t{2} << 20;
+  const size_t size = SizeOf(type);
+  ASSIGN_OR_RETURN(Buffer copy, gpu.Allocate(Memory::kDevice, count_ * size));
+  ASSIGN_OR_RETURN(const Buffer pinned, gpu.Allocate(Memory::kPinned, kChunk * size));
+  ASSIGN_OR_RETURN(const std::unique_ptr<Stream> stream, gpu.NewStream());
+  for (size_t done = 0; done < count_; done += kChunk) {
+    const size_t count = std::min(kChunk, count_ - done);
+    ConvertFloats(host_.get() + done, count, type, pinned.get());
+    stream->Enqueue(Copy{Copy::kUpload, pinned.get(), copy.get() + done * size, count * size});
+    RETURN_IF_ERROR(stream->Finish(Clock::now() + kDefaultStreamTimeout));
   }
-  copies_[&device] = std::move(copy);
+  copies_[&gpu] = std::move(copy);
   return absl::OkStatus();
 }
 
-const float* Weights::On(const Device& device) const {
-  return device.info().shares_host_memory
-             ? host_.get()
-             : reinterpret_cast<const float*>(copies_.at(&device).get());
+const std::byte* Weights::On(const Device& device) const {
+  return device.info().shares_host_memory ? reinterpret_cast<const std::byte*>(host_.get())
+                                          : copies_.at(&device).get();
 }
 
 }  // namespace tercet

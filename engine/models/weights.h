@@ -22,9 +22,10 @@ class Weights {
   absl::Status Allocate();
   float* host() { return host_.get(); }
 
-  // Call for each device before any worker calls On.
-  absl::Status CopyTo(Device& device);
-  const float* On(const Device& device) const;
+  // Call it for each GPU before any worker calls On.
+  absl::Status CopyTo(Device& gpu, DType type);
+  // The CPU's are float32.
+  const std::byte* On(const Device& device) const;
 
  private:
   size_t count_ = 0;

@@ -66,7 +66,8 @@ struct Item {
   Lane* lane;
   uint64_t cost;  // In the lane's unit; at least 1.
   Call* call = nullptr;
-  uint32_t index = 0;  // Among its call's items.
+  uint32_t index = 0;              // Among its call's items.
+  const char* fallback = nullptr;  // If set, why this item must leave the GPU for the CPU.
 };
 
 // One kind of work, done in batches that mix the items of many calls.
@@ -76,7 +77,6 @@ class Lane {
     std::string_view operation;  // For metrics.
     bool on_device = false;      // Otherwise it always runs on the CPU pool.
     bool mock = false;
-    std::string_view precision = "exact";
   };
 
   explicit Lane(Traits traits) : traits_(traits) {}
@@ -87,8 +87,11 @@ class Lane {
   // The most cost in one batch. An item that costs more runs alone.
   virtual uint64_t Budget(const DeviceInfo& device) const = 0;
 
-  // Called on many workers at once. To pass an item on, set its `lane` and `cost`.
-  // A bad item gets its own error; one returned here fails every call in the batch.
+  virtual std::string_view Precision(const DeviceInfo& /*device*/) const { return "exact"; }
+
+  // Called on many workers at once. To pass an item on, set its `lane` and `cost`, or its
+  // `fallback`. A bad item gets its own error. One returned here fails every call in the batch
+  // on the CPU; on a GPU the items are run again, so they must be left as they were.
   virtual absl::Status Run(std::span<Item> batch, Workspace& workspace) = 0;
 
  private:

@@ -6,13 +6,22 @@
 #include <utility>
 
 #include "base/status.h"
+#include "engine/scheduler/probe.h"
 
 namespace tercet {
 namespace {
 
 double Seconds(Clock::duration duration) { return std::chrono::duration<double>(duration).count(); }
 
-absl::Status ReasonToDrop(const CallOptions& options, Clock::time_point now) {
+absl::Status ReasonToDrop(const CallOptions& options, const Lane& lane, const DeviceInfo& device,
+                          Clock::time_point now) {
+  if (options.require_real_gpu && lane.traits().on_device &&
+      (device.shares_host_memory || device.simulated || lane.traits().mock)) {
+    const char* instead =
+        device.shares_host_memory ? "would run on the CPU" : "would run on the simulator";
+    return absl::FailedPreconditionError(Cat("options.require_real_gpu: this work ",
+                                             lane.traits().mock ? "has a mock model" : instead));
+  }
   if (now >= options.deadline)
     return absl::DeadlineExceededError("the deadline passed while the call was queued");
   if (options.cancelled != nullptr && *options.cancelled)
@@ -74,9 +83,17 @@ std::vector<Scheduler::QueueStatus> Scheduler::Queues() const {
   return queues;
 }
 
+absl::Status Scheduler::retired() const {
+  const std::lock_guard lock(mutex_);
+  return retired_;
+}
+
 void Scheduler::Enqueue(const Item& item) {
-  auto queue = std::ranges::find(queues_, item.lane, &Queue::lane);
-  if (queue == queues_.end()) queue = queues_.insert(queues_.begin(), Queue{item.lane, {}, {}});
+  const bool for_cpu = item.fallback != nullptr;
+  auto queue = std::ranges::find_if(
+      queues_, [&](const Queue& q) { return q.lane == item.lane && q.for_cpu == for_cpu; });
+  if (queue == queues_.end())
+    queue = queues_.insert(queues_.begin(), Queue{item.lane, for_cpu, {}, {}});
   std::deque<Item>& waiting = queue->waiting[item.call];
   if (waiting.empty()) queue->turns.push_back(item.call);
   waiting.push_back(item);
@@ -84,28 +101,32 @@ void Scheduler::Enqueue(const Item& item) {
   ++queue->items;
 }
 
-bool Scheduler::Serves(const DeviceInfo& device, const Lane& lane) const {
-  return device.shares_host_memory ? !lane.traits().on_device || !has_gpu_
-                                   : lane.traits().on_device;
+bool Scheduler::Serves(const DeviceInfo& device, const Queue& queue) const {
+  const bool for_gpu = has_gpu_ && queue.lane->traits().on_device && !queue.for_cpu;
+  return for_gpu != device.shares_host_memory;
 }
 
-Scheduler::Batch Scheduler::TakeBatch(const DeviceInfo& device, Calls& ended) {
+Scheduler::Batch Scheduler::TakeBatch(const Workspace& workspace, Calls& ended) {
+  const DeviceInfo& device = workspace.device().info();
   const auto queue = std::ranges::find_if(
-      queues_, [&](const Queue& q) { return q.items > 0 && Serves(device, *q.lane); });
+      queues_, [&](const Queue& q) { return q.items > 0 && Serves(device, q); });
   if (queue == queues_.end()) return {};
   queues_.splice(queues_.end(), queues_, queue);
-  uint64_t budget = queue->lane->Budget(device);
+  uint64_t budget = queue->lane->Budget(device) >> workspace.halvings();
   // Leave each idle core its share, so that a lone call spreads over the pool.
   if (device.shares_host_memory)
     budget = std::min(budget, (queue->cost + idle_cpu_workers_) / (idle_cpu_workers_ + 1));
 
   Batch batch = {queue->lane, {}};
+  if (queue->lane->traits().on_device && !has_gpu_)
+    batch.fallback_reason = retired_.ok() ? options_.fallback_reason : retired_reason_;
   const Clock::time_point now = Clock::now();
   for (uint64_t cost = 0; !queue->turns.empty();) {
     Call& call = *queue->turns.front();
     const auto waiting = queue->waiting.find(&call);
     const Item item = waiting->second.front();
-    const absl::Status drop = call.status_.ok() ? ReasonToDrop(call.options_, now) : call.status_;
+    const absl::Status drop =
+        call.status_.ok() ? ReasonToDrop(call.options_, *queue->lane, device, now) : call.status_;
     if (drop.ok() && cost > 0 && cost + item.cost > budget) break;
     waiting->second.pop_front();
     queue->turns.pop_front();
@@ -142,51 +163,85 @@ absl::Status Scheduler::RunBatch(Batch& batch, Workspace& workspace) {
   Execution execution = {
       .device = device.id,
       .implementation = ImplementationOn(device, traits.mock),
-      .precision = traits.precision,
+      .precision = batch.lane->Precision(device),
       .batch_size = static_cast<int>(batch.items.size()),
       .compute_seconds = Seconds(Clock::now() - start),
-      .fallback_reason =
-          traits.on_device && !has_gpu_ ? options_.fallback_reason : std::string_view(),
   };
   if (options_.on_batch) options_.on_batch(traits.operation, execution);
   for (const Item& item : batch.items) {
     execution.queue_seconds = Seconds(start - item.call->arrival_);
+    execution.fallback_reason = item.fallback != nullptr ? item.fallback : batch.fallback_reason;
     item.call->executions_[item.index] = execution;
   }
   return absl::OkStatus();
 }
 
+void Scheduler::Retire(const Workspace& workspace, const absl::Status& why) {
+  const absl::Status status = Annotate(why, Cat(workspace.device().info().id, " failed"));
+  {
+    const std::lock_guard lock(mutex_);
+    if (!std::exchange(has_gpu_, false)) return;
+    retired_ = status;
+    retired_reason_ = std::string(status.message());
+  }
+  changed_.notify_all();
+  if (options_.on_retire) options_.on_retire(status);
+}
+
+// Waits for work. A GPU worker that gets none checks that its GPU still answers.
+void Scheduler::Idle(Workspace& workspace, std::unique_lock<std::mutex>& lock,
+                     Clock::time_point& probe_at) {
+  if (workspace.device().info().shares_host_memory) {
+    ++idle_cpu_workers_;
+    changed_.wait(lock);
+    --idle_cpu_workers_;
+  } else if (Clock::now() < probe_at) {
+    changed_.wait_until(lock, probe_at);
+  } else {
+    lock.unlock();
+    if (const absl::Status status = Probe(workspace); !status.ok()) Retire(workspace, status);
+    probe_at = Clock::now() + options_.probe_interval;
+    lock.lock();
+  }
+}
+
 void Scheduler::Work(Workspace& workspace) {
-  const DeviceInfo& device = workspace.device().info();
-  const int cpu = device.shares_host_memory ? 1 : 0;
+  const bool gpu = !workspace.device().info().shares_host_memory;
+  Clock::time_point probe_at = Clock::now() + options_.probe_interval;
   Calls ended;
+  const auto complete_ended = [&] {
+    for (const auto& call : ended) call->Complete(call->status_, call->executions_);
+    ended.clear();
+  };
   std::unique_lock lock(mutex_);
-  while (!stopping_ || open_calls_ > 0) {
-    Batch batch = TakeBatch(device, ended);
+  while ((!stopping_ || open_calls_ > 0) && (!gpu || has_gpu_)) {
+    Batch batch = TakeBatch(workspace, ended);
     if (batch.lane == nullptr) {
-      idle_cpu_workers_ += cpu;
-      changed_.wait(lock);
-      idle_cpu_workers_ -= cpu;
+      Idle(workspace, lock, probe_at);
       continue;
     }
-    const auto complete_ended = [&] {
-      for (const auto& call : ended) call->Complete(call->status_, call->executions_);
-      ended.clear();
-    };
     lock.unlock();
     complete_ended();
     const absl::Status status = batch.items.empty() ? absl::OkStatus() : RunBatch(batch, workspace);
+    if (gpu && absl::IsResourceExhausted(status)) {
+      batch.items.size() > 1
+          ? workspace.HalveBudget()
+          : void(batch.items[0].fallback = "the item does not fit the GPU's memory");
+    } else if (gpu && !status.ok()) {
+      Retire(workspace, status);
+    }
     lock.lock();
-    bool passed_on = false;
+    bool queued = false;
     for (const Item& item : batch.items) {
-      if (status.ok() && item.lane != batch.lane) {
+      const bool again = gpu && (!status.ok() || item.fallback != nullptr);
+      if (again || (status.ok() && item.lane != batch.lane)) {
         Enqueue(item);
-        passed_on = true;
+        queued = true;
       } else {
         Settle(*item.call, status, ended);
       }
     }
-    if (passed_on || stopping_) changed_.notify_all();
+    if (queued || stopping_) changed_.notify_all();
     lock.unlock();
     complete_ended();
     lock.lock();

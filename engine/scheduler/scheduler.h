@@ -3,10 +3,14 @@
 // A worker forms its batch when it becomes free, so an idle server never waits
 // to fill one. Lanes take turns, and so do the calls within a lane, an item at a
 // time: a small call never waits for a large one to end.
+//
+// A GPU that runs out of memory gets smaller batches. Any other failure may have
+// spoilt CUDA for the whole process, so it retires every GPU, and the CPU takes over.
 
 #ifndef TERCET_ENGINE_SCHEDULER_SCHEDULER_H_
 #define TERCET_ENGINE_SCHEDULER_SCHEDULER_H_
 
+#include <chrono>
 #include <condition_variable>
 #include <cstddef>
 #include <deque>
@@ -31,6 +35,9 @@ class Scheduler {
     std::string fallback_reason;
     // Called after each batch, on its worker.
     std::function<void(std::string_view operation, const Execution&)> on_batch;
+    // Called once, on a worker, if the GPUs are retired.
+    std::function<void(const absl::Status& why)> on_retire;
+    Clock::duration probe_interval = std::chrono::seconds(10);  // Of idle GPU workers.
   };
   struct QueueStatus {
     std::string operation;
@@ -49,9 +56,13 @@ class Scheduler {
 
   std::vector<QueueStatus> Queues() const;
 
+  // Why the GPUs no longer serve, if one has failed.
+  absl::Status retired() const;
+
  private:
   struct Queue {
     Lane* lane;
+    bool for_cpu;  // Of items that have left the GPU.
     std::map<Call*, std::deque<Item>> waiting;
     std::deque<Call*> turns;  // The keys of `waiting`, in the order of their turns.
     uint64_t cost = 0;
@@ -60,26 +71,31 @@ class Scheduler {
   struct Batch {
     Lane* lane = nullptr;
     std::vector<Item> items;
+    std::string_view fallback_reason;
   };
   using Calls = std::vector<std::unique_ptr<Call>>;
 
   void Work(Workspace& workspace);
+  void Idle(Workspace& workspace, std::unique_lock<std::mutex>& lock, Clock::time_point& probe_at);
+  void Retire(const Workspace& workspace, const absl::Status& why);
   absl::Status RunBatch(Batch& batch, Workspace& workspace);
 
   // These need the mutex. Calls that end are added to `ended`, to be completed without it.
   void Enqueue(const Item& item);
-  bool Serves(const DeviceInfo& device, const Lane& lane) const;
-  Batch TakeBatch(const DeviceInfo& device, Calls& ended);
+  bool Serves(const DeviceInfo& device, const Queue& queue) const;
+  Batch TakeBatch(const Workspace& workspace, Calls& ended);
   void Settle(Call& call, const absl::Status& status, Calls& ended);
 
   const Options options_;
   const std::vector<std::unique_ptr<Workspace>> workspaces_;
-  bool has_gpu_ = false;
 
   mutable std::mutex mutex_;
   std::condition_variable changed_;
   std::list<Queue> queues_;  // The next to be served comes first.
   std::map<std::string, size_t, std::less<>> bytes_by_job_;
+  bool has_gpu_ = false;
+  absl::Status retired_;
+  std::string retired_reason_;  // Set once.
   size_t open_calls_ = 0;
   int idle_cpu_workers_ = 0;
   bool stopping_ = false;

@@ -1,6 +1,5 @@
 #include "engine/scheduler/workspace.h"
 
-#include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <utility>
@@ -8,38 +7,31 @@
 #include "base/status.h"
 
 namespace tercet {
-namespace {
 
-// No batch takes this long on a GPU that works.
-constexpr auto kStreamTimeout = std::chrono::seconds(60);
-
-}  // namespace
-
-absl::StatusOr<std::unique_ptr<Workspace>> Workspace::Create(Device& device) {
+absl::StatusOr<std::unique_ptr<Workspace>> Workspace::Create(Device& device,
+                                                             Clock::duration timeout,
+                                                             int halvings) {
   ASSIGN_OR_RETURN(std::unique_ptr<Stream> stream, device.NewStream());
-  return std::unique_ptr<Workspace>(new Workspace(device, std::move(stream)));
+  return std::unique_ptr<Workspace>(new Workspace(device, std::move(stream), timeout, halvings));
 }
 
-Workspace::Workspace(Device& device, std::unique_ptr<Stream> stream)
-    : device_(device), stream_(std::move(stream)) {}
+Workspace::Workspace(Device& device, std::unique_ptr<Stream> stream, Clock::duration timeout,
+                     int halvings)
+    : device_(device), stream_(std::move(stream)), timeout_(timeout), halvings_(halvings) {}
 
 absl::Status Workspace::Begin(MemoryNeed need) {
   staged_ = uploaded_ = scratch_used_ = 0;
   if (need.staging > capacity_.staging) {
     const bool shared = device_.info().shares_host_memory;
-    capacity_.staging = 0;
-    pinned_ = nullptr;
-    mirror_ = nullptr;
-    ASSIGN_OR_RETURN(pinned_,
+    ASSIGN_OR_RETURN(Buffer pinned,
                      device_.Allocate(shared ? Memory::kDevice : Memory::kPinned, need.staging));
     if (!shared) {
       ASSIGN_OR_RETURN(mirror_, device_.Allocate(Memory::kDevice, need.staging));
     }
+    pinned_ = std::move(pinned);
     capacity_.staging = need.staging;
   }
   if (need.scratch > capacity_.scratch) {
-    capacity_.scratch = 0;
-    scratch_ = nullptr;
     ASSIGN_OR_RETURN(scratch_, device_.Allocate(Memory::kDevice, need.scratch));
     capacity_.scratch = need.scratch;
   }
@@ -66,7 +58,7 @@ absl::Status Workspace::Finish() {
     Enqueue(Copy{Copy::kDownload, device_staging() + uploaded_, pinned_.get() + uploaded_,
                  staged_ - uploaded_});
   }
-  return stream_->Finish(Clock::now() + kStreamTimeout);
+  return stream_->Finish(Clock::now() + timeout_);
 }
 
 }  // namespace tercet

@@ -33,11 +33,18 @@ struct Staged {
 // For one thread at a time.
 class Workspace {
  public:
-  static absl::StatusOr<std::unique_ptr<Workspace>> Create(Device& device);
+  // A batch that takes longer than `timeout` counts as hung.
+  static absl::StatusOr<std::unique_ptr<Workspace>> Create(
+      Device& device, Clock::duration timeout = kDefaultStreamTimeout, int halvings = 0);
 
   Device& device() const { return device_; }
 
-  // Starts a batch. Allocates only if no earlier batch needed as much.
+  // How often lanes' budgets are halved for this worker, for lack of memory.
+  int halvings() const { return halvings_; }
+  void HalveBudget() { halvings_ = std::min(halvings_ + 1, 40); }
+
+  // Starts a batch. Allocates only if no earlier batch needed as much, and keeps what it has if
+  // that fails.
   absl::Status Begin(MemoryNeed need);
 
   // Arrays staged before Upload are inputs, and those after it are outputs.
@@ -58,12 +65,14 @@ class Workspace {
   absl::Status Finish();
 
  private:
-  Workspace(Device& device, std::unique_ptr<Stream> stream);
+  Workspace(Device& device, std::unique_ptr<Stream> stream, Clock::duration timeout, int halvings);
   static size_t Take(size_t& used, size_t capacity, size_t bytes, size_t alignment);
   std::byte* device_staging() const { return mirror_ != nullptr ? mirror_.get() : pinned_.get(); }
 
   Device& device_;
   std::unique_ptr<Stream> stream_;
+  const Clock::duration timeout_;
+  int halvings_;
   MemoryNeed capacity_;
   Buffer pinned_;
   Buffer mirror_;  // Of `pinned_`, on the device; null on the CPU.

@@ -26,9 +26,12 @@ bool KnownIn(int version, char32_t code) {
 // A mask with the character's category in that version of Unicode.
 uint32_t CategoryOf(char32_t code) {
   switch (code) {  // These have changed since.
-    case 0x166D: case 0x111C9: return U_GC_PO_MASK;
-    case 0x1734: case 0x1171E: return U_GC_MN_MASK;
-    case 0x1885: case 0x1886: return U_GC_LO_MASK;
+    case 0x166D:
+    case 0x111C9: return U_GC_PO_MASK;
+    case 0x1734:
+    case 0x1171E: return U_GC_MN_MASK;
+    case 0x1885:
+    case 0x1886: return U_GC_LO_MASK;
     case 0xA9BD: return U_GC_MC_MASK;
     default: return U_GET_GC_MASK(static_cast<UChar32>(code));
   }

@@ -17,10 +17,10 @@ absl::Status Unsupported(std::string_view step, const Json& value, std::string_v
 
 }  // namespace
 
-absl::StatusOr<Tokenizer> Tokenizer::FromJson(const Json& file) {
+absl::StatusOr<Tokenizer> Tokenizer::FromJson(const Json& file, const Json& config) {
   Tokenizer tokenizer;
   RETURN_IF_ERROR(tokenizer.ReadModel(file["model"]));
-  RETURN_IF_ERROR(tokenizer.ReadNormalizer(file["normalizer"]));
+  RETURN_IF_ERROR(tokenizer.ReadNormalizer(file["normalizer"], config));
   if (const Json& step = file["pre_tokenizer"]; step["type"].String() != "BertPreTokenizer") {
     return Unsupported("pre_tokenizer", step, "BertPreTokenizer");
   }
@@ -99,13 +99,15 @@ absl::Status Tokenizer::ReadModel(const Json& model) {
   return absl::OkStatus();
 }
 
-absl::Status Tokenizer::ReadNormalizer(const Json& normalizer) {
+absl::Status Tokenizer::ReadNormalizer(const Json& normalizer, const Json& config) {
   if (!normalizer.present()) return absl::OkStatus();
   if (normalizer["type"].String() != "BertNormalizer")
     return Unsupported("normalizer", normalizer, "BertNormalizer");
-  const bool lowercase = normalizer["lowercase"].Bool(true);
-  normalizer_ = {normalizer["clean_text"].Bool(true), normalizer["handle_chinese_chars"].Bool(true),
-                 normalizer["strip_accents"].Bool(lowercase), lowercase};
+  const bool lowercase = config["do_lower_case"].Bool(normalizer["lowercase"].Bool(true));
+  normalizer_ = {
+      normalizer["clean_text"].Bool(true),
+      config["tokenize_chinese_chars"].Bool(normalizer["handle_chinese_chars"].Bool(true)),
+      config["strip_accents"].Bool(normalizer["strip_accents"].Bool(lowercase)), lowercase};
   return absl::OkStatus();
 }
 

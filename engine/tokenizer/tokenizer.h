@@ -17,16 +17,20 @@
 
 namespace tercet::tokenizer {
 
-// Immutable once made, and so thread-safe.
+// Its const methods are thread-safe.
 class Tokenizer {
  public:
   // From a tokenizer.json. A step that is not supported is refused by name. The
-  // file's padding and truncation are ignored.
-  static absl::StatusOr<Tokenizer> FromJson(const Json& file);
+  // file's padding and truncation are ignored. As in transformers, the settings
+  // of tokenizer_config.json, `config`, outrank those of the file's normalizer.
+  static absl::StatusOr<Tokenizer> FromJson(const Json& file, const Json& config);
 
   // BERT's tokenizer, from the lines of a vocab.txt and from tokenizer_config.json.
   static absl::StatusOr<Tokenizer> FromVocabulary(std::span<const std::string> entries,
                                                   const Json& config);
+
+  // Makes text lower case, whatever the files say.
+  void Lowercase() { normalizer_.lowercase = true; }
 
   // The first `limit` ids of valid UTF-8 `text`, with no special tokens added.
   std::vector<int32_t> Encode(std::string_view text, size_t limit) const;
@@ -43,7 +47,7 @@ class Tokenizer {
  private:
   absl::StatusOr<int32_t> ReadId(const Json& id, std::string_view of);
   absl::Status ReadModel(const Json& model);
-  absl::Status ReadNormalizer(const Json& normalizer);
+  absl::Status ReadNormalizer(const Json& normalizer, const Json& config);
   absl::Status ReadPostProcessor(const Json& processor);
   absl::StatusOr<int32_t> Lookup(const std::string& entry) const;
   void AddEntry(const std::string& entry, int32_t id);

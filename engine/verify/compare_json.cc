@@ -17,12 +17,6 @@
 namespace tercet {
 namespace {
 
-const char* TypeName(JsonType type) {
-  constexpr const char* kNames[] = {"nothing", "null",     "a bool",   "an integer",
-                                    "a float", "a string", "an array", "an object"};
-  return kNames[static_cast<int>(type)];
-}
-
 std::string Shorten(std::string_view text) {
   constexpr size_t kMost = 200;
   return text.size() <= kMost ? std::string(text) : Cat(Utf8Prefix(text, kMost), "...");

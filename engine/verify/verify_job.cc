@@ -60,7 +60,9 @@ class VerifyCall : public ItemCall<Comparison> {
 
 class HostLane : public Lane {
  public:
-  HostLane() : Lane({.operation = "verify", .precision = "fp64"}) {}
+  HostLane() : Lane({.operation = "verify"}) {}
+
+  std::string_view Precision(const DeviceInfo& /*device*/) const override { return "fp64"; }
 
   uint64_t Budget(const DeviceInfo& /*device*/) const override { return 256 << 10; }
 
@@ -81,7 +83,9 @@ class HostLane : public Lane {
 
 class DeviceLane : public Lane {
  public:
-  DeviceLane() : Lane({.operation = "verify", .on_device = true, .precision = "fp64"}) {}
+  DeviceLane() : Lane({.operation = "verify", .on_device = true}) {}
+
+  std::string_view Precision(const DeviceInfo& /*device*/) const override { return "fp64"; }
 
   uint64_t Budget(const DeviceInfo& device) const override { return StagingBudget(device); }
 
@@ -172,8 +176,8 @@ uint64_t ByteSize(const Output& output) {
 VerifyJob::VerifyJob()
     : host_lane_(std::make_unique<HostLane>()), device_lane_(std::make_unique<DeviceLane>()) {}
 
-MemoryNeed VerifyJob::Need(const DeviceInfo& device) {
-  return {MemoryNeed::Arrays(2, StagingBudget(device)), 0};
+MemoryNeed VerifyJob::Need(const DeviceInfo& device, int halvings) {
+  return {MemoryNeed::Arrays(2, StagingBudget(device) >> halvings), 0};
 }
 
 void VerifyJob::Submit(Scheduler& scheduler, VerifyRequest request, CallOptions options,

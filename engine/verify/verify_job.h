@@ -34,7 +34,7 @@ class VerifyJob {
   VerifyJob();
 
   // For the largest batch on `device`.
-  static MemoryNeed Need(const DeviceInfo& device);
+  static MemoryNeed Need(const DeviceInfo& device, int halvings);
 
   void Submit(Scheduler& scheduler, VerifyRequest request, CallOptions options,
               Done<Comparison> done);

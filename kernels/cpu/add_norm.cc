@@ -19,18 +19,19 @@ void RunAddNorm(const AddNorm& op, Context& /*context*/) {
   const size_t width = op.width;
   const auto count = static_cast<float>(op.width);
   for (size_t start = 0; start < op.rows * width; start += width) {
-    float* row = op.state + start;
-    const float mean = SumOf(width,
-                             [=](auto d, size_t i) HWY_ATTR {
-                               auto x = hn::LoadU(d, row + i);
-                               if (op.update != nullptr) {
-                                 x = hn::Add(x, hn::Add(hn::LoadU(d, op.update + start + i),
-                                                        hn::LoadU(d, op.bias + i)));
-                                 hn::StoreU(x, d, row + i);
-                               }
-                               return x;
-                             }) /
-                       count;
+    float* row = AsFloats(op.state) + start;
+    const float mean =
+        SumOf(width,
+              [=](auto d, size_t i) HWY_ATTR {
+                auto x = hn::LoadU(d, row + i);
+                if (op.update != nullptr) {
+                  x = hn::Add(x, hn::Add(hn::LoadU(d, AsFloats(op.update) + start + i),
+                                         hn::LoadU(d, AsFloats(op.bias) + i)));
+                  hn::StoreU(x, d, row + i);
+                }
+                return x;
+              }) /
+        count;
     const float variance = SumOf(width,
                                  [=](auto d, size_t i) HWY_ATTR {
                                    const auto centred =
@@ -41,7 +42,9 @@ void RunAddNorm(const AddNorm& op, Context& /*context*/) {
     const float factor = 1 / std::sqrt(variance + op.epsilon);
     ForEachVector(width, [=](auto d, size_t i) HWY_ATTR {
       const auto x = hn::Mul(hn::Sub(hn::LoadU(d, row + i), hn::Set(d, mean)), hn::Set(d, factor));
-      hn::StoreU(hn::MulAdd(x, hn::LoadU(d, op.scale + i), hn::LoadU(d, op.shift + i)), d, row + i);
+      hn::StoreU(
+          hn::MulAdd(x, hn::LoadU(d, AsFloats(op.scale) + i), hn::LoadU(d, AsFloats(op.shift) + i)),
+          d, row + i);
     });
   }
 }

@@ -20,13 +20,17 @@ namespace tercet::cpu::HWY_NAMESPACE {
 // Queries are taken this many at a time, so their scores stay in the L2 cache.
 constexpr int kQueryBlock = 128;
 
-// Replaces the scores with e^(score - max), and returns their sum. The row has room
-// up to a whole number of vectors.
-float Exponentiate(float* row, size_t length, size_t padded) {
+// Adds `bias` to the scores, replaces them with e^(score - max), and returns their sum. The row has
+// room up to a whole number of vectors.
+float Exponentiate(float* row, const float* bias, size_t length, size_t padded) {
   const Floats d;
   std::fill(row + length, row + padded, std::numeric_limits<float>::lowest());
-  auto peak = hn::LoadU(d, row);
-  for (size_t i = 0; i < padded; i += hn::Lanes(d)) peak = hn::Max(peak, hn::LoadU(d, row + i));
+  auto peak = hn::Set(d, std::numeric_limits<float>::lowest());
+  for (size_t i = 0; i < padded; i += hn::Lanes(d)) {
+    const auto score = hn::Add(hn::LoadU(d, row + i), hn::LoadU(d, bias + i));
+    hn::StoreU(score, d, row + i);
+    peak = hn::Max(peak, score);
+  }
   peak = hn::MaxOfLanes(d, peak);
   auto sums = hn::Zero(d);
   for (size_t i = 0; i < padded; i += hn::Lanes(d)) {
@@ -38,25 +42,32 @@ float Exponentiate(float* row, size_t length, size_t padded) {
 }
 
 // One head of one sequence. `q` and `out` point at its first token.
-void AttendHead(const Attention& op, const float* q, int length, float* out, Context& context) {
+void AttendHead(const Attention& op, const float* q, const float* bias, int length, float* out,
+                Context& context) {
   const int width = op.heads * op.head_size;
   const ptrdiff_t stride = ptrdiff_t{3} * width;
   const auto padded = static_cast<ptrdiff_t>(AlignUp(length, hn::Lanes(Floats())));
   context.scratch.resize(
-      std::max<size_t>(context.scratch.size(), (op.head_size + kQueryBlock) * padded));
+      std::max<size_t>(context.scratch.size(), (op.head_size + 1 + kQueryBlock) * padded));
   float* keys = context.scratch.data();  // [head_size, padded], and scaled
-  float* scores = keys + op.head_size * padded;
+  float* bias_scores =
+      keys + op.head_size * padded;  // The bias adds the same to every query's scores.
+  float* scores = bias_scores + padded;
   const float scale = 1 / std::sqrt(static_cast<float>(op.head_size));
   for (int t = 0; t < length; ++t) {
     for (int i = 0; i < op.head_size; ++i) keys[i * padded + t] = q[t * stride + width + i] * scale;
   }
+  const int score_stride = static_cast<int>(padded);
+  Multiply(1, op.head_size, length, bias, op.head_size, keys, score_stride, bias_scores,
+           score_stride, context);
+  std::fill(bias_scores + length, bias_scores + padded, 0.0F);
   for (ptrdiff_t first = 0; first < length; first += kQueryBlock) {
     const int rows = std::min(kQueryBlock, length - static_cast<int>(first));
-    const int score_stride = static_cast<int>(padded);
     Multiply(rows, op.head_size, length, q + first * stride, 3 * width, keys, score_stride, scores,
              score_stride, context);
     float sums[kQueryBlock];
-    for (int r = 0; r < rows; ++r) sums[r] = Exponentiate(scores + r * padded, length, padded);
+    for (int r = 0; r < rows; ++r)
+      sums[r] = Exponentiate(scores + r * padded, bias_scores, length, padded);
     Multiply(rows, length, op.head_size, scores, score_stride, q + stride - width, 3 * width,
              out + first * width, width, context);
     for (int r = 0; r < rows; ++r) Scale(out + (first + r) * width, op.head_size, 1 / sums[r]);
@@ -68,8 +79,9 @@ void RunAttention(const Attention& op, Context& context) {
   for (int s = 0; s < op.sequences; ++s) {
     const size_t first = op.offsets[s];
     for (size_t column = 0; column < width; column += op.head_size) {
-      AttendHead(op, op.qkv + first * 3 * width + column, op.offsets[s + 1] - op.offsets[s],
-                 op.out + first * width + column, context);
+      AttendHead(op, AsFloats(op.qkv) + first * 3 * width + column,
+                 AsFloats(op.query_bias) + column, op.offsets[s + 1] - op.offsets[s],
+                 AsFloats(op.out) + first * width + column, context);
     }
   }
 }

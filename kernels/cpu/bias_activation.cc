@@ -42,8 +42,8 @@ HWY_INLINE V GeluTanh(D d, V x) {
 template <Activation kActivation>
 void Apply(const BiasActivation& op) {
   const size_t width = op.width;
-  const float* bias = op.bias;
-  for (float* row = op.x; row < op.x + op.rows * width; row += width) {
+  const float* bias = AsFloats(op.bias);
+  for (float* row = AsFloats(op.x); row < AsFloats(op.x) + op.rows * width; row += width) {
     ForEachVector(width, [=](auto d, size_t i) HWY_ATTR {
       auto x = hn::Add(hn::LoadU(d, row + i), hn::LoadU(d, bias + i));
       if constexpr (kActivation == Activation::kGelu) x = Gelu(d, x);

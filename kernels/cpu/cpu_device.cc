@@ -20,14 +20,20 @@ void Run(const Copy& op, Context& /*context*/) {
 
 class CpuStream : public Stream {
  public:
+  explicit CpuStream(OpTotals& totals) : totals_(totals) {}
+
   void Enqueue(const Op& op) override {
-    if (context_.status.ok()) std::visit([this](const auto& one) { Run(one, context_); }, op);
+    if (!context_.status.ok()) return;
+    const Clock::time_point start = Clock::now();
+    std::visit([this](const auto& one) { Run(one, context_); }, op);
+    totals_.Add(op, std::chrono::duration<double>(Clock::now() - start).count());
   }
   absl::Status Finish(Clock::time_point /*deadline*/) override {
     return std::exchange(context_.status, {});
   }
 
  private:
+  OpTotals& totals_;
   Context context_;
 };
 
@@ -44,8 +50,11 @@ class CpuDevice : public Device {
  public:
   const DeviceInfo& info() const override { return info_; }
   absl::StatusOr<std::unique_ptr<Stream>> NewStream() override {
-    return std::make_unique<CpuStream>();
+    return std::make_unique<CpuStream>(op_totals());
   }
+
+  // The system lends pages only as they are touched.
+  absl::StatusOr<uint64_t> FreeBytes() override { return UINT64_MAX; }
 
  private:
   absl::StatusOr<std::byte*> Acquire(Memory /*memory*/, size_t bytes) override {

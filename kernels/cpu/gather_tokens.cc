@@ -8,9 +8,9 @@ namespace tercet::cpu {
 void Run(const GatherTokens& op, Context& /*context*/) {
   const size_t width = op.width;
   for (int t = 0; t < op.tokens; ++t) {
-    const float* word = op.words + op.ids[t] * width;
-    const float* place = op.places + op.positions[t] * width;
-    for (size_t i = 0; i < width; ++i) op.out[t * width + i] = word[i] + place[i];
+    const float* word = AsFloats(op.words) + op.ids[t] * width;
+    const float* place = AsFloats(op.places) + op.positions[t] * width;
+    for (size_t i = 0; i < width; ++i) AsFloats(op.out)[t * width + i] = word[i] + place[i];
   }
 }
 

@@ -18,8 +18,8 @@ void Multiply(int rows, int inner, int columns, const float* x, int x_stride, co
 }
 
 void Run(const MatMul& op, Context& context) {
-  Multiply(op.rows, op.inner, op.columns, op.x, op.inner, op.weights, op.columns, op.out,
-           op.columns, context);
+  Multiply(op.rows, op.inner, op.columns, AsFloats(op.x), op.inner, AsFloats(op.weights),
+           op.columns, AsFloats(op.out), op.columns, context);
 }
 
 }  // namespace tercet::cpu

@@ -16,6 +16,10 @@ struct Context {
   absl::Status status;
 };
 
+// The CPU computes only in float32.
+inline const float* AsFloats(const void* data) { return static_cast<const float*>(data); }
+inline float* AsFloats(void* data) { return static_cast<float*>(data); }
+
 void Run(const GatherTokens& op, Context& context);
 void Run(const MatMul& op, Context& context);
 void Run(const BiasActivation& op, Context& context);

@@ -23,7 +23,7 @@ void RunPool(const Pool& op, Context& /*context*/) {
     std::fill_n(out, width, 0.0F);
     const auto [begin, end] = PooledTokens(op, s);
     for (int t = begin; t < end; ++t) {
-      const float* row = op.rows + (op.indices != nullptr ? op.indices[t] : t) * width;
+      const float* row = AsFloats(op.rows) + (op.indices != nullptr ? op.indices[t] : t) * width;
       const float factor = op.factors != nullptr ? op.factors[t] : 1;
       const bool keep_larger = op.pooling == Pooling::kMax && t > begin;
       ForEachVector(width, [=](auto d, size_t i) HWY_ATTR {

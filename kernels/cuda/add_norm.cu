@@ -1,30 +1,55 @@
 #include "kernels/cuda/launch.h"
+#include "kernels/cuda/pack.h"
 
 namespace tercet::cuda {
 namespace {
 
-// A lane reads back only what it wrote itself, so the passes need no barrier.
+// The sum that is normalised, at column `i` of the row that begins at `start`.
+template <typename P>
+__device__ void LoadSum(const AddNorm& op, size_t start, int i, float (&x)[P::kSize]) {
+  const P state = P::Load(op.state, start + i);
+  const P update = op.update != nullptr ? P::Load(op.update, start + i) : P();
+  const P bias = op.update != nullptr ? P::Load(op.bias, i) : P();
+#pragma unroll
+  for (int k = 0; k < P::kSize; ++k) x[k] = state[k] + (update[k] + bias[k]);
+}
+
+// Each pass adds the inputs up again, from the cache. So the sum is never rounded
+// to half precision, and a row may have any width.
+template <typename P>
 __global__ void AddNormKernel(AddNorm op) {
   if (WarpRow() >= op.rows) return;
+  constexpr int kStep = kWarpSize * P::kSize;
   const size_t start = static_cast<size_t>(WarpRow()) * op.width;
-  float* row = op.state + start;
+  float x[P::kSize];
   float sum = 0;
-  for (int i = Lane(); i < op.width; i += kWarpSize) {
-    if (op.update != nullptr) row[i] += op.update[start + i] + op.bias[i];
-    sum += row[i];
+  for (int i = Lane() * P::kSize; i < op.width; i += kStep) {
+    LoadSum<P>(op, start, i, x);
+    for (const float value : x) sum += value;
   }
   const float mean = WarpSum(sum) / static_cast<float>(op.width);
   float squares = 0;
-  for (int i = Lane(); i < op.width; i += kWarpSize) squares += (row[i] - mean) * (row[i] - mean);
-  const float factor = 1 / sqrtf(WarpSum(squares) / static_cast<float>(op.width) + op.epsilon);
-  for (int i = Lane(); i < op.width; i += kWarpSize)
-    row[i] = (row[i] - mean) * factor * op.scale[i] + op.shift[i];
+  for (int i = Lane() * P::kSize; i < op.width; i += kStep) {
+    LoadSum<P>(op, start, i, x);
+    for (const float value : x) squares += (value - mean) * (value - mean);
+  }
+  const float factor = rsqrtf(WarpSum(squares) / static_cast<float>(op.width) + op.epsilon);
+  for (int i = Lane() * P::kSize; i < op.width; i += kStep) {
+    LoadSum<P>(op, start, i, x);
+    P out = P::Load(op.scale, i);
+    const P shift = P::Load(op.shift, i);
+#pragma unroll
+    for (int k = 0; k < P::kSize; ++k) out.Set(k, (x[k] - mean) * factor * out[k] + shift[k]);
+    out.Store(op.state, start + i);
+  }
 }
 
 }  // namespace
 
 void Run(const AddNorm& op, Context& context) {
-  LaunchRows(AddNormKernel, "AddNorm", op.rows, op, context);
+  WithPack(op.type, op.width, [&](auto pack) {
+    LaunchRows(AddNormKernel<decltype(pack)>, "AddNorm", op.rows, op, context);
+  });
 }
 
 }  // namespace tercet::cuda

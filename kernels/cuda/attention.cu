@@ -1,4 +1,7 @@
+// Attention in plain CUDA: for float32, for odd head sizes, and as the twin of flash_attention.cu.
+
 #include "kernels/cuda/launch.h"
+#include "kernels/cuda/pack.h"
 
 namespace tercet::cuda {
 namespace {
@@ -12,7 +15,7 @@ constexpr int kSlice = 32;
 // A block takes one head of one tile of queries, and streams the sequence's keys
 // and values through shared memory with a running softmax. So no score is stored,
 // and a sequence may have any length.
-template <int kLanesPerQuery>
+template <typename T, int kLanesPerQuery>
 __global__ void __launch_bounds__(kThreads) AttentionKernel(Attention op) {
   constexpr int kPadded = kSlice * kLanesPerQuery;
   constexpr int kQueries = kThreads / kLanesPerQuery;
@@ -28,7 +31,8 @@ __global__ void __launch_bounds__(kThreads) AttentionKernel(Attention op) {
   const int part = thread % kLanesPerQuery;  // It has elements part, part + kLanesPerQuery, ...
   const size_t width = static_cast<size_t>(op.heads) * op.head_size;
   const size_t column = static_cast<size_t>(blockIdx.y) * op.head_size;
-  const float* head = op.qkv + 3 * width * first + column;
+  const T* bias = static_cast<const T*>(op.query_bias) + column;
+  const T* head = static_cast<const T*>(op.qkv) + 3 * width * first + column;
 
   const float scale = 1 / sqrtf(static_cast<float>(op.head_size));
   float q[kSlice];
@@ -36,8 +40,9 @@ __global__ void __launch_bounds__(kThreads) AttentionKernel(Attention op) {
 #pragma unroll
   for (int i = 0; i < kSlice; ++i) {
     const int element = i * kLanesPerQuery + part;
-    q[i] =
-        query < length && element < op.head_size ? head[3 * width * query + element] * scale : 0.0F;
+    q[i] = query < length && element < op.head_size
+               ? (ToFloat(head[3 * width * query + element]) + ToFloat(bias[element])) * scale
+               : 0.0F;
     sum[i] = 0;
   }
   float peak = -HUGE_VALF;
@@ -49,8 +54,8 @@ __global__ void __launch_bounds__(kThreads) AttentionKernel(Attention op) {
       const int key = i / kPadded;
       const int element = i % kPadded;
       const size_t at = 3 * width * (tile + key) + element;
-      keys[key][element] = element < op.head_size ? head[at + width] : 0.0F;
-      values[key][element] = element < op.head_size ? head[at + 2 * width] : 0.0F;
+      keys[key][element] = element < op.head_size ? ToFloat(head[at + width]) : 0.0F;
+      values[key][element] = element < op.head_size ? ToFloat(head[at + 2 * width]) : 0.0F;
     }
     __syncthreads();
     for (int key = 0; key < count; ++key) {
@@ -73,19 +78,24 @@ __global__ void __launch_bounds__(kThreads) AttentionKernel(Attention op) {
 #pragma unroll
   for (int i = 0; i < kSlice; ++i) {
     const int element = i * kLanesPerQuery + part;
-    if (element < op.head_size) op.out[width * (first + query) + column + element] = sum[i] / total;
+    if (element < op.head_size)
+      Round(sum[i] / total, static_cast<T*>(op.out)[width * (first + query) + column + element]);
   }
 }
 
 template <int kLanesPerQuery>
 void LaunchAttention(const Attention& op, Context& context) {
   const dim3 grid(op.sequences, op.heads, Blocks(op.max_length, kThreads / kLanesPerQuery));
-  Launch(AttentionKernel<kLanesPerQuery>, "Attention", grid, kThreads, op, context);
+  WithElement(op.type, [&](auto element) {
+    Launch(AttentionKernel<decltype(element), kLanesPerQuery>, "Attention", grid, kThreads, op,
+           context);
+  });
 }
 
 }  // namespace
 
 void Run(const Attention& op, Context& context) {
+  if (context.tensor_cores && RunOnTensorCores(op, context)) return;
   static_assert(kMaxHeadSize == 4 * kSlice);
   if (op.head_size <= kSlice) return LaunchAttention<1>(op, context);
   if (op.head_size <= 2 * kSlice) return LaunchAttention<2>(op, context);

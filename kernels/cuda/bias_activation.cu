@@ -1,4 +1,5 @@
 #include "kernels/cuda/launch.h"
+#include "kernels/cuda/pack.h"
 
 namespace tercet::cuda {
 namespace {
@@ -13,17 +14,25 @@ __device__ float Activate(Activation activation, float x) {
   }
 }
 
+template <typename P>
 __global__ void BiasActivationKernel(BiasActivation op) {
   if (WarpRow() >= op.rows) return;
-  float* row = op.x + static_cast<size_t>(WarpRow()) * op.width;
-  for (int i = Lane(); i < op.width; i += kWarpSize)
-    row[i] = Activate(op.activation, row[i] + op.bias[i]);
+  const size_t start = static_cast<size_t>(WarpRow()) * op.width;
+  for (int i = Lane() * P::kSize; i < op.width; i += kWarpSize * P::kSize) {
+    P x = P::Load(op.x, start + i);
+    const P bias = P::Load(op.bias, i);
+#pragma unroll
+    for (int k = 0; k < P::kSize; ++k) x.Set(k, Activate(op.activation, x[k] + bias[k]));
+    x.Store(op.x, start + i);
+  }
 }
 
 }  // namespace
 
 void Run(const BiasActivation& op, Context& context) {
-  LaunchRows(BiasActivationKernel, "BiasActivation", op.rows, op, context);
+  WithPack(op.type, op.width, [&](auto pack) {
+    LaunchRows(BiasActivationKernel<decltype(pack)>, "BiasActivation", op.rows, op, context);
+  });
 }
 
 }  // namespace tercet::cuda

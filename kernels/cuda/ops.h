@@ -25,6 +25,7 @@ struct Context {
 
   cudaStream_t stream = nullptr;
   cublasHandle_t blas = nullptr;
+  bool tensor_cores = true;
   absl::Status status;
 };
 
@@ -35,6 +36,9 @@ void Run(const AddNorm& op, Context& context);
 void Run(const Attention& op, Context& context);
 void Run(const Pool& op, Context& context);
 void Run(const CompareTensors& op, Context& context);
+
+// Returns false, having done nothing, unless there is a kernel for this type and head size.
+bool RunOnTensorCores(const Attention& op, Context& context);
 
 }  // namespace tercet::cuda
 

@@ -1,35 +1,69 @@
 #include "kernels/cuda/launch.h"
+#include "kernels/cuda/pack.h"
 
 namespace tercet::cuda {
 namespace {
 
-__global__ void PoolKernel(Pool op) {
-  const int sequence = WarpRow();
-  if (sequence >= op.sequences) return;
+constexpr int kWarps = 4;
+constexpr int kThreads = kWarps * kWarpSize;
+
+// Unlike fmaxf it keeps a NaN, so that the host sees an overflow.
+__device__ float Combine(Pooling pooling, float a, float b) {
+  if (pooling != Pooling::kMax) return a + b;
+  return a > b || a != a ? a : b;
+}
+
+// A block for each sequence. Its warps share the tokens, a strip of columns at a time.
+template <typename P>
+__global__ void __launch_bounds__(kThreads) PoolKernel(Pool op) {
+  constexpr int kStrip = kWarpSize * P::kSize;
+  __shared__ float partial[kWarps][kStrip];
+  const int warp = static_cast<int>(threadIdx.y);
+  const int thread = warp * kWarpSize + Lane();
   const size_t width = op.width;
-  float* out = op.out + sequence * width;
-  const TokenRange tokens = PooledTokens(op, sequence);
-  const float factor = PoolFactor(op.pooling, tokens.end - tokens.begin);
+  float* out = op.out + blockIdx.x * width;
+  const TokenRange tokens = PooledTokens(op, static_cast<int>(blockIdx.x));
+  const float nothing =
+      op.pooling == Pooling::kMax && tokens.begin < tokens.end ? -HUGE_VALF : 0.0F;
   float squares = 0;
-  for (int i = Lane(); i < op.width; i += kWarpSize) {
-    float value = 0;
-    for (int t = tokens.begin; t < tokens.end; ++t) {
-      const float x = op.rows[(op.indices != nullptr ? op.indices[t] : t) * width + i] *
-                      (op.factors != nullptr ? op.factors[t] : 1.0F);
-      value = op.pooling == Pooling::kMax && t > tokens.begin ? fmaxf(value, x) : value + x;
+  for (int strip = 0; strip < op.width; strip += kStrip) {
+    const int column = strip + Lane() * P::kSize;
+    float values[P::kSize];
+    for (float& value : values) value = nothing;
+    for (int t = tokens.begin + warp; t < tokens.end && column < op.width; t += kWarps) {
+      const P x = P::Load(op.rows, (op.indices != nullptr ? op.indices[t] : t) * width + column);
+      const float factor = op.factors != nullptr ? op.factors[t] : 1.0F;
+#pragma unroll
+      for (int k = 0; k < P::kSize; ++k) values[k] = Combine(op.pooling, values[k], x[k] * factor);
     }
-    out[i] = value * factor;
-    squares += out[i] * out[i];
+#pragma unroll
+    for (int k = 0; k < P::kSize; ++k) partial[warp][Lane() * P::kSize + k] = values[k];
+    __syncthreads();
+    for (int i = thread; i < kStrip && strip + i < op.width; i += kThreads) {
+      float value = partial[0][i];
+      for (int other = 1; other < kWarps; ++other)
+        value = Combine(op.pooling, value, partial[other][i]);
+      value *= PoolFactor(op.pooling, tokens.end - tokens.begin);
+      out[strip + i] = value;
+      squares += value * value;
+    }
+    __syncthreads();
   }
   if (!op.normalize) return;
-  const float norm = fmaxf(sqrtf(WarpSum(squares)), kMinNorm);
-  for (int i = Lane(); i < op.width; i += kWarpSize) out[i] /= norm;
+  squares = WarpSum(squares);
+  if (Lane() == 0) partial[warp][0] = squares;
+  __syncthreads();
+  squares = 0;
+  for (const auto& row : partial) squares += row[0];
+  for (int i = thread; i < op.width; i += kThreads) out[i] /= fmaxf(sqrtf(squares), kMinNorm);
 }
 
 }  // namespace
 
 void Run(const Pool& op, Context& context) {
-  LaunchRows(PoolKernel, "Pool", op.sequences, op, context);
+  WithPack(op.type, op.width, [&](auto pack) {
+    Launch(PoolKernel<decltype(pack)>, "Pool", op.sequences, dim3(kWarpSize, kWarps), op, context);
+  });
 }
 
 }  // namespace tercet::cuda

@@ -3,18 +3,21 @@
 #ifndef TERCET_KERNELS_OPS_ADD_NORM_H_
 #define TERCET_KERNELS_OPS_ADD_NORM_H_
 
+#include "kernels/dtype.h"
+
 namespace tercet {
 
 // state = LayerNorm(state + update + bias) * scale + shift
 struct AddNorm {
-  float* state;         // [rows, width]
-  const float* update;  // [rows, width]; null, with `bias`, for a plain LayerNorm
-  const float* bias;    // [width]
-  const float* scale;   // [width]
-  const float* shift;   // [width]
+  void* state;         // [rows, width]
+  const void* update;  // [rows, width]; null, with `bias`, for a plain LayerNorm
+  const void* bias;    // [width]
+  const void* scale;   // [width]
+  const void* shift;   // [width]
   int rows;
   int width;
   float epsilon;
+  DType type = DType::kFloat32;
 };
 
 }  // namespace tercet

@@ -5,16 +5,19 @@
 
 #include <cstdint>
 
+#include "kernels/dtype.h"
+
 namespace tercet {
 
 enum class Activation : uint8_t { kNone, kGelu, kGeluTanh, kRelu };
 
 struct BiasActivation {
-  float* x;           // [rows, width]
-  const float* bias;  // [width]
+  void* x;           // [rows, width]
+  const void* bias;  // [width]
   int rows;
   int width;
   Activation activation;
+  DType type = DType::kFloat32;
 };
 
 }  // namespace tercet

@@ -5,17 +5,20 @@
 
 #include <cstdint>
 
+#include "kernels/dtype.h"
+
 namespace tercet {
 
 // out[t] = words[ids[t]] + places[positions[t]]. Indices are checked on the host.
 struct GatherTokens {
   const int32_t* ids;        // [tokens]
   const int32_t* positions;  // [tokens]
-  const float* words;        // [vocabulary, width]
-  const float* places;       // [max positions, width]
+  const void* words;         // [vocabulary, width]
+  const void* places;        // [max positions, width]
   int tokens;
   int width;
-  float* out;  // [tokens, width]
+  void* out;  // [tokens, width]
+  DType type = DType::kFloat32;
 };
 
 }  // namespace tercet

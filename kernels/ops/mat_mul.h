@@ -3,15 +3,18 @@
 #ifndef TERCET_KERNELS_OPS_MAT_MUL_H_
 #define TERCET_KERNELS_OPS_MAT_MUL_H_
 
+#include "kernels/dtype.h"
+
 namespace tercet {
 
 struct MatMul {
-  const float* x;        // [rows, inner]
-  const float* weights;  // [inner, columns]
+  const void* x;        // [rows, inner]
+  const void* weights;  // [inner, columns]
   int rows;
   int inner;
   int columns;
-  float* out;  // [rows, columns]; overlaps neither input
+  void* out;  // [rows, columns]; overlaps neither input
+  DType type = DType::kFloat32;
 };
 
 }  // namespace tercet

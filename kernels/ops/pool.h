@@ -6,15 +6,17 @@
 #include <cmath>
 #include <cstdint>
 
+#include "kernels/dtype.h"
 #include "kernels/host_device.h"
 
 namespace tercet {
 
 enum class Pooling : uint8_t { kMean, kFirst, kLast, kMax, kMeanSqrt };
 
-// Token t's vector is rows[indices[t]] * factors[t]. An empty sequence gives zeros.
+// `out` is always float32. Token t's vector is rows[indices[t]] * factors[t]. An empty sequence
+// gives zeros.
 struct Pool {
-  const float* rows;       // [any, width]
+  const void* rows;        // [any, width]
   const int32_t* indices;  // [tokens]; null means t itself
   const float* factors;    // [tokens]; null means 1
   const int32_t* offsets;  // [sequences + 1]: the first token of each
@@ -23,6 +25,7 @@ struct Pool {
   Pooling pooling;
   bool normalize;  // Divide by max(L2 norm, kMinNorm).
   float* out;      // [sequences, width]
+  DType type = DType::kFloat32;
 };
 
 inline constexpr float kMinNorm = 1e-12F;

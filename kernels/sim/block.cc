@@ -1,15 +1,22 @@
 // Runs a kernel's blocks one after another, with a fiber for each CUDA thread.
+// ThreadSanitizer must not instrument this file or warp.cc, whose state all fibers share.
 
 #include <cuda_runtime.h>
 
 #include <algorithm>
-#include <boost/context/fiber.hpp>
-#include <boost/context/pooled_fixedsize_stack.hpp>
 #include <cstdint>
+#include <cstdlib>
+#include <memory>
+#include <numeric>
+#include <random>
 #include <utility>
 #include <vector>
 
+#include "kernels/sim/fiber.h"
+#include "kernels/sim/memory.h"
+#include "kernels/sim/settings.h"
 #include "kernels/sim/stream.h"
+#include "kernels/sim/warp.h"
 
 thread_local constinit uint3 threadIdx = {}, blockIdx = {};
 
@@ -17,104 +24,190 @@ namespace tercet::sim {
 namespace {
 
 constexpr unsigned kWarpSize = 32;
-constexpr size_t kStackBytes = size_t{64} << 10;
+constexpr unsigned kMaxThreads = 1024;
+constexpr size_t kMaxSharedBytes = size_t{48} << 10;  // Without opting in to more.
 
-enum class State : uint8_t { kReady, kAtShuffle, kAtBarrier, kDone };
+enum class State : uint8_t { kReady, kAtExchange, kAtBarrier, kDone };
 
 struct Thread {
-  boost::context::fiber fiber;  // Of the thread while it waits, and of the scheduler while it runs.
+  Fiber fiber;
+  unsigned number = 0;
   uint3 index = {};
   State state = State::kReady;
-  uint64_t value = 0;  // What it gives to a shuffle, and then what it gets.
-  unsigned source = 0;
+  int site = 0;  // Where it waits.
+  unsigned exchanges = 0;
+  unsigned barriers = 0;
 };
 
-thread_local Thread* current = nullptr;
-
-void Wait(State state) {
-  Thread& thread = *current;
-  thread.state = state;
-  thread.fiber = std::move(thread.fiber).resume();
+// Where the indices from 0 to count go in the chosen order.
+std::vector<unsigned> Arrange(unsigned count, ThreadOrder order) {
+  thread_local std::minstd_rand random;
+  std::vector<unsigned> indices(count);
+  std::iota(indices.begin(), indices.end(), 0);
+  if (order == ThreadOrder::kReverse) std::ranges::reverse(indices);
+  if (order == ThreadOrder::kShuffle) std::ranges::shuffle(indices, random);
+  return indices;
 }
 
-// Runs a warp until all its threads have ended or reached a barrier. Returns false
-// if only some of them reach a shuffle.
-bool RunWarp(Thread* warp, unsigned lanes) {
-  for (;;) {
-    unsigned shuffling = 0;
-    for (current = warp; current < warp + lanes; ++current) {
-      if (current->state == State::kReady) {
-        threadIdx = current->index;
-        Thread& thread = *current;
-        thread.fiber = std::move(thread.fiber).resume();
+class Block {
+ public:
+  void Run(const std::function<void()>& kernel, dim3 shape, ThreadOrder order) {
+    kernel_ = &kernel;
+    count_ = shape.x * shape.y * shape.z;
+    for (unsigned i = 0; i < count_; ++i) {
+      if (threads_[i] == nullptr) threads_[i] = std::make_unique<Thread>();
+      Thread& thread = *threads_[i];
+      thread.number = i;
+      thread.index = {i % shape.x, i / shape.x % shape.y, i / shape.x / shape.y};
+      thread.state = State::kReady;
+      thread.exchanges = thread.barriers = 0;
+      thread.fiber.Reset(Body);
+    }
+    Release(&start_token_);
+    do {
+      for (const unsigned warp : Arrange((count_ + kWarpSize - 1) / kWarpSize, order))
+        RunWarp(warp * kWarpSize, Arrange(kWarpSize, order));
+    } while (
+        Wake(0, count_, State::kAtBarrier, "the threads of a block do not all reach one barrier"));
+    Acquire(&end_token_);
+    if (!failed_) return;
+    for (auto& thread : threads_) thread.reset();  // They stopped halfway.
+    failed_ = false;
+  }
+
+  void Barrier(int site) {
+    // Two tokens, or a thread that is past the next barrier's door would lend its later writes to
+    // this one.
+    char* token = &barrier_tokens_[current_->barriers++ % 2];
+    Release(token);
+    Wait(State::kAtBarrier, site);
+    Acquire(token);
+  }
+
+  const Registers* Exchange(int site, const Registers& mine) {
+    // Two sets, since a lane can be one exchange ahead of another.
+    Registers* slots = slots_[current_->exchanges++ % 2];
+    slots[current_->number] = mine;
+    const unsigned first = current_->number - lane();
+    Wait(State::kAtExchange, site);
+    return slots + first;
+  }
+
+  void Fail(cudaError_t error, const char* why) {
+    if (!std::exchange(failed_, true)) SetStickyError(error, why);
+  }
+
+  void Wait(State state, int site) {
+    current_->state = state;
+    current_->site = site;
+    Release(&end_token_);  // Also on the way, since a fault can end the block at any wait.
+    current_->fiber.Yield();
+  }
+
+  unsigned lane() const { return current_->number % kWarpSize; }
+
+ private:
+  static void Body();
+
+  // Runs a warp until its threads have all ended or reached a barrier.
+  void RunWarp(unsigned first, const std::vector<unsigned>& lanes) {
+    do {
+      for (const unsigned lane : lanes) {
+        if (failed_ || first + lane >= count_ || threads_[first + lane]->state != State::kReady)
+          continue;
+        current_ = threads_[first + lane].get();
+        threadIdx = current_->index;
+        current_->fiber.Resume();
       }
-      shuffling += current->state == State::kAtShuffle ? 1 : 0;
-    }
-    if (shuffling != kWarpSize) return shuffling == 0;
-    uint64_t values[kWarpSize];
-    for (unsigned lane = 0; lane < kWarpSize; ++lane) values[lane] = warp[lane].value;
-    for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-      warp[lane].value = values[(lane ^ warp[lane].source) % kWarpSize];
-      warp[lane].state = State::kReady;
-    }
+    } while (Wake(first, first + kWarpSize, State::kAtExchange,
+                  "the lanes of a warp do not all reach one shuffle or mma"));
   }
+
+  // If all of these threads wait in one place, readies them. If only some do, that is a fault.
+  bool Wake(unsigned first, unsigned end, State state, const char* divergence) {
+    unsigned waiting = 0;
+    bool together = true;
+    for (unsigned i = first; i < end && i < count_; ++i) {
+      waiting += threads_[i]->state == state ? 1 : 0;
+      together = together && threads_[i]->site == threads_[first]->site;
+    }
+    if (waiting > 0 && (waiting != end - first || !together))
+      Fail(cudaErrorLaunchFailure, divergence);
+    if (waiting == 0 || failed_) return false;
+    for (unsigned i = first; i < end; ++i) threads_[i]->state = State::kReady;
+    return true;
+  }
+
+  const std::function<void()>* kernel_ = nullptr;
+  std::unique_ptr<Thread> threads_[kMaxThreads];
+  unsigned count_ = 0;
+  Thread* current_ = nullptr;
+  bool failed_ = false;
+  Registers slots_[2][kMaxThreads] = {};
+  char start_token_ = 0;
+  char end_token_ = 0;
+  char barrier_tokens_[2] = {};
+};
+
+thread_local constinit Block* block = nullptr;
+
+void Block::Body() {
+  Acquire(&block->start_token_);
+  (*block->kernel_)();
+  block->Wait(State::kDone, 0);
 }
 
-bool RunBlock(const std::function<void()>& kernel, dim3 block) {
-  thread_local boost::context::pooled_fixedsize_stack stacks(kStackBytes);
-  const unsigned count = block.x * block.y * block.z;
-  std::vector<Thread> threads(count);
-  for (unsigned i = 0; i < count; ++i) {
-    Thread& thread = threads[i];
-    thread.index = {i % block.x, i / block.x % block.y, i / block.x / block.y};
-    thread.fiber = {std::allocator_arg, stacks,
-                    [&kernel, &thread](boost::context::fiber&& scheduler) {
-                      thread.fiber = std::move(scheduler);
-                      kernel();
-                      thread.state = State::kDone;
-                      return std::move(thread.fiber);
-                    }};
-  }
-  for (;;) {
-    for (unsigned first = 0; first < count; first += kWarpSize) {
-      if (!RunWarp(&threads[first], std::min(kWarpSize, count - first))) return false;
-    }
-    const auto waiting = std::ranges::count(threads, State::kAtBarrier, &Thread::state);
-    if (waiting != count) return waiting == 0;
-    for (Thread& thread : threads) thread.state = State::kReady;
+void RunGrid(const std::function<void()>& kernel, dim3 grid, dim3 shape) {
+#ifdef __SANITIZE_ADDRESS__
+  static std::mutex one_at_a_time;  // Shared memory is then `static`.
+  const std::lock_guard lock(one_at_a_time);
+#endif
+  thread_local const auto owned = std::make_unique<Block>();
+  block = owned.get();
+  mma_is_broken = FaultIs("wrong_mma");
+  const ThreadOrder order = Order();
+  for (const unsigned i : Arrange(grid.x * grid.y * grid.z, order)) {
+    blockIdx = {i % grid.x, i / grid.x % grid.y, i / grid.x / grid.y};
+    if (StickyError() == cudaSuccess) block->Run(kernel, shape, order);
   }
 }
 
 }  // namespace
 
-cudaError_t Launch(std::function<void()> thread, dim3 grid, dim3 block, cudaStream_t stream) {
-  const uint64_t threads = uint64_t{block.x} * block.y * block.z;
-  if (threads == 0 || threads > 1024 || block.z > 64 || grid.x == 0 || grid.y == 0 || grid.z == 0 ||
-      grid.x > 0x7FFFFFFF || grid.y > 65535 || grid.z > 65535) {
-    return cudaErrorInvalidConfiguration;
+cudaError_t Launch(std::function<void()> thread, std::span<const uintptr_t> arguments, dim3 grid,
+                   dim3 shape, size_t shared_bytes, cudaStream_t stream) {
+  const uint64_t threads = uint64_t{shape.x} * shape.y * shape.z;
+  if (threads == 0 || threads > kMaxThreads || shape.z > 64)
+    return Refuse(cudaErrorInvalidConfiguration, "the block is empty or too large");
+  if (grid.x == 0 || grid.y == 0 || grid.z == 0 || grid.x > 0x7FFFFFFF || grid.y > 65535 ||
+      grid.z > 65535) {
+    return Refuse(cudaErrorInvalidConfiguration, "the grid is empty or too large");
   }
-  if (stream == nullptr) return cudaErrorInvalidResourceHandle;
-  stream->pending.emplace_back([kernel = std::move(thread), grid, block] {
-    for (uint64_t i = 0; i < uint64_t{grid.x} * grid.y * grid.z; ++i) {
-      blockIdx = {static_cast<unsigned>(i % grid.x), static_cast<unsigned>(i / grid.x % grid.y),
-                  static_cast<unsigned>(i / grid.x / grid.y)};
-      if (!RunBlock(kernel, block)) return cudaErrorLaunchFailure;
-    }
-    return cudaSuccess;
-  });
-  return cudaSuccess;
+  if (shared_bytes > kMaxSharedBytes)
+    return Refuse(cudaErrorInvalidValue, "the kernel asks for too much shared memory");
+  if (FaultIs("no_code"))
+    return Refuse(cudaErrorNoKernelImageForDevice, "no kernel image is available for the device");
+  cudaError_t error = CheckStream(stream);
+  for (const uintptr_t word : arguments) {
+    if (error != cudaSuccess) break;
+    if (IsHostAddress(word))
+      error = Refuse(cudaErrorInvalidValue, "a kernel was given a host pointer");
+    if (IsDeviceAddress(word))
+      error = UseDeviceMemory(BitCast<const void*>(word), 0, Access::kRead, stream);
+  }
+  if (error == cudaSuccess)
+    Enqueue(stream, [kernel = std::move(thread), grid, shape] { RunGrid(kernel, grid, shape); });
+  return error;
 }
 
-uint64_t ShuffleXor(unsigned /*mask*/, uint64_t value, int lanes) {
-  Thread& thread = *current;
-  thread.value = value;
-  thread.source = lanes;
-  Wait(State::kAtShuffle);
-  return thread.value;
+void Barrier(int site) { block->Barrier(site); }
+const Registers* Exchange(int site, Registers mine) { return block->Exchange(site, mine); }
+unsigned LaneId() { return block->lane(); }
+
+void Trap(cudaError_t error, const char* why) {
+  block->Fail(error, why);
+  block->Wait(State::kDone, 0);
+  std::abort();  // The fiber is never resumed.
 }
 
 }  // namespace tercet::sim
-
-void __syncthreads() {
-  tercet::sim::Wait(tercet::sim::State::kAtBarrier);
-}  // NOLINT: NVIDIA's name.

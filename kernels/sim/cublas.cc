@@ -4,10 +4,12 @@
 #include <dnnl.h>
 #include <omp.h>
 
-#include <algorithm>
 #include <cstdint>
+#include <vector>
 
+#include "kernels/dtype.h"
 #include "kernels/sim/memory.h"
+#include "kernels/sim/settings.h"
 #include "kernels/sim/stream.h"
 
 struct cublasContext {  // NOLINT(readability-identifier-naming): NVIDIA's name.
@@ -16,17 +18,59 @@ struct cublasContext {  // NOLINT(readability-identifier-naming): NVIDIA's name.
 
 namespace {
 
-// A column-major matrix must lie in device memory, with room for its rows in each column.
-bool IsMatrix(const float* data, int rows, int columns, int leading) {
-  return rows > 0 && columns > 0 && leading >= rows &&
-         tercet::sim::IsDeviceMemory(
-             data, (static_cast<size_t>(columns - 1) * leading + rows) * sizeof(float));
+namespace sim = tercet::sim;
+using tercet::DType;
+
+cublasStatus_t Refuse(cublasStatus_t status, const char* why) {
+  sim::Refuse(cudaErrorInvalidValue, why);
+  return status;
+}
+
+// Column-major.
+struct Matrix {
+  const void* data;
+  DType type;
+  int rows;
+  int columns;
+  int leading;
+
+  size_t span() const { return static_cast<size_t>(columns - 1) * leading + rows; }
+
+  cublasStatus_t Check(sim::Access access, cudaStream_t stream) const {
+    if (rows < 1 || columns < 1 || leading < rows)
+      return Refuse(CUBLAS_STATUS_INVALID_VALUE,
+                    "a leading dimension is less than the rows, or a size is not positive");
+    // cuBLAS needs only the element's alignment, but leaves its fast kernels below 16 bytes.
+    if (reinterpret_cast<uintptr_t>(data) % 16 != 0)
+      return Refuse(CUBLAS_STATUS_NOT_SUPPORTED, "a matrix is not aligned to 16 bytes");
+    return sim::UseDeviceMemory(data, span() * SizeOf(type), access, stream) == cudaSuccess
+               ? CUBLAS_STATUS_SUCCESS
+               : CUBLAS_STATUS_INVALID_VALUE;
+  }
+
+  // The elements as floats, in `copy` unless they are floats already.
+  float* Widen(std::vector<float>& copy) const {
+    if (type == DType::kFloat32) return static_cast<float*>(const_cast<void*>(data));
+    copy.resize(span());
+    const auto* bits = static_cast<const uint16_t*>(data);
+    if (type == DType::kFloat16) {
+      for (size_t i = 0; i < copy.size(); ++i) copy[i] = tercet::Float16ToFloat(bits[i]);
+    } else {
+      for (size_t i = 0; i < copy.size(); ++i) copy[i] = tercet::BFloat16ToFloat(bits[i]);
+    }
+    return copy.data();
+  }
+};
+
+DType TypeOf(cudaDataType type) {
+  if (type == CUDA_R_32F) return DType::kFloat32;
+  return type == CUDA_R_16F ? DType::kFloat16 : DType::kBFloat16;
 }
 
 }  // namespace
 
 const char* cublasGetStatusString(cublasStatus_t /*status*/) {
-  return "an unsupported value was passed";
+  return cudaGetErrorString(cudaErrorInvalidValue);
 }
 
 cublasStatus_t cublasCreate(cublasHandle_t* handle) {
@@ -39,33 +83,57 @@ cublasStatus_t cublasDestroy(cublasHandle_t handle) {
   return CUBLAS_STATUS_SUCCESS;
 }
 
+cublasStatus_t cublasSetMathMode(cublasHandle_t /*handle*/, cublasMath_t /*mode*/) {
+  return CUBLAS_STATUS_SUCCESS;
+}
+
 cublasStatus_t cublasSetStream(cublasHandle_t handle, cudaStream_t stream) {
   handle->stream = stream;
   return CUBLAS_STATUS_SUCCESS;
 }
 
 cublasStatus_t cublasSetWorkspace(cublasHandle_t /*handle*/, void* workspace, size_t bytes) {
-  const bool usable = reinterpret_cast<uintptr_t>(workspace) % 256 == 0 &&
-                      tercet::sim::IsDeviceMemory(workspace, bytes);
-  return usable ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_INVALID_VALUE;
+  const auto address = reinterpret_cast<uintptr_t>(workspace);
+  if (address % 256 == 0 && sim::IsDeviceAddress(address) && sim::IsDeviceAddress(address + bytes))
+    return CUBLAS_STATUS_SUCCESS;
+  return Refuse(CUBLAS_STATUS_INVALID_VALUE,
+                "the workspace is not device memory aligned to 256 bytes");
 }
 
-cublasStatus_t cublasSgemm(cublasHandle_t handle, cublasOperation_t transa,
-                           cublasOperation_t transb, int m, int n, int k, const float* alpha,
-                           const float* a, int lda, const float* b, int ldb, const float* beta,
-                           float* c, int ldc) {
+cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t transa,
+                            cublasOperation_t transb, int m, int n, int k, const void* alpha,
+                            const void* a, cudaDataType a_type, int lda, const void* b,
+                            cudaDataType b_type, int ldb, const void* beta, void* c,
+                            cudaDataType c_type, int ldc, cublasComputeType_t /*compute*/,
+                            cublasGemmAlgo_t /*algorithm*/) {
+  if (sim::CheckStream(handle->stream) != cudaSuccess) return CUBLAS_STATUS_EXECUTION_FAILED;
+  if (a_type != b_type || (c_type != a_type && c_type != CUDA_R_32F))
+    return Refuse(CUBLAS_STATUS_NOT_SUPPORTED, "that mix of types is not supported");
+  if (a_type == CUDA_R_16BF && sim::Capability() < 80)
+    return Refuse(CUBLAS_STATUS_NOT_SUPPORTED, "bfloat16 needs compute capability 8.0");
+  if (c == a || c == b) return Refuse(CUBLAS_STATUS_INVALID_VALUE, "the result overlaps an input");
   const bool plain_a = transa == CUBLAS_OP_N;
   const bool plain_b = transb == CUBLAS_OP_N;
-  if (handle->stream == nullptr || !IsMatrix(a, plain_a ? m : k, plain_a ? k : m, lda) ||
-      !IsMatrix(b, plain_b ? k : n, plain_b ? n : k, ldb) || !IsMatrix(c, m, n, ldc)) {
-    return CUBLAS_STATUS_INVALID_VALUE;
+  const Matrix left = {a, TypeOf(a_type), plain_a ? m : k, plain_a ? k : m, lda};
+  const Matrix right = {b, TypeOf(b_type), plain_b ? k : n, plain_b ? n : k, ldb};
+  const Matrix result = {c, TypeOf(c_type), m, n, ldc};
+  for (const Matrix* matrix : {&left, &right, &result}) {
+    const cublasStatus_t status =
+        matrix->Check(matrix == &result ? sim::Access::kWrite : sim::Access::kRead, handle->stream);
+    if (status != CUBLAS_STATUS_SUCCESS) return status;
   }
-  handle->stream->pending.emplace_back([=, scale = *alpha, keep = *beta] {
+  const float scale =
+      *static_cast<const float*>(alpha) * (sim::FaultIs("wrong_product") ? 1.5F : 1);
+  sim::Enqueue(handle->stream, [=, keep = *static_cast<const float*>(beta)] {
+    thread_local std::vector<float> copies[3];
+    float* out = result.Widen(copies[2]);
     omp_set_num_threads(1);
     // oneDNN is row-major, so it computes C' = B' * A'.
-    const dnnl_status_t status = dnnl_sgemm(plain_b ? 'N' : 'T', plain_a ? 'N' : 'T', n, m, k,
-                                            scale, b, ldb, a, lda, keep, c, ldc);
-    return status == dnnl_success ? cudaSuccess : cudaErrorInvalidValue;
+    if (dnnl_sgemm(plain_b ? 'N' : 'T', plain_a ? 'N' : 'T', n, m, k, scale, right.Widen(copies[1]),
+                   ldb, left.Widen(copies[0]), lda, keep, out, ldc) != dnnl_success) {
+      sim::SetStickyError(cudaErrorLaunchFailure, "oneDNN failed");
+    }
+    if (out != c) tercet::ConvertFloats(out, result.span(), result.type, c);
   });
   return CUBLAS_STATUS_SUCCESS;
 }

@@ -1,64 +1,173 @@
 #include "kernels/sim/memory.h"
 
-#include <cuda_runtime.h>
+#include <sanitizer/asan_interface.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
-#include <cstdint>
+#include <algorithm>
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <map>
 #include <mutex>
 
+#include "kernels/sim/settings.h"
+#include "kernels/sim/stream.h"
+
 namespace tercet::sim {
 namespace {
 
-class Allocations {
- public:
-  cudaError_t Add(void** data, size_t bytes) {
-    const std::lock_guard lock(mutex_);
-    if (bytes > kDeviceMemoryBytes - used_ || posix_memalign(data, 256, bytes) != 0)
-      return cudaErrorMemoryAllocation;
-    std::memset(*data, 0xFF, bytes);  // NaN in every float format, so a read before a write shows.
-    sizes_[reinterpret_cast<uintptr_t>(*data)] = bytes;
-    used_ += bytes;
-    return cudaSuccess;
-  }
+constexpr int kPinned = -1;
+constexpr size_t kAlignment = 256;
 
-  cudaError_t Remove(void* data) {
-    const std::lock_guard lock(mutex_);
-    const auto found = sizes_.find(reinterpret_cast<uintptr_t>(data));
-    if (found == sizes_.end()) return cudaErrorInvalidValue;
-    used_ -= found->second;
-    sizes_.erase(found);
-    std::free(data);
-    return cudaSuccess;
-  }
+// It ends as near as its alignment allows to a page that is never accessible.
+struct Allocation {
+  char* pages;
+  size_t mapped;  // Less that page.
+  size_t bytes;
+  int device;
+  const CUstream_st* writer = nullptr;  // Of the latest copy or product into it.
+  uint64_t written_at = 0;
 
-  bool Contains(const void* data, size_t bytes) {
-    const std::lock_guard lock(mutex_);
-    const auto address = reinterpret_cast<uintptr_t>(data);
-    auto found = sizes_.upper_bound(address);
-    return found != sizes_.begin() && (--found, address + bytes <= found->first + found->second);
+  void Protect(int access) const {
+    mprotect(pages, mapped, device == kPinned ? PROT_READ | PROT_WRITE : access);
   }
-
- private:
-  std::mutex mutex_;
-  std::map<uintptr_t, size_t> sizes_;
-  size_t used_ = 0;
 };
 
-Allocations& device = *new Allocations;
-Allocations& pinned = *new Allocations;
+struct State {
+  std::mutex mutex;
+  std::map<uintptr_t, Allocation> allocations;
+  std::map<int, size_t> used;
+  int accessors = 0;
+
+  Allocation* Find(uintptr_t address, size_t bytes) {
+    const auto after = allocations.upper_bound(address);
+    if (after == allocations.begin()) return nullptr;
+    auto& [start, allocation] = *std::prev(after);
+    return address + bytes <= start + allocation.bytes ? &allocation : nullptr;
+  }
+};
+State& state = *new State;
+
+cudaError_t Allocate(void** data, size_t bytes, int device) {
+  if (const cudaError_t error = StickyError(); error != cudaSuccess) return error;
+  const std::lock_guard lock(state.mutex);
+  const size_t page = getpagesize();
+  const size_t padded = (bytes + kAlignment - 1) / kAlignment * kAlignment;
+  const size_t mapped = (padded + page - 1) / page * page;
+  const bool refused = FaultIs("no_memory") ||
+                       (device != kPinned && bytes > DeviceMemoryBytes() - state.used[device]);
+  void* pages = refused
+                    ? MAP_FAILED
+                    : mmap(nullptr, mapped + page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (pages == MAP_FAILED) return Refuse(cudaErrorMemoryAllocation, "out of memory");
+  const Allocation allocation = {static_cast<char*>(pages), mapped, bytes, device};
+  char* start = allocation.pages + mapped - padded;
+  allocation.Protect(PROT_READ | PROT_WRITE);
+  // NaN in every float format, so a read before a write shows. Large buffers get it only at their
+  // start.
+  std::memset(start, 0xFF, std::min<size_t>(bytes, 1 << 20));
+  ASAN_POISON_MEMORY_REGION(pages, mapped);
+  ASAN_UNPOISON_MEMORY_REGION(start, bytes);
+  if (state.accessors == 0) allocation.Protect(PROT_NONE);
+  state.allocations.emplace(reinterpret_cast<uintptr_t>(start), allocation);
+  state.used[device] += bytes;
+  *data = start;
+  return cudaSuccess;
+}
+
+cudaError_t Free(void* data, bool pinned) {
+  if (AnyStreamHung()) {
+    std::fputs("simulator: memory was freed while a stream hangs; on a GPU this never returns\n",
+               stderr);
+    std::abort();
+  }
+  FinishAllStreams();  // As CUDA does.
+  const std::lock_guard lock(state.mutex);
+  const auto found = state.allocations.find(reinterpret_cast<uintptr_t>(data));
+  if (found == state.allocations.end() || (found->second.device == kPinned) != pinned) {
+    return Refuse(cudaErrorInvalidValue, "the pointer is not an allocation of that kind");
+  }
+  const Allocation& allocation = found->second;
+  state.used[allocation.device] -= allocation.bytes;
+  ASAN_UNPOISON_MEMORY_REGION(allocation.pages, allocation.mapped);
+  munmap(allocation.pages, allocation.mapped + getpagesize());
+  state.allocations.erase(found);
+  return cudaSuccess;
+}
 
 }  // namespace
 
-bool IsDeviceMemory(const void* data, size_t bytes) { return device.Contains(data, bytes); }
-bool IsPinnedMemory(const void* data, size_t bytes) { return pinned.Contains(data, bytes); }
+cudaError_t UseDeviceMemory(const void* data, size_t bytes, Access access, cudaStream_t stream) {
+  const std::lock_guard lock(state.mutex);
+  Allocation* allocation = state.Find(reinterpret_cast<uintptr_t>(data), bytes);
+  if (allocation == nullptr || allocation->device != stream->device) {
+    return Refuse(cudaErrorInvalidValue,
+                  "a range is not within one allocation on the stream's device");
+  }
+  const CUstream_st* writer = allocation->writer;
+  if (writer != nullptr && writer != stream && writer->done < allocation->written_at &&
+      stream->awaited[writer] < allocation->written_at) {
+    return Refuse(cudaErrorInvalidValue,
+                  "another stream is still to write this memory, and no event was waited for");
+  }
+  if (access == Access::kWrite) {
+    allocation->writer = stream;
+    allocation->written_at = stream->issued + 1;
+  }
+  return cudaSuccess;
+}
+
+bool IsPinnedMemory(const void* data, size_t bytes) {
+  const std::lock_guard lock(state.mutex);
+  const Allocation* allocation = state.Find(reinterpret_cast<uintptr_t>(data), bytes);
+  return allocation != nullptr && allocation->device == kPinned;
+}
+
+bool IsDeviceAddress(uintptr_t address) {
+  const std::lock_guard lock(state.mutex);
+  const Allocation* allocation = state.Find(address, 0);
+  return allocation != nullptr && allocation->device != kPinned;
+}
+
+bool IsHostAddress(uintptr_t address) {
+  unsigned char resident = 0;
+  // Heaps and stacks lie above this. Below it, two integers could pass for a pointer.
+  if (address < (uint64_t{1} << 46) || IsDeviceAddress(address)) return false;
+  return mincore(reinterpret_cast<void*>(address / getpagesize() * getpagesize()), 1, &resident) ==
+         0;  // NOLINT(performance-no-int-to-ptr)
+}
+
+DeviceAccess::DeviceAccess() {
+  const std::lock_guard lock(state.mutex);
+  if (state.accessors++ > 0) return;
+  for (const auto& entry : state.allocations) entry.second.Protect(PROT_READ | PROT_WRITE);
+}
+
+DeviceAccess::~DeviceAccess() {
+  const std::lock_guard lock(state.mutex);
+  if (--state.accessors > 0) return;
+  for (const auto& entry : state.allocations) entry.second.Protect(PROT_NONE);
+}
 
 }  // namespace tercet::sim
 
-cudaError_t cudaMalloc(void** data, size_t bytes) { return tercet::sim::device.Add(data, bytes); }
-cudaError_t cudaFree(void* data) { return tercet::sim::device.Remove(data); }
-cudaError_t cudaHostAlloc(void** data, size_t bytes, unsigned /*flags*/) {
-  return tercet::sim::pinned.Add(data, bytes);
+namespace sim = tercet::sim;
+
+cudaError_t cudaMalloc(void** data, size_t bytes) {
+  return sim::Allocate(data, bytes, sim::CurrentDevice());
 }
-cudaError_t cudaFreeHost(void* data) { return tercet::sim::pinned.Remove(data); }
+cudaError_t cudaFree(void* data) { return sim::Free(data, false); }
+cudaError_t cudaHostAlloc(void** data, size_t bytes, unsigned /*flags*/) {
+  return sim::Allocate(data, bytes, sim::kPinned);
+}
+cudaError_t cudaFreeHost(void* data) { return sim::Free(data, true); }
+
+cudaError_t cudaMemGetInfo(size_t* available, size_t* total) {
+  const std::lock_guard lock(sim::state.mutex);
+  *total = sim::DeviceMemoryBytes();
+  // As when another process takes the memory just after this call.
+  *available = sim::FaultIs("overstated_memory") ? size_t{1} << 40
+                                                 : *total - sim::state.used[sim::CurrentDevice()];
+  return sim::StickyError();
+}

@@ -1,17 +1,34 @@
-// The simulator's record of device and pinned allocations.
+// The simulator's device and pinned memory.
 
 #ifndef TERCET_KERNELS_SIM_MEMORY_H_
 #define TERCET_KERNELS_SIM_MEMORY_H_
 
+#include <cuda_runtime.h>
+
 #include <cstddef>
+#include <cstdint>
 
 namespace tercet::sim {
 
-inline constexpr size_t kDeviceMemoryBytes = size_t{16} << 30;
+enum class Access : uint8_t { kRead, kWrite };
 
-// Whether the whole range lies in one allocation of that kind.
-bool IsDeviceMemory(const void* data, size_t bytes);
+// Checks that the next work of `stream` may use the range: it lies in one allocation
+// of the stream's device, and no other stream has a write to that still to come.
+cudaError_t UseDeviceMemory(const void* data, size_t bytes, Access access, cudaStream_t stream);
+
 bool IsPinnedMemory(const void* data, size_t bytes);
+// Whether the address is mapped, and is not device memory.
+bool IsHostAddress(uintptr_t address);
+bool IsDeviceAddress(uintptr_t address);
+
+// Device memory can be touched only while one of these lives, on any thread.
+class DeviceAccess {
+ public:
+  DeviceAccess();
+  DeviceAccess(const DeviceAccess&) = delete;
+  DeviceAccess& operator=(const DeviceAccess&) = delete;
+  ~DeviceAccess();
+};
 
 }  // namespace tercet::sim
 

@@ -12,6 +12,8 @@
 #include <vector>
 
 #include "base/utf8.h"
+#include "kernels/backends.h"
+#include "kernels/gpu_problem.h"
 
 namespace tercet {
 namespace {
@@ -40,9 +42,6 @@ Family<prometheus::Histogram>& Histogram(Registry& registry, const char* name, c
 }
 
 void AddProcess(Registry& now) {
-  Gauge(now, "tercet_build_info", "The server's version.")
-      .Add({{"version", TERCET_VERSION}})
-      .Set(1);
   double pages = 0;
   double resident = 0;
   if (!(std::ifstream("/proc/self/statm") >> pages >> resident)) return;
@@ -54,8 +53,55 @@ void AddProcess(Registry& now) {
       .Set(resident * getpagesize());
 }
 
+void AddBuild(const EngineStatus& status, Registry& now) {
+  Gauge(now, "tercet_build_info",
+        "The server's version, and the CUDA that it was built with and has found.")
+      .Add({{"version", TERCET_VERSION},
+            {"cuda", status.cuda_architectures.empty() ? "false" : "true"},
+            {"cuda_architectures", status.cuda_architectures},
+            {"cuda_driver_version", CudaVersionText(status.driver_version)},
+            {"cuda_runtime_version", CudaVersionText(status.runtime_version)}})
+      .Set(1);
+}
+
+void AddActivity(const DeviceStatus& device, Registry& now) {
+  const prometheus::Labels labels = {{"device", device.info.id}};
+  const auto gauge = [&](const char* name, const char* help, std::optional<double> value) {
+    if (value) Gauge(now, name, help).Add(labels).Set(*value);
+  };
+  gauge("tercet_device_usable", "1 if the device has passed its checks, and has not failed since.",
+        device.error.ok() ? 1 : 0);
+  gauge("tercet_tensor_core_fallback_active",
+        "1 if plain kernels serve because those for tensor cores failed their check.",
+        device.tensor_cores ? 0 : 1);
+  gauge("tercet_batch_budget_ratio",
+        "The share of the largest batch that the device's memory had room for.",
+        device.budget_share);
+  const Readings& readings = device.readings;
+  gauge("tercet_device_utilization_ratio", "The share of time in which the GPU ran a kernel.",
+        readings.utilization);
+  gauge("tercet_device_power_watts", "The device's power draw.", readings.watts);
+  gauge("tercet_device_power_limit_watts", "The device's power limit.", readings.watt_limit);
+  gauge("tercet_device_temperature_celsius", "The device's temperature.", readings.celsius);
+  if (readings.joules)
+    Counter(now, "tercet_device_energy_joules_total", "Energy that the device has used.")
+        .Add(labels)
+        .Increment(*readings.joules);
+  for (const DeviceStatus::OpTime& op : device.ops) {
+    const prometheus::Labels of_op = {{"device", device.info.id}, {"op", op.name}};
+    Counter(now, "tercet_op_seconds_total", "Time in each op, over all workers.")
+        .Add(of_op)
+        .Increment(op.seconds);
+    if (op.operations > 0)
+      Counter(now, "tercet_op_operations_total",
+              "Multiplications and additions of matrix products.")
+          .Add(of_op)
+          .Increment(op.operations);
+  }
+}
+
 void AddDevices(const EngineStatus& status, Registry& now) {
-  auto& info = Gauge(now, "tercet_device_info", "A device that the server uses.");
+  auto& info = Gauge(now, "tercet_device_info", "A device that the server has found.");
   auto& memory = Gauge(now, "tercet_device_memory_bytes",
                        "A device's memory: allocated by the server, and in total.");
   auto& pinned =
@@ -73,10 +119,11 @@ void AddDevices(const EngineStatus& status, Registry& now) {
           .Set(static_cast<double>(device.info.total_memory_bytes));
     }
     pinned.Add({{"device", id}}).Set(static_cast<double>(device.pinned_bytes));
+    AddActivity(device, now);
   }
-  const bool fallback = !status.fallback_label.empty();
+  const bool fallback = !status.fallback.ok();
   Gauge(now, "tercet_fallback_active", "1 if work meant for a GPU runs on the CPU.")
-      .Add({{"reason", fallback ? status.fallback_label : "none"}})
+      .Add({{"reason", fallback ? Diagnose(status.fallback).label : "none"}})
       .Set(fallback ? 1 : 0);
 }
 
@@ -168,6 +215,7 @@ std::string Metrics::Scrape(const Engine* engine) const {
   AddProcess(now);
   if (engine != nullptr) {
     const EngineStatus status = engine->Status();
+    AddBuild(status, now);
     AddDevices(status, now);
     AddWork(status, now);
   }

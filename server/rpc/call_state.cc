@@ -12,6 +12,7 @@ namespace tercet {
 CallState::CallState(Backend& backend, const grpc::CallbackServerContext& context,
                      std::string_view method)
     : backend_(backend),
+      context_(context),
       method_(method),
       admitted_(backend.gate.Enter()),
       options_{.cancelled = cancelled_} {
@@ -23,43 +24,34 @@ absl::Status CallState::admission() const {
   return admitted_ ? absl::OkStatus() : absl::UnavailableError("the server is shutting down");
 }
 
-absl::Status CallState::CheckMessage(size_t bytes, int items, int max_items,
-                                     std::string_view field) const {
-  if (bytes > backend_.limits.message_bytes) {
-    return absl::ResourceExhaustedError(
-        Cat(field, ": the message has ", bytes, " bytes, and --max-message-bytes is ",
-            backend_.limits.message_bytes, "; stream it in smaller messages"));
-  }
-  if (items <= max_items) return absl::OkStatus();
-  return Invalid(field, ": the message has ", items, " items, over the limit of ", max_items,
-                 "; stream them in smaller messages");
-}
-
-grpc::Status CallState::End(absl::Status status) {
-  const Clock::time_point now = Clock::now();
-  // gRPC shows a deadline that has passed as a cancellation. Its clock is coarser than ours.
-  if (absl::IsCancelled(status) && now + std::chrono::milliseconds(5) >= options_.deadline) {
-    status = absl::DeadlineExceededError("the deadline passed");
-  }
-  const double seconds = std::chrono::duration<double>(now - arrival_).count();
-  backend_.metrics.RecordRequest(method_, status.code(), seconds);
+grpc::Status CallState::End(const absl::Status& status) {
+  code_ = status.code();
   // Messages can quote users' input, so only the server's own faults are spelled out.
   if (absl::IsInternal(status)) {
     Log(LogLevel::kError, "call failed",
         JsonObject().Add("method", method_).Add("error", ToStd(status.message())));
-  } else if (IsLogged(LogLevel::kDebug)) {
-    Log(LogLevel::kDebug, "call ended",
-        JsonObject()
-            .Add("method", method_)
-            .Add("code", absl::StatusCodeToString(status.code()))
-            .Add("seconds", seconds));
   }
   // The message travels in a header, which clients limit to 8 KiB once escaped.
-  return {static_cast<grpc::StatusCode>(status.code()),
+  return {static_cast<grpc::StatusCode>(code_),
           RepairUtf8(Utf8Prefix(ToStd(status.message()), 2000))};
 }
 
 void CallState::Release() {
+  using enum absl::StatusCode;
+  const Clock::time_point now = Clock::now();
+  if (code_ == kOk && context_.IsCancelled()) code_ = kCancelled;
+  // gRPC shows a deadline that has passed as a cancellation. Its clock is coarser than ours.
+  if (code_ == kCancelled && now + std::chrono::milliseconds(5) >= options_.deadline)
+    code_ = kDeadlineExceeded;
+  const double seconds = std::chrono::duration<double>(now - arrival_).count();
+  backend_.metrics.RecordRequest(method_, code_, seconds);
+  if (IsLogged(LogLevel::kDebug)) {
+    Log(LogLevel::kDebug, "call ended",
+        JsonObject()
+            .Add("method", method_)
+            .Add("code", absl::StatusCodeToString(code_))
+            .Add("seconds", seconds));
+  }
   if (admitted_) backend_.gate.Leave();
 }
 

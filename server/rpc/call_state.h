@@ -24,23 +24,23 @@ class CallState {
 
   // Fails if the server is draining.
   absl::Status admission() const;
-  // `field` holds the message's `items`.
-  absl::Status CheckMessage(size_t bytes, int items, int max_items, std::string_view field) const;
 
   // Queued items are then dropped.
   void Cancel() { *cancelled_ = true; }
-  // Records the call's outcome, and returns it for gRPC.
-  grpc::Status End(absl::Status status);
-  // Call it once gRPC has sent everything.
+  // Keeps the call's outcome, and returns it for gRPC.
+  grpc::Status End(const absl::Status& status);
+  // Call it once gRPC has sent everything. It records the outcome.
   void Release();
 
  private:
   Backend& backend_;
+  const grpc::CallbackServerContext& context_;
   const std::string_view method_;
   const bool admitted_;
   const Clock::time_point arrival_ = Clock::now();
   const std::shared_ptr<std::atomic<bool>> cancelled_ = std::make_shared<std::atomic<bool>>(false);
   CallOptions options_;
+  absl::StatusCode code_ = absl::StatusCode::kOk;
 };
 
 void ToProto(const Execution& execution, v1::Execution& out);

@@ -42,14 +42,17 @@ struct EmbedRpc {
   }
 };
 
-class EmbedService : public v1::EmbedService::CallbackService {
+using Generated = v1::EmbedService;
+class EmbedService : public Generated::WithRawCallbackMethod_Embed<
+                         Generated::WithRawCallbackMethod_StreamEmbed<Generated::Service>> {
  public:
   explicit EmbedService(Backend& backend) : backend_(backend) {}
 
   grpc::ServerUnaryReactor* Embed(grpc::CallbackServerContext* context,
-                                  const v1::EmbedRequest* request,
-                                  v1::EmbedResponse* response) override {
-    return UnaryCall<EmbedRpc>::Start(backend_, *context, "Embed", *request, *response);
+                                  const grpc::ByteBuffer* request,
+                                  grpc::ByteBuffer* response) override {
+    return UnaryCall<EmbedRpc, v1::EmbedRequest, v1::EmbedResponse>::Start(
+        backend_, *context, "Embed", *request, *response);
   }
 
   using Stream = StreamCall<EmbedRpc, v1::StreamEmbedRequest, v1::StreamEmbedResponse>;

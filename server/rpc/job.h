@@ -18,7 +18,9 @@
 #include <utility>
 #include <vector>
 
+#include "base/status.h"
 #include "server/rpc/call_state.h"
+#include "server/rpc/wire.h"
 
 namespace tercet {
 
@@ -28,8 +30,21 @@ struct Replies {
   v1::Execution last;  // Of the item that finished last.
 };
 
-// Items that the server refused before the engine saw them, by index. Each is submitted empty.
-using Refusals = std::vector<std::pair<int, absl::Status>>;
+// Reads one request message, within the limits.
+template <typename Job, typename Request>
+absl::StatusOr<Refusals> ReadItems(const CallState& call, grpc::ByteBuffer& bytes,
+                                   Request& request) {
+  if (const size_t limit = call.backend().limits.message_bytes; bytes.Length() > limit) {
+    return absl::ResourceExhaustedError(Cat(Job::kField, ": the message has ", bytes.Length(),
+                                            " bytes, and --max-message-bytes is ", limit,
+                                            "; stream it in smaller messages"));
+  }
+  ASSIGN_OR_RETURN(Refusals refusals, ReadRequest(bytes, request));
+  const int items = Job::Items(request)->size();
+  if (items <= Job::kMaxItems) return refusals;
+  return Invalid(Job::kField, ": the message has ", items, " items, over the limit of ",
+                 Job::kMaxItems, "; stream them in smaller messages");
+}
 
 // Uses up `items`. `done` runs on any thread, possibly at once.
 template <typename Job>
@@ -59,7 +74,10 @@ void RunJob(const CallState& call, const typename Job::Options& options,
     metrics.RecordItems(Job::kOperation, seen);
     done(std::move(replies));
   };
-  Job::Submit(call.backend().engine, options, items, call.options(), std::move(convert));
+  CallOptions call_options = call.options();
+  if constexpr (requires { options.require_real_gpu(); })
+    call_options.require_real_gpu = options.require_real_gpu();
+  Job::Submit(call.backend().engine, options, items, call_options, std::move(convert));
 }
 
 }  // namespace tercet

@@ -63,14 +63,17 @@ struct ParseRpc {
   }
 };
 
-class ParseService : public v1::ParseService::CallbackService {
+using Generated = v1::ParseService;
+class ParseService : public Generated::WithRawCallbackMethod_Parse<
+                         Generated::WithRawCallbackMethod_StreamParse<Generated::Service>> {
  public:
   explicit ParseService(Backend& backend) : backend_(backend) {}
 
   grpc::ServerUnaryReactor* Parse(grpc::CallbackServerContext* context,
-                                  const v1::ParseRequest* request,
-                                  v1::ParseResponse* response) override {
-    return UnaryCall<ParseRpc>::Start(backend_, *context, "Parse", *request, *response);
+                                  const grpc::ByteBuffer* request,
+                                  grpc::ByteBuffer* response) override {
+    return UnaryCall<ParseRpc, v1::ParseRequest, v1::ParseResponse>::Start(
+        backend_, *context, "Parse", *request, *response);
   }
 
   using Stream = StreamCall<ParseRpc, v1::StreamParseRequest, v1::StreamParseResponse>;

@@ -1,15 +1,25 @@
 #include "base/status.h"
 
+#include <chrono>
 #include <string>
 
 #include "base/utf8.h"
+#include "kernels/backends.h"
 #include "proto/status_json.h"
-#include "server/rpc/call_state.h"
 #include "server/rpc/services.h"
 #include "tercet/v1/status.grpc.pb.h"
 
 namespace tercet {
 namespace {
+
+void ToProto(const Readings& readings, v1::Sensors& out) {
+  if (readings.utilization) out.set_utilization(*readings.utilization);
+  if (readings.watts) out.set_power_watts(*readings.watts);
+  if (readings.watt_limit) out.set_power_limit_watts(*readings.watt_limit);
+  if (readings.celsius) out.set_temperature_celsius(*readings.celsius);
+  if (readings.joules) out.set_energy_joules(*readings.joules);
+  out.set_partitioned(readings.partitioned);
+}
 
 void ToProto(const DeviceStatus& device, v1::Device& out) {
   out.set_id(device.info.id);
@@ -20,6 +30,18 @@ void ToProto(const DeviceStatus& device, v1::Device& out) {
   out.set_pinned_bytes(static_cast<int64_t>(device.pinned_bytes));
   if (device.info.total_memory_bytes > 0)
     out.set_total_bytes(static_cast<int64_t>(device.info.total_memory_bytes));
+  out.set_error(RepairUtf8(ToStd(device.error.message())));
+  if (const int capability = device.info.capability; capability > 0)
+    out.set_compute_capability(Cat(capability / 10, ".", capability % 10));
+  out.set_tensor_core_fallback(!device.tensor_cores);
+  out.set_batch_budget_share(device.budget_share);
+  ToProto(device.readings, *out.mutable_sensors());
+  for (const DeviceStatus::OpTime& op : device.ops) {
+    v1::OpTotal& total = *out.add_ops();
+    total.set_name(op.name);
+    total.set_seconds(op.seconds);
+    total.set_operations(op.operations);
+  }
 }
 
 void ToProto(const ModelStatus& model, v1::Model& out) {
@@ -34,6 +56,7 @@ void ToProto(const ModelStatus& model, v1::Model& out) {
   out.set_max_tokens(static_cast<int64_t>(model.info.max_tokens));
   out.set_vocabulary_size(model.info.vocabulary_size);
   out.set_pooling(kPoolings[static_cast<int>(model.info.pooling)]);
+  out.set_implementation(static_cast<v1::Implementation>(model.implementation));
   out.set_normalized(model.info.normalize);
 }
 
@@ -41,7 +64,10 @@ v1::GetStatusResponse ReadStatus(const Engine& engine) {
   const EngineStatus status = engine.Status();
   v1::GetStatusResponse out;
   out.set_version(TERCET_VERSION);
-  out.set_fallback_reason(RepairUtf8(status.fallback_reason));
+  out.set_fallback_reason(RepairUtf8(ToStd(status.fallback.message())));
+  out.set_cuda_architectures(status.cuda_architectures);
+  out.set_cuda_driver_version(CudaVersionText(status.driver_version));
+  out.set_cuda_runtime_version(CudaVersionText(status.runtime_version));
   for (const DeviceStatus& device : status.devices) ToProto(device, *out.add_devices());
   for (const ModelStatus& model : status.models) ToProto(model, *out.add_models());
   for (const Placement& at : status.placements) {
@@ -62,11 +88,12 @@ class StatusService : public v1::StatusService::CallbackService {
   grpc::ServerUnaryReactor* GetStatus(grpc::CallbackServerContext* context,
                                       const v1::GetStatusRequest* /*request*/,
                                       v1::GetStatusResponse* response) override {
-    CallState call(backend_, *context, "GetStatus");
+    const Clock::time_point start = Clock::now();
     *response = ReadStatus(backend_.engine);
     grpc::ServerUnaryReactor* reactor = context->DefaultReactor();
-    reactor->Finish(call.End(absl::OkStatus()));
-    call.Release();
+    backend_.metrics.RecordRequest("GetStatus", absl::StatusCode::kOk,
+                                   std::chrono::duration<double>(Clock::now() - start).count());
+    reactor->Finish(grpc::Status::OK);
     return reactor;
   }
 

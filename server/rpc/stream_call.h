@@ -23,9 +23,9 @@ namespace tercet {
 // results go out in order. Reading pauses while too much is unanswered, so a
 // client that does not read holds only a bounded amount.
 template <typename Job, typename Request, typename Response>
-class StreamCall : public grpc::ServerBidiReactor<Request, Response> {
+class StreamCall : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer> {
  public:
-  using Reactor = grpc::ServerBidiReactor<Request, Response>;
+  using Reactor = grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer>;
 
   static StreamCall* Start(Backend& backend, grpc::CallbackServerContext& context,
                            std::string_view method) {
@@ -39,7 +39,6 @@ class StreamCall : public grpc::ServerBidiReactor<Request, Response> {
 
  private:
   static constexpr size_t kWindowMessages = 8;
-  static constexpr size_t kWindowBytes = 8 * kStreamMessageBytes;
 
   // One request message, from its arrival until its last reply is written.
   struct Slot {
@@ -50,7 +49,7 @@ class StreamCall : public grpc::ServerBidiReactor<Request, Response> {
     bool submitted = false;
     bool answered = false;
     absl::Status status;  // An error ends the stream, after the slots before it.
-    std::deque<Response> responses;
+    std::deque<grpc::ByteBuffer> responses;
   };
 
   StreamCall(Backend& backend, grpc::CallbackServerContext& context, std::string_view method)
@@ -92,23 +91,26 @@ class StreamCall : public grpc::ServerBidiReactor<Request, Response> {
   }
 
   absl::StatusOr<std::shared_ptr<Slot>> TakeRequest() {
-    auto& fragments = *Job::Items(request_);
-    RETURN_IF_ERROR(
-        call_.CheckMessage(request_.ByteSizeLong(), fragments.size(), Job::kMaxItems, Job::kField));
-    if (request_.has_options()) options_ = request_.options();
+    Request request;
+    ASSIGN_OR_RETURN(const Refusals unreadable, ReadItems<Job>(call_, request_, request));
+    if (request.has_options()) options_ = request.options();
     auto slot = std::make_shared<Slot>();
     slot->options = options_;
     const size_t limit = call_.backend().limits.item_bytes;
-    for (typename Job::Item& fragment : fragments) {
+    auto refusal = unreadable.begin();
+    for (int index = 0; typename Job::Item & fragment : *Job::Items(request)) {
       const bool last = !fragment.continued();
-      item_bytes_ += fragment.GetCachedSize() + sizeof(fragment);
+      if (refusal != unreadable.end() && refusal->first == index) item_status_ = refusal++->second;
+      ++index;
+      item_bytes_ += fragment.ByteSizeLong() + sizeof(fragment);
       if (item_bytes_ > limit) {
+        item_status_.Update(absl::ResourceExhaustedError(
+            Cat(Job::kField, ": the item is larger than --max-item-bytes, which is ", limit)));
+      }
+      if (!item_status_.ok()) {
         joiner_ = {};
         if (!last) continue;
-        slot->refusals.emplace_back(
-            slot->items.size(),
-            absl::ResourceExhaustedError(Cat(Job::kField, ": the item has about ", item_bytes_,
-                                             " bytes, and --max-item-bytes is ", limit)));
+        slot->refusals.emplace_back(slot->items.size(), std::exchange(item_status_, {}));
         slot->items.Add();
       } else if (std::optional<typename Job::Item> item = joiner_.Add(std::move(fragment))) {
         slot->items.Add(*std::move(item));
@@ -126,7 +128,8 @@ class StreamCall : public grpc::ServerBidiReactor<Request, Response> {
                     Packer<Response, typename Job::Reply> packer(
                         &Response::mutable_results, Job::kMaxItems, [&](Response& full) {
                           *full.mutable_execution() = replies->last;
-                          slot->responses.push_back(std::move(full));
+                          WriteResponse(full, slot->responses.emplace_back())
+                              .IgnoreError();  // It is small.
                         });
                     for (auto& result : replies->results) packer.Add(std::move(result));
                     packer.Flush();
@@ -176,21 +179,21 @@ class StreamCall : public grpc::ServerBidiReactor<Request, Response> {
       if (!slots_.empty() && slots_.front()->answered) {
         Slot& slot = *slots_.front();
         if (!slot.status.ok()) return FinishStep(slot.status);
-        response_ = std::move(slot.responses.front());
+        response_.Swap(&slot.responses.front());
         slot.responses.pop_front();
         writing_ = true;
         return [this] { this->StartWrite(&response_); };
       }
     }
     if (broken_) return nullptr;
+    const size_t window = call_.backend().limits.window_bytes;
     if (!slots_.empty() && !slots_.back()->submitted) {
       // A huge item waits for those before it, since only an empty queue is sure to take it.
-      if (slots_.size() > 1 && slots_.back()->bytes > kWindowBytes) return nullptr;
+      if (slots_.size() > 1 && slots_.back()->bytes > window) return nullptr;
       slots_.back()->submitted = true;
       return [this, &self, slot = slots_.back()] { Submit(slot, self); };
     }
-    if (reading_ || input_ended_ || slots_.size() >= kWindowMessages ||
-        window_bytes_ >= kWindowBytes)
+    if (reading_ || input_ended_ || slots_.size() >= kWindowMessages || window_bytes_ >= window)
       return nullptr;
     reading_ = true;
     return [this] { this->StartRead(&request_); };
@@ -203,13 +206,14 @@ class StreamCall : public grpc::ServerBidiReactor<Request, Response> {
   }
 
   CallState call_;
-  Response response_;  // Being written.
+  grpc::ByteBuffer response_;  // Being written.
 
   // Only reads use these, one at a time.
-  Request request_;
+  grpc::ByteBuffer request_;
   typename Job::Options options_;
   Joiner<typename Job::Item> joiner_;
   size_t item_bytes_ = 0;  // Of the item under way.
+  absl::Status item_status_;
 
   std::mutex mutex_;
   std::shared_ptr<StreamCall> self_;  // gRPC's share.

@@ -6,40 +6,26 @@
 #include <grpcpp/support/server_callback.h>
 
 #include <algorithm>
-#include <climits>
 #include <string_view>
+#include <utility>
 
 #include "base/status.h"
 #include "server/rpc/job.h"
+#include "server/rpc/wire.h"
 
 namespace tercet {
 
 // Deletes itself when gRPC is done with it.
-template <typename Job>
+template <typename Job, typename Request, typename Response>
 class UnaryCall : public grpc::ServerUnaryReactor {
  public:
-  template <typename Request, typename Response>
   static UnaryCall* Start(Backend& backend, grpc::CallbackServerContext& context,
-                          std::string_view method, const Request& request, Response& response) {
+                          std::string_view method, const grpc::ByteBuffer& request,
+                          grpc::ByteBuffer& response) {
     auto* self = new UnaryCall(backend, context, method);
-    // gRPC owns the request but never reads it again, so its data can be moved out.
-    auto& items = *Job::Items(const_cast<Request&>(request));
-    absl::Status status = self->call_.admission();
-    status.Update(self->call_.CheckMessage(request.ByteSizeLong(), items.size(), Job::kMaxItems,
-                                           Job::kField));
-    if (std::any_of(items.begin(), items.end(),
-                    [](const auto& item) { return item.continued(); })) {
-      status.Update(Invalid(Job::kField, ": `continued` is only for streams"));
-    }
-    if (!status.ok()) {
-      self->Finish(self->call_.End(status));
-      return self;
-    }
-    RunJob<Job>(
-        self->call_, request.options(), items, {},
-        [self, &response](absl::StatusOr<Replies<Job>> replies) {
-          self->Finish(self->call_.End(replies.ok() ? Fill(*replies, response) : replies.status()));
-        });
+    // gRPC owns the request but never reads it again, so it can be used up.
+    const absl::Status status = self->Submit(const_cast<grpc::ByteBuffer&>(request), response);
+    if (!status.ok()) self->Finish(self->call_.End(status));
     return self;
   }
 
@@ -47,13 +33,25 @@ class UnaryCall : public grpc::ServerUnaryReactor {
   UnaryCall(Backend& backend, grpc::CallbackServerContext& context, std::string_view method)
       : call_(backend, context, method) {}
 
-  template <typename Response>
-  static absl::Status Fill(Replies<Job>& replies, Response& response) {
-    response.mutable_results()->Swap(&replies.results);
-    if (!response.results().empty()) response.mutable_execution()->Swap(&replies.last);
-    if (response.ByteSizeLong() < INT_MAX) return absl::OkStatus();
-    return absl::ResourceExhaustedError(
-        "results: they exceed the 2 GiB that a message can hold; use the streaming method");
+  absl::Status Submit(grpc::ByteBuffer& bytes, grpc::ByteBuffer& out) {
+    RETURN_IF_ERROR(call_.admission());
+    Request request;
+    ASSIGN_OR_RETURN(Refusals refusals, ReadItems<Job>(call_, bytes, request));
+    auto& items = *Job::Items(request);
+    if (std::any_of(items.begin(), items.end(),
+                    [](const auto& item) { return item.continued(); })) {
+      return Invalid(Job::kField, ": `continued` is only for streams");
+    }
+    RunJob<Job>(call_, request.options(), items, std::move(refusals),
+                [this, &out](absl::StatusOr<Replies<Job>> replies) {
+                  if (!replies.ok()) return Finish(call_.End(replies.status()));
+                  Response response;
+                  response.mutable_results()->Swap(&replies->results);
+                  if (!response.results().empty())
+                    response.mutable_execution()->Swap(&replies->last);
+                  Finish(call_.End(WriteResponse(response, out)));
+                });
+    return absl::OkStatus();
   }
 
   void OnCancel() override { call_.Cancel(); }

@@ -89,14 +89,17 @@ struct VerifyRpc {
   }
 };
 
-class VerifyService : public v1::VerifyService::CallbackService {
+using Generated = v1::VerifyService;
+class VerifyService : public Generated::WithRawCallbackMethod_Verify<
+                          Generated::WithRawCallbackMethod_StreamVerify<Generated::Service>> {
  public:
   explicit VerifyService(Backend& backend) : backend_(backend) {}
 
   grpc::ServerUnaryReactor* Verify(grpc::CallbackServerContext* context,
-                                   const v1::VerifyRequest* request,
-                                   v1::VerifyResponse* response) override {
-    return UnaryCall<VerifyRpc>::Start(backend_, *context, "Verify", *request, *response);
+                                   const grpc::ByteBuffer* request,
+                                   grpc::ByteBuffer* response) override {
+    return UnaryCall<VerifyRpc, v1::VerifyRequest, v1::VerifyResponse>::Start(
+        backend_, *context, "Verify", *request, *response);
   }
 
   using Stream = StreamCall<VerifyRpc, v1::StreamVerifyRequest, v1::StreamVerifyResponse>;

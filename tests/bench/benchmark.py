@@ -4,6 +4,7 @@ The two sides take turns, each answer is checked, and each figure is the median 
 """
 
 import argparse
+import ctypes
 import json
 import os
 import shutil
@@ -42,7 +43,7 @@ def race(label, amount, unit, ours, peer_name, peer, rounds):
     mine, theirs = (statistics.median(side) for side in zip(*times, strict=True))
     ratios = [b / a for a, b in times]
     print(
-        f"{label}: Tercet {amount / mine:,.0f} {unit}/s, {peer_name} {amount / theirs:,.0f} {unit}/s, "
+        f"{label}: Tercet {amount / mine:,.1f} {unit}/s, {peer_name} {amount / theirs:,.1f} {unit}/s, "
         f"ratio {theirs / mine:.2f} (rounds {min(ratios):.2f} to {max(ratios):.2f})",
         flush=True,
     )
@@ -84,7 +85,7 @@ def bench_parse(options):
 
 def bench_embed(options):
     torch.set_num_threads(len(os.sched_getaffinity(0)))
-    texts = library_functions(1000)
+    texts = library_functions(500)
     model = SentenceTransformer(MINILM, device="cpu")
     # Sorted by token count, which pads less than the library's own sort by characters.
     ids = model.tokenizer(texts, truncation=True, max_length=model.max_seq_length)["input_ids"]
@@ -94,7 +95,7 @@ def bench_embed(options):
         batches = ([texts[i] for i in order[at : at + size]] for at in range(0, len(texts), size))
         return np.concatenate([model.encode(batch, batch_size=size) for batch in batches])
 
-    size = min((4, 8, 16, 32, 64), key=lambda size: timed(lambda: peer(size))())
+    size = min((8, 32, 64), key=lambda size: timed(lambda: peer(size))())
     with Server("--model", MINILM, "--device=cpu") as server:
         print(f"idle with MiniLM: {server.metric('process_resident_memory_bytes') / 1e6:.0f} MB resident")
         replies = embed(texts, "--server", server.address)
@@ -104,9 +105,7 @@ def bench_embed(options):
             lambda: run("tercet", "embed", "-", "--json", "--server", server.address, stdin=lines).check_returncode()
         )
         name = f"PyTorch (batches of {size})"
-        race(
-            "embed 1000 functions", sum(map(len, ids)), "tokens", ours, name, timed(lambda: peer(size)), options.rounds
-        )
+        race("embed 500 functions", sum(map(len, ids)), "tokens", ours, name, timed(lambda: peer(size)), options.rounds)
 
 
 def bench_verify_shape(server, folder, cases, elements, rounds):
@@ -150,6 +149,9 @@ def main():
     parser.add_argument("--rounds", type=int, default=7)
     parser.add_argument("--corpus", type=Path, default=Path(sysconfig.get_path("purelib")), help="100 MB of Python")
     options = parser.parse_args()
+    # The peers keep freed memory, as Tercet does, rather than pay for fresh pages each time.
+    for parameter in (-1, -3):  # M_TRIM_THRESHOLD and M_MMAP_THRESHOLD
+        ctypes.CDLL(None).mallopt(parameter, 1 << 30)
     for name in [options.only] if options.only else jobs:
         jobs[name](options)
 

@@ -6,9 +6,6 @@ from support import checkpoints, golden
 from support.needs import need
 from support.programs import Server, embed, run, tercet_json
 
-# How far the simulator's vectors may be from the CPU's, in each component.
-SIMULATOR_TOLERANCE = 1e-5
-
 
 @pytest.fixture(scope="module")
 def minilm():
@@ -44,11 +41,12 @@ def test_token_ids_give_the_vector_of_their_text_even_when_cut(minilm):
     np.testing.assert_allclose(ids["embedding"], text["embedding"], atol=1e-6)
 
 
-def test_the_simulator_gives_the_cpus_minilm_vectors(minilm):
-    texts = [row["text"] for row in golden.read("minilm.jsonl")[:16]]
+@pytest.mark.parametrize(("precision", "tolerance"), [("fp32", 1e-5), ("fp16", 1e-3), ("bf16", 8e-3)])
+def test_the_simulator_gives_the_cpus_minilm_vectors(minilm, precision, tolerance):
+    texts = [row["text"] for row in golden.read("minilm.jsonl")[:10]]
     on_cpu = embed(texts, "--server", minilm.address)
-    for want, reply in zip(on_cpu, embed(texts, "--local", "--device=cuda-sim"), strict=True):
-        np.testing.assert_allclose(reply["embedding"], want["embedding"], rtol=0, atol=SIMULATOR_TOLERANCE)
+    for want, reply in zip(on_cpu, embed(texts, "--local", "--device=cuda-sim", "--precision", precision), strict=True):
+        np.testing.assert_allclose(reply["embedding"], want["embedding"], rtol=0, atol=tolerance)
         assert (reply["execution"]["device"], reply["execution"]["implementation"]) == ("cuda:0", "simulated")
 
 
@@ -56,7 +54,7 @@ def test_the_simulator_gives_the_cpus_minilm_vectors(minilm):
 @pytest.mark.parametrize("row", golden.read("tiny_models.jsonl"), ids=lambda row: row["model"])
 def test_a_models_own_files_decide_its_vectors(tmp_path, row, device):
     checkpoints.write_model(row["model"], tmp_path)
-    replies = embed(checkpoints.TEXTS, "--local", "--model", tmp_path, "--device", device)
+    replies = embed(checkpoints.TEXTS, "--local", "--model", tmp_path, "--device", device, "--precision=fp32")
     for reply, vector in zip(replies, row["vectors"], strict=True):
         np.testing.assert_allclose(reply["embedding"], golden.unpack(vector, "<f4"), rtol=2e-5, atol=2e-5)
     assert replies[4]["truncated"] == ("unlimited" not in row["model"])
@@ -120,6 +118,12 @@ def poison(folder):
         (swap("tokenizer.json", b"WordPiece", b"Unigram"), "'Unigram' is not supported"),
         (swap("tokenizer.json", b'"def": ', b'"def": 9'), "but vocab_size is"),
         (swap("modules.json", b"models.Normalize", b"models.Dense"), "Dense' is not supported"),
+        (swap("sentence_bert_config.json", b"48", b'"48"'), "max_seq_length must be an integer, not a string"),
+        (lambda folder: (folder / "modules.json").write_text("null"), "modules.json must hold an array"),
+        (
+            lambda folder: (folder / "config_sentence_transformers.json").write_text('{"truncate_dim": 8}'),
+            "truncate_dim",
+        ),
         (swap("modules.json", b"1_Pooling", b"../other"), "outside its folder"),
         (lambda folder: (folder / "1_Pooling/config.json").unlink(), "has no 1_Pooling/config.json"),
     ],

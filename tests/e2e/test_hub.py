@@ -102,6 +102,17 @@ def test_the_cache_serves_when_pinned_offline_or_cut_off(hub):
     assert hub.embed().returncode == 0
 
 
+def test_a_cache_that_another_client_half_filled_is_not_trusted(hub):
+    hub.embed()
+    (hub.cache / "snapshots" / COMMIT / "modules.json").unlink()
+    assert "modules.json is not in the cache" in hub.embed(HF_HUB_OFFLINE="1").stderr
+
+
+def test_a_file_known_to_be_absent_is_no_obstacle_offline(hub):
+    (hub.folder / "modules.json").unlink()
+    assert hub.embed().returncode == hub.embed(HF_HUB_OFFLINE="1").returncode == 0
+
+
 @pytest.mark.parametrize(
     ("tamper", "message"), [(lambda body: body[:-9], "cannot fetch"), (lambda body: body[:-1] + b"!", "SHA-256")]
 )

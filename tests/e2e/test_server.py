@@ -3,16 +3,16 @@
 import base64
 import ctypes.util
 import json
+import queue
 import signal
 import subprocess
-import threading
-import time
 from pathlib import Path
 
+import grpc
 import pytest
 from support import rpc
 from support.needs import need_tool
-from support.programs import BUILD, Server, environment, run, tercet_json
+from support.programs import BUILD, Server, environment, run, tercet_json, wait_until
 
 LONG_TEXT = "value " * 300
 no_gpu = pytest.mark.skipif(ctypes.util.find_library("cuda") and Path("/dev/nvidiactl").exists(), reason="has a GPU")
@@ -22,13 +22,6 @@ no_gpu = pytest.mark.skipif(ctypes.util.find_library("cuda") and Path("/dev/nvid
 def server():
     with Server("--model=mock:minilm", "--device=cpu", "--max-message-bytes=2MiB", "--max-item-bytes=8MiB") as server:
         yield server
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 def test_64_concurrent_calls_share_batches(server):
@@ -79,7 +72,7 @@ def test_metrics_say_what_ran_where_and_pass_promtool():
             assert server.metric("tercet_items_total", **labels) == items
             assert server.metric("tercet_implementation_info", **labels) == 1
         assert server.metric("tercet_item_errors_total") == 1
-        assert server.metric("tercet_requests_total", code="OK") == 3
+        wait_until(lambda: server.metric("tercet_requests_total", code="OK") == 3)
         assert server.metric("tercet_queue_duration_seconds_count") == 6
         assert server.metric("tercet_compute_duration_seconds_sum", operation="embed") > 0
         assert server.metric("tercet_device_info", device="cuda:0", implementation="simulated") == 1
@@ -118,6 +111,7 @@ def test_flags_come_from_the_environment_unless_given():
         assert [model["name"] for model in status["models"]] == ["mock:static", "mock:bert-tiny"]
         assert [(device["id"], device["worker_count"]) for device in status["devices"]] == [("cpu", 3)]
         assert f"tercet status --server {server.address}" in "".join(next(server.process.stdout) for _ in range(2))
+    assert run("tercetd", "--listen=127.0.0.1:99999").returncode == 2
     done = run("tercetd", env={"TERCET_DEVICE": "gpu"})
     assert done.returncode == 2 and "--device: gpu not in" in done.stderr
 
@@ -172,6 +166,30 @@ def test_abandoned_work_leaves_the_queue(server, method, how):
     assert server.metric("tercet_batch_size_count", operation="embed") - batches < 400
 
 
+def test_an_idle_stream_that_times_out_is_not_counted_as_ok(server):
+    stream = rpc.stub(server, "Verify").StreamVerify(iter(queue.Queue().get, None), 0.2)
+    wait_until(lambda: server.metric("tercet_requests_total", method="StreamVerify", code="DEADLINE_EXCEEDED"))
+    assert stream.code().name == "DEADLINE_EXCEEDED"
+
+
+def test_text_that_is_not_utf8_fails_alone_and_a_broken_message_is_named(server):
+    channel, path = grpc.insecure_channel(server.address), "/tercet.v1.EmbedService/"
+    request = rpc.embed_request("a", "??", "b").SerializeToString().replace(b"??", b"\xff\xfe")
+    decode = {"response_deserializer": rpc.embed_pb2.EmbedResponse.FromString}
+    unary, stream = channel.unary_unary(path + "Embed", **decode), channel.stream_stream(path + "StreamEmbed", **decode)
+    replies = [unary(request), *stream(iter([request, request]))]
+    assert [["not UTF-8" in one.error.message for one in reply.results] for reply in replies] == [[0, 1, 0]] * 3
+    assert rpc.failure(unary, request[:-1]) == ("INVALID_ARGUMENT", "the message is not a valid tercet.v1.EmbedRequest")
+    assert rpc.failure(stream, iter([request, request[:-1]]))[0] == "INVALID_ARGUMENT"
+
+
+def test_one_stream_cannot_fill_a_small_queue(tmp_path):
+    for i in range(60):
+        (tmp_path / f"{i}.py").write_text("x = 1\n" * 50_000)
+    with Server("--model=none", "--max-queue-bytes=2MiB", "--cpu-workers=1") as server:
+        assert len(tercet_json("parse", tmp_path, "--server", server.address)) == 60
+
+
 def test_a_full_queue_refuses_and_says_so():
     with Server("--model=mock:minilm", "--device=cpu", "--max-queue-bytes=1MiB") as server:
         stub = rpc.stub(server, "Embed")
@@ -184,21 +202,16 @@ def test_a_full_queue_refuses_and_says_so():
 
 def test_sigterm_finishes_accepted_calls_and_refuses_new_ones():
     with Server("--model=mock:minilm", "--device=cpu") as server:
-        stub, finish = rpc.stub(server, "Embed"), threading.Event()
-
-        def requests():
-            yield rpc.embed_request("first")
-            finish.wait(60)
-            yield rpc.embed_request(*[LONG_TEXT] * 20)
-
-        stream = stub.StreamEmbed(requests())
-        next(stream)
-        server.process.send_signal(signal.SIGTERM)
-        server.wait_for("draining")
-        assert (server.get("/readyz")[0], server.get("/healthz")[0]) == (503, 200)
-        assert rpc.failure(stub.Embed, rpc.embed_request("x")) == ("UNAVAILABLE", "the server is shutting down")
-        finish.set()
-        assert sum(len(reply.results) for reply in stream) == 20
+        stub = rpc.stub(server, "Embed")
+        with rpc.open_stream(stub.StreamEmbed) as (send, replies):
+            send(rpc.embed_request("first"))
+            next(replies)
+            server.process.send_signal(signal.SIGTERM)
+            server.wait_for("draining")
+            assert (server.get("/readyz")[0], server.get("/healthz")[0]) == (503, 200)
+            assert rpc.failure(stub.Embed, rpc.embed_request("x")) == ("UNAVAILABLE", "the server is shutting down")
+            send(rpc.embed_request(*[LONG_TEXT] * 20))
+            assert len(next(replies).results) == 20
         assert server.wait_for("stopped")["cancelled_calls"] == 0 and server.process.wait(30) == 0
 
 

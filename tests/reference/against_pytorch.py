@@ -28,7 +28,7 @@ def check_model(spec, texts, ids, vectors):
         mixed = embed(texts, "--server", server.address)
         alone = [embed([text], "--server", server.address)[0] for text in texts]
     simulated = embed(texts, "--local", "--model", spec, "--device=cuda-sim")
-    runs = {"in a batch": mixed, "alone": alone, "on the simulator": simulated}
+    runs = {"in a batch": mixed, "alone": alone, "on the simulator, in fp16": simulated}
     verdicts = [check(f"{Path(spec).name} {name}", replies, ids, vectors) for name, replies in runs.items()]
     return all(verdicts)
 

@@ -91,7 +91,14 @@ def write_modules(folder, *modules):
 
 
 def write_bert(
-    folder, pooling="mean_tokens", normalize=True, activation="gelu", prefix="", lowercase=True, plain=False
+    folder,
+    pooling="mean_tokens",
+    normalize=True,
+    activation="gelu",
+    prefix="",
+    lowercase=True,
+    plain=False,
+    overruled=False,
 ):
     """A `plain` model has only the files of transformers, with vocab.txt for its tokenizer."""
     sizes = {"hidden_size": 24, "intermediate_size": 40, "max_position_embeddings": 80, "vocab_size": len(VOCABULARY)}
@@ -104,7 +111,7 @@ def write_bert(
     if plain:
         (folder / "vocab.txt").write_text("\n".join(VOCABULARY) + "\n")
         return folder
-    write_json(folder / "tokenizer.json", tokenizer_json(lowercase))
+    write_json(folder / "tokenizer.json", tokenizer_json(lowercase or overruled))
     write_json(folder / "sentence_bert_config.json", {"max_seq_length": 48, "do_lower_case": False})
     modes = {"pooling_mode_mean_tokens": False, f"pooling_mode_{pooling}": True}
     write_json(folder / "1_Pooling/config.json", {"word_embedding_dimension": 24, **modes})
@@ -136,6 +143,7 @@ BERT_MODELS = {
     "bert-last-tanh": {"pooling": "lasttoken", "activation": "gelu_new"},
     "bert-sqrt-half": {"pooling": "mean_sqrt_len_tokens", "normalize": False, "prefix": "bert."},
     "bert-plain": {"plain": True},
+    "bert-config-outranks-tokenizer": {"lowercase": False, "overruled": True},
 }
 STATIC_MODELS = {
     "static": {"config": {"normalize": True}},

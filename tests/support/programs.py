@@ -7,6 +7,7 @@ import re
 import signal
 import subprocess
 import threading
+import time
 import urllib.error
 import urllib.request
 from pathlib import Path
@@ -17,8 +18,16 @@ TESTDATA = ROOT / "tests/testdata"
 
 
 def environment(extra=None):
-    """Ours, less the settings that would steer the programs."""
-    return {key: value for key, value in os.environ.items() if not key.startswith("TERCET_")} | (extra or {})
+    """Ours, less the settings that would steer the programs. In `extra`, None unsets."""
+    ours = {key: value for key, value in os.environ.items() if not key.startswith("TERCET_")}
+    return {key: value for key, value in (ours | (extra or {})).items() if value is not None}
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
 
 
 def run(program, *arguments, env=None, stdin=None):
@@ -41,8 +50,8 @@ def embed(records, *arguments, **options):
 class Server:
     """A tercetd on free loopback ports."""
 
-    def __init__(self, *flags, env=None):
-        command = [BUILD / "bin/tercetd", "--listen=127.0.0.1:0", "--metrics-listen=127.0.0.1:0", *map(str, flags)]
+    def __init__(self, *flags, env=None, program=BUILD / "bin/tercetd"):
+        command = [program, "--listen=127.0.0.1:0", "--metrics-listen=127.0.0.1:0", *map(str, flags)]
         self.process = subprocess.Popen(
             command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, env=environment(env)
         )

@@ -1,7 +1,9 @@
 """Stubs generated from the .proto files, as any user would make them."""
 
 import atexit
+import contextlib
 import importlib
+import queue
 import shutil
 import subprocess
 import sys
@@ -32,6 +34,18 @@ def stub(server, job):
 
 def embed_request(*texts):
     return embed_pb2.EmbedRequest(inputs=[{"text": text} for text in texts])
+
+
+@contextlib.contextmanager
+def open_stream(method):
+    """Gives a function that sends a request, and the replies. Leaving it ends the requests."""
+    requests = queue.Queue()
+    replies = method(iter(requests.get, None))
+    try:
+        yield requests.put, replies
+    finally:
+        requests.put(None)
+    assert not list(replies)
 
 
 def failure(call, *arguments, **options):

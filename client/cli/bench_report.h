@@ -1,0 +1,37 @@
+// The figures of `tercet bench`.
+
+#ifndef TERCET_CLIENT_CLI_BENCH_REPORT_H_
+#define TERCET_CLIENT_CLI_BENCH_REPORT_H_
+
+#include <compare>
+#include <cstdint>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "tercet/v1/status.pb.h"
+
+namespace tercet::cli {
+
+struct Load {
+  struct Place {
+    std::string device;
+    v1::Implementation implementation;
+    std::string precision;
+    auto operator<=>(const Place&) const = default;
+  };
+
+  double seconds = 0;
+  int64_t items = 0;
+  int64_t tokens = 0;
+  std::vector<double> latencies;  // Of each call; there is at least one.
+  std::set<Place> places;
+  v1::GetStatusResponse before;
+  v1::GetStatusResponse after;
+};
+
+void PrintReport(const std::string& job, Load load, bool json);
+
+}  // namespace tercet::cli
+
+#endif  // TERCET_CLIENT_CLI_BENCH_REPORT_H_

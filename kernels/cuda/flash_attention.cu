@@ -1,0 +1,178 @@
+// Attention on tensor cores, in half precision. attention.cu has its plain twin.
+
+#include "kernels/cuda/launch.h"
+#include "kernels/cuda/pack.h"
+
+namespace tercet::cuda {
+namespace {
+
+constexpr int kWarps = 4;
+constexpr int kThreads = kWarps * kWarpSize;
+constexpr int kWarpQueries = 16;  // The rows of one mma.
+constexpr int kQueries = kWarps * kWarpQueries;
+
+template <typename T>
+__device__ uint32_t PackPair(float low, float high) {
+  Pack<T, 2> pair;
+  pair.Set(0, low);
+  pair.Set(1, high);
+  return BitCast<uint32_t>(pair);
+}
+
+// One warp's 16 queries, with their running softmax. In mma's layout a lane holds
+// rows `Lane() / 4` and that plus 8, and two neighbouring columns of every eight.
+template <typename T, int kHead>
+struct Queries {
+  // Fewer keys at a time for the largest head, so that all stays in registers.
+  static constexpr int kKeys = kHead == 128 ? 32 : 64;
+  // 16 bytes of padding put the eight rows of an ldmatrix in different banks.
+  using Tile = T[kKeys][kHead + 8];
+
+  __device__ void Score(const Tile& keys, int count, float (&scores)[kKeys / 8][4]) const {
+#pragma unroll
+    for (int n = 0; n < kKeys / 8; ++n) {
+      for (float& score : scores[n]) score = 0;
+#pragma unroll
+      for (int k = 0; k < kHead / 16; k += 2) {
+        uint32_t b[4] = {};
+        LoadMatrices<false>(b, &keys[n * 8 + Lane() % 8][k * 16 + Lane() / 8 * 8]);
+        MultiplyAdd<T>(scores[n], q[k], b[0], b[1]);
+        MultiplyAdd<T>(scores[n], q[k + 1], b[2], b[3]);
+      }
+      const float scale = 1.44269504F * rsqrtf(kHead);  // With log2(e), for exp2f.
+#pragma unroll
+      for (int i = 0; i < 4; ++i)
+        scores[n][i] = n * 8 + Lane() % 4 * 2 + i % 2 < count ? scores[n][i] * scale : -HUGE_VALF;
+    }
+  }
+
+  // Turns scores into weights, and rescales what has been summed so far.
+  __device__ void Weigh(float (&scores)[kKeys / 8][4]) {
+#pragma unroll
+    for (int row = 0; row < 2; ++row) {
+      float new_peak = peak[row];
+#pragma unroll
+      for (int i = 0; i < kKeys / 4; ++i)
+        new_peak = fmaxf(new_peak, scores[i / 2][2 * row + i % 2]);
+      new_peak = fmaxf(new_peak, __shfl_xor_sync(kFullWarp, new_peak, 1));
+      new_peak = fmaxf(new_peak, __shfl_xor_sync(kFullWarp, new_peak, 2));
+      const float kept = exp2f(peak[row] - new_peak);
+      peak[row] = new_peak;
+      total[row] *= kept;
+#pragma unroll
+      for (int i = 0; i < kHead / 4; ++i) sums[i / 2][2 * row + i % 2] *= kept;
+#pragma unroll
+      for (int i = 0; i < kKeys / 4; ++i) {
+        float& score = scores[i / 2][2 * row + i % 2];
+        score = exp2f(score - new_peak);
+        total[row] += score;
+      }
+    }
+  }
+
+  // Two result tiles side by side have the layout of mma's left operand.
+  __device__ void Accumulate(const float (&weights)[kKeys / 8][4], const Tile& values) {
+#pragma unroll
+    for (int k = 0; k < kKeys / 8; k += 2) {
+      const uint32_t a[4] = {PackPair<T>(weights[k][0], weights[k][1]),
+                             PackPair<T>(weights[k][2], weights[k][3]),
+                             PackPair<T>(weights[k + 1][0], weights[k + 1][1]),
+                             PackPair<T>(weights[k + 1][2], weights[k + 1][3])};
+#pragma unroll
+      for (int n = 0; n < kHead / 8; n += 2) {
+        uint32_t b[4] = {};
+        LoadMatrices<true>(b, &values[k * 8 + Lane() % 16][n * 8 + Lane() / 16 * 8]);
+        MultiplyAdd<T>(sums[n], a, b[0], b[1]);
+        MultiplyAdd<T>(sums[n + 1], a, b[2], b[3]);
+      }
+    }
+  }
+
+  uint32_t q[kHead / 16][4];
+  float sums[kHead / 8][4] = {};
+  float peak[2] = {-HUGE_VALF, -HUGE_VALF};
+  float total[2] = {};  // Of this lane's columns.
+};
+
+// A block takes one head of 64 queries, and streams the keys and values through shared memory.
+template <typename T, int kHead>
+__global__ void __launch_bounds__(kThreads) FlashAttentionKernel(Attention op) {
+  using State = Queries<T, kHead>;
+  using Pair = Pack<T, 2>;
+  using Wide = Pack<T, 8>;
+  alignas(16) __shared__ typename State::Tile keys;
+  alignas(16) __shared__ typename State::Tile values;
+
+  const int first = op.offsets[blockIdx.x];
+  const int length = op.offsets[blockIdx.x + 1] - first;
+  if (static_cast<int>(blockIdx.z) * kQueries >= length) return;
+  const int warp_query = static_cast<int>(blockIdx.z * kQueries + threadIdx.y * kWarpQueries);
+  const size_t width = static_cast<size_t>(op.heads) * kHead;
+  const size_t head = static_cast<size_t>(blockIdx.y) * kHead;
+
+  State state;
+#pragma unroll
+  for (int i = 0; i < kHead / 4; ++i) {
+    const int query = warp_query + Lane() / 4 + i % 2 * 8;
+    const size_t column = head + (i / 2 * 8 + Lane() % 4 * 2);
+    const Pair x =
+        query < length ? Pair::Load(op.qkv, 3 * width * (first + query) + column) : Pair();
+    const Pair bias = Pair::Load(op.query_bias, column);
+    state.q[i / 4][i % 4] = PackPair<T>(x[0] + bias[0], x[1] + bias[1]);
+  }
+  for (int tile = 0; tile < length; tile += State::kKeys) {
+    __syncthreads();
+    for (int i = static_cast<int>(threadIdx.y) * kWarpSize + Lane(); i < State::kKeys * kHead / 8;
+         i += kThreads) {
+      const int key = i / (kHead / 8);
+      const int column = i % (kHead / 8) * 8;
+      const size_t at = 3 * width * (first + tile + key) + head + column;
+      // Rows past the end get no weight, but zero times garbage could be NaN.
+      const bool inside = tile + key < length;
+      (inside ? Wide::Load(op.qkv, at + width) : Wide()).Store(keys[key], column);
+      (inside ? Wide::Load(op.qkv, at + 2 * width) : Wide()).Store(values[key], column);
+    }
+    __syncthreads();
+    if (warp_query >= length) continue;
+    float scores[State::kKeys / 8][4];
+    state.Score(keys, length - tile, scores);
+    state.Weigh(scores);
+    state.Accumulate(scores, values);
+  }
+#pragma unroll
+  for (int row = 0; row < 2; ++row) {
+    float total = state.total[row] + __shfl_xor_sync(kFullWarp, state.total[row], 1);
+    total += __shfl_xor_sync(kFullWarp, total, 2);
+    const float factor = 1 / total;
+    const int query = warp_query + Lane() / 4 + row * 8;
+#pragma unroll
+    for (int n = 0; n < kHead / 8; ++n) {
+      const auto pair = BitCast<Pair>(
+          PackPair<T>(state.sums[n][2 * row] * factor, state.sums[n][2 * row + 1] * factor));
+      if (query < length)
+        pair.Store(op.out, width * (first + query) + head + (n * 8 + Lane() % 4 * 2));
+    }
+  }
+}
+
+template <int kHead>
+void LaunchFlash(const Attention& op, Context& context) {
+  Launch(op.type == DType::kFloat16 ? FlashAttentionKernel<Half, kHead>
+                                    : FlashAttentionKernel<BFloat, kHead>,
+         "FlashAttention", dim3(op.sequences, op.heads, Blocks(op.max_length, kQueries)),
+         dim3(kWarpSize, kWarps), op, context);
+}
+
+}  // namespace
+
+bool RunOnTensorCores(const Attention& op, Context& context) {
+  if (op.type == DType::kFloat32) return false;
+  switch (op.head_size) {
+    case 32: LaunchFlash<32>(op, context); return true;
+    case 64: LaunchFlash<64>(op, context); return true;
+    case 128: LaunchFlash<128>(op, context); return true;
+    default: return false;
+  }
+}
+
+}  // namespace tercet::cuda

@@ -1,0 +1,89 @@
+// What only a GPU can do: half-precision conversions, and tensor cores. The
+// simulator has its own version of these functions.
+
+#ifndef TERCET_KERNELS_CUDA_HARDWARE_H_
+#define TERCET_KERNELS_CUDA_HARDWARE_H_
+
+#include <cstdint>
+
+#include "kernels/dtype.h"
+
+#if TERCET_SIMULATED
+#include "kernels/sim/hardware.h"
+#else
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+
+namespace tercet::cuda {
+
+__device__ inline float ToFloat(Half x) { return __half2float(__ushort_as_half(x.bits)); }
+__device__ inline float ToFloat(BFloat x) { return __bfloat162float(__ushort_as_bfloat16(x.bits)); }
+__device__ inline void Round(float x, Half& out) {
+  out.bits = __half_as_ushort(__float2half_rn(x));
+}
+__device__ inline void Round(float x, BFloat& out) {
+  out.bits = __bfloat16_as_ushort(__float2bfloat16_rn(x));
+}
+
+__device__ inline void CheckAccess(const void* /*address*/, unsigned /*bytes*/) {}
+
+// The two below do nothing on a GPU that lacks the instruction. The start-up check
+// then fails, and the kernel's twin serves.
+
+// sum[16 x 8] += a[16 x 16] * b[16 x 8], each spread over the warp as PTX's mma.m16n8k16 has it.
+template <typename T>
+__device__ void MultiplyAdd(float (&sum)[4], const uint32_t (&a)[4], uint32_t b0, uint32_t b1) {
+#if __CUDA_ARCH__ >= 800
+  if constexpr (kTypeOf<T> == DType::kFloat16) {
+    asm volatile(
+        "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, "
+        "{%0,%1,%2,%3};"
+        : "+f"(sum[0]), "+f"(sum[1]), "+f"(sum[2]), "+f"(sum[3])
+        : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b0), "r"(b1));
+  } else {
+    asm volatile(
+        "mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, "
+        "{%8,%9}, {%0,%1,%2,%3};"
+        : "+f"(sum[0]), "+f"(sum[1]), "+f"(sum[2]), "+f"(sum[3])
+        : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b0), "r"(b1));
+  }
+#elif __CUDA_ARCH__ >= 750
+  // Turing has only half of that depth, and no bfloat16.
+  if constexpr (kTypeOf<T> == DType::kFloat16) {
+#pragma unroll
+    for (int half = 0; half < 2; ++half) {
+      asm volatile(
+          "mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%5}, {%6}, "
+          "{%0,%1,%2,%3};"
+          : "+f"(sum[0]), "+f"(sum[1]), "+f"(sum[2]), "+f"(sum[3])
+          : "r"(a[2 * half]), "r"(a[2 * half + 1]), "r"(half == 0 ? b0 : b1));
+    }
+  }
+#endif
+}
+
+// Loads four 8 x 8 matrices of 16-bit values from shared memory. Lane 8m + r gives
+// row r of matrix m. In out[m], lane 4r + c gets elements 2c and 2c + 1 of row r,
+// or with `kTransposed` of column r.
+template <bool kTransposed>
+__device__ void LoadMatrices(uint32_t (&out)[4], const void* row) {
+#if __CUDA_ARCH__ >= 750
+  const auto address = static_cast<uint32_t>(__cvta_generic_to_shared(row));
+  if constexpr (kTransposed) {
+    asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0,%1,%2,%3}, [%4];"
+                 : "=r"(out[0]), "=r"(out[1]), "=r"(out[2]), "=r"(out[3])
+                 : "r"(address)
+                 : "memory");
+  } else {
+    asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];"
+                 : "=r"(out[0]), "=r"(out[1]), "=r"(out[2]), "=r"(out[3])
+                 : "r"(address)
+                 : "memory");
+  }
+#endif
+}
+
+}  // namespace tercet::cuda
+#endif
+
+#endif  // TERCET_KERNELS_CUDA_HARDWARE_H_

@@ -1,0 +1,53 @@
+// The reasons for which a GPU cannot be used, carried on an absl::Status.
+
+#ifndef TERCET_KERNELS_GPU_PROBLEM_H_
+#define TERCET_KERNELS_GPU_PROBLEM_H_
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "absl/strings/cord.h"
+#include "base/status.h"
+
+namespace tercet {
+
+enum class GpuProblem : uint8_t {
+  kNoDriver,
+  kContainerWithoutGpu,
+  kStubDriver,
+  kOldDriver,
+  kDriverMismatch,
+  kDevicesHidden,
+  kNoDevice,
+  kCpuOnlyBuild,
+  kNoCublas,
+  kBackEndBroken,
+  kNoMatchingCode,
+  kNoBFloat16,
+  kTooLittleMemory,
+  kWrongAnswer,
+  kHung,
+  kDeviceError,
+};
+
+inline constexpr char kGpuProblemKey[] = "tercet/gpu_problem";
+
+inline absl::Status ProblemStatus(GpuProblem problem, std::string_view message) {
+  absl::Status status = absl::FailedPreconditionError(ToAbsl(message));
+  status.SetPayload(kGpuProblemKey, absl::Cord(std::string(1, static_cast<char>(problem))));
+  return status;
+}
+
+struct Diagnosis {
+  const char* label;  // For metrics and scripts, such as "no_driver".
+  const char* fix;
+};
+
+// Of any failure of a GPU.
+Diagnosis Diagnose(const absl::Status& status);
+
+}  // namespace tercet
+
+#endif  // TERCET_KERNELS_GPU_PROBLEM_H_

@@ -1,0 +1,27 @@
+// The simulated machine, as the TERCET_SIM_* variables describe it. See docs/gpu.md.
+
+#ifndef TERCET_KERNELS_SIM_SETTINGS_H_
+#define TERCET_KERNELS_SIM_SETTINGS_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+namespace tercet::sim {
+
+enum class ThreadOrder : uint8_t { kForward, kReverse, kShuffle };
+
+int DeviceCount();
+size_t DeviceMemoryBytes();
+int Capability();
+ThreadOrder Order();
+
+// Whether the file that TERCET_SIM_FAULT_FILE names holds this word now.
+bool FaultIs(std::string_view fault);
+
+// For the kernel that this thread runs.
+extern thread_local constinit bool mma_is_broken;
+
+}  // namespace tercet::sim
+
+#endif  // TERCET_KERNELS_SIM_SETTINGS_H_
