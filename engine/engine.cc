@@ -1,6 +1,7 @@
 #include "engine/engine.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "absl/strings/str_join.h"
@@ -63,6 +64,12 @@ absl::Status Engine::Start() {
   for (Pool& gpu : std::span(pools_).subspan(1)) {
     gpu.error = Annotate(PrepareGpu(gpu, workspaces), gpu.device->info().id);
     if (gpu_required) RETURN_IF_ERROR(Annotate(gpu.error, "cannot use CUDA"));
+    // As at run time, a hang or a CUDA error may have spoilt CUDA for the whole process.
+    if (!absl::IsDeadlineExceeded(gpu.error) && !absl::IsInternal(gpu.error)) continue;
+    retired_at_start_ = true;
+    workspaces.resize(pools_[0].workers);
+    for (Pool& other : std::span(pools_).subspan(1)) other.error = gpu.error;
+    break;
   }
   if (pools_.size() > 1 && std::ssize(workspaces) == pools_[0].workers) fallback_ = pools_[1].error;
   Scheduler::Options scheduling = options_.scheduler;
@@ -78,7 +85,10 @@ absl::Status Engine::OpenGpus() {
   if (options_.require_real && gpus.devices[0]->info().simulated)
     return absl::FailedPreconditionError("--require-real forbids the simulator");
   runtime_version_ = gpus.runtime_version;
-  for (auto& device : gpus.devices) pools_.push_back({std::move(device), options_.gpu_workers});
+  for (auto& device : gpus.devices) {
+    device->set_timeout(options_.gpu_timeout);
+    pools_.push_back({std::move(device), options_.gpu_workers});
+  }
   return absl::OkStatus();
 }
 
@@ -114,8 +124,7 @@ MemoryNeed Engine::NeedOf(const Pool& pool) const {
 absl::Status Engine::AddWorkers(const Pool& pool, Workspaces& workspaces) const {
   Workspaces added(pool.workers);
   for (auto& workspace : added) {
-    ASSIGN_OR_RETURN(workspace,
-                     Workspace::Create(*pool.device, options_.gpu_timeout, pool.halvings));
+    ASSIGN_OR_RETURN(workspace, Workspace::Create(*pool.device, pool.halvings));
     RETURN_IF_ERROR(workspace->Begin(NeedOf(pool)));
   }
   std::ranges::move(added, std::back_inserter(workspaces));
@@ -152,7 +161,7 @@ DeviceStatus Engine::StatusOf(const Pool& pool, const absl::Status& retired) con
       .error = pool.error.ok() && !device.info().shares_host_memory ? retired : pool.error,
       .allocated_bytes = device.allocated_bytes(Memory::kDevice),
       .pinned_bytes = device.allocated_bytes(Memory::kPinned),
-      .budget_share = 1.0 / (1 << pool.halvings),
+      .budget_share = std::ldexp(1.0, -scheduler_->Halvings(device)),
       .tensor_cores = device.tensor_cores(),
       .readings = sensors_.Read(device.info())};
   status.workers = status.error.ok() ? pool.workers : 0;

@@ -50,7 +50,7 @@ struct DeviceStatus {
   int workers = 0;
   uint64_t allocated_bytes = 0;
   uint64_t pinned_bytes = 0;
-  double budget_share = 1;  // Of the largest batch, that its memory had room for at start-up.
+  double budget_share = 1;  // Of the largest batch, that its memory has room for.
   bool tensor_cores = true;
   Readings readings;
   std::vector<OpTime> ops;
@@ -85,7 +85,8 @@ class Engine {
   void Verify(VerifyRequest request, CallOptions options, Done<Comparison> done);
 
   EngineStatus Status() const;
-  bool HasRetiredGpus() const { return !scheduler_->retired().ok(); }
+  bool HasRetiredGpus() const { return retired_at_start_ || !scheduler_->retired().ok(); }
+  bool busy() const { return scheduler_->busy(); }
 
  private:
   struct Pool {
@@ -109,6 +110,7 @@ class Engine {
   mutable Sensors sensors_;
   std::vector<Pool> pools_;  // The CPU's comes first.
   int runtime_version_ = 0;
+  bool retired_at_start_ = false;
   absl::Status fallback_;
   ParseJob parse_;
   VerifyJob verify_;

@@ -79,6 +79,10 @@ class Device {
 
   uint64_t allocated_bytes(Memory memory) const { return allocated_[static_cast<int>(memory)]; }
 
+  // Work that takes longer counts as hung. Set it before the device is shared.
+  Clock::duration timeout() const { return timeout_; }
+  void set_timeout(Clock::duration timeout) { timeout_ = timeout; }
+
   OpTotals& op_totals() { return op_totals_; }
 
   // Once they are off, each kernel for tensor cores gives way to its plain twin.
@@ -91,6 +95,7 @@ class Device {
 
   std::atomic<uint64_t> allocated_[2] = {};
   std::atomic<bool> tensor_cores_ = true;
+  Clock::duration timeout_ = kDefaultStreamTimeout;
   OpTotals op_totals_;
 };
 

@@ -24,6 +24,8 @@ constexpr Diagnosis kDiagnoses[] = {
     {"devices_hidden",
      "Unset CUDA_VISIBLE_DEVICES, or set it to the indices that `nvidia-smi -L` lists."},
     {"no_device", "Check that nvidia-smi lists a GPU, and that this user may open /dev/nvidia*."},
+    {"device_busy",
+     "Another process holds the GPU in exclusive mode. Stop it, or run `nvidia-smi -c DEFAULT`."},
     {"cpu_only_build", "Install the CUDA toolkit, 12.4 or newer, and run scripts/build again."},
     {"no_cublas",
      "Install the cuBLAS of the CUDA version that Tercet was built with, and put its folder in "

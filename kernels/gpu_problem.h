@@ -21,6 +21,7 @@ enum class GpuProblem : uint8_t {
   kDriverMismatch,
   kDevicesHidden,
   kNoDevice,
+  kDeviceBusy,
   kCpuOnlyBuild,
   kNoCublas,
   kBackEndBroken,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <cstdlib>
 #include <string>
 #include <vector>
 
@@ -42,7 +43,7 @@ void PrintText(const EngineStatus& status, const std::vector<absl::Status>& prob
 
 }  // namespace
 
-int RunDoctor(Flags flags) {
+void RunDoctor(Flags flags) {
   const bool simulate = flags.engine.device == DeviceChoice::kCudaSim;
   if (!simulate) flags.engine.device = DeviceChoice::kAuto;
   // As large as the default model, with nothing to download.
@@ -51,7 +52,7 @@ int RunDoctor(Flags flags) {
   const auto engine = Engine::Create(flags.engine);
   if (!engine.ok()) {
     std::fprintf(stderr, "tercet: %s\n", std::string(engine.status().message()).c_str());
-    return 2;
+    std::_Exit(2);
   }
   const EngineStatus status = (*engine)->Status();
   std::vector<absl::Status> problems;
@@ -80,7 +81,9 @@ int RunDoctor(Flags flags) {
     PrintText(status, problems);
     Say(has_gpu ? "Tercet can use a real GPU here." : "Tercet has no real GPU here.");
   }
-  return flags.require_gpu && (!has_gpu || !problems.empty()) ? 1 : 0;
+  // Tidying up could wait for ever on a GPU that has hung.
+  std::fflush(stdout);
+  std::_Exit(flags.require_gpu && (!has_gpu || !problems.empty()) ? 1 : 0);
 }
 
 }  // namespace tercet

@@ -7,8 +7,8 @@
 
 namespace tercet {
 
-// Prints its report, and returns the exit code.
-int RunDoctor(Flags flags);
+// Prints its report, and exits.
+[[noreturn]] void RunDoctor(Flags flags);
 
 }  // namespace tercet
 

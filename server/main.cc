@@ -140,7 +140,9 @@ absl::Status Serve(Flags flags) {
   while (sem_wait(&stop_requested) != 0) continue;
   why_not_ready = "draining";
   Log(LogLevel::kInfo, "draining");
-  const int cancelled = rpc->Drain(Clock::now() + std::chrono::seconds(flags.drain_seconds));
+  // What a GPU had accepted can take the CPU far longer than a drain allows.
+  const int cancelled =
+      rpc->Drain(Clock::now() + std::chrono::seconds(flags.drain_seconds), gpu_lost);
   Log(cancelled > 0 ? LogLevel::kWarning : LogLevel::kInfo, "stopped",
       JsonObject().Add("cancelled_calls", cancelled));
   // Tidying up could wait for ever on a GPU that has hung.
@@ -156,7 +158,7 @@ int main(int argc, char** argv) {
   if (const std::optional<int> code = tercet::ParseFlags(argc, argv, flags)) return *code;
   std::signal(SIGPIPE, SIG_IGN);
   tercet::KeepFreedMemory();
-  if (!flags.doctor.empty()) return tercet::RunDoctor(flags);
+  if (!flags.doctor.empty()) tercet::RunDoctor(flags);
   tercet::StartLogging(flags.log_level);
   const absl::Status status = tercet::Serve(flags);
   if (status.ok()) return 0;

@@ -138,6 +138,9 @@ absl::StatusOr<ExitCode> Run(const BenchCommand& command, Client& client, bool j
         } while (outcome.ok() && SecondsSince(start) < command.seconds);
       });
     }
+    // The server notices that an energy counter has wrapped only when it is asked.
+    while (SecondsSince(start) + 10 < command.seconds && client.GetStatus().ok())
+      std::this_thread::sleep_for(std::chrono::seconds(10));
   }
   load.seconds = SecondsSince(start);
   for (const absl::Status& outcome : outcomes) RETURN_IF_ERROR(outcome);

@@ -84,8 +84,11 @@ class Client::Connection {
         *full.mutable_options() = options;
         open = open && stream->Write(full);
       });
-      for (std::optional<Item> item; open && (item = source()); ++sent)
+      for (; open; ++sent) {
+        std::optional<Item> item = source();
+        if (!item) break;
         packer.Add(*std::move(item));
+      }
       packer.Flush();
       stream->WritesDone();
     });

@@ -18,7 +18,7 @@ class Folder : public ModelFiles {
 
  private:
   absl::StatusOr<std::optional<std::string>> Locate(const std::string& name) override {
-    const std::string path = Cat(folder_, "/", name);
+    std::string path = Cat(folder_, "/", name);
     // A broken link or a forbidden folder is not absence: reading will name the cause.
     std::error_code error;
     if (std::filesystem::symlink_status(path, error).type() ==

@@ -35,7 +35,7 @@ absl::Status Weights::CopyTo(Device& gpu, DType type) {
     const size_t count = std::min(kChunk, count_ - done);
     ConvertFloats(host_.get() + done, count, type, pinned.get());
     stream->Enqueue(Copy{Copy::kUpload, pinned.get(), copy.get() + done * size, count * size});
-    RETURN_IF_ERROR(stream->Finish(Clock::now() + kDefaultStreamTimeout));
+    RETURN_IF_ERROR(stream->Finish(Clock::now() + gpu.timeout()));
   }
   copies_[&gpu] = std::move(copy);
   return absl::OkStatus();

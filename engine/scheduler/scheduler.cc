@@ -83,6 +83,19 @@ std::vector<Scheduler::QueueStatus> Scheduler::Queues() const {
   return queues;
 }
 
+bool Scheduler::busy() const {
+  const std::lock_guard lock(mutex_);
+  return open_calls_ > 0;
+}
+
+int Scheduler::Halvings(const Device& device) const {
+  int most = 0;
+  for (const auto& workspace : workspaces_) {
+    if (&workspace->device() == &device) most = std::max(most, workspace->halvings());
+  }
+  return most;
+}
+
 absl::Status Scheduler::retired() const {
   const std::lock_guard lock(mutex_);
   return retired_;

@@ -56,6 +56,12 @@ class Scheduler {
 
   std::vector<QueueStatus> Queues() const;
 
+  // Whether any call is queued or running.
+  bool busy() const;
+
+  // The most that any of the device's workers has halved its batches.
+  int Halvings(const Device& device) const;
+
   // Why the GPUs no longer serve, if one has failed.
   absl::Status retired() const;
 

@@ -8,16 +8,13 @@
 
 namespace tercet {
 
-absl::StatusOr<std::unique_ptr<Workspace>> Workspace::Create(Device& device,
-                                                             Clock::duration timeout,
-                                                             int halvings) {
+absl::StatusOr<std::unique_ptr<Workspace>> Workspace::Create(Device& device, int halvings) {
   ASSIGN_OR_RETURN(std::unique_ptr<Stream> stream, device.NewStream());
-  return std::unique_ptr<Workspace>(new Workspace(device, std::move(stream), timeout, halvings));
+  return std::unique_ptr<Workspace>(new Workspace(device, std::move(stream), halvings));
 }
 
-Workspace::Workspace(Device& device, std::unique_ptr<Stream> stream, Clock::duration timeout,
-                     int halvings)
-    : device_(device), stream_(std::move(stream)), timeout_(timeout), halvings_(halvings) {}
+Workspace::Workspace(Device& device, std::unique_ptr<Stream> stream, int halvings)
+    : device_(device), stream_(std::move(stream)), halvings_(halvings) {}
 
 absl::Status Workspace::Begin(MemoryNeed need) {
   staged_ = uploaded_ = scratch_used_ = 0;
@@ -58,7 +55,7 @@ absl::Status Workspace::Finish() {
     Enqueue(Copy{Copy::kDownload, device_staging() + uploaded_, pinned_.get() + uploaded_,
                  staged_ - uploaded_});
   }
-  return stream_->Finish(Clock::now() + timeout_);
+  return stream_->Finish(Clock::now() + device_.timeout());
 }
 
 }  // namespace tercet

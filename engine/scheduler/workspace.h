@@ -5,6 +5,7 @@
 #define TERCET_ENGINE_SCHEDULER_WORKSPACE_H_
 
 #include <algorithm>
+#include <atomic>
 #include <cstddef>
 #include <memory>
 
@@ -33,13 +34,11 @@ struct Staged {
 // For one thread at a time.
 class Workspace {
  public:
-  // A batch that takes longer than `timeout` counts as hung.
-  static absl::StatusOr<std::unique_ptr<Workspace>> Create(
-      Device& device, Clock::duration timeout = kDefaultStreamTimeout, int halvings = 0);
+  static absl::StatusOr<std::unique_ptr<Workspace>> Create(Device& device, int halvings = 0);
 
   Device& device() const { return device_; }
 
-  // How often lanes' budgets are halved for this worker, for lack of memory.
+  // How often lanes' budgets are halved for this worker, for lack of memory. Any thread may ask.
   int halvings() const { return halvings_; }
   void HalveBudget() { halvings_ = std::min(halvings_ + 1, 40); }
 
@@ -65,14 +64,13 @@ class Workspace {
   absl::Status Finish();
 
  private:
-  Workspace(Device& device, std::unique_ptr<Stream> stream, Clock::duration timeout, int halvings);
+  Workspace(Device& device, std::unique_ptr<Stream> stream, int halvings);
   static size_t Take(size_t& used, size_t capacity, size_t bytes, size_t alignment);
   std::byte* device_staging() const { return mirror_ != nullptr ? mirror_.get() : pinned_.get(); }
 
   Device& device_;
   std::unique_ptr<Stream> stream_;
-  const Clock::duration timeout_;
-  int halvings_;
+  std::atomic<int> halvings_;
   MemoryNeed capacity_;
   Buffer pinned_;
   Buffer mirror_;  // Of `pinned_`, on the device; null on the CPU.

@@ -47,7 +47,7 @@ absl::StatusOr<std::vector<std::byte>> OpBench::Run(const Op& op, const void* re
   RETURN_IF_ERROR(status_);
   stream_->Enqueue(op);
   stream_->Enqueue(Copy{Copy::kDownload, result, pinned, bytes});
-  status_ = stream_->Finish(Clock::now() + kDefaultStreamTimeout);
+  status_ = stream_->Finish(Clock::now() + device_.timeout());
   RETURN_IF_ERROR(status_);
   std::vector<std::byte> copy(pinned, pinned + bytes);
   buffers_.clear();

@@ -22,6 +22,7 @@ absl::Status ToStatus(cudaError_t error, const char* what) {
       return absl::ResourceExhaustedError(message);
     case cudaErrorInsufficientDriver:
     case cudaErrorUnsupportedPtxVersion: return ProblemStatus(GpuProblem::kOldDriver, message);
+    case cudaErrorDevicesUnavailable: return ProblemStatus(GpuProblem::kDeviceBusy, message);
     case cudaErrorNoKernelImageForDevice:
     case cudaErrorInvalidDeviceFunction: return ProblemStatus(GpuProblem::kNoMatchingCode, message);
     default: return absl::InternalError(message);

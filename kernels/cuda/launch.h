@@ -19,7 +19,7 @@ constexpr unsigned Blocks(int items, int per_block) { return (items + per_block 
 template <typename Arguments>
 void Launch(void (*kernel)(Arguments), const char* name, dim3 grid, dim3 block, Arguments arguments,
             Context& context) {
-  void* pointers[] = {&arguments};
+  void* pointers[] = {static_cast<void*>(&arguments)};
   context.Check(cudaLaunchKernel(kernel, grid, block, pointers, 0, context.stream), name);
 }
 

@@ -11,6 +11,7 @@
 #include <map>
 #include <mutex>
 
+#include "kernels/dtype.h"
 #include "kernels/sim/settings.h"
 #include "kernels/sim/stream.h"
 
@@ -134,8 +135,7 @@ bool IsHostAddress(uintptr_t address) {
   unsigned char resident = 0;
   // Heaps and stacks lie above this. Below it, two integers could pass for a pointer.
   if (address < (uint64_t{1} << 46) || IsDeviceAddress(address)) return false;
-  return mincore(reinterpret_cast<void*>(address / getpagesize() * getpagesize()), 1, &resident) ==
-         0;  // NOLINT(performance-no-int-to-ptr)
+  return mincore(BitCast<void*>(address / getpagesize() * getpagesize()), 1, &resident) == 0;
 }
 
 DeviceAccess::DeviceAccess() {

@@ -130,6 +130,7 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int /*device*/) 
 }
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned /*flags*/) {
+  if (sim::FaultIs("busy")) return sim::Refuse(cudaErrorDevicesUnavailable, "the device is busy");
   const std::lock_guard lock(sim::streams_mutex);
   *stream = &sim::streams.emplace_back();
   (*stream)->device = sim::current_device;

@@ -75,7 +75,7 @@ void AddActivity(const DeviceStatus& device, Registry& now) {
         "1 if plain kernels serve because those for tensor cores failed their check.",
         device.tensor_cores ? 0 : 1);
   gauge("tercet_batch_budget_ratio",
-        "The share of the largest batch that the device's memory had room for.",
+        "The share of the largest batch that the device's memory has room for.",
         device.budget_share);
   const Readings& readings = device.readings;
   gauge("tercet_device_utilization_ratio", "The share of time in which the GPU ran a kernel.",

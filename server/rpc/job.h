@@ -74,9 +74,9 @@ void RunJob(const CallState& call, const typename Job::Options& options,
     metrics.RecordItems(Job::kOperation, seen);
     done(std::move(replies));
   };
-  CallOptions call_options = call.options();
-  if constexpr (requires { options.require_real_gpu(); })
-    call_options.require_real_gpu = options.require_real_gpu();
+  bool real_gpu = false;
+  if constexpr (requires { options.require_real_gpu(); }) real_gpu = options.require_real_gpu();
+  const CallOptions call_options = {call.options().deadline, call.options().cancelled, real_gpu};
   Job::Submit(call.backend().engine, options, items, call_options, std::move(convert));
 }
 

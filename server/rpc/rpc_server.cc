@@ -61,9 +61,13 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(const Flags& flags, 
   return rpc;
 }
 
-int RpcServer::Drain(Clock::time_point deadline) {
+int RpcServer::Drain(Clock::time_point deadline, bool finish_work) {
   server_->GetHealthCheckService()->Shutdown();
-  const int open = backend_.gate.CloseAndWait(deadline);
+  int open = backend_.gate.CloseAndWait(deadline);
+  for (bool busy = finish_work; busy && open > 0;) {
+    busy = backend_.engine.busy();
+    open = backend_.gate.CloseAndWait(Clock::now() + std::chrono::seconds(1));
+  }
   // Time for the last replies to leave. Health watchers never end by themselves.
   server_->Shutdown(std::chrono::system_clock::now() + std::chrono::seconds(2));
   return open;

@@ -28,9 +28,9 @@ class RpcServer {
   // With the real port, if 0 was asked for.
   const std::string& address() const { return address_; }
 
-  // Refuses new calls, waits for open ones until the deadline, and stops. Returns
-  // how many had to be cancelled.
-  int Drain(Clock::time_point deadline);
+  // Refuses new calls, waits for open ones until the deadline, and stops. With
+  // `finish_work` it waits on while the engine is busy. Returns how many it cancelled.
+  int Drain(Clock::time_point deadline, bool finish_work);
 
  private:
   RpcServer(const Flags& flags, Engine& engine, Metrics& metrics);

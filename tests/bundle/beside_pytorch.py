@@ -1,4 +1,4 @@
-"""Times Tercet beside sentence-transformers in bf16, on one GPU and in one run.
+"""Times Tercet beside sentence-transformers in bf16 (or fp16), on one GPU and in one run.
 
 It needs no network: both load a seeded model of MiniLM's shape, and embed this Python's own library.
 """
@@ -26,6 +26,11 @@ except ImportError as error:
 
 SIMULATED = sys.argv[1] == "cuda-sim"
 ROUNDS = 1 if SIMULATED else 5
+if not SIMULATED and not torch.cuda.is_available():
+    print("Skipped: this PyTorch cannot use a GPU.")
+    sys.exit(77)
+BF16 = SIMULATED or torch.cuda.get_device_capability() >= (8, 0)
+PRECISION, DTYPE = ("bf16", torch.bfloat16) if BF16 else ("fp16", torch.float16)
 
 
 def library_functions():
@@ -53,7 +58,7 @@ def seconds(work):
 
 
 def race(folder, texts, address):
-    peer = SentenceTransformer(str(folder), device="cpu" if SIMULATED else "cuda").to(torch.bfloat16)
+    peer = SentenceTransformer(str(folder), device="cpu" if SIMULATED else "cuda").to(DTYPE)
     records = "\n".join(json.dumps({"text": text}) for text in texts).encode()
 
     def ours(*options):
@@ -74,7 +79,7 @@ def race(folder, texts, address):
     mine, other = (statistics.median(side) for side in zip(*times, strict=True))
     tokens = sum(reply["token_count"] for reply in replies)
     print(f"Tercet {tokens / mine:,.0f} tokens/s; sentence-transformers {tokens / other:,.0f} (batches of {size})")
-    return print(f"Ratio {other / mine:.2f} on {torch.cuda.get_device_name()}; the target on an H100 is 1.5")
+    return print(f"Ratio {other / mine:.2f} in {PRECISION} on {torch.cuda.get_device_name()}; the H100 target is 1.5")
 
 
 def main():
@@ -83,7 +88,7 @@ def main():
         folder = Path(name)
         write_model(folder, texts)
         address = f"unix:{folder}/socket"
-        command = ["tercetd", "--listen", address, "--metrics-listen=off", "--model", folder, "--precision=bf16"]
+        command = ["tercetd", "--listen", address, "--metrics-listen=off", "--model", folder, "--precision", PRECISION]
         one_gpu = os.environ | {"CUDA_VISIBLE_DEVICES": os.environ.get("CUDA_VISIBLE_DEVICES", "0").split(",")[0]}
         with subprocess.Popen(command, stdout=subprocess.PIPE, env=one_gpu) as server:
             try:

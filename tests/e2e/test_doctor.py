@@ -33,6 +33,8 @@ CASES = {
     "driver_mismatch": ([], {"FAKE_CUINIT": "803"}, "Reboot"),
     "devices_hidden": ([], {"FAKE_CUINIT": "100", "CUDA_VISIBLE_DEVICES": ""}, "Unset CUDA_VISIBLE_DEVICES"),
     "no_device": ([], {"FAKE_CUINIT": "100"}, "nvidia-smi"),
+    "device_busy": ([lambda machine: machine.inject("busy")], {}, "exclusive mode"),
+    "device_hung": ([lambda machine: machine.inject("hang")], {"TERCET_GPU_TIMEOUT_SECONDS": "0.1"}, "Xid"),
     "cpu_only_build": ([lambda machine: machine.back_end.unlink()], {}, "Install the CUDA toolkit"),
     "no_cublas": ([need_cublas], {}, "Install the cuBLAS"),
     "no_matching_code": ([lambda machine: machine.inject("no_code")], {}, "TERCET_CUDA_ARCHITECTURES"),

@@ -70,6 +70,20 @@ def test_cuda_finishes_accepted_work_then_fails_readiness_and_exits(machine, on_
         assert server.process.wait(60) == 1
 
 
+def test_work_that_a_lost_gpu_had_accepted_outlasts_the_drain(machine):
+    with machine.serve("--model=mock:minilm", "--device=cuda", "--drain-seconds=0", "--cpu-workers=1") as server:
+        machine.inject("crash")
+        assert len(embed_all(server, ["value " * 300] * 120)) == 120
+        assert server.process.wait(60) == 1
+
+
+def test_a_fault_at_start_up_retires_every_gpu(machine):
+    machine.inject("hang")
+    with machine.serve(TINY, "--gpu-timeout-seconds=0.1", TERCET_SIM_DEVICES="2") as server:
+        assert server.metric("tercet_fallback_active", reason="device_hung") == 1
+        assert server.metric("tercet_device_usable") == 1 and embed_all(server, ["x"])[0].execution.device == "cpu"
+
+
 @pytest.mark.parametrize(("fault", "reason"), [("crash", "device_error"), ("wrong_product", "wrong_answer")])
 def test_an_idle_gpu_that_dies_is_noticed(machine, fault, reason):
     with machine.serve(TINY, "--gpu-check-seconds=0.05") as server:
