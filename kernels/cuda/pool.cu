@@ -14,8 +14,9 @@ __device__ float Combine(Pooling pooling, float a, float b) {
 }
 
 // A block for each sequence. Its warps share the tokens, a strip of columns at a time.
+// Without the second bound, ptxas spills to fit more blocks on some GPUs.
 template <typename P>
-__global__ void __launch_bounds__(kThreads) PoolKernel(Pool op) {
+__global__ void __launch_bounds__(kThreads, 1) PoolKernel(Pool op) {
   constexpr int kStrip = kWarpSize * P::kSize;
   __shared__ float partial[kWarps][kStrip];
   const int warp = static_cast<int>(threadIdx.y);
