@@ -1,4 +1,4 @@
-find_package(GTest CONFIG)
+find_package(GTest CONFIG QUIET)
 if(NOT GTest_FOUND)
   message(STATUS "Not building the tests: GoogleTest was not found")
   return()

@@ -95,7 +95,7 @@ def bench_embed(options):
         batches = ([texts[i] for i in order[at : at + size]] for at in range(0, len(texts), size))
         return np.concatenate([model.encode(batch, batch_size=size) for batch in batches])
 
-    size = min((8, 32, 64), key=lambda size: timed(lambda: peer(size))())
+    size = min((4, 8, 32), key=lambda size: min(timed(lambda: peer(size))() for _ in range(2)))
     with Server("--model", MINILM, "--device=cpu") as server:
         print(f"idle with MiniLM: {server.metric('process_resident_memory_bytes') / 1e6:.0f} MB resident")
         replies = embed(texts, "--server", server.address)
