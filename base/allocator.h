@@ -4,6 +4,10 @@
 #define TERCET_BASE_ALLOCATOR_H_
 
 #include <malloc.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstdint>
 
 namespace tercet {
 
@@ -11,6 +15,15 @@ namespace tercet {
 inline void KeepFreedMemory() {
   mallopt(M_MMAP_THRESHOLD, 16 << 20);
   mallopt(M_TRIM_THRESHOLD, 32 << 20);
+}
+
+// Gives the whole pages of a range back to the system. They stay allocated, but lose their content.
+inline void DiscardPages(const void* begin, const void* end) {
+  const uintptr_t page = getpagesize();
+  const char* first =
+      static_cast<const char*>(begin) + (page - reinterpret_cast<uintptr_t>(begin) % page);
+  const char* last = static_cast<const char*>(end) - reinterpret_cast<uintptr_t>(end) % page;
+  if (first < last) madvise(const_cast<char*>(first), last - first, MADV_DONTNEED);
 }
 
 }  // namespace tercet

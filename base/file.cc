@@ -51,19 +51,24 @@ absl::Status File::ReadAt(uint64_t offset, void* out, size_t bytes) const {
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::string> ReadFile(const std::string& path) {
-  ASSIGN_OR_RETURN(const File file, File::Open(path, O_RDONLY));
-  std::string data(file.size() + 1, '\0');
+absl::StatusOr<std::string> File::ReadAll(uint64_t expected_size) const {
+  std::string data(expected_size + 1, '\0');
   for (size_t done = 0;;) {
     if (done == data.size()) data.resize(2 * done + 4096);
-    const ssize_t count = read(file.descriptor(), data.data() + done, data.size() - done);
-    if (count < 0 && errno != EINTR) return FileError("read", path);
+    const ssize_t count = read(descriptor_, data.data() + done, data.size() - done);
+    if (count < 0 && errno != EINTR) return FileError("read", path_);
     if (count > 0) done += count;
-    if (count == 0) {
+    // A regular file that gave less than was asked for has ended.
+    if (count == 0 || (done == expected_size && done > 0)) {
       data.resize(done);
       return data;
     }
   }
+}
+
+absl::StatusOr<std::string> ReadFile(const std::string& path) {
+  ASSIGN_OR_RETURN(const File file, File::Open(path, O_RDONLY));
+  return file.ReadAll(file.size());
 }
 
 std::string GetEnv(const char* name) {

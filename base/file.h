@@ -26,6 +26,8 @@ class File {
   int descriptor() const { return descriptor_; }
   uint64_t size() const;
   absl::Status ReadAt(uint64_t offset, void* out, size_t bytes) const;
+  // Reads to the end. `expected_size` is what size() gave. The result has room for one more byte.
+  absl::StatusOr<std::string> ReadAll(uint64_t expected_size) const;
 
  private:
   File(int descriptor, std::string path);

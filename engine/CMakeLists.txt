@@ -3,8 +3,12 @@ add_library(tercet_engine STATIC
   models/bert.cc models/download.cc models/embed_job.cc models/http.cc models/hub.cc
   models/load_model.cc models/mock_model.cc models/model_files.cc models/static_model.cc
   models/tensors.cc models/weights.cc
-  python/codecs.cc python/dump.cc python/future.cc python/literals.cc python/messages.cc python/parse_job.cc
-  python/parser.cc python/schema.cc python/source.cc python/tree.cc python/unicode.cc
+  python/api.cc python/api_imports.cc python/api_text.cc python/arithmetic.cc python/broken_line.cc
+  python/check_tree.cc python/chunks.cc python/codecs.cc python/crossover.cc python/dump.cc
+  python/first_error.cc python/fold.cc python/future.cc python/gpu_batch.cc python/line_table.cc
+  python/literals.cc python/messages.cc python/notebook.cc python/parse_job.cc python/parsed_file.cc
+  python/parser.cc python/python2.cc python/recovery.cc python/schema.cc python/source.cc
+  python/syntax.cc python/tree.cc python/unicode.cc python/versions.cc
   scheduler/cpu_count.cc scheduler/probe.cc scheduler/scheduler.cc scheduler/workspace.cc
   tokenizer/added_tokens.cc tokenizer/characters.cc tokenizer/read_tokenizer.cc tokenizer/tokenizer.cc
   verify/compare_json.cc verify/rule.cc verify/tensor.cc verify/verify_job.cc)

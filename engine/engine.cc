@@ -38,7 +38,7 @@ absl::StatusOr<std::unique_ptr<Engine>> Engine::Create(EngineOptions options) {
 }
 
 Engine::Engine(EngineOptions options)
-    : options_(std::move(options)), sensors_(options_.system_root) {}
+    : options_(std::move(options)), sensors_(options_.system_root), parse_(options_.parse) {}
 
 absl::Status Engine::Start() {
   const bool gpu_required =
@@ -72,6 +72,10 @@ absl::Status Engine::Start() {
     break;
   }
   if (pools_.size() > 1 && std::ssize(workspaces) == pools_[0].workers) fallback_ = pools_[1].error;
+  if (options_.parse.device == ParseDevice::kGpu && std::ssize(workspaces) == pools_[0].workers) {
+    return absl::FailedPreconditionError(
+        Cat("--parse-device gpu: ", fallback_.ok() ? "--device is cpu" : fallback_.message()));
+  }
   Scheduler::Options scheduling = options_.scheduler;
   scheduling.fallback_reason = std::string(fallback_.message());
   scheduler_ = std::make_unique<Scheduler>(std::move(scheduling), std::move(workspaces));
@@ -97,6 +101,7 @@ absl::Status Engine::PrepareGpu(Pool& gpu, Workspaces& workspaces) {
     return ProblemStatus(GpuProblem::kNoBFloat16, "bf16 needs compute capability 8.0");
   }
   RETURN_IF_ERROR(Annotate(SelfTest(*gpu.device, gpu_type()), "the start-up check failed"));
+  RETURN_IF_ERROR(parse_.CheckGpu(*gpu.device));
   for (const auto& model : models_)
     RETURN_IF_ERROR(Annotate(model->AddGpu(*gpu.device), "cannot load the weights"));
   // The batches take at most half of what is free. If that was overstated, they shrink further.
@@ -106,17 +111,24 @@ absl::Status Engine::PrepareGpu(Pool& gpu, Workspaces& workspaces) {
     const bool last = gpu.halvings == kMostHalvings;
     if (!last && (need.staging + need.scratch) * gpu.workers > available / 2) continue;
     const absl::Status status = AddWorkers(gpu, workspaces);
+    if (status.ok()) break;
     if (last || !absl::IsResourceExhausted(status))
       return Annotate(status, "cannot make room for batches");
   }
+  // The first GPU that serves stands for them all.
+  if (std::ssize(workspaces) > pools_[0].workers + gpu.workers) return absl::OkStatus();
+  const absl::Status status = parse_.UseGpus(*workspaces.back(), pools_[0].workers);
+  if (!status.ok()) workspaces.resize(pools_[0].workers);
+  return Annotate(status, "cannot time the parser");
 }
 
 MemoryNeed Engine::NeedOf(const Pool& pool) const {
   MemoryNeed most = VerifyJob::Need(pool.device->info(), pool.halvings);
-  for (const auto& model : models_) {
-    const MemoryNeed need = model->Need(pool.device->info(), pool.halvings);
+  const auto cover = [&](MemoryNeed need) {
     most = {std::max(most.staging, need.staging), std::max(most.scratch, need.scratch)};
-  }
+  };
+  cover(parse_.Need(pool.device->info(), pool.halvings));
+  for (const auto& model : models_) cover(model->Need(pool.device->info(), pool.halvings));
   return most;
 }
 
@@ -178,7 +190,8 @@ EngineStatus Engine::Status() const {
                          .driver_version = LoadedDriverVersion(),
                          .runtime_version = runtime_version_,
                          .fallback = retired.ok() ? fallback_ : retired,
-                         .queues = scheduler_->Queues()};
+                         .queues = scheduler_->Queues(),
+                         .parse = parse_.Status()};
   std::vector<const DeviceInfo*> computing;  // Those that run device work.
   for (const Pool& pool : pools_) {
     if (status.devices.emplace_back(StatusOf(pool, retired)).error.ok())
@@ -188,9 +201,11 @@ EngineStatus Engine::Status() const {
                          bool mock) {
     status.placements.push_back({operation, model, device.id, ImplementationOn(device, mock)});
   };
-  place("parse", "", *computing[0], false);
-  for (const DeviceInfo* device : computing)
-    place("verify", "", *device, false);  // JSON is always the CPU's.
+  for (const DeviceInfo* device : computing) {
+    // Broken files and JSON are always the CPU's.
+    if (device->shares_host_memory || status.parse.uses_gpu) place("parse", "", *device, false);
+    place("verify", "", *device, false);
+  }
   if (computing.size() > 1) computing.erase(computing.begin());
   for (const auto& job : models_) {
     ModelStatus& model = status.models.emplace_back(job->status());

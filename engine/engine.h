@@ -35,6 +35,7 @@ struct EngineOptions {
   Clock::duration gpu_timeout = kDefaultStreamTimeout;
   bool require_real = false;
   std::string system_root;  // Stands for "/" in tests.
+  ParseSettings parse;
   Scheduler::Options scheduler;
 };
 
@@ -73,6 +74,7 @@ struct EngineStatus {
   std::vector<ModelStatus> models;
   std::vector<Placement> placements;
   std::vector<Scheduler::QueueStatus> queues;
+  ParseStatus parse;
 };
 
 // Thread-safe. No method but Create and the destructor waits for work.

@@ -15,6 +15,7 @@
 #include "kernels/ops/copy.h"
 #include "kernels/ops/gather_tokens.h"
 #include "kernels/ops/mat_mul.h"
+#include "kernels/ops/parse_files.h"
 #include "kernels/ops/pool.h"
 
 namespace tercet {
@@ -23,11 +24,11 @@ namespace tercet {
 // are at least 1. Its `type` is that of its untyped arrays: float32, or on a GPU
 // also float16 or bfloat16. Sums are always taken in float32.
 using Op = std::variant<Copy, GatherTokens, MatMul, BiasActivation, AddNorm, Attention, Pool,
-                        CompareTensors>;
+                        CompareTensors, ParseFiles>;
 
 inline constexpr std::array<const char*, std::variant_size_v<Op>> kOpNames = {
-    "Copy",    "GatherTokens", "MatMul", "BiasActivation",
-    "AddNorm", "Attention",    "Pool",   "CompareTensors"};
+    "Copy",      "GatherTokens", "MatMul",         "BiasActivation", "AddNorm",
+    "Attention", "Pool",         "CompareTensors", "ParseFiles"};
 
 // Thread-safe.
 struct OpTotals {

@@ -35,6 +35,7 @@ class Splitter {
     for (const FieldDescriptor* field : fields) {
       if (field->is_repeated()) {
         if (field->cpp_type() == FieldDescriptor::CPPTYPE_INT32) TakeIds(message, field);
+        if (field->cpp_type() == FieldDescriptor::CPPTYPE_MESSAGE) TakeMessages(message, field);
       } else if (field->cpp_type() == FieldDescriptor::CPPTYPE_STRING) {
         TakeText(message, field);
       } else if (field->cpp_type() == FieldDescriptor::CPPTYPE_MESSAGE) {
@@ -67,6 +68,23 @@ class Splitter {
     for (int i = 0; i < reflection.FieldSize(message, field); ++i) {
       if (i % kChunkIds == 0) fragment = &NewFragment();
       reflection.AddInt32(fragment, field, reflection.GetRepeatedInt32(message, field, i));
+    }
+    reflection.ClearField(&message, field);
+  }
+
+  void TakeMessages(Message& message, const FieldDescriptor* field) {
+    const auto& reflection = *message.GetReflection();
+    Message* fragment = nullptr;
+    size_t bytes = 0;
+    for (int i = 0; i < reflection.FieldSize(message, field); ++i) {
+      Message& element = *reflection.MutableRepeatedMessage(&message, field, i);
+      const size_t size = element.ByteSizeLong() + 8;  // With its tag and length.
+      if (fragment == nullptr || bytes + size > kChunkBytes) {
+        fragment = &NewFragment();
+        bytes = 0;
+      }
+      bytes += size;
+      element.GetReflection()->Swap(&element, reflection.AddMessage(fragment, field));
     }
     reflection.ClearField(&message, field);
   }

@@ -99,6 +99,8 @@ std::string ToJson(const v1::GetStatusResponse& status) {
   json.Add("cuda_architectures", status.cuda_architectures())
       .Add("cuda_driver_version", status.cuda_driver_version())
       .Add("cuda_runtime_version", status.cuda_runtime_version());
+  if (status.has_parse_crossover_bytes())
+    json.Add("parse_crossover_bytes", status.parse_crossover_bytes());
   return json.AddArray("placements", EachToJson(status.placements())).Finish();
 }
 

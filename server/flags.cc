@@ -112,6 +112,18 @@ std::optional<int> ParseFlags(int argc, char** argv, Flags& flags) {
            "Largest item joined from a stream's fragments");
   AddBytes(app, "--max-queue-bytes", engine.scheduler.max_queue_bytes, 1024, size_t{1} << 40,
            "Input that each job may hold before it refuses calls");
+  AddChoice(app, "--parse-device", {"auto", "cpu", "gpu"}, engine.parse.device,
+            "Where to parse; auto takes the GPU when enough source is waiting");
+  AddBytes(app, "--parse-crossover-bytes", engine.parse.crossover_bytes, 0, size_t{1} << 40,
+           "How much is enough; 0 to measure it at start-up");
+  python::Limits& source = engine.parse.limits;
+  AddBytes(app, "--max-source-bytes", source.bytes, 1, python::kMaxSourceBytes,
+           "Largest file to parse");
+  app.add_option("--max-source-tokens", source.tokens, "Most tokens in a file")
+      ->check(CLI::Range(1, 1 << 30).description(""));
+  app.add_option("--max-source-nodes", source.nodes, "Most nodes in a file's tree")
+      ->check(CLI::Range(1, 1 << 30).description(""));
+  app.add_flag("--check-trees", engine.parse.check_trees, "Check the structure of every tree");
   app.add_option("--drain-seconds", flags.drain_seconds,
                  "How long accepted calls get after SIGTERM")
       ->check(CLI::Range(0, 86400));

@@ -18,19 +18,30 @@ endfunction()
 
 add_subdirectory(kernels)
 
+# Every build compiles it, and scripts/fuzz links it.
+add_library(parse_fuzz_target OBJECT fuzz/parse_fuzz.cc)
+target_link_libraries(parse_fuzz_target PUBLIC tercet_engine)
+if(TERCET_FUZZ)
+  add_executable(parse_fuzz)
+  target_link_libraries(parse_fuzz PRIVATE parse_fuzz_target -fsanitize=fuzzer)
+endif()
+
 # These gain nothing from optimisation, and build twice as fast without.
 set(CMAKE_CXX_FLAGS_RELEASE "-O0")
 
 add_library(fake_driver MODULE support/fake_driver.cc)
 set_target_properties(fake_driver PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/fake)
 
-add_gtest(engine_test SOURCES engine/cpu_count_test.cc engine/scheduler_test.cc engine/sensors_test.cc LIBRARIES tercet_engine)
+add_gtest(engine_test SOURCES engine/check_tree_test.cc engine/cpu_count_test.cc engine/crossover_test.cc engine/scheduler_test.cc engine/sensors_test.cc LIBRARIES tercet_engine)
 add_dependencies(engine_test fake_driver)
 discover(engine_test PROPERTIES TIMEOUT 300)
 
 add_gtest(client_test SOURCES client/client_test.cc LIBRARIES tercet_client)
 add_dependencies(client_test tercetd)
 discover(client_test PROPERTIES TIMEOUT 300)
+
+add_executable(parse_bench bench/parse_bench.cc)
+target_link_libraries(parse_bench PRIVATE tercet_engine)
 
 add_executable(verify_bench bench/verify_bench.cc)
 target_compile_options(verify_bench PRIVATE -O2)

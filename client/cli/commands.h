@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "client/cli/walker.h"
 #include "client/cpp/client.h"
 
 namespace tercet::cli {
@@ -17,10 +18,19 @@ namespace tercet::cli {
 enum ExitCode : uint8_t { kAllWell, kFindings, kFailed };
 
 struct ParseCommand {
-  std::vector<std::string> paths;
+  FileSearch search;
   v1::ParseOptions options;
+  v1::SourceFormat format = v1::SOURCE_FORMAT_UNSPECIFIED;  // Then by each file's name.
+  bool quiet = false;
 };
 absl::StatusOr<ExitCode> Run(const ParseCommand& command, Client& client, bool json);
+
+struct ApiCommand {
+  ParseCommand parse;
+  bool include_private = false;
+  bool graph = false;
+};
+absl::StatusOr<ExitCode> Run(const ApiCommand& command, Client& client, bool json);
 
 struct EmbedCommand {
   std::string path;

@@ -26,9 +26,11 @@ struct Arguments {
   std::string device;
   std::string model;
   std::string precision;
+  std::string parse_device;
   bool require_gpu = false;
   BenchCommand bench;
   ParseCommand parse;
+  ApiCommand api;
   EmbedCommand embed;
   CompareCommand compare;
   StatusCommand status;
@@ -59,21 +61,73 @@ CLI::App& AddCommand(CLI::App& app, const char* name, const char* help, const Co
   return sub;
 }
 
-void AddParse(CLI::App& app, Arguments& arguments) {
-  CLI::App& sub = AddCommand(app, "parse", "Parse Python files as CPython 3.15 does",
-                             arguments.parse, arguments);
-  sub.add_option("paths", arguments.parse.paths, "Files, folders, or - for standard input")
+// What the commands that read Python share.
+void AddSourceOptions(CLI::App& sub, ParseCommand& parse, Arguments& arguments) {
+  sub.add_option("paths", parse.search.paths, "Files, folders, or - for standard input")
       ->required();
-  const auto with = [&options = arguments.parse.options](const std::vector<std::string>& parts) {
+  sub.add_option("--exclude", parse.search.excludes,
+                 "Also pass over these patterns, as in .gitignore")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  sub.add_flag("--no-ignore", parse.search.no_ignore,
+               "Look in virtual environments, tools' folders, and what git ignores");
+  sub.add_option_function<std::string>(
+         "--python-version",
+         [&](const std::string& version) { parse.options.set_python_version(version); },
+         "Report syntax that is newer than this")
+      ->check(CLI::IsMember({"3.8", "3.9", "3.10", "3.11", "3.12", "3.13", "3.14", "3.15"}));
+  sub.add_flag_callback(
+      "--fold-constants", [&] { parse.options.set_fold_constants(true); },
+      "Replace arithmetic on literals by its result");
+  sub.add_flag_callback(
+      "--require-gpu", [&] { parse.options.set_require_real_gpu(true); },
+      "Fail unless a real GPU gets the files");
+  sub.add_option("--parse-device", arguments.parse_device, "Where the private server parses")
+      ->check(CLI::IsMember({"auto", "cpu", "gpu"}))
+      ->needs("--local");
+}
+
+void AddParse(CLI::App& app, Arguments& arguments) {
+  ParseCommand& parse = arguments.parse;
+  CLI::App& sub =
+      AddCommand(app, "parse", "Parse Python files as CPython 3.15 does", parse, arguments);
+  AddSourceOptions(sub, parse, arguments);
+  const auto with = [&options = parse.options](const std::vector<std::string>& parts) {
     options.set_include_tokens(std::ranges::count(parts, "tokens") > 0);
     options.set_include_tree(std::ranges::count(parts, "tree") > 0);
     options.set_include_dump(std::ranges::count(parts, "dump") > 0);
+    options.set_include_api(std::ranges::count(parts, "api") > 0);
+    options.set_include_chunks(std::ranges::count(parts, "chunks") > 0);
   };
   sub.add_option_function<std::vector<std::string>>("--with", with,
                                                     "What to print besides errors, with commas")
       ->delimiter(',')
       ->allow_extra_args(false)
-      ->check(CLI::IsMember({"tokens", "tree", "dump"}));
+      ->check(CLI::IsMember({"tokens", "tree", "dump", "api", "chunks"}));
+  sub.add_option_function<int>(
+         "--max-chunk-bytes", [&](int bytes) { parse.options.set_max_chunk_bytes(bytes); },
+         "Split longer chunks between statements")
+      ->check(CLI::Range(1, 1 << 30).description(""))
+      ->default_str("2000");
+  const auto format = [&](const std::string& name) {
+    v1::SourceFormat_Parse("SOURCE_FORMAT_" + absl::AsciiStrToUpper(name), &parse.format);
+  };
+  sub.add_option_function<std::string>("--format", format,
+                                       "How to read the files; by default, by their names")
+      ->check(CLI::IsMember({"python", "notebook", "ipython"}));
+  sub.add_flag_callback(
+      "--check-tree", [&] { parse.options.set_check_tree(true); },
+      "Check the structure of each tree");
+  sub.add_flag("--quiet", parse.quiet, "Receive what --with names, but do not print it");
+}
+
+void AddApi(CLI::App& app, Arguments& arguments) {
+  ApiCommand& api = arguments.api;
+  CLI::App& sub =
+      AddCommand(app, "api", "Show a package's public API, without importing it", api, arguments);
+  AddSourceOptions(sub, api.parse, arguments);
+  sub.add_flag("--private", api.include_private, "Show private names too; --json always has them");
+  sub.add_flag("--graph", api.graph, "Show which module imports which instead");
 }
 
 void AddEmbed(CLI::App& app, Arguments& arguments) {
@@ -157,6 +211,7 @@ std::vector<std::string> ServerFlags(const Arguments& arguments) {
   if (!arguments.device.empty()) flags.push_back("--device=" + arguments.device);
   if (!arguments.model.empty()) flags.push_back("--model=" + arguments.model);
   if (!arguments.precision.empty()) flags.push_back("--precision=" + arguments.precision);
+  if (!arguments.parse_device.empty()) flags.push_back("--parse-device=" + arguments.parse_device);
   return flags;
 }
 
@@ -197,6 +252,7 @@ int Main(int argc, char** argv) {
   app.set_version_flag("--version", "tercet " TERCET_VERSION);
   app.require_subcommand(1);
   AddParse(app, arguments);
+  AddApi(app, arguments);
   AddEmbed(app, arguments);
   AddCompare(app, arguments);
   AddBench(app, arguments);

@@ -1,10 +1,14 @@
 #include "client/cli/output.h"
 
+#include <clocale>
 #include <cstdio>
+#include <cstdlib>
+#include <cwchar>
 
 #include "absl/strings/str_format.h"
 #include "base/status.h"
 #include "base/utf8.h"
+#include "client/cli/progress.h"
 #include "proto/status_json.h"
 
 namespace tercet::cli {
@@ -27,13 +31,26 @@ std::string Visible(std::string_view given) {
 }  // namespace
 
 void PrintRaw(std::string_view line) {
+  EraseProgress();
   std::fwrite(line.data(), 1, line.size(), stdout);
   std::fputc('\n', stdout);
 }
 
 void Print(std::string_view line) { PrintRaw(Visible(line)); }
 
+size_t PrintedWidth(std::string_view text) {
+  static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  const locale_t before = uselocale(utf8);
+  const std::string visible = Visible(text);
+  size_t width = 0;
+  for (size_t i = 0; i < visible.size();)
+    width += std::abs(wcwidth(static_cast<wchar_t>(NextCodePoint(visible, i))));
+  uselocale(before);
+  return width;
+}
+
 void PrintError(std::string_view message) {
+  EraseProgress();
   std::fflush(stdout);
   std::fprintf(stderr, "tercet: %s\n", Visible(message).c_str());
 }

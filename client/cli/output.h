@@ -18,6 +18,9 @@ void PrintRaw(std::string_view line);
 // A line on standard output. Control characters, which could drive a terminal, are escaped.
 void Print(std::string_view line);
 
+// How many columns of a terminal Print takes for `text`.
+size_t PrintedWidth(std::string_view text);
+
 // "tercet: MESSAGE" on standard error, escaped likewise.
 void PrintError(std::string_view message);
 

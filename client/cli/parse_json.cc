@@ -119,4 +119,21 @@ std::vector<std::string> NodesToJson(const v1::ParseResult& result) {
   return nodes;
 }
 
+std::vector<std::string> ChunksToJson(const v1::ParseResult& result, std::string_view source) {
+  const std::string_view text = result.decoded_text().empty() ? source : result.decoded_text();
+  std::vector<std::string> chunks;
+  for (const v1::Chunk& chunk : result.chunks()) {
+    chunks.push_back(JsonObject()
+                         .Add("kind", EnumLabel(chunk.kind()))
+                         .Add("qualified_name", chunk.qualified_name())
+                         .Add("part", chunk.part())
+                         .Add("line", chunk.line())
+                         .Add("end_line", chunk.end_line())
+                         .Add("text", text.substr(std::min<size_t>(chunk.begin(), text.size()),
+                                                  chunk.end() - chunk.begin()))
+                         .Finish());
+  }
+  return chunks;
+}
+
 }  // namespace tercet::cli

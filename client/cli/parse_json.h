@@ -1,4 +1,4 @@
-// A parsed file's tokens and nodes, as JSON objects.
+// A parsed file's tokens, nodes and chunks, as JSON objects.
 
 #ifndef TERCET_CLIENT_CLI_PARSE_JSON_H_
 #define TERCET_CLIENT_CLI_PARSE_JSON_H_
@@ -16,6 +16,9 @@ std::vector<std::string> TokensToJson(const v1::ParseResult& result, std::string
 
 // In post-order, as on the wire. Columns count UTF-8 bytes, as in Python's `ast`.
 std::vector<std::string> NodesToJson(const v1::ParseResult& result);
+
+// With their text.
+std::vector<std::string> ChunksToJson(const v1::ParseResult& result, std::string_view source);
 
 }  // namespace tercet::cli
 

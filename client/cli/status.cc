@@ -41,6 +41,8 @@ absl::StatusOr<ExitCode> Run(const StatusCommand& /*command*/, Client& client, b
   for (const v1::Device& device : status.devices())
     Print(Cat("Device ", device.id(), ": ", device.name(), ", ", Describe(device)));
   if (!status.fallback_reason().empty()) Print(Cat("No GPU: ", status.fallback_reason()));
+  if (status.has_parse_crossover_bytes())
+    Print(Cat("Parse goes to a GPU when ", status.parse_crossover_bytes(), " bytes are waiting"));
   for (const v1::Model& model : status.models())
     Print(Cat("Model ", model.name(), ": ", Describe(model)));
   for (const v1::Placement& at : status.placements()) {

@@ -1,50 +1,20 @@
 #include "engine/python/dump.h"
 
-#include <algorithm>
 #include <cstdint>
 #include <utility>
 #include <vector>
 
-#include "absl/strings/str_format.h"
 #include "base/status.h"
-#include "base/utf8.h"
 #include "engine/python/literals.h"
 #include "engine/python/schema.h"
-#include "engine/python/source.h"
-#include "engine/python/unicode.h"
 
 namespace tercet::python {
 namespace {
 
-// Python's `repr` of a str or, less its `b`, of bytes.
-void AppendRepr(std::string_view value, bool bytes, std::string& out) {
-  const bool double_quotes =
-      value.find('\'') != std::string_view::npos && value.find('"') == std::string_view::npos;
-  const char quote = double_quotes ? '"' : '\'';
-  out.push_back(quote);
-  for (size_t i = 0; i < value.size();) {
-    const uint32_t code = bytes ? static_cast<uint8_t>(value[i++]) : NextCodePoint(value, i);
-    if (code == '\\' || code == static_cast<uint32_t>(quote)) {
-      out.append({'\\', static_cast<char>(code)});
-    } else if (code == '\n' || code == '\r' || code == '\t') {
-      out.append(code == '\n' ? "\\n" : (code == '\r' ? "\\r" : "\\t"));
-    } else if (code < 0x7F ? code >= ' ' : !bytes && IsPrintable(code)) {
-      AppendUtf8(code, out);
-    } else if (code <= 0xFF) {
-      absl::StrAppendFormat(&out, "\\x%02x", code);
-    } else if (code <= 0xFFFF) {
-      absl::StrAppendFormat(&out, "\\u%04x", code);
-    } else {
-      absl::StrAppendFormat(&out, "\\U%08x", code);
-    }
-  }
-  out.push_back(quote);
-}
-
 class Dumper {
  public:
-  Dumper(std::string_view text, std::span<const Token> tokens, std::span<const Node> nodes)
-      : text_(text), tokens_(tokens), nodes_(nodes), lines_(LineOffsets(text)) {}
+  Dumper(const Syntax& syntax, const LineTable& lines)
+      : syntax_(syntax), nodes_(syntax.nodes), lines_(lines) {}
 
   std::string Run() && {
     Enter(static_cast<uint32_t>(nodes_.size() - 1));
@@ -63,7 +33,7 @@ class Dumper {
 
   void Enter(uint32_t index) {
     const Node& node = nodes_[index];
-    if (node.kind >= NodeKind::kIdentifier) return WriteValue(node);
+    if (IsFieldLeaf(node.kind)) return WriteValue(node);
     out_.append(SchemaOf(node.kind).name).push_back('(');
     stack_.push_back({index, queue_.size()});
   }
@@ -122,45 +92,33 @@ class Dumper {
   }
 
   void WritePosition(std::string_view line_key, std::string_view column_key, uint32_t offset) {
-    const auto line = std::ranges::upper_bound(lines_, offset) - lines_.begin();
+    const int line = lines_.Line(offset);
     absl::StrAppend(&Key(line_key), line);
-    absl::StrAppend(&Key(column_key), offset - lines_[line - 1]);
+    absl::StrAppend(&Key(column_key), offset - lines_.Begin(line));
   }
 
   void WriteValue(const Node& node) {
-    value_.clear();
-    AppendValue(text_, tokens_, node, value_);
     if (node.kind == NodeKind::kOperator) {
       out_.append(TagName(node.tag)).append("()");
     } else if (node.kind == NodeKind::kAbsent) {
       out_.append("None");
-    } else if (node.tag >= Tag::kNoneValue && node.tag <= Tag::kEllipsis) {
-      out_.append(TagName(node.tag));
-    } else if (node.kind == NodeKind::kDots || node.tag == Tag::kInt || node.tag == Tag::kFloat) {
-      out_.append(value_);
-    } else if (node.tag == Tag::kImaginary) {
-      out_.append(value_, 0, value_.size() - (value_.ends_with(".0") ? 2 : 0)).push_back('j');
     } else {
-      if (node.tag == Tag::kBytes) out_.push_back('b');
-      AppendRepr(value_, node.tag == Tag::kBytes, out_);
+      AppendRepr(syntax_, node, out_);
     }
   }
 
-  std::string_view text_;
-  std::span<const Token> tokens_;
+  const Syntax& syntax_;
   std::span<const Node> nodes_;
-  std::vector<uint32_t> lines_;
+  const LineTable& lines_;
   std::vector<Frame> stack_;
   std::vector<uint32_t> queue_;
-  std::string value_;
   std::string out_;
 };
 
 }  // namespace
 
-std::string Dump(std::string_view text, std::span<const Token> tokens,
-                 std::span<const Node> nodes) {
-  return Dumper(text, tokens, nodes).Run();
+std::string Dump(const Syntax& syntax, const LineTable& lines) {
+  return Dumper(syntax, lines).Run();
 }
 
 }  // namespace tercet::python

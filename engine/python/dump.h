@@ -3,17 +3,15 @@
 #ifndef TERCET_ENGINE_PYTHON_DUMP_H_
 #define TERCET_ENGINE_PYTHON_DUMP_H_
 
-#include <span>
 #include <string>
-#include <string_view>
 
-#include "kernels/python/node.h"
-#include "kernels/python/token.h"
+#include "engine/python/line_table.h"
+#include "engine/python/syntax.h"
 
 namespace tercet::python {
 
 // Uses no recursion, so a tree may have any depth.
-std::string Dump(std::string_view text, std::span<const Token> tokens, std::span<const Node> nodes);
+std::string Dump(const Syntax& syntax, const LineTable& lines);
 
 }  // namespace tercet::python
 

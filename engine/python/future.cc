@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <string>
-#include <vector>
 
 #include "base/status.h"
 #include "base/utf8.h"
@@ -15,35 +14,30 @@ constexpr std::string_view kFeatures[] = {
     "absolute_import", "annotations",   "barry_as_FLUFL", "division",         "generator_stop",
     "generators",      "nested_scopes", "print_function", "unicode_literals", "with_statement"};
 
-std::string NameOf(std::string_view text, const Node& identifier) {
-  std::string name;
-  AppendValue(text, {}, identifier, name);
-  return name;
+// Whether the statement at `index` is in the module's own body.
+bool IsTopLevel(std::span<const Node> nodes, size_t index) {
+  size_t end = nodes.size() - 1;
+  while (end > index + 1) end -= nodes[end - 1].size;
+  return end == index + 1;
 }
 
 }  // namespace
 
-std::optional<SyntaxError> CheckFutureImports(std::string_view text, std::span<const Node> nodes) {
-  std::vector<size_t> statements;  // The module's, last first.
-  for (size_t end = nodes.size() - 1; end > 0; end -= nodes[end - 1].size)
-    statements.push_back(end - 1);
-  const bool docstring = !statements.empty() && statements.back() == 1 &&
-                         nodes[1].kind == NodeKind::kExpr &&
-                         (nodes[0].tag == Tag::kStr || nodes[0].tag == Tag::kUStr);
-  if (docstring) statements.pop_back();
-  for (; !statements.empty() && nodes[statements.back()].kind == NodeKind::kImportFrom;
-       statements.pop_back()) {
-    const size_t size = nodes[statements.back()].size;
-    const std::span<const Node> import = nodes.subspan(statements.back() + 1 - size, size);
-    if (import[0].field != Field::kModule || NameOf(text, import[0]) != "__future__") break;
-    for (const Node& node : import) {
+std::optional<Problem> CheckFutureImports(const Syntax& syntax) {
+  // Each such import is a first statement, or follows one, so no more need be looked at.
+  const std::span<const Node> nodes = syntax.nodes;
+  size_t at = nodes.size() > 2 && IsDocstring(nodes[1]) ? 2 : 0;
+  while (nodes[at].field == Field::kModule && ValueOf(syntax, nodes[at]) == "__future__") {
+    size_t end = at;
+    while (nodes[end].kind != NodeKind::kImportFrom) ++end;
+    for (const Node& node : nodes.subspan(at, end - at)) {
       if (node.field != Field::kName) continue;
-      const std::string name = NameOf(text, node);
-      if (std::ranges::find(kFeatures, name) == std::end(kFeatures)) {
-        return ErrorAt(text, node.begin,
-                       Cat("future feature ", Utf8Prefix(name, 100), " is not defined"));
-      }
+      const std::string name = ValueOf(syntax, node);
+      if (std::ranges::find(kFeatures, name) != std::end(kFeatures)) continue;
+      if (!IsTopLevel(nodes, end)) return std::nullopt;
+      return Problem{node.begin, Cat("future feature ", Utf8Prefix(name, 100), " is not defined")};
     }
+    at = end + 1;
   }
   return std::nullopt;
 }

@@ -4,16 +4,14 @@
 #define TERCET_ENGINE_PYTHON_FUTURE_H_
 
 #include <optional>
-#include <span>
-#include <string_view>
 
 #include "engine/python/source.h"
-#include "kernels/python/node.h"
+#include "engine/python/syntax.h"
 
 namespace tercet::python {
 
 // Each name in the `from __future__` imports that begin a module must be a feature.
-std::optional<SyntaxError> CheckFutureImports(std::string_view text, std::span<const Node> nodes);
+std::optional<Problem> CheckFutureImports(const Syntax& syntax);
 
 }  // namespace tercet::python
 

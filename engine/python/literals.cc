@@ -11,6 +11,7 @@
 #include "base/number_text.h"
 #include "base/status.h"
 #include "base/utf8.h"
+#include "engine/python/schema.h"
 #include "engine/python/unicode.h"
 #include "kernels/python/lexer.h"
 #include "kernels/python/scan.h"
@@ -117,8 +118,7 @@ void AppendFieldSource(std::string_view source, std::string& out) {
 
 void AppendJoinedString(std::string_view text, std::span<const Token> tokens, const Node& node,
                         std::string& out) {
-  for (auto token = std::ranges::lower_bound(tokens, node.begin, {}, &Token::begin);
-       token->begin < node.end; ++token) {
+  for (const Token* token = FindToken(tokens, node.begin); token->begin < node.end; ++token) {
     if (token->kind == TokenKind::kLBrace)
       return AppendFieldSource(Spelling(text, token->end, node.end), out);
     if (token->kind == TokenKind::kString || token->kind == TokenKind::kFStringMiddle ||
@@ -175,8 +175,7 @@ absl::Status CheckName(std::string_view text, Token& token, uint32_t& offset) {
   return absl::OkStatus();
 }
 
-}  // namespace
-
+// On an error, `offset` is where to point.
 absl::Status CheckToken(std::string_view text, Token& token, uint32_t& offset) {
   offset = token.begin;
   if (token.kind == TokenKind::kName) return CheckName(text, token, offset);
@@ -190,19 +189,82 @@ absl::Status CheckToken(std::string_view text, Token& token, uint32_t& offset) {
   return AppendString(text, token, value);
 }
 
-void AppendValue(std::string_view text, std::span<const Token> tokens, const Node& node,
-                 std::string& out) {
+// Python's `repr` of a str or, less its `b`, of bytes.
+void AppendQuoted(std::string_view value, bool bytes, std::string& out) {
+  const bool double_quotes =
+      value.find('\'') != std::string_view::npos && value.find('"') == std::string_view::npos;
+  const char quote = double_quotes ? '"' : '\'';
+  out.push_back(quote);
+  for (size_t i = 0; i < value.size();) {
+    const uint32_t code = bytes ? static_cast<uint8_t>(value[i++]) : NextCodePoint(value, i);
+    if (code == '\\' || code == static_cast<uint32_t>(quote)) {
+      out.append({'\\', static_cast<char>(code)});
+    } else if (code == '\n' || code == '\r' || code == '\t') {
+      out.append(code == '\n' ? "\\n" : (code == '\r' ? "\\r" : "\\t"));
+    } else if (code < 0x7F ? code >= ' ' : !bytes && IsPrintable(code)) {
+      AppendUtf8(code, out);
+    } else if (code <= 0xFF) {
+      absl::StrAppendFormat(&out, "\\x%02x", code);
+    } else if (code <= 0xFFFF) {
+      absl::StrAppendFormat(&out, "\\u%04x", code);
+    } else {
+      absl::StrAppendFormat(&out, "\\U%08x", code);
+    }
+  }
+  out.push_back(quote);
+}
+
+}  // namespace
+
+HostCheck CheckTokens(std::string_view text, std::span<Token> tokens) {
+  HostCheck check;
+  for (uint32_t i = 0; i < tokens.size() && !check.name; ++i) {
+    if ((tokens[i].flags & kNeedsHostCheck) == 0) continue;
+    check.ascii_names = check.ascii_names && tokens[i].kind != TokenKind::kName;
+    std::optional<BadToken>& slot = tokens[i].kind == TokenKind::kName ? check.name : check.literal;
+    uint32_t offset = 0;
+    if (const absl::Status status = CheckToken(text, tokens[i], offset); !status.ok() && !slot) {
+      slot = {i, {offset, std::string(status.message())}};
+    }
+  }
+  return check;
+}
+
+void AppendValue(const Syntax& syntax, const Node& node, std::string& out) {
+  const std::string_view text = syntax.text;
   const std::string_view spelling = Spelling(text, node.begin, node.end);
   if (node.kind == NodeKind::kName || node.kind == NodeKind::kIdentifier) {
     AppendName(spelling, out);
   } else if (node.kind == NodeKind::kDots) {
     out.append(std::to_string(std::ranges::count(spelling, '.')));
-  } else if (node.kind == NodeKind::kText || node.verbatim) {
+  } else if (node.origin == Origin::kFolded) {
+    out.append(syntax.folded->at(node.begin));
+  } else if (node.kind == NodeKind::kText || node.origin == Origin::kVerbatim) {
     AppendFieldSource(spelling, out);
   } else if (node.tag == Tag::kInt || node.tag == Tag::kFloat || node.tag == Tag::kImaginary) {
     AppendNumber(spelling, node.tag, out);
   } else if (node.tag == Tag::kStr || node.tag == Tag::kUStr || node.tag == Tag::kBytes) {
-    AppendJoinedString(text, tokens, node, out);
+    AppendJoinedString(text, syntax.tokens, node, out);
+  }
+}
+
+std::string ValueOf(const Syntax& syntax, const Node& node) {
+  std::string value;
+  AppendValue(syntax, node, value);
+  return value;
+}
+
+void AppendRepr(const Syntax& syntax, const Node& node, std::string& out) {
+  const std::string value = ValueOf(syntax, node);
+  if (node.tag >= Tag::kNoneValue && node.tag <= Tag::kEllipsis) {
+    out.append(TagName(node.tag));
+  } else if (node.kind == NodeKind::kDots || node.tag == Tag::kInt || node.tag == Tag::kFloat) {
+    out.append(value);
+  } else if (node.tag == Tag::kImaginary) {
+    out.append(value, 0, value.size() - (value.ends_with(".0") ? 2 : 0)).push_back('j');
+  } else {
+    if (node.tag == Tag::kBytes) out.push_back('b');
+    AppendQuoted(value, node.tag == Tag::kBytes, out);
   }
 }
 

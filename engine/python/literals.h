@@ -3,24 +3,38 @@
 #ifndef TERCET_ENGINE_PYTHON_LITERALS_H_
 #define TERCET_ENGINE_PYTHON_LITERALS_H_
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 
-#include "absl/status/status.h"
-#include "kernels/python/node.h"
-#include "kernels/python/token.h"
+#include "engine/python/source.h"
+#include "engine/python/syntax.h"
 
 namespace tercet::python {
 
-// Checks a token that has kNeedsHostCheck, and sets its `letter`. On an error,
-// `offset` is where to point.
-absl::Status CheckToken(std::string_view text, Token& token, uint32_t& offset);
+struct BadToken {
+  uint32_t index;
+  Problem problem;
+};
+
+// The first invalid name, and the first invalid literal before it.
+struct HostCheck {
+  std::optional<BadToken> name;
+  std::optional<BadToken> literal;
+  bool ascii_names = true;
+};
+
+// Checks the tokens that have kNeedsHostCheck, and sets their `letter`.
+HostCheck CheckTokens(std::string_view text, std::span<Token> tokens);
 
 // Appends the value that tercet.v1.Tree gives for `node`, if it has one. The
-// tokens must have passed CheckToken.
-void AppendValue(std::string_view text, std::span<const Token> tokens, const Node& node,
-                 std::string& out);
+// tokens must have passed CheckTokens, and those before the node may be left out.
+void AppendValue(const Syntax& syntax, const Node& node, std::string& out);
+std::string ValueOf(const Syntax& syntax, const Node& node);
+
+// Python's `repr` of a constant.
+void AppendRepr(const Syntax& syntax, const Node& node, std::string& out);
 
 // "invalid character '€' (U+20AC)", for the character at `offset`.
 std::string InvalidCharacterMessage(std::string_view text, size_t offset);

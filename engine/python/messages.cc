@@ -48,10 +48,11 @@ std::string_view Expression(NodeKind kind) {
   }
 }
 
-std::string Message(std::string_view text, const Fault& fault) {
+std::string Message(const LineTable& lines, const Fault& fault) {
+  const std::string_view text = lines.text();
   using enum FaultCode;
   const std::string_view here = text.substr(fault.offset, 1);
-  const auto other_line = [&] { return ErrorAt(text, fault.detail, "").line; };
+  const auto other_line = [&] { return lines.ShownLine(fault.detail); };
   switch (fault.code) {
     case kNone:
     case kArenaFull:
@@ -121,8 +122,8 @@ std::string Message(std::string_view text, const Fault& fault) {
 
 }  // namespace
 
-SyntaxError Describe(std::string_view text, const Fault& fault) {
-  return ErrorAt(text, fault.offset, Message(text, fault));
+Problem Describe(const LineTable& lines, const Fault& fault) {
+  return {fault.offset, Message(lines, fault)};
 }
 
 }  // namespace tercet::python

@@ -3,14 +3,13 @@
 #ifndef TERCET_ENGINE_PYTHON_MESSAGES_H_
 #define TERCET_ENGINE_PYTHON_MESSAGES_H_
 
-#include <string_view>
-
+#include "engine/python/line_table.h"
 #include "engine/python/source.h"
 #include "kernels/python/fault.h"
 
 namespace tercet::python {
 
-SyntaxError Describe(std::string_view text, const Fault& fault);
+Problem Describe(const LineTable& lines, const Fault& fault);
 
 }  // namespace tercet::python
 

@@ -3,6 +3,11 @@
 #ifndef TERCET_ENGINE_PYTHON_PARSE_JOB_H_
 #define TERCET_ENGINE_PYTHON_PARSE_JOB_H_
 
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,21 +18,56 @@
 namespace tercet {
 
 struct ParseRequest {
-  std::vector<std::string> sources;  // Each file's bytes.
-  python::Outputs outputs;
+  struct File {
+    std::string bytes;
+    python::Format format = python::Format::kPython;
+  };
+  std::vector<File> files;
+  python::Options options;
 };
 
-class ParseJob : private Lane {
+enum class ParseDevice : uint8_t { kAuto, kCpu, kGpu };
+
+struct ParseSettings {
+  ParseDevice device = ParseDevice::kAuto;
+  size_t crossover_bytes = 0;  // 0 to measure it.
+  bool check_trees = false;    // Whatever a request says.
+  python::Limits limits;
+};
+
+struct ParseStatus {
+  bool uses_gpu;
+  std::optional<size_t> crossover_bytes;  // With kAuto, if the GPU ever wins.
+  std::array<uint64_t, 3> handoffs;       // By Handoff, from kError on.
+};
+
+// A call goes to a GPU if enough source is waiting. What the GPU cannot finish goes to the CPU
+// pool.
+class ParseJob {
  public:
-  ParseJob() : Lane({.operation = "parse"}) {}
+  explicit ParseJob(ParseSettings settings);
+  ~ParseJob();
+
+  // For the largest batch on `device`.
+  MemoryNeed Need(const DeviceInfo& device, int halvings) const;
+
+  // Before any call: checks that a GPU parses rightly, and lets the job use those that `workspace`
+  // is one of.
+  absl::Status CheckGpu(Device& device) const;
+  absl::Status UseGpus(Workspace& workspace, int cpu_workers);
 
   void Submit(Scheduler& scheduler, ParseRequest request, CallOptions options,
               Done<python::ParsedFile> done);
 
+  ParseStatus Status() const;
+
  private:
-  // About a millisecond of work.
-  uint64_t Budget(const DeviceInfo& /*device*/) const override { return 512 << 10; }
-  absl::Status Run(std::span<Item> batch, Workspace& workspace) override;
+  class Lanes;
+
+  const ParseSettings settings_;
+  const std::unique_ptr<Lanes> lanes_;
+  std::optional<size_t> crossover_bytes_;
+  bool has_gpu_ = false;
 };
 
 }  // namespace tercet

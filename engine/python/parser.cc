@@ -2,131 +2,118 @@
 
 #include <utility>
 
-#include "engine/python/dump.h"
-#include "engine/python/future.h"
-#include "engine/python/literals.h"
-#include "engine/python/messages.h"
+#include "base/status.h"
+#include "engine/python/first_error.h"
+#include "engine/python/recovery.h"
 #include "kernels/python/lex_file.h"
 #include "kernels/python/parse_file.h"
 
 namespace tercet::python {
 namespace {
 
-// Deeper than CPython's own parser goes, and under 2 MiB of stack.
-constexpr int kMaxDepth = 6500;
-
 // Arenas larger than this, in items, are freed after the file that needed them.
-constexpr uint32_t kKeptItems = 1 << 20;
+constexpr size_t kKeptItems = 1 << 20;
 
-struct BadToken {
-  uint32_t index;
-  SyntaxError error;
+// The size of an arena that doubles when it is too small, until it is well past a limit.
+class Room {
+ public:
+  Room(size_t guess, uint32_t limit)
+      : most_(size_t{limit} + 16), size_(std::min(guess + 64, most_)) {}
+  size_t size() const { return size_; }
+  bool Grow() { return std::exchange(size_, std::min(2 * size_, most_)) < most_; }
+
+ private:
+  size_t most_;
+  size_t size_;
 };
-
-// The first invalid name, and the first invalid literal before it.
-struct HostCheck {
-  std::optional<BadToken> name;
-  std::optional<BadToken> literal;
-};
-
-HostCheck CheckTokens(std::string_view text, std::span<Token> tokens) {
-  HostCheck check;
-  for (uint32_t i = 0; i < tokens.size() && !check.name; ++i) {
-    if ((tokens[i].flags & kNeedsHostCheck) == 0) continue;
-    std::optional<BadToken>& slot = tokens[i].kind == TokenKind::kName ? check.name : check.literal;
-    uint32_t offset = 0;
-    if (const absl::Status status = CheckToken(text, tokens[i], offset); !status.ok() && !slot) {
-      slot = {i, ErrorAt(text, offset, std::string(status.message()))};
-    }
-  }
-  return check;
-}
-
-// After a syntax error CPython tokenizes the rest of the file, and most errors
-// found there win. Those of layout do not, nor any inside an f-string.
-bool OutranksSyntaxError(const LexResult& lexed) {
-  using enum FaultCode;
-  switch (lexed.fault.code) {
-    case kNone:
-    case kOpenBracket:
-    case kBadContinuation:
-    case kEndAfterContinuation:
-    case kBadDedent:
-    case kMixedTabs:
-    case kBlocksTooDeep: return false;
-    default: return !lexed.in_fstring;
-  }
-}
-
-std::optional<SyntaxError> FirstError(std::string_view text, std::span<const Token> tokens,
-                                      const LexResult& lexed, const HostCheck& check,
-                                      const ParseOutcome& parsed) {
-  const bool bad_literal = check.literal && check.literal->index <= parsed.fault_token;
-  if (!bad_literal && !check.name && parsed.fault.code == FaultCode::kNone) return std::nullopt;
-  if (check.name && check.name->index <= parsed.fault_token) return check.name->error;
-  if (!bad_literal) {
-    if (parsed.fault.code == FaultCode::kUnexpectedIndent) return Describe(text, parsed.fault);
-    if (tokens[parsed.fault_token].kind == TokenKind::kError) return Describe(text, lexed.fault);
-  }
-  if (check.name) return check.name->error;
-  if (OutranksSyntaxError(lexed)) return Describe(text, lexed.fault);
-  if (lexed.in_brackets && !lexed.in_fstring) {
-    // An open bracket takes the blame if the parser got past its line. With a
-    // comma missing, CPython looks so far ahead that it always does.
-    const uint32_t reached = tokens[bad_literal ? check.literal->index : parsed.fault_token].begin;
-    const bool past = text.find('\n', lexed.bracket_offset) < reached;
-    if (past || (parsed.fault.code == FaultCode::kMissingComma && lexed.bracket_offset < reached)) {
-      return Describe(text, {FaultCode::kOpenBracket, lexed.bracket_offset, 0});
-    }
-  }
-  return bad_literal ? check.literal->error : Describe(text, parsed.fault);
-}
 
 }  // namespace
 
-std::optional<SyntaxError> Parser::Analyze(const std::string& text) {
-  // Real code has a token in seven bytes and a node in two tokens; denser code goes round again.
-  LexResult lexed;
-  for (tokens_.Reserve(text.size() / 2 + 64);; tokens_.Reserve(size_t{2} * tokens_.capacity)) {
-    lexed = Lexer(text.c_str(), static_cast<uint32_t>(text.size()), tokens_.items.get(),
-                  tokens_.capacity)
-                .Run();
-    if (lexed.fault.code != FaultCode::kArenaFull) break;
-  }
-  tokens_.size = lexed.token_count;
-  const HostCheck check = lexed.needs_host_check ? CheckTokens(text, tokens_.used()) : HostCheck();
-
-  ParseOutcome parsed;
-  for (nodes_.Reserve(tokens_.size + 64);; nodes_.Reserve(size_t{2} * nodes_.capacity)) {
-    parsed = ParseTokens(text.c_str(), tokens_.items.get(), nodes_.items.get(), nodes_.capacity,
-                         kMaxDepth);
-    if (parsed.fault.code != FaultCode::kArenaFull) break;
-  }
-  nodes_.size = parsed.node_count;
-  std::optional<SyntaxError> error = FirstError(text, tokens_.used(), lexed, check, parsed);
-  return error ? error : CheckFutureImports(text, nodes_.used());
+absl::Status Limits::Check(size_t byte_count, uint64_t token_count, uint64_t node_count) const {
+  const auto over = [](uint64_t limit, const char* what) {
+    return absl::ResourceExhaustedError(Cat("source has more than ", limit, " ", what,
+                                            ", which is the limit of --max-source-", what));
+  };
+  if (byte_count > bytes) return over(bytes, "bytes");
+  if (token_count > tokens) return over(tokens, "tokens");
+  return node_count > nodes ? over(nodes, "nodes") : absl::OkStatus();
 }
 
-ParsedFile Parser::Parse(std::string bytes, Outputs outputs) {
-  ParsedFile file;
-  Source source = {std::move(bytes)};
-  if (std::optional<SyntaxError> error = Decode(source)) {
-    file.errors.push_back(*std::move(error));
-    return file;
+absl::StatusOr<std::optional<Problem>> Parser::Analyze(const LineTable& lines, const Limits& limits,
+                                                       Analysis& analysis) {
+  const std::string_view text = lines.text();
+  std::span<Token>& tokens = analysis.tokens;
+  LexResult lexed;
+  for (Room room(text.size(), limits.tokens);;) {
+    tokens = tokens_.Take(room.size());
+    lexed = Lexer(text.data(), static_cast<uint32_t>(text.size()), tokens.data(),
+                  static_cast<uint32_t>(tokens.size()))
+                .Run();
+    if (lexed.fault.code != FaultCode::kArenaFull) break;
+    if (!room.Grow()) return limits.Check(0, room.size());
   }
-  if (std::optional<SyntaxError> error = Analyze(source.text)) {
-    file.errors.push_back(*std::move(error));
-  } else {
-    file.node_count = nodes_.size;
-    if (outputs.tree) file.tree = ExportTree(source.text, tokens_.used(), nodes_.used());
-    if (outputs.dump) file.dump = Dump(source.text, tokens_.used(), nodes_.used());
+  tokens = tokens.first(lexed.token_count);
+  const HostCheck check = lexed.needs_host_check ? CheckTokens(text, tokens) : HostCheck();
+  analysis.ascii_names = check.ascii_names;
+
+  std::span<Node>& nodes = analysis.nodes;
+  ParseOutcome parsed;
+  for (Room room(tokens.size(), limits.nodes);;) {
+    nodes = nodes_.Take(room.size());
+    parsed = ParseTokens(text.data(), tokens.data(), nodes.data(),
+                         static_cast<uint32_t>(nodes.size()), kMaxDepth);
+    if (parsed.fault.code != FaultCode::kArenaFull) break;
+    if (!room.Grow()) return limits.Check(0, 0, room.size());
   }
-  if (outputs.tokens) file.tokens = ExportTokens(source.text, tokens_.used());
-  if (file.tokens || file.tree) {
-    file.line_offsets = LineOffsets(source.text);
-    if (source.recoded) file.recoded_text = std::move(source.text);
+  nodes = nodes.first(parsed.node_count);
+  return FirstError(lines, tokens, lexed, check, parsed);
+}
+
+absl::Status Parser::AnalyzeBroken(const LineTable& lines, const Problem& first,
+                                   const Limits& limits, Analysis& analysis) {
+  Room token_room(lines.text().size(), limits.tokens);
+  Room node_room(lines.text().size(), limits.nodes);
+  for (;;) {
+    const std::span<Token> tokens = tokens_.Take(token_room.size());
+    const std::span<Node> nodes = nodes_.Take(node_room.size());
+    Recovered recovered = Recover(lines, first, tokens, nodes);
+    if (recovered.needs_tokens && !token_room.Grow()) return limits.Check(0, tokens.size());
+    if (recovered.needs_nodes && !node_room.Grow()) return limits.Check(0, 0, nodes.size());
+    if (recovered.needs_tokens || recovered.needs_nodes) continue;
+    analysis.tokens = tokens.first(recovered.token_count);
+    analysis.nodes = nodes.first(recovered.node_count);
+    analysis.ascii_names = false;
+    analysis.problems = std::move(recovered.problems);
+    analysis.file.omitted_errors = recovered.omitted;
+    analysis.file.python2 = recovered.python2;
+    return absl::OkStatus();
   }
-  if (tokens_.capacity > kKeptItems) *this = Parser();
+}
+
+absl::StatusOr<ParsedFile> Parser::ParseInArenas(Source& source, const Options& options,
+                                                 const Limits& limits) {
+  const LineTable lines(source);
+  Analysis analysis;
+  ASSIGN_OR_RETURN(const std::optional<Problem> first, Analyze(lines, limits, analysis));
+  if (first) {
+    // As `tokenize` does, they stop at the lexer's error, while recovery goes past it.
+    if (options.tokens) analysis.file.tokens = ExportTokens(source.text, analysis.tokens);
+    RETURN_IF_ERROR(AnalyzeBroken(lines, *first, limits, analysis));
+  }
+  if (const std::optional<Problem>& problem = source.problem) {
+    std::erase_if(analysis.problems, [&](const Problem& other) {
+      return lines.Line(other.offset) == lines.Line(problem->offset);
+    });
+    analysis.problems.insert(analysis.problems.begin(), *problem);
+  }
+  RETURN_IF_ERROR(limits.Check(0, analysis.tokens.size(), analysis.nodes.size()));
+  return Complete(source, lines, std::move(analysis), options);
+}
+
+absl::StatusOr<ParsedFile> Parser::Parse(Source& source, const Options& options,
+                                         const Limits& limits) {
+  absl::StatusOr<ParsedFile> file = ParseInArenas(source, options, limits);
+  if (std::max(tokens_.capacity(), nodes_.capacity()) > kKeptItems) *this = Parser();
   return file;
 }
 

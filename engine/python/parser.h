@@ -3,67 +3,66 @@
 #ifndef TERCET_ENGINE_PYTHON_PARSER_H_
 #define TERCET_ENGINE_PYTHON_PARSER_H_
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <optional>
 #include <span>
-#include <string>
-#include <vector>
 
-#include "engine/python/source.h"
-#include "engine/python/tree.h"
-#include "kernels/python/node.h"
-#include "kernels/python/token.h"
+#include "absl/status/statusor.h"
+#include "engine/python/parsed_file.h"
 
 namespace tercet::python {
 
-// Keeps every offset, and the count of tokens and nodes, within 32 bits.
+// Keeps every offset within 32 bits, also after decoding has tripled the text.
 inline constexpr size_t kMaxSourceBytes = size_t{256} << 20;
 
-// What to return besides the errors.
-struct Outputs {
-  bool tokens = false;
-  bool tree = false;
-  bool dump = false;
-};
+// For each file.
+struct Limits {
+  size_t bytes = kMaxSourceBytes;
+  uint32_t tokens = 64'000'000;
+  uint32_t nodes = 64'000'000;
 
-struct ParsedFile {
-  std::vector<SyntaxError> errors;
-  uint32_t node_count = 0;
-  std::optional<TokenColumns> tokens;  // Up to the lexer's error, if there is one.
-  std::optional<TreeColumns> tree;     // Only without errors, like `dump`.
-  std::string dump;
-  // With tokens or a tree:
-  std::vector<uint32_t> line_offsets;
-  std::optional<std::string> recoded_text;
+  // RESOURCE_EXHAUSTED, naming the flag, for what is past its limit.
+  absl::Status Check(size_t byte_count, uint64_t token_count = 0, uint64_t node_count = 0) const;
 };
 
 // Reuses its arenas from file to file. For one thread at a time.
 class Parser {
  public:
-  // `bytes` is the file's content, of at most kMaxSourceBytes.
-  ParsedFile Parse(std::string bytes, Outputs outputs);
+  // `source` has been decoded, and is used up.
+  absl::StatusOr<ParsedFile> Parse(Source& source, const Options& options, const Limits& limits);
 
  private:
   // Uninitialised memory, so that the pages a file does not need stay untouched.
   template <typename T>
-  struct Arena {
-    void Reserve(size_t count) {
-      if (count <= capacity) return;
-      items.reset();
-      items = std::make_unique_for_overwrite<T[]>(count);
-      capacity = static_cast<uint32_t>(count);
+  class Arena {
+   public:
+    // Loses the content.
+    std::span<T> Take(size_t count) {
+      if (count > capacity_) {
+        items_.reset();
+        capacity_ = 0;
+        items_ = std::make_unique_for_overwrite<T[]>(count);
+        capacity_ = count;
+      }
+      return {items_.get(), count};
     }
-    std::span<T> used() const { return {items.get(), size}; }
+    size_t capacity() const { return capacity_; }
 
-    std::unique_ptr<T[]> items;
-    uint32_t capacity = 0;
-    uint32_t size = 0;
+   private:
+    std::unique_ptr<T[]> items_;
+    size_t capacity_ = 0;
   };
 
-  // Fills the arenas, and returns the error that CPython would report.
-  std::optional<SyntaxError> Analyze(const std::string& text);
+  // Returns the error that CPython would report, if there is one.
+  absl::StatusOr<std::optional<Problem>> Analyze(const LineTable& lines, const Limits& limits,
+                                                 Analysis& analysis);
+  absl::Status AnalyzeBroken(const LineTable& lines, const Problem& first, const Limits& limits,
+                             Analysis& analysis);
+  absl::StatusOr<ParsedFile> ParseInArenas(Source& source, const Options& options,
+                                           const Limits& limits);
 
   Arena<Token> tokens_;
   Arena<Node> nodes_;

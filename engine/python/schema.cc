@@ -43,8 +43,9 @@ constexpr std::string_view kNodes[] = {
     "MatchStar name", "MatchAs pattern name", "MatchOr patterns*",
     "TypeVar name bound default_value", "ParamSpec name default_value",
     "TypeVarTuple name default_value",
+    "Identifier", "Operator", "Absent", "Text", "Dots", "Error decorator_list* body* cases*",
 };
-static_assert(std::size(kNodes) == static_cast<size_t>(NodeKind::kTypeVarTuple));
+static_assert(std::size(kNodes) == static_cast<size_t>(NodeKind::kError));
 
 // In the order of Field.
 constexpr std::string_view kFields[] = {

@@ -32,7 +32,11 @@ struct NodeSchema {
   std::vector<FieldSchema> fields;
 };
 
-// For the kinds that are nodes in CPython: those before kIdentifier.
+// Whether the kind stands for a field that is no node in CPython.
+constexpr bool IsFieldLeaf(NodeKind kind) {
+  return kind >= NodeKind::kIdentifier && kind <= NodeKind::kDots;
+}
+
 const NodeSchema& SchemaOf(NodeKind kind);
 
 // The class of a context or an operator, or the spelling of a singleton.

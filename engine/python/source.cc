@@ -61,12 +61,48 @@ std::string StandardName(const std::string& declared) {
   return latin ? "iso-8859-1" : declared;
 }
 
+// Converts from the declared encoding, if it can.
+void Recode(Source& source, const std::string& encoding, bool bom) {
+  if (bom) {
+    source.problem = {0, Cat("the file has a UTF-8 BOM but declares ", Utf8Prefix(encoding, 100))};
+  } else if (absl::StatusOr<std::string> decoded = DecodeBytes(source.text, encoding);
+             !decoded.ok()) {
+    source.problem = {0, std::string(decoded.status().message())};
+  } else {
+    source.text = *std::move(decoded);
+    UnifyNewlines(
+        source.text);  // Only an exotic encoding can bring a CR back, or lose the newline.
+    if (!source.text.ends_with('\n')) source.text.push_back('\n');
+  }
+}
+
+// Puts U+FFFD for each NUL, and for each byte that is not UTF-8.
+void Repair(Source& source) {
+  const std::string_view text = source.text;
+  const size_t nul = text.find('\0');
+  const size_t bad = nul != kNone ? nul : FindInvalidUtf8(text);
+  if (bad == kNone) return;
+  if (!source.problem) {
+    source.problem = {
+        static_cast<uint32_t>(RepairUtf8(text.substr(0, bad)).size()),
+        nul != kNone
+            ? "source code cannot contain null bytes"
+            : absl::StrFormat("byte 0x%02x is not UTF-8, and the file declares no other encoding",
+                              static_cast<uint8_t>(text[bad]))};
+  }
+  std::ranges::replace(source.text, '\0', '\xFF');
+  source.text = RepairUtf8(source.text);
+  source.recoded = true;
+}
+
 }  // namespace
 
-std::optional<SyntaxError> Decode(Source& source) {
+void Decode(Source& source) {
   std::string& text = source.text;
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
-    return SyntaxError{1, 1, "the file is UTF-16, which Python cannot read; save it as UTF-8"};
+    source = {"\n", true,
+              Problem{0, "the file is UTF-16, which Python cannot read; save it as UTF-8"}};
+    return;
   }
   if (text.find('\r') != kNone) {
     UnifyNewlines(text);
@@ -76,42 +112,11 @@ std::optional<SyntaxError> Decode(Source& source) {
   if (bom) text.erase(0, kUtf8Bom.size());
   if (!text.empty() && text.back() != '\n') text.push_back('\n');
 
-  const std::string encoding = StandardName(DeclaredEncoding(text));
+  // A notebook's text is Unicode already.
+  const std::string encoding = StandardName(source.cells.empty() ? DeclaredEncoding(text) : "");
   source.recoded = source.recoded || bom || encoding != "utf-8";
-  if (encoding != "utf-8") {
-    if (bom) return SyntaxError{1, 1, Cat("the file has a UTF-8 BOM but declares ", encoding)};
-    absl::StatusOr<std::string> decoded = DecodeBytes(text, encoding);
-    if (!decoded.ok()) return SyntaxError{1, 1, std::string(decoded.status().message())};
-    text = *std::move(decoded);
-    UnifyNewlines(text);  // Only an exotic encoding can bring a CR back, or lose the newline.
-    if (!text.ends_with('\n')) text.push_back('\n');
-  }
-  if (const size_t nul = text.find('\0'); nul != kNone) {
-    return ErrorAt(text, nul, "source code cannot contain null bytes");
-  }
-  if (const size_t bad = FindInvalidUtf8(text); bad != kNone) {
-    return ErrorAt(
-        text, bad,
-        absl::StrFormat("byte 0x%02x is not UTF-8, and the file declares no other encoding",
-                        static_cast<uint8_t>(text[bad])));
-  }
-  return std::nullopt;
-}
-
-SyntaxError ErrorAt(std::string_view text, size_t offset, std::string message) {
-  // The end of the file counts as the end of its last line.
-  const std::string_view before = text.substr(0, std::min(offset, text.size() - 1));
-  return {static_cast<int>(std::ranges::count(before, '\n')) + 1,
-          static_cast<int>(CountCodePoints(before.substr(before.rfind('\n') + 1))) + 1,
-          std::move(message)};
-}
-
-std::vector<uint32_t> LineOffsets(std::string_view text) {
-  std::vector<uint32_t> offsets = {0};
-  for (size_t at = text.find('\n'); at != kNone; at = text.find('\n', at + 1)) {
-    offsets.push_back(static_cast<uint32_t>(at + 1));
-  }
-  return offsets;
+  if (encoding != "utf-8") Recode(source, encoding, bom);
+  Repair(source);
 }
 
 }  // namespace tercet::python

@@ -11,26 +11,31 @@
 
 namespace tercet::python {
 
-struct SyntaxError {
-  int line;    // From 1.
-  int column;  // From 1, in characters, like SyntaxError.offset.
+// A mistake, at a byte of the decoded text.
+struct Problem {
+  uint32_t offset;
   std::string message;
+};
+
+// The values are those of tercet.v1.SourceFormat.
+enum class Format : uint8_t { kPython = 1, kNotebook, kIPython };
+
+// A notebook's code cell.
+struct Cell {
+  int number;  // From 1, among cells of every type.
+  int line;    // Its first in the decoded text.
 };
 
 struct Source {
   // UTF-8 with no BOM or NUL. Every line ends in "\n", the last one too.
   std::string text;
-  bool recoded = false;  // `text` differs from the file in more than a final newline.
+  bool recoded = false;            // `text` differs from the file in more than a final newline.
+  std::optional<Problem> problem;  // Why CPython could not decode it. `text` is then a repair.
+  std::vector<Cell> cells;
 };
 
 // Takes `source.text` as the file's bytes, and decodes them in place.
-std::optional<SyntaxError> Decode(Source& source);
-
-// The error at byte `offset` of `text`.
-SyntaxError ErrorAt(std::string_view text, size_t offset, std::string message);
-
-// The offset at which each line starts, and the text's size if it ends in a newline.
-std::vector<uint32_t> LineOffsets(std::string_view text);
+void Decode(Source& source);
 
 }  // namespace tercet::python
 

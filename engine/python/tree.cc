@@ -1,9 +1,12 @@
 #include "engine/python/tree.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstring>
+#include <utility>
 
+#include "base/allocator.h"
 #include "engine/python/literals.h"
 
 namespace tercet::python {
@@ -15,9 +18,106 @@ void Append(std::string& column, uint32_t value) {
   column.append(reinterpret_cast<const char*>(&value), sizeof(value));
 }
 
-void Store(std::string& column, size_t index, uint32_t value) {
-  std::memcpy(column.data() + index * sizeof(value), &value, sizeof(value));
-}
+// Writes a tree's columns, a block of nodes at a time.
+class TreeWriter {
+ public:
+  explicit TreeWriter(const Syntax& syntax) : syntax_(syntax) {
+    for (const auto& [column, width] : Columns()) column->reserve(syntax.nodes.size() * width);
+    tree_.values.reserve(syntax.text.size() + kSlack);
+  }
+
+  const Token* next_token() const { return syntax_.tokens.data(); }
+
+  void Add(std::span<const Node> block) {
+    const size_t first = tree_.kinds.size();
+    for (const auto& [column, width] : Columns()) column->resize((first + block.size()) * width);
+    char* const kinds = tree_.kinds.data() + first;
+    char* const fields = tree_.fields.data() + first;
+    char* const tags = tree_.tags.data() + first;
+    char* const sizes = tree_.sizes.data() + 4 * first;
+    char* const begins = tree_.begins.data() + 4 * first;
+    char* const ends = tree_.ends.data() + 4 * first;
+    char* const value_ends = tree_.value_ends.data() + 4 * first;
+    const char* const text = syntax_.text.data();
+    const size_t text_size = syntax_.text.size();
+    const bool plain_names = syntax_.ascii_names;
+    Grow(block.size() * kSlack);
+    char* values = tree_.values.data();
+    auto size = static_cast<uint32_t>(size_);
+    for (size_t i = 0; i < block.size(); ++i) {
+      const Node node = block[i];
+      kinds[i] = static_cast<char>(node.kind);
+      fields[i] = static_cast<char>(node.field);
+      tags[i] = static_cast<char>(node.tag);
+      std::memcpy(sizes + 4 * i, &node.size, 4);
+      std::memcpy(begins + 4 * i, &node.begin, 4);
+      std::memcpy(ends + 4 * i, &node.end, 4);
+      // Half of all nodes are short names, which are copied with no branch on the kind.
+      const uint32_t length = node.end - node.begin;
+      const unsigned name = static_cast<unsigned>(node.kind == NodeKind::kName) |
+                            static_cast<unsigned>(node.kind == NodeKind::kIdentifier);
+      const unsigned odd_name = static_cast<unsigned>(length > kSlack) |
+                                static_cast<unsigned>(node.field == Field::kModule) |
+                                static_cast<unsigned>(node.field == Field::kName) |
+                                static_cast<unsigned>(!plain_names);
+      const unsigned other = static_cast<unsigned>(node.kind == NodeKind::kConstant) |
+                             static_cast<unsigned>(node.kind >= NodeKind::kText);
+      if (((name & odd_name) | other) != 0 || node.begin + kSlack > text_size) {
+        size = AddValue(node, size, (block.size() - i) * kSlack);
+        values = tree_.values.data();
+      } else {
+        std::memcpy(values + size, text + node.begin, kSlack);
+        size += length * name;
+      }
+      std::memcpy(value_ends + 4 * i, &size, 4);
+    }
+    size_ = size;
+    SkipTokens(block.back().begin);
+  }
+
+  TreeColumns Finish() && {
+    tree_.values.resize(size_);
+    return std::move(tree_);
+  }
+
+ private:
+  static constexpr size_t kSlack = 32;
+
+  std::array<std::pair<std::string*, size_t>, 7> Columns() {
+    return {{{&tree_.kinds, 1},
+             {&tree_.fields, 1},
+             {&tree_.tags, 1},
+             {&tree_.sizes, 4},
+             {&tree_.begins, 4},
+             {&tree_.ends, 4},
+             {&tree_.value_ends, 4}}};
+  }
+
+  void Grow(size_t room) {
+    if (tree_.values.size() < size_ + room) tree_.values.resize(size_ + room + kSlack);
+  }
+
+  // Leaves come in source order, so no later one needs the tokens before this one.
+  void SkipTokens(uint32_t offset) {
+    syntax_.tokens = syntax_.tokens.subspan(FindToken(syntax_.tokens, offset) - next_token());
+  }
+
+  uint32_t AddValue(const Node& node, uint32_t size, size_t room) {
+    if (node.size != 1) return size;
+    if (node.tag >= Tag::kStr && node.tag <= Tag::kBytes) SkipTokens(node.begin);
+    value_.clear();
+    AppendValue(syntax_, node, value_);
+    size_ = size + value_.size();
+    Grow(room);
+    value_.copy(tree_.values.data() + size, value_.size());
+    return static_cast<uint32_t>(size_);
+  }
+
+  Syntax syntax_;
+  TreeColumns tree_;
+  size_t size_ = 0;  // Of the values, which have slack after them.
+  std::string value_;
+};
 
 }  // namespace
 
@@ -55,25 +155,18 @@ TokenColumns ExportTokens(std::string_view text, std::span<const Token> tokens) 
   return columns;
 }
 
-TreeColumns ExportTree(std::string_view text, std::span<const Token> tokens,
-                       std::span<const Node> nodes) {
-  TreeColumns tree;
-  for (std::string* column : {&tree.kinds, &tree.fields, &tree.tags}) column->resize(nodes.size());
-  for (std::string* column : {&tree.sizes, &tree.begins, &tree.ends, &tree.value_ends}) {
-    column->resize(nodes.size() * sizeof(uint32_t));
+TreeColumns ExportTree(Syntax syntax) {
+  constexpr size_t kBlock = 256;
+  constexpr size_t kDiscardEvery = size_t{1} << 17;
+  TreeWriter writer(syntax);
+  for (size_t i = 0; i < syntax.nodes.size(); i += kBlock) {
+    if (i % kDiscardEvery == 0 && i > 0) {
+      DiscardPages(syntax.nodes.data(), &syntax.nodes[i]);
+      DiscardPages(syntax.tokens.data(), writer.next_token());
+    }
+    writer.Add(syntax.nodes.subspan(i, std::min(kBlock, syntax.nodes.size() - i)));
   }
-  for (size_t i = 0; i < nodes.size(); ++i) {
-    const Node& node = nodes[i];
-    tree.kinds[i] = static_cast<char>(node.kind);
-    tree.fields[i] = static_cast<char>(node.field);
-    tree.tags[i] = static_cast<char>(node.tag);
-    Store(tree.sizes, i, node.size);
-    Store(tree.begins, i, node.begin);
-    Store(tree.ends, i, node.end);
-    if (node.size == 1) AppendValue(text, tokens, node, tree.values);
-    Store(tree.value_ends, i, static_cast<uint32_t>(tree.values.size()));
-  }
-  return tree;
+  return std::move(writer).Finish();
 }
 
 }  // namespace tercet::python

@@ -9,8 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "kernels/python/node.h"
-#include "kernels/python/token.h"
+#include "engine/python/syntax.h"
 
 namespace tercet::python {
 
@@ -35,8 +34,9 @@ struct TreeColumns {
 // The tokens of Python's `tokenize`: those of the lexer, with COMMENT and NL between them.
 TokenColumns ExportTokens(std::string_view text, std::span<const Token> tokens);
 
-TreeColumns ExportTree(std::string_view text, std::span<const Token> tokens,
-                       std::span<const Node> nodes);
+// It must be the last to read `syntax`: a large file's tokens and nodes go back to the
+// system as their columns grow, so that both are never held in full.
+TreeColumns ExportTree(Syntax syntax);
 
 }  // namespace tercet::python
 

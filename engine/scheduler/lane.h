@@ -77,6 +77,7 @@ class Lane {
     std::string_view operation;  // For metrics.
     bool on_device = false;      // Otherwise it always runs on the CPU pool.
     bool mock = false;
+    bool follows_up = false;  // Its items keep the Execution of the lane that did the real work.
   };
 
   explicit Lane(Traits traits) : traits_(traits) {}

@@ -181,6 +181,7 @@ absl::Status Scheduler::RunBatch(Batch& batch, Workspace& workspace) {
       .compute_seconds = Seconds(Clock::now() - start),
   };
   if (options_.on_batch) options_.on_batch(traits.operation, execution);
+  if (traits.follows_up) return absl::OkStatus();
   for (const Item& item : batch.items) {
     execution.queue_seconds = Seconds(start - item.call->arrival_);
     execution.fallback_reason = item.fallback != nullptr ? item.fallback : batch.fallback_reason;

@@ -17,7 +17,7 @@ Workspace::Workspace(Device& device, std::unique_ptr<Stream> stream, int halving
     : device_(device), stream_(std::move(stream)), halvings_(halvings) {}
 
 absl::Status Workspace::Begin(MemoryNeed need) {
-  staged_ = uploaded_ = scratch_used_ = 0;
+  staged_ = synced_ = scratch_used_ = 0;
   if (need.staging > capacity_.staging) {
     const bool shared = device_.info().shares_host_memory;
     ASSIGN_OR_RETURN(Buffer pinned,
@@ -46,14 +46,15 @@ size_t Workspace::Take(size_t& used, size_t capacity, size_t bytes, size_t align
 }
 
 void Workspace::Upload() {
-  uploaded_ = staged_;
-  Enqueue(Copy{Copy::kUpload, pinned_.get(), device_staging(), uploaded_});
+  synced_ = staged_;
+  Enqueue(Copy{Copy::kUpload, pinned_.get(), device_staging(), synced_});
 }
 
 absl::Status Workspace::Finish() {
-  if (staged_ > uploaded_) {
-    Enqueue(Copy{Copy::kDownload, device_staging() + uploaded_, pinned_.get() + uploaded_,
-                 staged_ - uploaded_});
+  if (staged_ > synced_) {
+    Enqueue(Copy{Copy::kDownload, device_staging() + synced_, pinned_.get() + synced_,
+                 staged_ - synced_});
+    synced_ = staged_;
   }
   return stream_->Finish(Clock::now() + device_.timeout());
 }

@@ -46,7 +46,8 @@ class Workspace {
   // that fails.
   absl::Status Begin(MemoryNeed need);
 
-  // Arrays staged before Upload are inputs, and those after it are outputs.
+  // Arrays staged before Upload are inputs, and those after it, and after any StageRoom, are
+  // outputs.
   template <typename T>
   Staged<T> Stage(size_t count, size_t alignment = kBufferAlignment) {
     const size_t at = Take(staged_, capacity_.staging, count * sizeof(T), alignment);
@@ -56,6 +57,19 @@ class Workspace {
   T* Scratch(size_t count) {
     return reinterpret_cast<T*>(scratch_.get() + Take(scratch_used_, capacity_.scratch,
                                                       count * sizeof(T), kBufferAlignment));
+  }
+
+  // For an output of unknown size, which Finish leaves on the device. Once its size is known,
+  // call Fetch and then Finish again.
+  template <typename T>
+  Staged<T> StageRoom(size_t count) {
+    const Staged<T> room = Stage<T>(count);
+    synced_ = staged_;
+    return room;
+  }
+  template <typename T>
+  void Fetch(Staged<T> room, size_t count) {
+    if (count > 0) Enqueue(Copy{Copy::kDownload, room.device, room.host, count * sizeof(T)});
   }
 
   void Upload();
@@ -76,7 +90,7 @@ class Workspace {
   Buffer mirror_;  // Of `pinned_`, on the device; null on the CPU.
   Buffer scratch_;
   size_t staged_ = 0;
-  size_t uploaded_ = 0;
+  size_t synced_ = 0;  // What Finish need not download.
   size_t scratch_used_ = 0;
 };
 

@@ -4,6 +4,8 @@
 #ifndef TERCET_KERNELS_CHECK_OP_CHECKS_H_
 #define TERCET_KERNELS_CHECK_OP_CHECKS_H_
 
+#include <string>
+
 #include "absl/status/status.h"
 #include "kernels/check/op_bench.h"
 
@@ -18,8 +20,13 @@ absl::Status CheckAttention(OpBench& bench, int head_size);
 absl::Status CheckPool(OpBench& bench, int width);
 absl::Status CheckCompareTensors(OpBench& bench, int count);
 
-// All of them, in float32 and in `type`. If only the kernels for tensor cores
-// answer wrongly, it turns those off on the device, and their twins serve.
+// Against the lexer and the grammar run serially, on files of `copies` samples.
+absl::Status CheckParseFiles(OpBench& bench, int copies);
+// The source that it uses, with much of the grammar in it.
+std::string SamplePython(int copies);
+
+// All but ParseFiles, which not every server uses, in float32 and in `type`. If only the kernels
+// for tensor cores answer wrongly, it turns those off on the device, and their twins serve.
 absl::Status SelfTest(Device& device, DType type);
 
 }  // namespace tercet

@@ -27,6 +27,7 @@ void Run(const AddNorm& op, Context& context);
 void Run(const Attention& op, Context& context);
 void Run(const Pool& op, Context& context);
 void Run(const CompareTensors& op, Context& context);
+void Run(const ParseFiles& op, Context& context);
 
 // out[rows, columns] = x[rows, inner] * y[inner, columns], each with its own row stride.
 void Multiply(int rows, int inner, int columns, const float* x, int x_stride, const float* y,

@@ -5,19 +5,30 @@
 
 #include <cstdint>
 
-#include "kernels/python/lexer.h"
+#include "kernels/python/indent_stack.h"
 #include "kernels/python/line_parser.h"
 
 namespace tercet::python {
 
 // Call BeforeLine, put the line's subtrees in the arena, then call AfterLine.
 // It needs only the kinds and extents of lines, never their insides.
+// After a fault it has ended the statement at fault, and can go on.
 class BlockLinker {
  public:
   TERCET_HD explicit BlockLinker(NodeArena& nodes) : nodes_(nodes) { levels_[0] = {}; }
 
-  TERCET_HD bool under_match() const {
-    return depth_ > 0 && levels_[depth_ - 1].last == LineKind::kMatch;
+  // The header of the current block, and the latest line in it.
+  TERCET_HD LineKind parent() const {
+    return depth_ > 0 ? levels_[depth_ - 1].last : LineKind::kSimple;
+  }
+  TERCET_HD LineKind latest() const { return levels_[depth_].last; }
+  TERCET_HD bool under_match() const { return parent() == LineKind::kMatch; }
+
+  // Ends the statement under way, so that the next line starts one.
+  TERCET_HD FaultCode Restart(uint32_t begin) {
+    const FaultCode code = EndStatement();
+    levels_[depth_] = {LineKind::kSimple, NodeKind::kError, begin, nodes_.size(), 0, 0};
+    return code;
   }
 
   // Ends the statement above, unless the line that starts with `first` goes on with it.
@@ -28,18 +39,14 @@ class BlockLinker {
       const bool fits = word == TokenKind::kAt || word == TokenKind::kDef ||
                         word == TokenKind::kClass ||
                         (word == TokenKind::kAsync && first[1].kind == TokenKind::kDef);
-      return fits ? FaultCode::kNone : FaultCode::kDanglingDecorator;
+      return fits ? FaultCode::kNone : Restart(first->begin);
     }
     const bool clause = word == TokenKind::kElif || word == TokenKind::kElse ||
                         word == TokenKind::kExcept || word == TokenKind::kFinally;
-    if (!clause) {
-      const FaultCode code = EndStatement();
-      open = {};
-      open.first = nodes_.size();
-      return code;
-    }
+    if (!clause) return Restart(first->begin);
     if (!ClauseFits(open, word)) {
-      return open.last == LineKind::kTry ? FaultCode::kMissingHandler : FaultCode::kStrayClause;
+      const FaultCode code = Restart(first->begin);
+      return code != FaultCode::kNone ? code : FaultCode::kStrayClause;
     }
     EndClause(open);
     open.clause_first = nodes_.size();
@@ -55,15 +62,16 @@ class BlockLinker {
   TERCET_HD FaultCode AfterLine(const Line& line, uint32_t begin) {
     Statement& open = levels_[depth_];
     end_ = line.end;
-    if (line.kind >= LineKind::kDef && line.kind <= LineKind::kCase) {
+    FaultCode code = FaultCode::kNone;
+    if (line.kind >= LineKind::kDef && line.kind <= LineKind::kBroken) {
       open.kind = StatementKind(line.kind);
       open.begin = begin;
     } else if (line.kind == LineKind::kExcept || line.kind == LineKind::kExceptStar) {
-      if (open.last != LineKind::kTry && open.last != line.kind) return FaultCode::kMixedExcept;
+      if (open.last != LineKind::kTry && open.last != line.kind) code = FaultCode::kMixedExcept;
       if (line.kind == LineKind::kExceptStar) open.kind = NodeKind::kTryStar;
     }
     open.last = line.kind;
-    return FaultCode::kNone;
+    return code;
   }
 
   TERCET_HD void Indent() { levels_[++depth_] = {}; }
@@ -99,7 +107,8 @@ class BlockLinker {
       case LineKind::kAsyncWith: return NodeKind::kAsyncWith;
       case LineKind::kTry: return NodeKind::kTry;
       case LineKind::kMatch: return NodeKind::kMatch;
-      default: return NodeKind::kMatchCase;
+      case LineKind::kCase: return NodeKind::kMatchCase;
+      default: return NodeKind::kError;
     }
   }
 
@@ -132,13 +141,13 @@ class BlockLinker {
   TERCET_HD FaultCode EndStatement() {
     const Statement& open = levels_[depth_];
     if (open.last == LineKind::kSimple) return FaultCode::kNone;
-    if (open.last == LineKind::kDecorator) return FaultCode::kDanglingDecorator;
-    if (open.last == LineKind::kTry) return FaultCode::kMissingHandler;
     EndClause(open);
     for (uint32_t i = 0; i < open.elifs; ++i) nodes_.AddPending(end_);
     nodes_.Add(open.kind, open.first, open.begin, end_);
-    nodes_.back().field = open.kind == NodeKind::kMatchCase ? Field::kCases : Field::kBody;
-    return FaultCode::kNone;
+    nodes_.back().field =
+        open.kind == NodeKind::kMatchCase || under_match() ? Field::kCases : Field::kBody;
+    if (open.last == LineKind::kDecorator) return FaultCode::kDanglingDecorator;
+    return open.last == LineKind::kTry ? FaultCode::kMissingHandler : FaultCode::kNone;
   }
 
   NodeArena& nodes_;

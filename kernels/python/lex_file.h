@@ -15,8 +15,30 @@ namespace tercet::python {
 
 TERCET_HD inline LexResult Lexer::Run() {
   using enum TokenKind;
-  indents_[0] = {0, 0};
-  const char* p = LineStart(text_);
+  Tokens(LineStart(text_));
+  if (bracket_count_ > 0) Fail(FaultCode::kOpenBracket, text_ + innermost_bracket());
+  for (int i = 0; i < indents_.depth() && !failed(); ++i) Emit(kDedent, end_, end_);
+  const uint32_t stop =
+      failed() && fault_.code != FaultCode::kOpenBracket ? fault_.offset : Offset(end_);
+  *next_++ = {stop, stop, failed() ? kError : kEndMarker, 0, 0};
+  return {static_cast<uint32_t>(next_ - tokens_),
+          needs_host_check(),
+          fault_,
+          string_count_ > 0,
+          bracket_count_ > 0,
+          innermost_bracket()};
+}
+
+TERCET_HD inline uint32_t Lexer::ReadRow(uint32_t offset) {
+  by_rows_ = true;
+  const char* p = Tokens(text_ + offset);
+  if (string_count_ > 0) Fail(FaultCode::kOpenBracket, text_ + innermost_bracket());
+  return Offset(p);
+}
+
+// Reads to the end of the text or, by rows, past the next newline.
+TERCET_HD inline const char* Lexer::Tokens(const char* p) {
+  using enum TokenKind;
   while (p < end_) {
     p += *p == ' ' ? 1 : 0;  // The usual single space, without a branch.
     if (IsNameStart(*p)) {
@@ -28,6 +50,7 @@ TERCET_HD inline LexResult Lexer::Run() {
       case '\t':
       case '\f': ++p; break;
       case '\n':
+        if (by_rows_ && string_count_ == 0) return p + 1;
         p = bracket_count_ > 0 ? SkipSpaces(p + 1, end_) : LineStart(Emit(kNewline, p, p + 1));
         break;
       case '#': p = FindLineEnd(p, end_); break;
@@ -59,67 +82,52 @@ TERCET_HD inline LexResult Lexer::Run() {
       default: p = IsDigit(*p) ? Number(p) : Operator(p);
     }
   }
-  const uint32_t bracket = bracket_count_ > 0 ? brackets_[bracket_count_ - 1] : 0;
-  if (bracket_count_ > 0) Fail(FaultCode::kOpenBracket, text_ + bracket);
-  for (; indent_count_ > 0 && !failed(); --indent_count_) Emit(kDedent, end_, end_);
-  const uint32_t stop =
-      failed() && fault_.code != FaultCode::kOpenBracket ? fault_.offset : Offset(end_);
-  *next_++ = {stop, stop, failed() ? kError : kEndMarker, 0, 0};
-  return {static_cast<uint32_t>(next_ - tokens_),
-          (all_flags_ & kNeedsHostCheck) != 0,
-          fault_,
-          string_count_ > 0,
-          bracket_count_ > 0,
-          bracket};
-}
-
-// Skips blank and comment lines, then measures the next line's indentation.
-TERCET_HD inline const char* Lexer::LineStart(const char* p) {
-  while (p < end_) {
-    const char* line = p;
-    p = SkipSpaces(p, end_);
-    const auto spaces = static_cast<uint32_t>(p - line);
-    Indent indent = {spaces, spaces};
-    uint32_t before_backslash = 0;
-    for (;; ++p) {
-      if (*p == ' ') {
-        indent = {indent.column + 1, indent.alt_column + 1};
-      } else if (*p == '\t') {
-        indent = {(indent.column / 8 + 1) * 8, indent.alt_column + 1};
-      } else if (*p == '\f') {
-        indent = {0, 0};
-      } else if (*p == '\\') {
-        // The first backslash that is indented at all fixes the indentation.
-        if (before_backslash == 0) before_backslash = indent.column;
-        line = Continuation(p);
-        if (failed()) return end_;
-        p = line - 1;
-      } else {
-        break;
-      }
-    }
-    if (*p != '#' && *p != '\n') {
-      return SetIndent(line, p,
-                       before_backslash != 0 ? Indent{before_backslash, before_backslash} : indent);
-    }
-    p = FindLineEnd(p, end_) + 1;
-  }
   return p;
 }
 
-TERCET_HD inline const char* Lexer::SetIndent(const char* line, const char* p, Indent indent) {
-  if (indent.column > indents_[indent_count_].column) {
-    if (indent_count_ + 1 >= kMaxBlocks) return Fail(FaultCode::kBlocksTooDeep, p);
-    if (indent.alt_column <= indents_[indent_count_].alt_column)
-      return Fail(FaultCode::kMixedTabs, p);
-    indents_[++indent_count_] = indent;
-    return Emit(TokenKind::kIndent, line, p);
+TERCET_HD inline Margin Lexer::ReadMargin(uint32_t offset) {
+  const char* line = text_ + offset;
+  const char* p = SkipSpaces(line, end_);
+  const auto spaces = static_cast<uint32_t>(p - line);
+  Indent indent = {spaces, spaces};
+  uint32_t before_backslash = 0;
+  for (;; ++p) {
+    if (*p == ' ') {
+      indent = {indent.column + 1, indent.alt_column + 1};
+    } else if (*p == '\t') {
+      indent = {(indent.column / 8 + 1) * 8, indent.alt_column + 1};
+    } else if (*p == '\f') {
+      indent = {0, 0};
+    } else if (*p == '\\') {
+      // The first backslash that is indented at all fixes the indentation.
+      if (before_backslash == 0) before_backslash = indent.column;
+      line = Continuation(p);
+      p = line - 1;
+    } else {
+      break;
+    }
   }
-  int level = indent_count_;
-  while (indent.column < indents_[level].column) --level;
-  if (indent.column != indents_[level].column) return Fail(FaultCode::kBadDedent, p);
-  if (indent.alt_column != indents_[level].alt_column) return Fail(FaultCode::kMixedTabs, p);
-  for (; indent_count_ > level; --indent_count_) p = Emit(TokenKind::kDedent, p, p);
+  return {Offset(line), Offset(p),
+          before_backslash != 0 ? Indent{before_backslash, before_backslash} : indent};
+}
+
+// Skips blank and comment lines, then opens or closes blocks for the next line.
+TERCET_HD inline const char* Lexer::LineStart(const char* p) {
+  while (p < end_) {
+    const Margin margin = ReadMargin(Offset(p));
+    p = text_ + margin.end;
+    if (*p == '#' || *p == '\n') {
+      p = (*p == '#' ? FindLineEnd(p, end_) : p) + 1;
+      continue;
+    }
+    if (failed()) return end_;
+    const int before = indents_.depth();
+    if (const FaultCode code = indents_.MoveTo(margin.indent); code != FaultCode::kNone)
+      return Fail(code, p);
+    if (indents_.depth() > before) return Emit(TokenKind::kIndent, text_ + margin.begin, p);
+    for (int i = indents_.depth(); i < before; ++i) p = Emit(TokenKind::kDedent, p, p);
+    break;
+  }
   return p;
 }
 
@@ -147,7 +155,11 @@ TERCET_HD inline const char* Lexer::Open(const char* p, TokenKind kind) {
 }
 
 TERCET_HD inline const char* Lexer::Close(const char* p, TokenKind kind, char opener) {
-  if (bracket_count_ == 0) return Fail(FaultCode::kUnmatchedBracket, p);
+  if (bracket_count_ == 0) {
+    if (!allows_outer_brackets_) return Fail(FaultCode::kUnmatchedBracket, p);
+    ++outer_brackets_closed_;
+    return Emit(kind, p, p + 1);
+  }
   const uint32_t opened = brackets_[--bracket_count_];
   if (text_[opened] != opener) return Fail(FaultCode::kWrongBracket, p, opened);
   p = Emit(kind, p, p + 1);

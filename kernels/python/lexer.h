@@ -8,13 +8,13 @@
 
 #include "kernels/host_device.h"
 #include "kernels/python/fault.h"
+#include "kernels/python/indent_stack.h"
 #include "kernels/python/token.h"
 
 namespace tercet::python {
 
 // CPython's limits.
 inline constexpr int kMaxBrackets = 200;
-inline constexpr int kMaxBlocks = 100;
 inline constexpr int kMaxNestedStrings = 149;
 inline constexpr int kMaxNestedFields = 3;
 inline constexpr int kMaxIntDigits = 4300;
@@ -30,6 +30,16 @@ struct LexResult {
   uint32_t bracket_offset;
 };
 
+// The blanks before a logical line's first token.
+struct Margin {
+  uint32_t begin;
+  uint32_t end;
+  Indent indent;
+};
+
+// Either call Run once, or read the text a row at a time. A row is a physical line,
+// with the further ones that its strings and backslashes take in. So no string is
+// open between rows, and only brackets join them into logical lines.
 class Lexer {
  public:
   // `text` is UTF-8 with no NUL and no CR. It is empty or ends in a newline,
@@ -43,6 +53,32 @@ class Lexer {
 
   TERCET_RULE LexResult Run();
 
+  // Adds the tokens from `offset` to the row's end, with no NEWLINE or INDENT. Returns
+  // where the next row begins; after a fault, the text's size.
+  TERCET_RULE uint32_t ReadRow(uint32_t offset);
+  // Of the row at `offset`. It holds no code if the margin ends at `#` or a newline.
+  TERCET_RULE Margin ReadMargin(uint32_t offset);
+
+  // For rows that may begin inside brackets: closing one of those is no fault.
+  TERCET_HD void AllowOuterBrackets() { allows_outer_brackets_ = true; }
+  // Tokens past the capacity are counted and dropped.
+  TERCET_HD void AllowOverflow() { allows_overflow_ = true; }
+  TERCET_HD void AddNewline(uint32_t end) {
+    Emit(TokenKind::kNewline, text_ + end - 1, text_ + end);
+  }
+
+  TERCET_HD bool failed() const { return fault_.code != FaultCode::kNone; }
+  TERCET_HD const Fault& fault() const { return fault_; }
+  TERCET_HD uint32_t token_count() const {
+    return static_cast<uint32_t>(next_ - tokens_) + dropped_;
+  }
+  // Brackets opened, less brackets closed.
+  TERCET_HD int depth() const { return bracket_count_ - outer_brackets_closed_; }
+  TERCET_HD uint32_t innermost_bracket() const {
+    return bracket_count_ > 0 ? brackets_[bracket_count_ - 1] : 0;
+  }
+  TERCET_HD bool needs_host_check() const { return (all_flags_ & kNeedsHostCheck) != 0; }
+
  private:
   // An f-string or t-string that is open.
   struct OpenString {
@@ -54,15 +90,11 @@ class Lexer {
     bool is_template;
     bool in_spec;
   };
-  struct Indent {
-    uint32_t column;      // With tab stops at 8.
-    uint32_t alt_column;  // With tabs of width 1; the two must agree on order.
-  };
 
   // Each takes the position to read from and returns the next. After a fault
   // that is `end_`, which ends every loop.
   TERCET_RULE const char* LineStart(const char* p);
-  TERCET_RULE const char* SetIndent(const char* line, const char* p, Indent indent);
+  TERCET_RULE const char* Tokens(const char* p);
   TERCET_RULE const char* Continuation(const char* p);
   TERCET_RULE const char* Name(const char* p);
   TERCET_RULE const char* Operator(const char* p);
@@ -84,11 +116,13 @@ class Lexer {
            strings_[string_count_ - 1].braces == strings_[string_count_ - 1].fields;
   }
   TERCET_HD uint32_t Offset(const char* p) const { return static_cast<uint32_t>(p - text_); }
-  TERCET_HD bool failed() const { return fault_.code != FaultCode::kNone; }
 
   TERCET_HD const char* Emit(TokenKind kind, const char* begin, const char* end,
                              uint8_t flags = 0) {
-    if (next_ == last_) return Fail(FaultCode::kArenaFull, begin);
+    if (next_ == last_) [[unlikely]] {
+      ++dropped_;
+      return allows_overflow_ ? end : Fail(FaultCode::kArenaFull, begin);
+    }
     *next_++ = {Offset(begin), Offset(end), kind, flags, 0};
     all_flags_ |= flags;
     return end;
@@ -103,13 +137,17 @@ class Lexer {
   Token* const tokens_;
   Token* next_;
   Token* const last_;  // Kept for the closing token.
+  uint32_t dropped_ = 0;
   uint8_t all_flags_ = 0;
+  bool by_rows_ = false;
+  bool allows_outer_brackets_ = false;
+  bool allows_overflow_ = false;
   Fault fault_;
   int bracket_count_ = 0;
-  int indent_count_ = 0;
+  int outer_brackets_closed_ = 0;
   int string_count_ = 0;
   uint32_t brackets_[kMaxBrackets];
-  Indent indents_[kMaxBlocks];
+  IndentStack indents_;
   OpenString strings_[kMaxNestedStrings];
 };
 

@@ -19,9 +19,14 @@ namespace tercet::python {
 // clang-format off
 enum class LineKind : uint8_t {
   kSimple, kDecorator, kDef, kAsyncDef, kClass, kIf, kWhile, kFor, kAsyncFor, kWith, kAsyncWith,
-  kTry, kMatch, kCase, kElif, kElse, kExcept, kExceptStar, kFinally,
+  kTry, kMatch, kCase,
+  kBroken,  // Made only by the host's recovery.
+  kElif, kElse, kExcept, kExceptStar, kFinally,
 };
 // clang-format on
+
+// On a GPU: the stack that nested rules may take, below the parser, which must be a local.
+inline constexpr int kRuleStackBytes = 4096;
 
 // All that a line's meaning takes from the lines above it.
 struct LineContext {
@@ -89,7 +94,7 @@ class LineParser {
   class Nested {
    public:
     TERCET_HD explicit Nested(LineParser& parser) : parser_(parser) {
-      if (--parser_.depth_left_ < 0) parser_.Fail(FaultCode::kTooDeep);
+      if (--parser_.depth_left_ < 0 || parser_.OutOfStack(this)) parser_.Fail(FaultCode::kTooDeep);
     }
     TERCET_HD ~Nested() { ++parser_.depth_left_; }
 
@@ -221,6 +226,15 @@ class LineParser {
   TERCET_HD void ExpressionAs(Field field) {
     Expression();
     As(field);
+  }
+
+  // A GPU thread's stack is small, and only the compiler knows how much a level takes.
+  TERCET_HD bool OutOfStack([[maybe_unused]] const void* local) const {
+#ifdef __CUDA_ARCH__
+    return reinterpret_cast<intptr_t>(this) - reinterpret_cast<intptr_t>(local) > kRuleStackBytes;
+#else
+    return false;
+#endif
   }
 
   // Faults.

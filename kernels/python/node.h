@@ -33,6 +33,7 @@ enum class NodeKind : uint8_t {
   kAbsent,      // None in Dict.keys or arguments.kw_defaults.
   kText,        // Interpolation.str.
   kDots,        // ImportFrom.level, when it is not 0.
+  kError,       // Source that does not parse. Its children are what was saved of it.
 };
 
 // The field of its parent that a node fills.
@@ -62,15 +63,24 @@ enum class Tag : uint8_t {
 };
 // clang-format on
 
+// Where a constant's value comes from.
+enum class Origin : uint8_t {
+  kTokens,
+  kVerbatim,  // It is only the source text of a field such as `{x=}`.
+  kFolded,    // The host has computed it.
+};
+
 // Trivial, so that arenas need no clearing.
 struct Node {
   NodeKind kind;
   Field field;
   Tag tag;
-  bool verbatim;  // A constant that is only the source text of a field such as `{x=}`.
+  Origin origin;
   uint32_t size;
   uint32_t begin;  // Bytes of the decoded source.
   uint32_t end;
+
+  bool operator==(const Node&) const = default;
 };
 
 }  // namespace tercet::python

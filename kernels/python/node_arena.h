@@ -24,6 +24,13 @@ class NodeArena {
   TERCET_HD Node& back() { return nodes_[size_ - 1]; }
   TERCET_HD void Truncate(uint32_t size) { size_ = size; }
 
+  // Takes room for nodes that the caller writes. Returns false if there is none.
+  TERCET_HD bool Extend(uint32_t count) {
+    full_ = full_ || count > top_ - size_;
+    if (!full_) size_ += count;
+    return !full_;
+  }
+
   // Adds a node whose descendants are all the nodes from `first` on.
   TERCET_HD void Add(NodeKind kind, uint32_t first, uint32_t begin, uint32_t end,
                      Tag tag = Tag::kNone) {
@@ -31,7 +38,7 @@ class NodeArena {
       full_ = true;
       --size_;
     }
-    nodes_[size_] = {kind, Field::kNone, tag, false, size_ - first + 1, begin, end};
+    nodes_[size_] = {kind, Field::kNone, tag, Origin::kTokens, size_ - first + 1, begin, end};
     ++size_;
   }
 
@@ -48,7 +55,7 @@ class NodeArena {
       full_ = true;
       return;
     }
-    nodes_[--top_] = {kind, field, Tag::kNone, false, size_, begin, 0};
+    nodes_[--top_] = {kind, field, Tag::kNone, Origin::kTokens, size_, begin, 0};
   }
   TERCET_HD void AddPending(uint32_t end) {
     if (full_) return;

@@ -82,7 +82,7 @@ TERCET_HD inline void LineParser::ReplacementField(TextRun& run, bool is_templat
   const bool verbatim = debug && !run.open;
   if (debug) run = {true, true, run.tag, run.open ? run.begin : brace->end, stop->begin};
   FlushText(run);
-  if (verbatim) nodes_.back().verbatim = true;
+  if (verbatim) nodes_.back().origin = Origin::kVerbatim;
 
   const Mark mark = {nodes_.size(), brace->begin};
   Value();

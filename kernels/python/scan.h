@@ -53,6 +53,21 @@ TERCET_HD inline const char* FindLineEnd(const char* p, const char* end) {
   return FindAny(p, end, '\n', '\n', '\n');
 }
 
+template <typename Visit>
+void ForEachNewline(const char* p, const char* end, Visit visit) {
+#ifdef TERCET_SCAN_SSE2
+  for (; end - p >= 64; p += 64) {
+    uint64_t hits = 0;
+    for (int i = 0; i < 64; i += 16)
+      hits |= static_cast<uint64_t>(_mm_movemask_epi8(Equal(Load16(p + i), '\n'))) << i;
+    for (; hits != 0; hits &= hits - 1) visit(p + __builtin_ctzll(hits));
+  }
+#endif
+  for (; p < end; ++p) {
+    if (*p == '\n') visit(p);
+  }
+}
+
 TERCET_HD inline const char* SkipSpaces(const char* p, [[maybe_unused]] const char* end) {
 #ifdef TERCET_SCAN_SSE2
   for (; end - p >= 16; p += 16) {

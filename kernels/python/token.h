@@ -52,6 +52,8 @@ struct Token {
   TokenKind kind;
   uint8_t flags;
   char letter;  // Set by the host on a non-ASCII name whose normal form is one ASCII letter.
+
+  bool operator==(const Token&) const = default;
 };
 
 }  // namespace tercet::python

@@ -29,6 +29,7 @@ thread_local const char* last_reason = "no error";
 std::atomic<const char*> sticky_reason = nullptr;
 std::atomic<cudaError_t> sticky_error = cudaSuccess;
 std::atomic<bool> any_hung = false;
+std::atomic<size_t> stack_limit = 1024;  // Only remembered: a fiber's frames are not a GPU's.
 
 // Streams are never deleted, since allocations and events remember them.
 std::mutex streams_mutex;
@@ -121,6 +122,16 @@ cudaError_t cudaSetDevice(int device) {
     return sim::Refuse(cudaErrorInvalidDevice, "there is no such device");
   sim::current_device = device;
   return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit /*limit*/) {
+  *value = sim::stack_limit;
+  return sim::StickyError();
+}
+
+cudaError_t cudaDeviceSetLimit(cudaLimit /*limit*/, size_t value) {
+  sim::stack_limit = value;
+  return sim::StickyError();
 }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int /*device*/) {

@@ -148,6 +148,18 @@ void AddWork(const EngineStatus& status, Registry& now) {
     queued.Add({{"operation", queue.operation}}).Increment(static_cast<double>(queue.items));
 }
 
+void AddParser(const ParseStatus& status, Registry& now) {
+  auto& handoffs = Counter(now, "tercet_parse_handoffs_total", "Files that a GPU left to the CPU.");
+  for (size_t i = 0; const char* reason : {"error", "depth", "size"})
+    handoffs.Add({{"reason", reason}}).Increment(static_cast<double>(status.handoffs[i++]));
+  if (status.crossover_bytes) {
+    Gauge(now, "tercet_parse_crossover_bytes",
+          "Source that must be waiting for a call to go to a GPU.")
+        .Add({})
+        .Set(static_cast<double>(*status.crossover_bytes));
+  }
+}
+
 }  // namespace
 
 struct Metrics::Families {
@@ -218,6 +230,7 @@ std::string Metrics::Scrape(const Engine* engine) const {
     AddBuild(status, now);
     AddDevices(status, now);
     AddWork(status, now);
+    AddParser(status.parse, now);
   }
   const prometheus::TextSerializer serializer;
   return serializer.Serialize(now.Collect()) + serializer.Serialize(families_->registry.Collect());

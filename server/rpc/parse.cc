@@ -1,6 +1,7 @@
 #include <string_view>
 #include <utility>
 
+#include "server/rpc/parse_reply.h"
 #include "server/rpc/services.h"
 #include "server/rpc/stream_call.h"
 #include "server/rpc/unary_call.h"
@@ -9,21 +10,26 @@
 namespace tercet {
 namespace {
 
-void MoveTokens(python::TokenColumns& tokens, v1::Tokens& out) {
-  out.set_kinds(std::move(tokens.kinds));
-  out.set_begins(std::move(tokens.begins));
-  out.set_ends(std::move(tokens.ends));
+absl::StatusOr<python::Options> ReadOptions(const v1::ParseOptions& options) {
+  ASSIGN_OR_RETURN(const int version, Annotate(python::ParseVersion(options.python_version()),
+                                               "options.python_version"));
+  if (options.max_chunk_bytes() < 0) return Invalid("options.max_chunk_bytes is negative");
+  return python::Options{.tokens = options.include_tokens(),
+                         .tree = options.include_tree(),
+                         .dump = options.include_dump(),
+                         .api = options.include_api(),
+                         .chunks = options.include_chunks(),
+                         .fold_constants = options.fold_constants(),
+                         .check_tree = options.check_tree(),
+                         .version = version,
+                         .max_chunk_bytes = options.max_chunk_bytes() > 0
+                                                ? static_cast<uint32_t>(options.max_chunk_bytes())
+                                                : python::kDefaultChunkBytes};
 }
 
-void MoveTree(python::TreeColumns& tree, v1::Tree& out) {
-  out.set_kinds(std::move(tree.kinds));
-  out.set_fields(std::move(tree.fields));
-  out.set_tags(std::move(tree.tags));
-  out.set_sizes(std::move(tree.sizes));
-  out.set_begins(std::move(tree.begins));
-  out.set_ends(std::move(tree.ends));
-  out.set_value_ends(std::move(tree.value_ends));
-  out.set_values(std::move(tree.values));
+python::Format FormatOf(const v1::SourceFile& file) {
+  if (file.format() == v1::SOURCE_FORMAT_UNSPECIFIED) return python::Format::kPython;
+  return static_cast<python::Format>(v1::SourceFormat_IsValid(file.format()) ? file.format() : 0);
 }
 
 struct ParseRpc {
@@ -39,28 +45,15 @@ struct ParseRpc {
 
   static void Submit(Engine& engine, const Options& options, auto& items, const CallOptions& call,
                      Done<Value> done) {
-    ParseRequest request = {
-        {}, {options.include_tokens(), options.include_tree(), options.include_dump()}};
-    for (Item& file : items) request.sources.push_back(std::move(*file.mutable_source()));
+    const absl::StatusOr<python::Options> read = ReadOptions(options);
+    if (!read.ok()) return done(read.status());
+    ParseRequest request = {{}, *read};
+    for (Item& file : items)
+      request.files.push_back({std::move(*file.mutable_source()), FormatOf(file)});
     engine.Parse(std::move(request), call, std::move(done));
   }
 
-  static void ToReply(Value& value, Reply& reply) {
-    for (const python::SyntaxError& error : value.errors) {
-      v1::SyntaxError& out = *reply.add_syntax_errors();
-      out.set_line(error.line);
-      out.set_column(error.column);
-      out.set_message(error.message);
-    }
-    reply.set_node_count(value.node_count);
-    if (value.tokens) MoveTokens(*value.tokens, *reply.mutable_tokens());
-    if (value.tree) MoveTree(*value.tree, *reply.mutable_tree());
-    if (!value.dump.empty()) reply.set_dump(std::move(value.dump));
-    if (!value.line_offsets.empty())
-      reply.set_line_offsets(value.line_offsets.data(),
-                             value.line_offsets.size() * sizeof(uint32_t));
-    if (value.recoded_text) reply.set_decoded_text(*std::move(value.recoded_text));
-  }
+  static void ToReply(Value& value, Reply& reply) { MoveToReply(value, reply); }
 };
 
 using Generated = v1::ParseService;

@@ -68,6 +68,8 @@ v1::GetStatusResponse ReadStatus(const Engine& engine) {
   out.set_cuda_architectures(status.cuda_architectures);
   out.set_cuda_driver_version(CudaVersionText(status.driver_version));
   out.set_cuda_runtime_version(CudaVersionText(status.runtime_version));
+  if (const auto bytes = status.parse.crossover_bytes)
+    out.set_parse_crossover_bytes(static_cast<int64_t>(*bytes));
   for (const DeviceStatus& device : status.devices) ToProto(device, *out.add_devices());
   for (const ModelStatus& model : status.models) ToProto(model, *out.add_models());
   for (const Placement& at : status.placements) {

@@ -1,4 +1,4 @@
-"""Times Tercet beside its peers, in one run. It needs tests/reference/requirements.txt and a build with tests.
+"""Times Embed and Verify beside their peers. It needs tests/reference/requirements.txt and a build with tests.
 
 The two sides take turns, each answer is checked, and each figure is the median of its rounds.
 """
@@ -7,18 +7,15 @@ import argparse
 import ctypes
 import json
 import os
-import shutil
-import statistics
 import subprocess
 import sys
-import sysconfig
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 import torch
 from sentence_transformers import SentenceTransformer
+from timing import race, timed
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from reference.real_code import library_functions  # noqa: E402
@@ -26,61 +23,6 @@ from support.golden import cosine  # noqa: E402
 from support.programs import BUILD, Server, embed, run  # noqa: E402
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
-
-
-def timed(work):
-    def measure():
-        start = time.perf_counter()
-        work()
-        return time.perf_counter() - start
-
-    return measure
-
-
-def race(label, amount, unit, ours, peer_name, peer, rounds):
-    """`ours` and `peer` each do the work once, and return its seconds."""
-    times = [(ours(), peer()) for _ in range(rounds + 1)][1:]
-    mine, theirs = (statistics.median(side) for side in zip(*times, strict=True))
-    ratios = [b / a for a, b in times]
-    print(
-        f"{label}: Tercet {amount / mine:,.1f} {unit}/s, {peer_name} {amount / theirs:,.1f} {unit}/s, "
-        f"ratio {theirs / mine:.2f} (rounds {min(ratios):.2f} to {max(ratios):.2f})",
-        flush=True,
-    )
-
-
-def copy_corpus(source, target, megabytes):
-    """The first files, in order of path, that add up to the size."""
-    size = count = 0
-    for file in sorted(source.rglob("*.py")):
-        if size >= megabytes * 1e6:
-            return size, count
-        copy = target / file.relative_to(source)
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(file, copy)
-        size, count = size + file.stat().st_size, count + 1
-    sys.exit(f"{source} has only {size / 1e6:.0f} MB of Python")
-
-
-def bench_parse(options):
-    with tempfile.TemporaryDirectory() as folder, Server("--model=none", "--device=cpu") as server:
-        size, count = copy_corpus(options.corpus, Path(folder), 100)
-        ruff = [Path(sys.executable).with_name("ruff"), "check", "--isolated", "--no-cache", "--select", "E902"]
-        ruff.append(folder)
-        listed = subprocess.run([*ruff, "--show-files"], check=True, capture_output=True).stdout
-        print(f"ruff reads {len(listed.splitlines())} of the {count} files")
-
-        def ours():
-            done = run("tercet", "parse", folder, "--server", server.address)
-            assert done.stdout == f"Parsed {count} files on cpu (real): no syntax errors.\n", done.stdout
-
-        @timed
-        def peer():
-            # It exits with 1 for syntax that is newer than its default Python.
-            done = subprocess.run(ruff, capture_output=True)
-            assert done.returncode in (0, 1) and len(done.stdout) < 100_000, done.stdout[:1000]
-
-        race(f"parse {count} files", size / 1e6, "MB", timed(ours), "ruff", peer, options.rounds)
 
 
 def bench_embed(options):
@@ -143,11 +85,10 @@ def bench_verify(options):
 
 
 def main():
-    jobs = {"parse": bench_parse, "embed": bench_embed, "verify": bench_verify}
+    jobs = {"embed": bench_embed, "verify": bench_verify}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=jobs)
     parser.add_argument("--rounds", type=int, default=7)
-    parser.add_argument("--corpus", type=Path, default=Path(sysconfig.get_path("purelib")), help="100 MB of Python")
     options = parser.parse_args()
     # The peers keep freed memory, as Tercet does, rather than pay for fresh pages each time.
     for parameter in (-1, -3):  # M_TRIM_THRESHOLD and M_MMAP_THRESHOLD

@@ -141,6 +141,7 @@ def test_the_budget_shrinks_to_fit_the_memory(machine, on_cpu, fault):
 def test_a_batch_that_outgrows_its_scratch_is_split():
     # A private server takes its scratch on first use, and has no room for a batch of these.
     env = {"TERCET_SIM_MEMORY_MIB": "120", "TERCET_GPU_WORKERS": "1", "TERCET_CPU_WORKERS": "1"}
+    env["TERCET_PARSE_DEVICE"] = "cpu"
     long_ids = [[2, *[100 + i] * 510, 3] for i in range(32)]
     flags = ["--local", TINY, "--precision=fp32"]
     replies, wanted = embed(long_ids, *flags, "--device=cuda-sim", env=env), embed(long_ids, *flags, "--device=cpu")
@@ -151,7 +152,7 @@ def test_a_batch_that_outgrows_its_scratch_is_split():
 
 def test_an_item_that_fits_no_gpu_runs_on_the_cpu(machine, tmp_path):
     checkpoints.write_model("static-unlimited-int8", tmp_path / "model")
-    with machine.serve("--model", tmp_path / "model", TERCET_SIM_MEMORY_MIB="70") as server:
+    with machine.serve("--parse-device=cpu", "--model", tmp_path / "model", TERCET_SIM_MEMORY_MIB="70") as server:
         machine.inject("no_memory")
         small, large = embed_all(server, ["a b", "a b " * 500_000])
         assert (small.execution.device, large.execution.device) == ("cuda:0", "cpu")

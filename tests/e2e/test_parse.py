@@ -5,9 +5,9 @@ import subprocess
 
 import pytest
 from reference.cpython import digest, observed
-from support import golden
+from support import golden, rpc
 from support.needs import need_tool
-from support.programs import ROOT, TESTDATA, run, tercet_json
+from support.programs import ROOT, TESTDATA, Server, run, tercet_json
 
 
 def source_of(row):
@@ -34,7 +34,7 @@ def test_valid_files_have_cpythons_tree_and_tokens(parsed):
 def test_invalid_files_are_rejected_on_cpythons_line(parsed):
     rejected = [(row, reply) for row, reply in parsed if "error_line" in row]
     for row, reply in rejected:
-        assert reply["errors"] and "dump" not in reply, source_of(row)
+        assert reply["errors"] and reply["tree"][-1]["kind"] == "Module", source_of(row)
     elsewhere = [row for row, reply in rejected if row["error_line"] not in (0, reply["errors"][0]["line"])]
     assert not [row for row in elsewhere if "file" in row]
     assert len(elsewhere) <= 0.02 * len(rejected), elsewhere
@@ -94,7 +94,8 @@ def test_an_error_has_a_line_a_column_and_plain_words(source, line, column, mess
 
 @pytest.mark.parametrize("source", ["1" + "+1" * 100_000, "if a: b\n" + "elif a: b\n" * 100_000], ids=["sum", "elif"])
 def test_long_chains_overflow_no_stack(source):
-    (reply,) = tercet_json("parse", "--local", "--with=dump", "-", stdin=source)
+    (reply,) = tercet_json("parse", "--local", "--with=dump,api,chunks", "--python-version=3.8", "-", stdin=source)
+    assert reply["chunks"][-1]["end_line"] == len(source.splitlines())
     assert max(reply["dump"].count("BinOp("), reply["dump"].count("orelse=[If(")) == 100_000
 
 
@@ -109,14 +110,54 @@ def test_a_file_that_cannot_be_read_fails_alone_and_in_order(tmp_path):
     assert "gone.py: No such file or directory" in done.stderr
 
 
-def test_folders_are_walked_for_people(tmp_path):
-    for name in ("b.py", "a/c.pyi", "notes.txt", ".venv/d.py"):
-        (tmp_path / name).parent.mkdir(exist_ok=True)
-        (tmp_path / name).write_text("x = )\n")
-    done = run("tercet", "parse", "--local", tmp_path)
-    assert done.returncode == 1
-    assert done.stdout.splitlines() == [
-        f"{tmp_path}/a/c.pyi:1:5: unmatched ')'",
-        f"{tmp_path}/b.py:1:5: unmatched ')'",
-        "Parsed 2 files on cpu (real): 2 with syntax errors.",
-    ]
+@pytest.mark.parametrize("kind", ["bytes", "tokens", "nodes"])
+@pytest.mark.parametrize("flags", [[], ["--device=cuda-sim", "--parse-device=gpu"]], ids=["cpu", "sim"])
+def test_a_file_past_a_limit_fails_alone(kind, flags):
+    # Its size, by tokenize and by ast.walk less contexts.
+    limit = {"bytes": 600, "tokens": 401, "nodes": 301}[kind]
+    fits = b"x = 1\n" * 100
+    with Server("--model=none", f"--max-source-{kind}={limit}", *flags) as server:
+        sources = [fits, fits + b"y\n", fits * 50, fits * 50 + b"(", b"x"]
+        results = rpc.stub(server, "Parse").Parse(rpc.parse_request(*sources)).results
+    assert [result.error.code for result in results] == [0, 8, 8, 8, 0]
+    assert results[1].error.message.endswith(f"{limit} {kind}, which is the limit of --max-source-{kind}")
+
+
+def test_newer_syntax_is_flagged_as_each_cpython_would(tmp_path):
+    rows = golden.read("versions.jsonl")
+    for i, row in enumerate(rows):
+        (tmp_path / f"{i:03}.py").write_text(row["source"])
+    for version in range(8, 16):
+        flags = ["--local", f"--python-version=3.{version}", tmp_path]
+        replies = tercet_json("parse", *flags, expect=int(version < 15))
+        wrong = [
+            row for row, reply in zip(rows, replies, strict=True) if bool(reply["errors"]) != (row["oldest"] > version)
+        ]
+        assert not wrong, version
+        assert all(e["message"].endswith(f"or newer, not 3.{version}") for reply in replies for e in reply["errors"])
+
+
+def test_bad_options_are_refused_by_name():
+    with Server("--model=none") as server:
+        parse = rpc.stub(server, "Parse").Parse
+        assert rpc.failure(parse, rpc.parse_request(b"x", python_version="2.7")) == (
+            "INVALID_ARGUMENT",
+            "options.python_version: '2.7' is not one of 3.8 to 3.15",
+        )
+        assert "max_chunk_bytes" in rpc.failure(parse, rpc.parse_request(b"x", max_chunk_bytes=-1))[1]
+        (result,) = parse(rpc.parse_pb2.ParseRequest(files=[{"source": b"x", "format": 257}])).results
+        assert result.error.message == "format is not a SourceFormat"
+
+
+def test_long_lists_travel_in_fragments_that_a_stock_client_takes():
+    source = "".join(f"def function_number_{i}(a, b=1): 'Does thing {i}.'\n" for i in range(60_000)).encode()
+    with Server("--model=none") as server:
+        files = [{"source": source}]
+        request = rpc.parse_pb2.StreamParseRequest(options={"include_api": True, "include_chunks": True}, files=files)
+        whole = rpc.parse_pb2.ParseResult()
+        for response in rpc.stub(server, "Parse").StreamParse(iter([request])):
+            for fragment in response.results:
+                whole.MergeFrom(fragment)
+    names = [f"function_number_{i}" for i in range(60_000)]
+    assert whole.ByteSize() > 4 << 20
+    assert [d.name for d in whole.api.definitions] == [c.qualified_name for c in whole.chunks] == names

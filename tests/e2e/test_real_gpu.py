@@ -4,7 +4,7 @@ import os
 
 import pytest
 from support import golden
-from support.programs import Server, embed, run
+from support.programs import TESTDATA, Server, embed, run, tercet_json
 
 pytestmark = pytest.mark.skipif(os.environ.get("TERCET_GPU_TESTS") != "1", reason="set TERCET_GPU_TESTS=1")
 
@@ -12,6 +12,13 @@ pytestmark = pytest.mark.skipif(os.environ.get("TERCET_GPU_TESTS") != "1", reaso
 def test_the_doctor_passes_its_gate():
     done = run("tercet", "doctor", "--require-gpu")
     assert done.returncode == 0, done.stdout
+
+
+def test_the_gpu_parses_as_the_cpu_does():
+    flags = ["parse", "--local", "--with=tokens,tree", TESTDATA / "python"]
+    on_gpu, on_cpu = tercet_json(*flags, "--require-gpu", expect=1), tercet_json(*flags, "--device=cpu", expect=1)
+    assert "cuda:0" in {reply.pop("execution")["device"] for reply in on_gpu}
+    assert on_gpu == [{key: value for key, value in reply.items() if key != "execution"} for reply in on_cpu]
 
 
 @pytest.mark.parametrize(("precision", "least"), [("fp32", 0.999999), ("fp16", 0.9999)])

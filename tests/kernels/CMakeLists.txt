@@ -13,11 +13,6 @@ discover(conventions_sim_test TEST_SUFFIX /sim)
 if(TERCET_HAS_CUDA)
   add_gtest(conventions_gpu_test SOURCES conventions_test.cu LIBRARIES tercet_cuda_objects tercet_base)
   discover(conventions_gpu_test TEST_SUFFIX /gpu PROPERTIES LABELS gpu)
-
-  # Building it proves that the lexer and the grammar are valid device code.
-  add_library(python_on_device OBJECT python_on_device.cu)
-  list(GET CMAKE_CUDA_ARCHITECTURES 0 oldest)
-  set_target_properties(python_on_device PROPERTIES CUDA_ARCHITECTURES ${oldest})
 endif()
 
 # The op tests and the planted bugs, with the simulator built under a sanitizer.

@@ -64,6 +64,11 @@ TEST_P(OpsTest, Pool) { Sweep(CheckPool); }
 TEST_P(OpsTest, Attention) { Sweep(CheckAttention, {1, 32, 33, 64, 128}); }
 TEST_P(OpsTest, CompareTensors) { Sweep(CheckCompareTensors); }
 
+TEST_P(OpsTest, ParseFiles) {
+  OpBench bench(*device_, DType::kFloat32);
+  for (const int copies : {1, 12}) EXPECT_EQ(CheckParseFiles(bench, copies), absl::OkStatus());
+}
+
 TEST_P(OpsTest, AttentionWithoutTensorCores) {
   device_->DisableTensorCores();
   Sweep(CheckAttention, {32, 65});

@@ -1,30 +1,15 @@
 """Holds `tercet parse` against the CPython 3.15 that runs this: verdicts, trees and tokens."""
 
 import argparse
-import json
-import os
-import subprocess
 import sys
 import sysconfig
-import tempfile
 from collections import Counter
 from itertools import batched
 from pathlib import Path
 
 from cpython import observed, reference
 from generate_programs import programs
-
-BUILD = Path(os.environ.get("TERCET_BUILD", Path(__file__).resolve().parents[2] / "build"))
-
-
-def parse(sources):
-    with tempfile.TemporaryDirectory() as folder:
-        for i, source in enumerate(sources):
-            Path(folder, f"{i:06}.py").write_bytes(source)
-        command = [BUILD / "bin/tercet", "parse", "--local", "--json", "--with", "dump,tokens", folder]
-        done = subprocess.run(command, stdout=subprocess.PIPE, check=False)
-    assert done.returncode in (0, 1)
-    return map(json.loads, done.stdout.splitlines())
+from parse_sources import parse
 
 
 def first_difference(ours, theirs):
@@ -42,14 +27,16 @@ def main():
     parser.add_argument("--generated", type=int, default=0, help="this many random programs")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--show-lines", action="store_true", help="also print errors found on another line")
+    parser.add_argument("--simulator", action="store_true", help="parse on the simulated GPU")
     options = parser.parse_args()
+    flags = ["--with=dump,tokens", *(["--device=cuda-sim", "--parse-device=gpu"] if options.simulator else [])]
     files = sorted(Path(sysconfig.get_path("stdlib")).rglob("*.py")) if options.library else []
     groups = [*batched((file.read_bytes() for file in files), 100, strict=False)]
     groups += batched(programs(options.generated, options.seed), 5000, strict=False)
 
     tally = Counter()
     for sources in groups:
-        for source, reply in zip(sources, parse(sources), strict=True):
+        for source, reply in zip(sources, parse(sources, *flags), strict=True):
             ours, theirs = observed(reply), reference(source)
             if ours == theirs or ("error_line" in ours and theirs == {"error_line": 0}):
                 outcome = "same tree and tokens" if "dump" in ours else "rejected on the same line"

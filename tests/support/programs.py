@@ -18,9 +18,17 @@ TESTDATA = ROOT / "tests/testdata"
 
 
 def environment(extra=None):
-    """Ours, less the settings that would steer the programs. In `extra`, None unsets."""
+    """Ours, less the settings that would steer the programs. Every tree is checked. In `extra`, None unsets."""
     ours = {key: value for key, value in os.environ.items() if not key.startswith("TERCET_")}
+    ours["TERCET_CHECK_TREES"] = "1"
     return {key: value for key, value in (ours | (extra or {})).items() if value is not None}
+
+
+def write_files(root, files):
+    for name, text in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(text)
+    return root
 
 
 def wait_until(condition):

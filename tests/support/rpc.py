@@ -26,10 +26,16 @@ parse_pb2, embed_pb2, verify_pb2, execution_pb2 = (
 )
 
 
-def stub(server, job):
-    """With a stock client's limits."""
+def stub(server, job, max_bytes=4 << 20):
+    """By default, with a stock client's limits."""
     module = importlib.import_module(f"tercet.v1.{job.lower()}_pb2_grpc")
-    return getattr(module, f"{job}ServiceStub")(grpc.insecure_channel(server.address))
+    return getattr(module, f"{job}ServiceStub")(
+        grpc.insecure_channel(server.address, [("grpc.max_receive_message_length", max_bytes)])
+    )
+
+
+def parse_request(*sources, **options):
+    return parse_pb2.ParseRequest(options=options, files=[{"source": source} for source in sources])
 
 
 def embed_request(*texts):

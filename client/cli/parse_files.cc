@@ -1,0 +1,135 @@
+#include "client/cli/parse_files.h"
+
+#include <fcntl.h>
+
+#include <algorithm>
+#include <deque>
+#include <mutex>
+#include <optional>
+#include <utility>
+
+#include "base/file.h"
+#include "base/json_writer.h"
+#include "base/status.h"
+#include "base/utf8.h"
+#include "client/cli/progress.h"
+#include "client/cli/text_file.h"
+
+namespace tercet::cli {
+namespace {
+
+// No server takes more, so a larger file is not read into memory.
+constexpr uint64_t kMostBytes = uint64_t{256} << 20;
+
+absl::StatusOr<std::string> ReadSource(const std::string& path) {
+  if (path == "-") return ReadInput(path);
+  ASSIGN_OR_RETURN(const File file, File::Open(path, O_RDONLY));
+  const uint64_t size = file.size();
+  if (size > kMostBytes)
+    return Invalid(path, " has ", size, " bytes, over the limit of ", kMostBytes);
+  return file.ReadAll(size);
+}
+
+v1::SourceFormat FormatOf(const ParseCommand& command, const std::string& path) {
+  if (command.format != v1::SOURCE_FORMAT_UNSPECIFIED) return command.format;
+  if (path.ends_with(".ipy")) return v1::SOURCE_FORMAT_IPYTHON;
+  return path.ends_with(".ipynb") ? v1::SOURCE_FORMAT_NOTEBOOK : v1::SOURCE_FORMAT_UNSPECIFIED;
+}
+
+}  // namespace
+
+std::string ParseTally::Text() const {
+  return Cat("Parsed ", Count(parsed, "file"), places.Text(), ": ",
+             invalid == 0 ? "no syntax errors" : Cat(invalid, " with syntax errors"),
+             python2 == 0 ? "" : Cat(", ", python2, " of them Python 2"),
+             failed == 0 ? "" : Cat("; ", failed, " could not be parsed"), ".");
+}
+
+absl::StatusOr<ParseTally> ParseFiles(const ParseCommand& command, Client& client,
+                                      const std::function<void(ParsedInput&)>& sink) {
+  Walker walker(command.search);
+  std::mutex mutex;
+  std::deque<ParsedInput> sent;
+  // A file that cannot be read is sent empty, which keeps its place in the output.
+  const auto next = [&]() -> std::optional<v1::SourceFile> {
+    std::optional<FoundFile> found = walker.Next();
+    if (!found) return std::nullopt;
+    ParsedInput input = {*std::move(found)};
+    absl::StatusOr<std::string> source =
+        input.file.status.ok() ? ReadSource(input.file.path) : input.file.status;
+    input.file.status = source.status();
+    v1::SourceFile file;
+    file.set_format(FormatOf(command, input.file.path));
+    if (source.ok()) file.set_source(*std::move(source));
+    if (command.options.include_tokens() || command.options.include_chunks())
+      input.source = file.source();
+    const std::lock_guard lock(mutex);
+    sent.push_back(std::move(input));
+    return file;
+  };
+  ParseTally tally;
+  Progress progress("Parsed", "file");
+  RETURN_IF_ERROR(client.Parse(command.options, next, [&](v1::ParseResult result) {
+    std::unique_lock lock(mutex);
+    ParsedInput input = std::move(sent.front());
+    sent.pop_front();
+    lock.unlock();
+    absl::Status& status = input.file.status;
+    if (result.has_error() && status.ok())
+      status = Invalid(input.file.path, ": ", result.error().message());
+    if (status.ok()) {
+      ++tally.parsed;
+      tally.invalid += result.syntax_errors().empty() ? 0 : 1;
+      tally.python2 += result.python2() ? 1 : 0;
+      tally.places.Add(result.execution());
+      input.result = std::move(result);
+    } else {
+      ++tally.failed;
+      PrintError(ToStd(status.message()));
+    }
+    sink(input);
+    progress.Show(tally.parsed);
+  }));
+  if (tally.parsed + tally.failed > 0) return tally;
+  return Invalid("found no Python file there",
+                 command.search.no_ignore ? "" : "; --no-ignore also looks in ignored folders");
+}
+
+std::vector<std::string> ErrorLines(const ParsedInput& input) {
+  std::vector<std::string> lines;
+  for (const v1::SyntaxError& error : input.result.syntax_errors()) {
+    lines.push_back(Cat(input.file.path, error.cell() > 0 ? Cat(":cell ", error.cell()) : "", ":",
+                        error.line(), ":", error.column(), ": ", error.message()));
+    std::string excerpt = error.excerpt();
+    std::ranges::replace(excerpt, '\t', ' ');
+    size_t before = 0;
+    for (int column = 1; column < error.excerpt_column() && before < excerpt.size(); ++column)
+      NextCodePoint(excerpt, before);
+    lines.push_back(Cat("    ", excerpt));
+    lines.push_back(std::string(4 + PrintedWidth(excerpt.substr(0, before)), ' ') + '^');
+  }
+  if (const int64_t more = input.result.omitted_error_count(); more > 0)
+    lines.push_back(Cat(input.file.path, ": and ", Count(more, "more error")));
+  return lines;
+}
+
+std::vector<std::string> ErrorsToJson(const ParsedInput& input) {
+  if (!input.file.status.ok())
+    return {JsonObject()
+                .Add("line", 0)
+                .Add("column", 0)
+                .Add("message", ToStd(input.file.status.message()))
+                .Finish()};
+  std::vector<std::string> errors;
+  for (const v1::SyntaxError& error : input.result.syntax_errors()) {
+    JsonObject json;
+    if (error.cell() > 0) json.Add("cell", error.cell());
+    errors.push_back(json.Add("line", error.line())
+                         .Add("column", error.column())
+                         .Add("message", error.message())
+                         .Finish());
+  }
+  return errors;
+}
+
+}  // namespace tercet::cli

@@ -1,0 +1,47 @@
+// Streams the files under some paths through Parse.
+
+#ifndef TERCET_CLIENT_CLI_PARSE_FILES_H_
+#define TERCET_CLIENT_CLI_PARSE_FILES_H_
+
+#include <cstdint>
+#include <functional>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "client/cli/commands.h"
+#include "client/cli/output.h"
+#include "client/cli/walker.h"
+
+namespace tercet::cli {
+
+struct ParsedInput {
+  FoundFile file;      // Its status says why it could not be read or parsed.
+  std::string source;  // Kept only if the options ask for tokens or chunks.
+  v1::ParseResult result;
+};
+
+struct ParseTally {
+  int64_t parsed = 0;
+  int64_t invalid = 0;
+  int64_t python2 = 0;
+  int64_t failed = 0;
+  Places places;
+
+  // "Parsed 2 files on cpu (real): no syntax errors."
+  std::string Text() const;
+  ExitCode code() const { return failed > 0 ? kFailed : (invalid > 0 ? kFindings : kAllWell); }
+};
+
+// `sink` gets each file, in order. One that fails is also reported on standard error, which
+// shows progress if it is a terminal.
+absl::StatusOr<ParseTally> ParseFiles(const ParseCommand& command, Client& client,
+                                      const std::function<void(ParsedInput&)>& sink);
+
+// Each with its source line and a caret.
+std::vector<std::string> ErrorLines(const ParsedInput& input);
+// As the JSON of `errors`. A file that failed has one too, so that no script takes it for valid.
+std::vector<std::string> ErrorsToJson(const ParsedInput& input);
+
+}  // namespace tercet::cli
+
+#endif  // TERCET_CLIENT_CLI_PARSE_FILES_H_

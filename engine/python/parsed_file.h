@@ -1,0 +1,69 @@
+// What a caller asks of a parse, and what it gets.
+
+#ifndef TERCET_ENGINE_PYTHON_PARSED_FILE_H_
+#define TERCET_ENGINE_PYTHON_PARSED_FILE_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "engine/python/api.h"
+#include "engine/python/chunks.h"
+#include "engine/python/line_table.h"
+#include "engine/python/tree.h"
+#include "engine/python/versions.h"
+
+namespace tercet::python {
+
+struct Options {
+  // What to return besides the errors.
+  bool tokens = false;
+  bool tree = false;
+  bool dump = false;
+  bool api = false;
+  bool chunks = false;
+
+  bool fold_constants = false;
+  bool check_tree = false;
+  int version = kNewestVersion;
+  uint32_t max_chunk_bytes = kDefaultChunkBytes;
+
+  bool only_errors() const { return !tokens && !tree && !dump && !api && !chunks; }
+};
+
+struct ParsedFile {
+  std::vector<SyntaxError> errors;
+  size_t omitted_errors = 0;
+  bool python2 = false;
+  uint32_t node_count = 0;
+  std::optional<TokenColumns> tokens;  // Up to the lexer's error, if there is one.
+  std::optional<TreeColumns> tree;
+  std::string dump;
+  std::optional<ModuleApi> api;
+  std::vector<Chunk> chunks;
+  std::vector<Cell> cells;
+  std::vector<uint32_t> line_offsets;       // With tokens or a tree.
+  std::optional<std::string> recoded_text;  // With those, or chunks.
+};
+
+// A file's tokens and nodes, from the host or a GPU, and what has been found so far.
+struct Analysis {
+  std::span<Token> tokens;
+  std::span<Node> nodes;
+  bool ascii_names = false;
+  std::vector<Problem> problems;
+  ParsedFile file;
+};
+
+// Adds the checks that need a finished tree, and the outputs. It uses up `source`, and spoils
+// the tokens and the nodes.
+absl::StatusOr<ParsedFile> Complete(Source& source, const LineTable& lines, Analysis analysis,
+                                    const Options& options);
+
+}  // namespace tercet::python
+
+#endif  // TERCET_ENGINE_PYTHON_PARSED_FILE_H_

@@ -1,0 +1,41 @@
+#include "kernels/cuda/launch.h"
+#include "kernels/python/batch_steps.h"
+
+namespace tercet::cuda {
+namespace {
+
+using python::Step;
+
+constexpr int kThreads = 64;
+
+// For a thread: the linker's arrays, the nested rules, and the calls below their last check.
+constexpr size_t kStackBytes = 4096 + python::kRuleStackBytes + 1024;
+
+// Threads that walk a whole file would only hold each other up in a warp, so each has a block.
+template <Step kStep>
+constexpr int kThreadsPerBlock = kStep == Step::kChain || kStep == Step::kLink ? 1 : kThreads;
+
+template <Step kStep>
+__global__ void __launch_bounds__(kThreads) ParseKernel(ParseFiles op) {
+  const uint32_t index = blockIdx.x * kThreadsPerBlock<kStep> + threadIdx.x;
+  if (index < python::ThreadsOf<kStep>(op)) python::RunThread<kStep>(op, index);
+}
+
+}  // namespace
+
+void Run(const ParseFiles& op, Context& context) {
+  // The driver cannot size the stack of recursive code. Raising the limit waits for the
+  // whole device, which happens once, in the start-up check.
+  size_t stack = 0;
+  context.Check(cudaDeviceGetLimit(&stack, cudaLimitStackSize), "cudaDeviceGetLimit");
+  if (stack < kStackBytes)
+    context.Check(cudaDeviceSetLimit(cudaLimitStackSize, kStackBytes), "cudaDeviceSetLimit");
+  python::ForEachStep([&]<Step kStep>() {
+    if (!context.status.ok()) return;
+    const auto threads = static_cast<int>(python::ThreadsOf<kStep>(op));
+    Launch(ParseKernel<kStep>, "ParseFiles", Blocks(threads, kThreadsPerBlock<kStep>),
+           kThreadsPerBlock<kStep>, op, context);
+  });
+}
+
+}  // namespace tercet::cuda

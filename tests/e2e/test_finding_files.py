@@ -1,0 +1,97 @@
+import json
+import os
+import pty
+import subprocess
+
+import pytest
+from support.needs import need_tool
+from support.programs import BUILD, environment, run, tercet_json, write_files
+
+
+def found(*arguments):
+    return [reply["path"] for reply in tercet_json("parse", "--local", *arguments)]
+
+
+def notebook(*cells, **metadata):
+    listed = [{"cell_type": kind, "source": text.splitlines(keepends=True)} for kind, text in cells]
+    return json.dumps({"cells": listed, "metadata": metadata, "nbformat": 4, "nbformat_minor": 4})
+
+
+@pytest.mark.parametrize("repository", [False, True])
+def test_folders_are_walked_as_ruff_walks_them(tmp_path, repository):
+    names = "a.py b.pyi c.txt .d.py .hid/e.py dist/f.py .venv/g.py build/h.py gen/i.py src/gen/j.py src/k_pb2.py"
+    names += " src/keep_pb2.py src/top.py top.py docs/a/b/l.py docs/l.py out/m.py out/keep.py src/n1.py src/nx.py"
+    names += " #o.py src/p.py src/q.py r.py"
+    write_files(tmp_path, dict.fromkeys(names.split(), ""))
+    rules = (
+        "# a comment\r\ngen/\r\n*_pb2.py  \n/top.py\ndocs/**/l.py\nout/**\n!out/keep.py\nn[0-9].py\n\\#o.py\na.py/\n"
+    )
+    write_files(
+        tmp_path,
+        {".gitignore": rules, "src/.gitignore": "!keep_pb2.py\n/p.py", ".ignore": "q.py", "s.ipynb": notebook()},
+    )
+    if repository:
+        write_files(tmp_path, {".git/info/exclude": "r.py\n"})
+    (tmp_path / "src/loop").symlink_to(tmp_path)
+    (tmp_path / "link.py").symlink_to("a.py")
+    for paths in ([tmp_path], [tmp_path / "src"], [tmp_path / "dist", tmp_path / "top.py"]):
+        ruff = [need_tool("ruff"), "check", "--isolated", "--show-files", *paths]
+        assert sorted(found(*paths)) == sorted(subprocess.check_output(ruff, text=True).split())
+
+
+def test_environments_and_excluded_paths_are_passed_over(tmp_path, monkeypatch):
+    write_files(
+        tmp_path, dict.fromkeys(["a.py", "env/pyvenv.cfg", "env/b.py", "t/c.py", "t/u/d_test.py", "v/t/e.py"], "")
+    )
+    monkeypatch.chdir(tmp_path)
+    assert found(".", "--exclude=t") == ["./a.py"]
+    assert found(".", "--exclude=./t/c.py,*_test.py", f"--exclude={tmp_path}/a.py") == ["./v/t/e.py"]
+    assert found("env") == ["env/b.py"]
+    assert found(".", "--no-ignore", "--exclude=t") == ["./a.py", "./env/b.py"]
+
+
+def test_a_notebook_is_its_python_cells(tmp_path):
+    cells = [
+        ("markdown", "Not (Python"),
+        ("code", "%matplotlib inline\nimport os\nfiles = !ls\nos.path?\nif files:\n    !echo a \\\n      b"),
+        ("code", "%%bash\necho (\n"),
+        ("code", "%%time\nrest = (1\n% 2)\ntext = '''\n!kept\n'''"),
+        ("code", "pip install -q numpy"),
+        ("code", "  def f(): pass\n  broken = = 1"),
+    ]
+    write_files(
+        tmp_path, {"a.ipynb": notebook(*cells), "r.ipynb": notebook(("code", "x <- {"), kernelspec={"language": "R"})}
+    )
+    python, r = tercet_json("parse", "--local", "--with=api", tmp_path, expect=1)
+    assert python["errors"] == [{"cell": 6, "line": 2, "column": 10, "message": "invalid syntax"}]
+    values = {d["name"]: d.get("value") for d in python["api"]["definitions"]}
+    assert values == {"os": "os", "files": "None", "rest": "1 % 2", "text": "'''\n!kept\n'''", "f": None}
+    assert [(cell["number"], cell["line"]) for cell in python["cells"]] == [(2, 1), (3, 8), (4, 10), (5, 16), (6, 17)]
+    assert r["errors"] == []
+    assert "a.ipynb:cell 6:2:10: " in run("tercet", "parse", "--local", tmp_path).stdout
+    assert tercet_json("parse", "--local", "--format=ipython", "-", stdin=cells[1][1])[0]["errors"] == []
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("{", "invalid JSON at column 2"),
+        ("[]", "no list of cells"),
+        ('{"worksheets": []}', "format 3"),
+        ('{"cells": [{"cell_type": "code"}]}', "cell 1"),
+    ],
+)
+def test_a_damaged_notebook_fails_alone(tmp_path, text, cause):
+    write_files(tmp_path, {"a.ipynb": text, "b.py": ""})
+    bad, good = tercet_json("parse", "--local", tmp_path, expect=2)
+    assert "not a notebook" in bad["error"] and cause in bad["error"] and good["errors"] == []
+
+
+def test_a_terminal_gets_progress(tmp_path):
+    write_files(tmp_path, {"a.py": "x = 1\n" * 100_000})
+    ours, theirs = pty.openpty()
+    command = [BUILD / "bin/tercet", "parse", "--local", "--with=dump", "--quiet", *[tmp_path] * 20]
+    done = subprocess.run(command, stdout=subprocess.PIPE, stderr=theirs, env=environment(), check=True)
+    shown = os.read(ours, 100_000)
+    assert done.stdout == b"Parsed 20 files on cpu (real): no syntax errors.\n"
+    assert shown.startswith(b"\rParsed ") and shown.endswith(b"\r\x1b[K")

@@ -1,0 +1,73 @@
+// libFuzzer's target for everything that reads Python. The last byte chooses the options.
+
+#include <cstddef>
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <string>
+
+#include "engine/python/notebook.h"
+#include "engine/python/parser.h"
+#include "kernels/check/parse_batch.h"
+#include "kernels/cpu/cpu_device.h"
+
+namespace tercet::python {
+namespace {
+
+void Require(const absl::Status& status) {
+  if (status.ok()) return;
+  std::fprintf(stderr, "%s\n", status.ToString().c_str());
+  std::abort();
+}
+
+// Every character but blanks must be in one chunk.
+absl::Status CheckChunks(const std::string& text, const std::vector<Chunk>& chunks) {
+  size_t at = 0;
+  for (const Chunk& chunk : chunks) {
+    if (chunk.begin < at || chunk.end <= chunk.begin ||
+        text.find_first_not_of(" \t\f\n", at) < chunk.begin)
+      break;
+    at = chunk.end;
+  }
+  const bool covered = text.find_first_not_of(" \t\f\n", at) == std::string::npos;
+  return covered ? absl::OkStatus() : absl::InternalError("the chunks overlap or leave a gap");
+}
+
+void Fuzz(std::string bytes, uint8_t choice) {
+  Source source = {std::move(bytes)};
+  if (!DecodeAs(choice % 16 == 1 ? Format::kNotebook
+                                 : (choice % 16 == 2 ? Format::kIPython : Format::kPython),
+                source)
+           .ok())
+    return;
+  const std::string text = source.text;
+  const Options options = {.tokens = true,
+                           .tree = true,
+                           .dump = true,
+                           .api = true,
+                           .chunks = true,
+                           .fold_constants = (choice & 16) != 0,
+                           .check_tree = true,
+                           .version = kOldestVersion + choice / 32,
+                           .max_chunk_bytes = 40};
+  // A new parser each time, so that the sanitizer sees the ends of its arenas.
+  const absl::StatusOr<ParsedFile> file = Parser().Parse(source, options, {});
+  Require(file.status());
+  Require(CheckChunks(text, file->chunks));
+
+  // The GPU's method, with a comment in front so that a chunk ends somewhere in the text.
+  static const auto device = NewCpuDevice();
+  OpBench bench(*device, DType::kFloat32);
+  const size_t cut = text.empty() ? 0 : (choice * 31U) % std::min<size_t>(text.size(), 500);
+  Require(ParseAndCompare(bench, {std::string(kParseChunkBytes - 1 - cut, '#') + "\n" + text})
+              .status());
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  if (size > 0) Fuzz({reinterpret_cast<const char*>(data), size - 1}, data[size - 1]);
+  return 0;
+}
+
+}  // namespace tercet::python
