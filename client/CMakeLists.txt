@@ -8,3 +8,20 @@ add_executable(tercet
 # It runs once, and optimising CLI11 takes longer than any other file.
 set_source_files_properties(cli/main.cc PROPERTIES COMPILE_OPTIONS -O0)
 target_link_libraries(tercet PRIVATE tercet_client CLI11::CLI11)
+
+# Loading gRPC's 60 shared libraries is most of a short command's time, so it takes their archives
+# where the system has them. --as-needed then drops the shared ones.
+find_library(GRPC_ARCHIVE libgrpc.a)
+if(GRPC_ARCHIVE)
+  get_filename_component(folder ${GRPC_ARCHIVE} DIRECTORY)
+  file(GLOB archives ${folder}/libabsl_*.a)
+  list(FILTER archives EXCLUDE REGEX "flags|test|leak|log_")
+  foreach(name grpc++ grpc gpr upb address_sorting re2 cares protobuf absl_log_severity)
+    if(EXISTS ${folder}/lib${name}.a)
+      list(APPEND archives ${folder}/lib${name}.a)
+    endif()
+  endforeach()
+  list(JOIN archives "," archives)
+  target_link_libraries(tercet PRIVATE tercet_proto tercet_generated tercet_base
+                        -Wl,--start-group,${archives},--end-group OpenSSL::SSL z)
+endif()

@@ -12,4 +12,7 @@
 #define TERCET_RULE
 #endif
 
+// For small helpers of those rules, which the host's compiler stops inlining in so large a unit.
+#define TERCET_INLINE TERCET_HD inline __attribute__((always_inline))
+
 #endif  // TERCET_KERNELS_HOST_DEVICE_H_

@@ -59,6 +59,9 @@ class Splitter {
       reflection.SetString(&NewFragment(), field, std::string(chunk));
       rest.remove_prefix(chunk.size());
     }
+    // Only this frees it: clearing would keep the capacity. The field stays set, for a oneof's
+    // sake.
+    reflection.SwapFields(&message, std::unique_ptr<Message>(message.New()).get(), {field});
     reflection.SetString(&message, field, "");
   }
 

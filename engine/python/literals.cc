@@ -248,6 +248,34 @@ void AppendValue(const Syntax& syntax, const Node& node, std::string& out) {
   }
 }
 
+std::optional<std::string_view> PlainValue(const Syntax& syntax, const Node& node) {
+  const std::string_view spelling = syntax.Spelling(node);
+  const char* const end = spelling.data() + spelling.size();
+  if (node.origin != Origin::kTokens) return std::nullopt;
+  if (node.tag >= Tag::kNoneValue && node.tag <= Tag::kEllipsis) return "";
+  if (node.kind == NodeKind::kName || node.kind == NodeKind::kIdentifier) {
+    const bool word =
+        SkipAsciiName(spelling.data(), syntax.text.data() + syntax.text.size()) == end;
+    return word ? std::optional(spelling) : std::nullopt;
+  }
+  if (node.tag == Tag::kInt) {
+    const bool decimal =
+        (spelling[0] != '0' || spelling.size() == 1) && std::ranges::all_of(spelling, IsDigit);
+    return decimal ? std::optional(spelling) : std::nullopt;
+  }
+  // In these two fields, a constant may be a piece of an f-string that merely begins with a quote.
+  if (node.tag != Tag::kStr || node.field == Field::kValues || node.field == Field::kFormatSpec)
+    return std::nullopt;
+  const char quote = spelling[0];
+  if (quote != '"' && quote != '\'') return std::nullopt;
+  const size_t quotes =
+      spelling.size() >= 6 && spelling[1] == quote && spelling[2] == quote ? 3 : 1;
+  const char* const stop =
+      FindAny(spelling.data() + quotes, syntax.text.data() + syntax.text.size(), quote, '\\', '\\');
+  return stop == end - quotes ? std::optional(spelling.substr(quotes, spelling.size() - 2 * quotes))
+                              : std::nullopt;
+}
+
 std::string ValueOf(const Syntax& syntax, const Node& node) {
   std::string value;
   AppendValue(syntax, node, value);

@@ -33,6 +33,9 @@ HostCheck CheckTokens(std::string_view text, std::span<Token> tokens);
 void AppendValue(const Syntax& syntax, const Node& node, std::string& out);
 std::string ValueOf(const Syntax& syntax, const Node& node);
 
+// The value as a part of the text, for the many nodes that need no decoding and no tokens.
+std::optional<std::string_view> PlainValue(const Syntax& syntax, const Node& node);
+
 // Python's `repr` of a constant.
 void AppendRepr(const Syntax& syntax, const Node& node, std::string& out);
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cstring>
+#include <optional>
 #include <utility>
 
 #include "base/allocator.h"
@@ -26,7 +27,12 @@ class TreeWriter {
     tree_.values.reserve(syntax.text.size() + kSlack);
   }
 
-  const Token* next_token() const { return syntax_.tokens.data(); }
+  // Leaves come in source order, so no later one needs the tokens before `offset`.
+  const Token* SkipTokens(uint32_t offset) {
+    syntax_.tokens =
+        syntax_.tokens.subspan(FindToken(syntax_.tokens, offset) - syntax_.tokens.data());
+    return syntax_.tokens.data();
+  }
 
   void Add(std::span<const Node> block) {
     const size_t first = tree_.kinds.size();
@@ -72,7 +78,6 @@ class TreeWriter {
       std::memcpy(value_ends + 4 * i, &size, 4);
     }
     size_ = size;
-    SkipTokens(block.back().begin);
   }
 
   TreeColumns Finish() && {
@@ -97,19 +102,18 @@ class TreeWriter {
     if (tree_.values.size() < size_ + room) tree_.values.resize(size_ + room + kSlack);
   }
 
-  // Leaves come in source order, so no later one needs the tokens before this one.
-  void SkipTokens(uint32_t offset) {
-    syntax_.tokens = syntax_.tokens.subspan(FindToken(syntax_.tokens, offset) - next_token());
-  }
-
   uint32_t AddValue(const Node& node, uint32_t size, size_t room) {
     if (node.size != 1) return size;
-    if (node.tag >= Tag::kStr && node.tag <= Tag::kBytes) SkipTokens(node.begin);
-    value_.clear();
-    AppendValue(syntax_, node, value_);
-    size_ = size + value_.size();
+    std::optional<std::string_view> value = PlainValue(syntax_, node);
+    if (!value) {
+      if (node.tag >= Tag::kStr && node.tag <= Tag::kBytes) SkipTokens(node.begin);
+      value_.clear();
+      AppendValue(syntax_, node, value_);
+      value = value_;
+    }
+    size_ = size + value->size();
     Grow(room);
-    value_.copy(tree_.values.data() + size, value_.size());
+    value->copy(tree_.values.data() + size, value->size());
     return static_cast<uint32_t>(size_);
   }
 
@@ -162,7 +166,7 @@ TreeColumns ExportTree(Syntax syntax) {
   for (size_t i = 0; i < syntax.nodes.size(); i += kBlock) {
     if (i % kDiscardEvery == 0 && i > 0) {
       DiscardPages(syntax.nodes.data(), &syntax.nodes[i]);
-      DiscardPages(syntax.tokens.data(), writer.next_token());
+      DiscardPages(syntax.tokens.data(), writer.SkipTokens(syntax.nodes[i - 1].begin));
     }
     writer.Add(syntax.nodes.subspan(i, std::min(kBlock, syntax.nodes.size() - i)));
   }

@@ -117,8 +117,8 @@ class Lexer {
   }
   TERCET_HD uint32_t Offset(const char* p) const { return static_cast<uint32_t>(p - text_); }
 
-  TERCET_HD const char* Emit(TokenKind kind, const char* begin, const char* end,
-                             uint8_t flags = 0) {
+  TERCET_INLINE const char* Emit(TokenKind kind, const char* begin, const char* end,
+                                 uint8_t flags = 0) {
     if (next_ == last_) [[unlikely]] {
       ++dropped_;
       return allows_overflow_ ? end : Fail(FaultCode::kArenaFull, begin);

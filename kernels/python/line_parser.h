@@ -147,7 +147,9 @@ class LineParser {
   TERCET_RULE void Expression();
   TERCET_RULE void Lambda();
   TERCET_RULE void Operators(Level lowest);
-  TERCET_RULE Infix PeekInfix() const;
+  TERCET_HD static constexpr Infix InfixOf(TokenKind kind);
+  TERCET_INLINE Infix PeekInfix() const;
+  TERCET_INLINE bool AtLoneName() const;
   TERCET_RULE void Comparisons(Mark mark);
   TERCET_RULE void Primary();
   TERCET_RULE void Slices();
@@ -198,28 +200,28 @@ class LineParser {
     return token.kind == TokenKind::kName && token.end - token.begin == kSize - 1 &&
            StartsWith(text_ + token.begin, word);
   }
-  TERCET_HD bool Accept(TokenKind kind) {
+  TERCET_INLINE bool Accept(TokenKind kind) {
     if (!At(kind)) return false;
     ++token_;
     return true;
   }
-  TERCET_HD void Expect(TokenKind kind) {
+  TERCET_INLINE void Expect(TokenKind kind) {
     if (!Accept(kind)) Fail(FaultCode::kExpected, token_->begin, static_cast<uint32_t>(kind));
   }
 
   // The tree.
   TERCET_HD Mark Here() const { return {nodes_.size(), token_->begin}; }
-  TERCET_HD void Emit(NodeKind kind, Mark mark, Tag tag = Tag::kNone) {
+  TERCET_INLINE void Emit(NodeKind kind, Mark mark, Tag tag = Tag::kNone) {
     nodes_.Add(kind, mark.node, mark.begin, token_[-1].end, tag);
   }
   // Gives the subtree just parsed its place in the parent to come.
   TERCET_HD void As(Field field) { nodes_.back().field = field; }
-  TERCET_HD void Leaf(NodeKind kind, Field field, uint32_t begin, uint32_t end,
-                      Tag tag = Tag::kNone) {
+  TERCET_INLINE void Leaf(NodeKind kind, Field field, uint32_t begin, uint32_t end,
+                          Tag tag = Tag::kNone) {
     nodes_.Add(kind, nodes_.size(), begin, end, tag);
     As(field);
   }
-  TERCET_HD void Identifier(Field field) {
+  TERCET_INLINE void Identifier(Field field) {
     Leaf(NodeKind::kIdentifier, field, token_->begin, token_->end);
     Expect(TokenKind::kName);
   }

@@ -32,9 +32,9 @@ class NodeArena {
   }
 
   // Adds a node whose descendants are all the nodes from `first` on.
-  TERCET_HD void Add(NodeKind kind, uint32_t first, uint32_t begin, uint32_t end,
-                     Tag tag = Tag::kNone) {
-    if (size_ == top_) {
+  TERCET_INLINE void Add(NodeKind kind, uint32_t first, uint32_t begin, uint32_t end,
+                         Tag tag = Tag::kNone) {
+    if (size_ == top_) [[unlikely]] {
       full_ = true;
       --size_;
     }

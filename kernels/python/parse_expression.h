@@ -88,7 +88,23 @@ TERCET_HD inline void LineParser::NamedExpression() {
   Emit(NodeKind::kNamedExpr, mark);
 }
 
+// Whether the expression here is only a name, as two in five are.
+TERCET_INLINE bool LineParser::AtLoneName() const {
+  using enum TokenKind;
+  constexpr auto kBit = [](TokenKind kind) { return uint64_t{1} << static_cast<int>(kind); };
+  constexpr uint64_t kEnders =
+      kBit(kComma) | kBit(kRPar) | kBit(kRSqb) | kBit(kColon) | kBit(kEqual) | kBit(kNewline);
+  if (!At(kName)) return false;
+  const auto next = static_cast<unsigned>(token_[1].kind);
+  return ((kEnders >> (next < 64 ? next : 0)) & 1) != 0;
+}
+
 TERCET_HD inline void LineParser::Expression() {
+  if (AtLoneName()) {
+    nodes_.Add(NodeKind::kName, nodes_.size(), token_->begin, token_->end, Tag::kLoad);
+    ++token_;
+    return;
+  }
   if (At(TokenKind::kLambda)) return Lambda();
   const Mark mark = Here();
   Operators(kOrLevel);
@@ -114,9 +130,9 @@ TERCET_HD inline void LineParser::Lambda() {
   Emit(NodeKind::kLambda, mark);
 }
 
-TERCET_HD inline LineParser::Infix LineParser::PeekInfix() const {
+TERCET_HD constexpr LineParser::Infix LineParser::InfixOf(TokenKind kind) {
   using enum TokenKind;
-  switch (token_->kind) {
+  switch (kind) {
     case kOr: return {kOrLevel, Tag::kOr};
     case kAnd: return {kAndLevel, Tag::kAnd};
     case kEqEqual: return {kCompareLevel, Tag::kEq};
@@ -126,8 +142,8 @@ TERCET_HD inline LineParser::Infix LineParser::PeekInfix() const {
     case kGreater: return {kCompareLevel, Tag::kGt};
     case kGreaterEqual: return {kCompareLevel, Tag::kGtE};
     case kIn: return {kCompareLevel, Tag::kIn};
-    case kIs: return {kCompareLevel, At(kIs, kNot) ? Tag::kIsNot : Tag::kIs};
-    case kNot: return {At(kNot, kIn) ? kCompareLevel : kNoLevel, Tag::kNotIn};
+    case kIs: return {kCompareLevel, Tag::kIs};
+    case kNot: return {kCompareLevel, Tag::kNotIn};
     case kVBar: return {kBitOrLevel, Tag::kBitOr};
     case kCircumflex: return {kBitXorLevel, Tag::kBitXor};
     case kAmper: return {kBitAndLevel, Tag::kBitAnd};
@@ -143,6 +159,21 @@ TERCET_HD inline LineParser::Infix LineParser::PeekInfix() const {
     case kDoubleStar: return {kPowerLevel, Tag::kPow};
     default: return {kNoLevel, Tag::kNone};
   }
+}
+
+TERCET_INLINE LineParser::Infix LineParser::PeekInfix() const {
+  using enum TokenKind;
+  struct Table {
+    TERCET_HD constexpr Table() {
+      for (int kind = 0; kind < 128; ++kind) infixes[kind] = InfixOf(static_cast<TokenKind>(kind));
+    }
+    Infix infixes[128] = {};
+  };
+  static constexpr Table kTable;
+  const Infix infix = kTable.infixes[static_cast<int>(token_->kind)];
+  if (infix.level != kCompareLevel) return infix;
+  if (At(kIs, kNot)) return {kCompareLevel, Tag::kIsNot};
+  return At(kNot) && !At(kNot, kIn) ? Infix{kNoLevel, Tag::kNone} : infix;
 }
 
 // An operand and the operators of level `lowest` or above, by precedence climbing.

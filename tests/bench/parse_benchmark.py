@@ -103,9 +103,7 @@ def peak_memory(name, text, file):
             idle = kilobytes(server, "VmRSS")
             run("tercet", "parse", file, "--server", server.address, *flags).check_returncode()
             ratio = (kilobytes(server, "VmHWM") - idle) * 1024 / file.stat().st_size
-        print(
-            f"{name}, {file.stat().st_size / 1e6:.0f} MB{', with its tree' if flags else ''}: peak {ratio:.1f} times its size"
-        )
+        print(name, f"({file.stat().st_size / 1e6:.0f} MB)", *flags, f"peaks at {ratio:.1f} times its size")
 
 
 def main():
