@@ -28,18 +28,30 @@ fs::path Normal(const std::string& path) {
   return normal.has_filename() ? normal : normal.parent_path();
 }
 
-// The name that the file is imported by: from the outermost package that holds it, or else from
-// the folder that was named.
+// Whether a folder looks like one that is put on sys.path.
+bool IsImportRoot(const fs::path& folder) {
+  std::error_code error;
+  const auto has = [&](const char* name) { return fs::exists(folder / name, error); };
+  return !IsPackage(folder) &&
+         (folder.filename() == "src" || has("pyproject.toml") || has("setup.py") || has(".git"));
+}
+
+// Folders with no __init__ below it are namespace packages.
+fs::path ImportRoot(const fs::path& file, const fs::path& named) {
+  fs::path base = file.parent_path();
+  while (base != named && base != base.parent_path() && !IsImportRoot(base))
+    base = base.parent_path();
+  while (
+      base != base.parent_path() && !IsImportRoot(base) &&
+      (IsPackage(base) || IsPackage(base.parent_path()) || base.parent_path().filename() == "src"))
+    base = base.parent_path();
+  return base;
+}
+
 std::string ModuleName(const std::string& path, const std::string& root) {
+  if (path == "-") return "stdin";
   const fs::path file = Normal(path);
-  fs::path base = path == root ? file.parent_path() : Normal(root);
-  const fs::path named = base;
-  for (fs::path folder = file.parent_path();
-       folder.native().size() >= named.native().size() && folder != folder.parent_path();
-       folder = folder.parent_path()) {
-    if (IsPackage(folder)) base = folder.parent_path();
-  }
-  while (IsPackage(base) && base != base.parent_path()) base = base.parent_path();
+  const fs::path base = ImportRoot(file, path == root ? file.parent_path() : Normal(root));
   std::string name;
   for (const fs::path& part :
        (file.stem() == "__init__" ? file.parent_path() : file.parent_path() / file.stem())
@@ -56,6 +68,9 @@ void AddFile(ParsedInput& input, const std::string& root, Package& package) {
   const bool is_stub = path.ends_with(".pyi");
   const std::string name = ModuleName(path, root);
   Module* module = &package.Add(name);
+  if (const std::string& known = is_stub ? module->stub_path : module->path;
+      !known.empty() && Normal(known) == Normal(path))
+    return;
   // Two files can have one name, as the tests of two projects do. Neither is dropped.
   for (int copy = 2; !(is_stub ? module->stub_path : module->path).empty(); ++copy)
     module = &package.Add(Cat(name, "#", copy));
@@ -124,7 +139,8 @@ void PrintText(const Package& package, const Module& module, bool all) {
     Print(Cat("    # __all__ also depends on: ", part));
   const std::vector<bool> flags = package.PublicFlags(module);
   for (int i = 0; i < module.api.definitions_size(); ++i) {
-    if (!all && !flags[i]) continue;
+    // A star from outside may bring any name.
+    if (!all && !flags[i] && (module.exports || module.api.definitions(i).name() != "*")) continue;
     v1::Definition definition = module.api.definitions(i);
     if (definition.kind() == v1::DEFINITION_KIND_IMPORT) {
       const Target target = package.Follow(module, definition);

@@ -45,10 +45,6 @@ std::string SignatureText(const v1::Signature& signature) {
              signature.returns().empty() ? "" : " -> ", signature.returns());
 }
 
-bool HasLabel(const v1::Definition& definition, std::string_view label) {
-  return std::ranges::find(definition.labels(), label) != definition.labels().end();
-}
-
 std::vector<std::string> LinesOf(const v1::Definition& definition, std::string_view name) {
   const std::string parameters = Bracketed("[", definition.type_parameters(), "]");
   const std::string annotation =
@@ -82,6 +78,10 @@ std::vector<std::string> LinesOf(const v1::Definition& definition, std::string_v
 }
 
 }  // namespace
+
+bool HasLabel(const v1::Definition& definition, std::string_view label) {
+  return std::ranges::find(definition.labels(), label) != definition.labels().end();
+}
 
 int DepthOf(const v1::Definition& definition) {
   return definition.scope().empty()

@@ -9,6 +9,8 @@
 
 namespace tercet::cli {
 
+bool HasLabel(const v1::Definition& definition, std::string_view label);
+
 // How many classes it is in.
 int DepthOf(const v1::Definition& definition);
 

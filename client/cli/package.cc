@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/status.h"
+#include "client/cli/api_text.h"
 #include "client/cli/stubs.h"
 
 namespace tercet::cli {
@@ -92,8 +93,11 @@ void Package::ExpandStars(Module& module, int depth) {
     }
     std::vector<std::string> names = from->exports.value_or(std::vector<std::string>());
     for (const v1::Definition& other : from->api.definitions()) {
-      if (!from->exports && other.scope().empty() && !other.name().starts_with('_') &&
-          other.name() != "*")
+      // Of a list that is computed, the best guess is what the module has by itself.
+      const bool taken = !from->exports || (!from->unknown_exports.empty() &&
+                                            !from->exported.contains(other.name()) &&
+                                            (!IsImport(other) || HasLabel(other, "star")));
+      if (taken && other.scope().empty() && !other.name().starts_with('_') && other.name() != "*")
         names.push_back(other.name());
     }
     for (const std::string& name : from == &module ? std::vector<std::string>() : names) {
@@ -191,7 +195,7 @@ std::vector<bool> Package::PublicFlags(const Module& module) const {
     const std::string& name = definition.name();
     bool is_public = !name.starts_with('_') || (IsDunder(name) && name != "__all__");
     if (IsImport(definition)) {
-      const bool marked = std::ranges::count(definition.labels(), "reexport") > 0;
+      const bool marked = HasLabel(definition, "reexport");
       // A package gathers its own modules' names, but not what a star drags in from elsewhere.
       const bool gathered = module.is_package && definition.scope().empty() &&
                             Follow(module, definition).path.starts_with(top);

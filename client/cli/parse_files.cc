@@ -8,6 +8,7 @@
 #include <optional>
 #include <utility>
 
+#include "absl/strings/match.h"
 #include "base/file.h"
 #include "base/json_writer.h"
 #include "base/status.h"
@@ -33,7 +34,8 @@ absl::StatusOr<std::string> ReadSource(const std::string& path) {
 v1::SourceFormat FormatOf(const ParseCommand& command, const std::string& path) {
   if (command.format != v1::SOURCE_FORMAT_UNSPECIFIED) return command.format;
   if (path.ends_with(".ipy")) return v1::SOURCE_FORMAT_IPYTHON;
-  return path.ends_with(".ipynb") ? v1::SOURCE_FORMAT_NOTEBOOK : v1::SOURCE_FORMAT_UNSPECIFIED;
+  return absl::EndsWithIgnoreCase(path, ".ipynb") ? v1::SOURCE_FORMAT_NOTEBOOK
+                                                  : v1::SOURCE_FORMAT_UNSPECIFIED;
 }
 
 }  // namespace

@@ -54,6 +54,15 @@ std::string Absolute(const std::string& folder) {
   return WithSlash(fs::absolute(folder, error).lexically_normal());
 }
 
+// A path's pattern, made absolute. The current folder's name is no pattern, so it is escaped.
+std::string AsPattern(const std::string& path) {
+  std::string here;
+  for (const char c : Absolute("."))
+    here.append(std::string_view("*?[\\").find(c) != std::string_view::npos ? "\\" : "")
+        .push_back(c);
+  return (fs::path(here) / path).lexically_normal();
+}
+
 struct Listing {
   std::vector<std::pair<std::string, bool>> entries;  // Each name, and whether it is a folder.
   bool has_rules = false;
@@ -91,14 +100,13 @@ absl::StatusOr<Listing> List(const std::string& path, bool notebooks) {
 
 }  // namespace
 
-Walker::Walker(const FileSearch& search) : search_(search), excludes_(Absolute(".")) {
-  const std::string here = Absolute(".");
+Walker::Walker(const FileSearch& search) : search_(search), excludes_("/") {
   for (const std::string& pattern : search.excludes) {
-    if (pattern.starts_with(here)) {
-      excludes_.Add(pattern.substr(here.size() - 1));
-    } else {
-      excludes_.Add(pattern.starts_with("./") ? pattern.substr(1) : pattern);
-    }
+    // A pattern with a slash inside is a path, from here or from the root.
+    const size_t sign = pattern.starts_with('!') ? 1 : 0;
+    const bool is_path = pattern.find('/') + 1 < pattern.size() &&
+                         pattern.find('/') != std::string::npos && !pattern.starts_with("**/");
+    excludes_.Add(is_path ? pattern.substr(0, sign) + AsPattern(pattern.substr(sign)) : pattern);
   }
   for (size_t root = search.paths.size(); root-- > 0;) {
     std::error_code error;

@@ -98,6 +98,12 @@ class Extractor {
            Child(node, Field::kOrelse) == nullptr;
   }
 
+  // A block that is indented for no reason, rather than one under a broken header.
+  bool IsStrayBlock(const Node& node) const {
+    return node.kind == kError && node.size > 1 &&
+           lines_.Line((&node + 1 - node.size)->begin) == lines_.Line(node.begin);
+  }
+
   // `self` is set in `__init__`, where only its attributes count.
   void AddBlock(const Node& parent, Scope& scope, bool conditional, std::string_view self = "") {
     const std::vector<const Node*> statements = InnerStatements(syntax_, parent);
@@ -106,20 +112,26 @@ class Extractor {
         parent.kind == kTry || parent.kind == kTryStar ? Child(parent, Field::kBody) : nullptr;
     for (size_t i = 0; i < statements.size(); ++i) {
       const Node& node = *statements[i];
-      const bool maybe = conditional || parent.kind == kIf ||
-                         (last_sure != nullptr && &node > last_sure && node.field == Field::kBody);
+      const bool handler = last_sure != nullptr && &node > last_sure && node.field == Field::kBody;
+      const bool maybe = conditional || parent.kind == kIf || handler;
       const bool same_block = i + 1 < statements.size() &&
                               statements[i + 1] - statements[i + 1]->size == &node &&
                               statements[i + 1]->field == node.field;
-      if (self.empty() && scope.path.empty()) exports_.Add(node);
+      if (self.empty() && scope.path.empty()) exports_.Add(node, maybe);
       if (node.kind == kAssign || node.kind == kAnnAssign) {
         AddAssignment(node, same_block ? statements[i + 1] : nullptr, scope, maybe, self);
-      } else if (node.kind >= kFor && node.kind <= kTryStar && node.kind != kRaise) {
+      } else if ((node.kind >= kFor && node.kind <= kTryStar && node.kind != kRaise) ||
+                 IsStrayBlock(node)) {
         if (!IsMainGuard(node)) AddBlock(node, scope, maybe, self);
-      } else if (self.empty()) {
+      } else if (self.empty() && !(handler && IsFallback(node, scope))) {
         AddStatement(node, scope);
       }
     }
+  }
+
+  bool IsFallback(const Node& node, Scope& scope) const {
+    return (IsFunction(node) || node.kind == kClassDef) &&
+           scope.Find(NameOf(syntax_, node)) != nullptr;
   }
 
   void AddStatement(const Node& node, Scope& scope) {
@@ -248,7 +260,19 @@ class Extractor {
   }
 
   static void AddVariable(Definition variable, Scope& scope, bool conditional) {
-    if (const Scope::Entry* old = scope.Find(variable.name)) {
+    if (Scope::Entry* old = scope.Find(variable.name)) {
+      // `f = wrap(f)` is a decorator spelled out.
+      const std::string argument = Cat("(", variable.name, ")");
+      if (old->definition.kind == Definition::kFunction && variable.labels.empty() &&
+          variable.value.ends_with(argument) && variable.value != "property" + argument &&
+          old->definition.decorators.size() < 100) {
+        std::vector<std::string>& decorators = old->definition.decorators;
+        decorators.insert(decorators.begin(),
+                          variable.value.substr(0, variable.value.size() - argument.size()));
+        const std::string_view name = decorators.front();
+        if (name == "staticmethod" || name == "classmethod") AddLabel(old->definition, name);
+        return;
+      }
       // A fallback, such as `except ImportError: yaml = None`, does not hide the real thing.
       if (conditional ||
           (old->definition.kind == Definition::kProperty && !variable.labels.empty()))

@@ -30,16 +30,19 @@ std::vector<Import> FindImports(const Syntax& syntax, const LineTable& lines) {
   // From the last node back, so that each parent comes before its children.
   std::vector<Import> imports;
   size_t function_first = syntax.nodes.size();
-  std::vector<std::pair<uint32_t, uint32_t>>
-      guards;  // The bodies of `if TYPE_CHECKING`, innermost last.
+  // The blocks that run only under TYPE_CHECKING, innermost last.
+  std::vector<std::pair<uint32_t, uint32_t>> guards;
   for (size_t i = syntax.nodes.size(); i-- > 0;) {
     const Node& node = syntax.nodes[i];
     if (IsFunction(node)) function_first = std::min(function_first, i + 1 - node.size);
     if (node.kind == kIf) {
       const Node* last = Child(node, Field::kBody);
-      const std::string_view test = syntax.Spelling(*Child(node, Field::kTest));
-      if (last != nullptr && (test == "TYPE_CHECKING" || test.ends_with(".TYPE_CHECKING")))
-        guards.emplace_back(node.begin, last->end);
+      const Node* test = Child(node, Field::kTest);
+      const bool negated = test->tag == Tag::kNot;
+      if (negated) --test;
+      const Node* name = test->kind == kAttribute ? test - 1 : test;
+      if (last != nullptr && syntax.Spelling(*name) == "TYPE_CHECKING")
+        guards.emplace_back(negated ? last->end : node.begin, negated ? node.end : last->end);
     }
     if (node.kind != kImport && node.kind != kImportFrom) continue;
     while (!guards.empty() && guards.back().first > node.begin) guards.pop_back();
@@ -111,7 +114,7 @@ void ExportTracker::AddCall(const Node& call) {
   }
 }
 
-void ExportTracker::AddAssignment(const Node& statement, const Node& value) {
+void ExportTracker::AddAssignment(const Node& statement, const Node& value, bool replaces) {
   for (const Node* target :
        Children(statement, statement.kind == kAssign ? Field::kTargets : Field::kTarget)) {
     if (target->kind != kName || (budget_ < 0 && target != &value - value.size)) continue;
@@ -120,21 +123,33 @@ void ExportTracker::AddAssignment(const Node& statement, const Node& value) {
     if (statement.kind == kAugAssign && statement.tag != Tag::kAdd && statement.tag != Tag::kBitOr)
       added = {{ExportStep::kUnknown, SourceOf(syntax_, &statement)}};
     std::vector<ExportStep>& list = lists_[syntax_.Spelling(*target)];
-    if (statement.kind != kAugAssign) list = {{ExportStep::kClear, ""}};
+    if (replaces) list = {{ExportStep::kClear, ""}};
     std::ranges::move(added, std::back_inserter(list));
   }
 }
 
-void ExportTracker::Add(const Node& statement) {
-  if (statement.kind == kImportFrom) {
+std::vector<ExportStep> ExportTracker::Finish() && {
+  std::vector<ExportStep>& steps = lists_["__all__"];
+  if (!steps.empty() && !changer_.empty()) steps.push_back({ExportStep::kUnknown, changer_ + "()"});
+  return std::move(steps);
+}
+
+void ExportTracker::Add(const Node& statement, bool conditional) {
+  if (IsFunction(statement)) {
+    const std::string_view text = syntax_.Spelling(statement);
+    for (const std::string_view change : {" __all__.append(", " __all__.extend(", " __all__ +="}) {
+      if (text.find(change) != std::string_view::npos) changer_ = NameOf(syntax_, statement);
+    }
+  } else if (statement.kind == kImportFrom) {
     for (const Node* alias : Children(statement, Field::kNames)) {
       if (syntax_.Spelling(*Child(*alias, Field::kName)) != "__all__") continue;
       lists_[syntax_.Spelling(alias[-1])] = {
           {ExportStep::kClear, ""}, {ExportStep::kAddImported, ModuleOf(syntax_, statement)}};
     }
   } else if (const Node* value = Child(statement, Field::kValue)) {
-    statement.kind == kExpr && value->kind == kCall ? AddCall(*value)
-                                                    : AddAssignment(statement, *value);
+    statement.kind == kExpr && value->kind == kCall
+        ? AddCall(*value)
+        : AddAssignment(statement, *value, statement.kind != kAugAssign && !conditional);
   }
 }
 

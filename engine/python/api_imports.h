@@ -25,16 +25,18 @@ class ExportTracker {
  public:
   explicit ExportTracker(const Syntax& syntax) : syntax_(syntax) {}
 
-  void Add(const Node& statement);
-  std::vector<ExportStep> Finish() && { return std::move(lists_["__all__"]); }
+  // What a `conditional` statement assigns is added, since either branch may run.
+  void Add(const Node& statement, bool conditional);
+  std::vector<ExportStep> Finish() &&;
 
  private:
   void AddCall(const Node& call);
-  void AddAssignment(const Node& statement, const Node& value);
+  void AddAssignment(const Node& statement, const Node& value, bool replaces);
   std::vector<ExportStep> NamesIn(const Node& list);
 
   const Syntax& syntax_;
   std::map<std::string_view, std::vector<ExportStep>> lists_;
+  std::string changer_;         // A function that changes `__all__` when it is called.
   int64_t budget_ = 1'000'000;  // Of steps copied, since `a += a` doubles them.
 };
 

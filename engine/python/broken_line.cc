@@ -46,6 +46,7 @@ LineReader::Glance LineReader::GlanceAt(uint32_t offset) const {
   Lexer lexer = NewLexer(row.tokens);
   lexer.AllowOuterBrackets();
   lexer.AllowOverflow();
+  lexer.GiveUpAfter(offset + 300);
   row.end = lexer.ReadRow(offset);
   row.count = std::min<uint32_t>(lexer.token_count(), std::size(row.tokens) - 1);
   row.failed = lexer.failed();

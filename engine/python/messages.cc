@@ -56,6 +56,7 @@ std::string Message(const LineTable& lines, const Fault& fault) {
   switch (fault.code) {
     case kNone:
     case kArenaFull:
+    case kGaveUp:
     case kSyntax: break;
     case kBadCharacter: return InvalidCharacterMessage(text, fault.offset);
     case kBadNumber: return "invalid number literal";
@@ -84,7 +85,13 @@ std::string Message(const LineTable& lines, const Fault& fault) {
     case kBadDedent: return "unindent does not match any outer indentation level";
     case kMixedTabs: return "inconsistent use of tabs and spaces in indentation";
     case kBlocksTooDeep: return "too many levels of indentation";
-    case kExpected: return Cat("expected ", Expected(static_cast<TokenKind>(fault.detail)));
+    case kExpected:
+      if (static_cast<TokenKind>(fault.detail) == TokenKind::kColon && here == "=")
+        return "expected ':'; to compare, write '=='";
+      if (text.substr(0, fault.offset).ends_with("else ") &&
+          text.substr(fault.offset).starts_with("if "))
+        return "expected ':'; for 'else if', write 'elif'";
+      return Cat("expected ", Expected(static_cast<TokenKind>(fault.detail)));
     case kMissingComma: return "invalid syntax; perhaps a comma is missing";
     case kMissingElse: return "expected 'else' after this 'if' expression";
     case kTooDeep: return "the expression is nested too deeply";

@@ -25,6 +25,12 @@ std::string_view WordAt(std::string_view text) {
   return {text.begin(), std::ranges::find_if_not(text, IsNamePart)};
 }
 
+// Whether what precedes the first `=` is whole, so that the `=` is in no string or comment.
+bool IsTarget(std::string_view text) {
+  return text.find('#') == kNone && std::ranges::count(text, '"') % 2 == 0 &&
+         std::ranges::count(text, '\'') % 2 == 0;
+}
+
 // What stands for the logical line that begins with `code`, if it is IPython's and not Python's.
 std::optional<std::string> Translate(std::string_view code) {
   if (code.empty() || code[0] == '#') return std::nullopt;
@@ -33,7 +39,8 @@ std::optional<std::string> Translate(std::string_view code) {
   // IPython also takes its commands without their %, where they cannot be Python.
   const std::string_view word = WordAt(code);
   constexpr std::string_view kCommands =
-      " cat cd conda cp env load_ext ls mamba matplotlib mkdir mv pip rm run time timeit uv ";
+      " autoreload cat cd conda cp env load_ext ls mamba matplotlib mkdir mv pip rm run time "
+      "timeit uv ";
   if (IsOneOf(word, kCommands) && code.size() > word.size() + 1 && code[word.size()] == ' ') {
     const std::string_view rest = code.substr(word.size() + 1);
     const std::string_view next = WordAt(rest);
@@ -44,7 +51,7 @@ std::optional<std::string> Translate(std::string_view code) {
   const size_t equal = code.find('=');
   const size_t value = equal == kNone ? kNone : code.find_first_not_of(' ', equal + 1);
   if (value != kNone && (code[value] == '!' || code[value] == '%') &&
-      code.substr(0, equal).find_first_of("\"'#") == kNone)
+      IsTarget(code.substr(0, equal)))
     return Cat(code.substr(0, value), "None");
   return std::nullopt;
 }
@@ -69,7 +76,7 @@ std::string WithoutMagics(const std::string& text) {
       lexer.AllowOverflow();
       const uint32_t next = lexer.ReadRow(static_cast<uint32_t>(at));
       depth = lexer.failed() ? 0 : std::max(0, depth + lexer.depth());
-      if (!lexer.failed()) end = next;
+      end = lexer.failed() ? text.find('\n', std::max<size_t>(at, lexer.fault().offset)) + 1 : next;
       out.append(text, at, end - at);
     }
     at = end;

@@ -247,8 +247,10 @@ void ParseJob::Submit(Scheduler& scheduler, ParseRequest request, CallOptions op
   std::vector<Item> items;
   items.reserve(call->files.size());
   for (const File& file : call->files) {
+    // A notebook is parsed a cell at a time, which is too little for a GPU.
+    const bool fits = file.format != python::Format::kNotebook;
     // One more byte, for the newline that decoding may add.
-    items.push_back({on_gpu ? static_cast<Lane*>(&lanes_->gpu) : &lanes_->cpu,
+    items.push_back({on_gpu && fits ? static_cast<Lane*>(&lanes_->gpu) : &lanes_->cpu,
                      python::GpuCost(file.source.text.size() + 1)});
   }
   const size_t bytes = call->bytes;

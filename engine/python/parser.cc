@@ -110,9 +110,37 @@ absl::StatusOr<ParsedFile> Parser::ParseInArenas(Source& source, const Options& 
   return Complete(source, lines, std::move(analysis), options);
 }
 
+// Each cell is run by itself, so its errors are its own: no bracket or block goes on in the next.
+absl::StatusOr<ParsedFile> Parser::ParseCells(Source& source, const Options& options,
+                                              const Limits& limits) {
+  const LineTable lines(source);
+  ParsedFile found;
+  if (source.problem) found.errors.push_back(lines.Place(*source.problem));
+  for (size_t i = 0; i < source.cells.size(); ++i) {
+    const uint32_t begin = lines.Begin(source.cells[i].line);
+    const size_t end =
+        i + 1 < source.cells.size() ? lines.Begin(source.cells[i + 1].line) : source.text.size();
+    Source cell = {.text = source.text.substr(begin, end - begin),
+                   .cells = {{source.cells[i].number, 1}}};
+    ASSIGN_OR_RETURN(ParsedFile part, ParseInArenas(cell, {.version = options.version}, limits));
+    found.omitted_errors += part.omitted_errors;
+    found.python2 = found.python2 || part.python2;
+    for (SyntaxError& error : part.errors)
+      found.errors.size() < kMaxErrors ? found.errors.push_back(std::move(error))
+                                       : void(++found.omitted_errors);
+  }
+  ASSIGN_OR_RETURN(ParsedFile file, ParseInArenas(source, options, limits));
+  file.errors = std::move(found.errors);
+  file.omitted_errors = found.omitted_errors;
+  file.python2 = found.python2;
+  return file;
+}
+
 absl::StatusOr<ParsedFile> Parser::Parse(Source& source, const Options& options,
                                          const Limits& limits) {
-  absl::StatusOr<ParsedFile> file = ParseInArenas(source, options, limits);
+  absl::StatusOr<ParsedFile> file = source.cells.size() > 1
+                                        ? ParseCells(source, options, limits)
+                                        : ParseInArenas(source, options, limits);
   if (std::max(tokens_.capacity(), nodes_.capacity()) > kKeptItems) *this = Parser();
   return file;
 }

@@ -63,6 +63,8 @@ class Parser {
                              Analysis& analysis);
   absl::StatusOr<ParsedFile> ParseInArenas(Source& source, const Options& options,
                                            const Limits& limits);
+  absl::StatusOr<ParsedFile> ParseCells(Source& source, const Options& options,
+                                        const Limits& limits);
 
   Arena<Token> tokens_;
   Arena<Node> nodes_;

@@ -23,6 +23,7 @@ struct Finding {
   uint32_t end;
   bool swallows;  // CPython may take the text below it for something else.
   bool python2;
+  bool explains;  // Its message says more than CPython's for the same line.
 };
 
 // What a broken line was meant to be, and the field that its Error stands in.
@@ -68,7 +69,7 @@ class Recovery {
     const auto size = static_cast<uint32_t>(text_.size());
     while (const std::optional<Margin> margin = reader_.NextMargin(end_)) {
       result_.needs_tokens = tokens_.size() - result_.token_count < 4;
-      if (!result_.needs_tokens) AddLine(*margin);
+      if (!result_.needs_tokens && !SkipConflictMarker(*margin)) AddLine(*margin);
       result_.needs_nodes = arena_.full();
       if (result_.needs_tokens || result_.needs_nodes) return std::move(result_);
     }
@@ -93,7 +94,43 @@ class Recovery {
     bool suspect;    // It may be the rest of a broken statement, so its errors are not news.
   };
 
-  void AddLine(const Margin& margin) {
+  // Git's markers are passed over like comments, so that the blocks around them stay whole.
+  bool SkipConflictMarker(const Margin& margin) {
+    const std::string_view start = text_.substr(margin.end, 7);
+    if (margin.indent.column > 0 ||
+        (start != "<<<<<<<" && start != "|||||||" && start != "=======" && start != ">>>>>>>"))
+      return false;
+    begin_ = std::exchange(end_, static_cast<uint32_t>(text_.find('\n', margin.end) + 1));
+    found_ = {{margin.end, "this is the marker of a merge conflict"}, 0, 0, true, false, true};
+    news_ = !std::exchange(in_conflict_, start != ">>>>>>>");
+    Settle();
+    return true;
+  }
+
+  // A simple statement that has lost its indentation would close blocks that go on below it.
+  // Such a line is put back at the level of the next.
+  Margin Realign(const Margin& margin, const LogicalLine& read, std::span<const Token> tokens) {
+    const bool simple = read.fault.code == FaultCode::kNone &&
+                        ShapeOf(tokens.data()).kind == LineKind::kBroken &&
+                        tokens[tokens.size() - 2].kind != kColon;
+    if (!simple ||
+        (margin.indent.column >= levels_.back().indent.column && block_ != Block::kRequired))
+      return margin;
+    const std::optional<Margin> next = reader_.NextMargin(read.end);
+    if (!next || next->indent.column <= margin.indent.column) return margin;
+    const bool fits = block_ == Block::kRequired
+                          ? margin.indent.column <= above_.indent.column &&
+                                next->indent.column > above_.indent.column
+                          : std::ranges::any_of(levels_, [&](const Level& level) {
+                              return level.indent.column == next->indent.column;
+                            });
+    if (!fits) return margin;
+    found_ = {{margin.end, "this line is indented less than its block"}, 0, 0, true};
+    news_ = !after_error_;
+    return {margin.begin, margin.end, next->indent};
+  }
+
+  void AddLine(Margin margin) {
     const std::span<Token> room = tokens_.subspan(result_.token_count);
     LogicalLine read = reader_.Read(margin, room);
     result_.needs_tokens =
@@ -101,11 +138,14 @@ class Recovery {
     if (result_.needs_tokens) return;
     const std::span<Token> tokens = room.first(read.token_count);
     begin_ = std::exchange(end_, read.end);
+    margin = Realign(margin, read, tokens);
     SetIndent(margin);
     const bool after_broken = linker_.latest() == LineKind::kBroken;
     const FaultCode link = linker_.BeforeLine(tokens.data());
     const Shape shape = ShapeOf(tokens.data());
     const bool stray = shape.kind > LineKind::kBroken && linker_.latest() == LineKind::kSimple;
+    // The linker has begun such a clause, so the line must stay one.
+    const bool clause = shape.kind > LineKind::kBroken && !stray;
     if (!(stray && after_broken)) Layout(link, margin.end);
 
     const bool arm =
@@ -121,7 +161,7 @@ class Recovery {
     const bool whole = read.fault.code != FaultCode::kOpenTripleString &&
                        tokens[std::max<size_t>(tokens.size(), 2) - 2].kind != kColon;
     const std::optional<uint32_t> unopened =
-        faulty && whole ? reader_.EndOfUnopenedString(margin) : std::nullopt;
+        faulty && whole && !clause ? reader_.EndOfUnopenedString(margin) : std::nullopt;
     if (unopened) {
       end_ = *unopened;
       news_ = !after_error_;
@@ -135,8 +175,7 @@ class Recovery {
     }
     if (faulty || stray) {
       arena_.Truncate(mark);
-      const bool shapeless =
-          stray || unopened || (context_.under_match && shape.kind < LineKind::kBroken);
+      const bool shapeless = stray || unopened || (context_.under_match && !clause);
       line = KeepShape(shapeless ? Shape{LineKind::kBroken, Field::kNone} : shape, tokens.data(),
                        margin);
       const TokenKind last = tokens.size() > 1 ? tokens[tokens.size() - 2].kind : kError;
@@ -146,6 +185,9 @@ class Recovery {
       result_.token_count += read.token_count;
       context_.barry_as_flufl = line.barry_as_flufl;
       suspect_block_ = false;
+      // A definition that parses is no leftover, whatever block it is in.
+      if (line.kind >= LineKind::kDef && line.kind <= LineKind::kClass)
+        levels_.back().suspect = false;
       block_ = line.opens_block ? Block::kRequired : Block::kNone;
     }
     Layout(linker_.AfterLine(line, margin.end), margin.end);
@@ -165,10 +207,9 @@ class Recovery {
       end_ = read.cut;
     }
     // The rest of a broken statement often ends in its bracket, or is a docstring's prose.
-    const bool prose = tokens.size() > 2 && tokens[0].kind == kName && stop > tokens.data() &&
-                       stop[-1].kind == kName && stop->kind == kName;
-    const bool leftover = fault.code == FaultCode::kUnmatchedBracket ||
-                          fault.code == FaultCode::kOpenTripleString || prose;
+    const bool prose = tokens.size() > 2 && tokens[0].kind == kName && tokens[1].kind == kName;
+    const bool closer = fault.code == FaultCode::kUnmatchedBracket && tokens.size() == 1;
+    const bool leftover = closer || prose || fault.code == FaultCode::kOpenTripleString;
     const std::span<const Token> parsed(tokens.data(), stop + 1);
     std::optional<std::string> old =
         Python2Message(text_, parsed, stop->kind == kError ? fault : line.fault);
@@ -181,6 +222,7 @@ class Recovery {
                 0,
                 0,
                 false,
+                true,
                 true};
     } else {
       found_ = {Describe(lines_, fault), 0, 0, unlexed};
@@ -258,7 +300,7 @@ class Recovery {
   void Layout(FaultCode code, uint32_t offset, uint32_t detail = 0) {
     if (code == FaultCode::kNone || found_) return;
     found_ = {Describe(lines_, {code, offset, detail})};
-    news_ = !after_error_;
+    news_ = !after_error_ || code == FaultCode::kMissingBlock;
   }
 
   // Ends a line, which gives at most one error.
@@ -294,7 +336,9 @@ class Recovery {
     if (cause != findings_.end()) {
       const int line = lines_.ShownLine(cause->problem.offset);
       if (line == lines_.ShownLine(first.offset)) {
-        if (cause->python2) first.message = cause->problem.message;
+        if (cause->explains) first.message = cause->problem.message;
+      } else if (cause->problem.message == first.message) {
+        first.message = Cat(first.message, " (the one left open may be on line ", line, ")");
       } else if (cause->problem.offset < first.offset) {
         first.message = Cat(first.message, " (the cause may be on line ", line, ": ",
                             cause->problem.message, ")");
@@ -316,6 +360,7 @@ class Recovery {
   std::vector<Finding> findings_;
   std::vector<Level> levels_ = {{{0, 0}, 0, false}};
   bool mixed_tabs_ = false;
+  bool in_conflict_ = false;
 
   // Of the line above.
   Margin above_ = {};

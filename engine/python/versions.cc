@@ -146,7 +146,7 @@ class Finder {
   void VisitElements(const std::vector<const Node*>& elements, std::string_view place) {
     for (const Node* element : elements) {
       if (element->kind == NodeKind::kNamedExpr && !IsGrouped(*element))
-        Need(9, element->begin, Cat(":= with no parentheses in ", place));
+        Need(place == "a set" ? 9 : 10, element->begin, Cat(":= with no parentheses in ", place));
       if (element->kind == NodeKind::kStarred && place == "a subscript")
         Need(11, element->begin, "unpacking in a subscript");
     }

@@ -44,11 +44,12 @@ TERCET_HD inline uint32_t ChunkEnd(const ParseInput& file, uint32_t chunk) {
 
 // Lexes the rows that begin in [begin, end), and keeps only counts.
 TERCET_RULE inline ParseScratch::Guess CountRows(const char* text, uint32_t size, uint32_t begin,
-                                                 uint32_t end) {
+                                                 uint32_t end, uint32_t give_up) {
   Token none;
   Lexer lexer(text, size, &none, 1);
   lexer.AllowOuterBrackets();
   lexer.AllowOverflow();
+  lexer.GiveUpAfter(give_up);
   ParseScratch::Guess guess = {begin, begin, 0, 0, INT_MAX, 0, false};
   while (guess.end < end) {
     guess.end = lexer.ReadRow(guess.end);
@@ -63,6 +64,7 @@ TERCET_RULE inline ParseScratch::Guess CountRows(const char* text, uint32_t size
   }
   guess.depth = lexer.depth();
   guess.failed = lexer.failed();
+  if (lexer.fault().code == FaultCode::kGaveUp) guess.begin = UINT_MAX;  // No chunk begins there.
   return guess;
 }
 
@@ -86,7 +88,8 @@ TERCET_HD inline void GuessChunk(const ParseFiles& op, uint32_t index) {
     ++at;
     to_line_start();
   }
-  op.scratch.chunks[chunk].guesses[which] = CountRows(text, file.size, at, end);
+  op.scratch.chunks[chunk].guesses[which] =
+      CountRows(text, file.size, at, end, end + kParseChunkBytes);
 }
 
 // Step 2, for each file: gives every chunk its true start, and its place in the scratch.
@@ -108,9 +111,9 @@ TERCET_HD inline void ChainChunks(const ParseFiles& op, uint32_t index) {
     if (failed || at >= end) continue;
     uint32_t which = 0;
     while (which < kGuesses && chunk.guesses[which].begin != at) ++which;
-    const ParseScratch::Guess rows = which < kGuesses
-                                         ? chunk.guesses[which]
-                                         : CountRows(op.text + input.begin, input.size, at, end);
+    const ParseScratch::Guess rows =
+        which < kGuesses ? chunk.guesses[which]
+                         : CountRows(op.text + input.begin, input.size, at, end, input.size);
     failed = rows.failed || rows.least_depth < -depth;
     chunk.end = at = rows.end;
     chunk.depth = depth;

@@ -11,6 +11,7 @@ namespace tercet::python {
 enum class FaultCode : uint8_t {
   kNone,
   kArenaFull,  // Not the file's fault: try again with more room.
+  kGaveUp,     // Nor this: a row went on past where its reader would follow.
 
   // From the lexer.
   kBadCharacter, kBadNumber, kLeadingZeros, kBadPrefix, kOpenString, kOpenTripleString,

@@ -51,6 +51,7 @@ TERCET_HD inline const char* Lexer::Tokens(const char* p) {
       case '\f': ++p; break;
       case '\n':
         if (by_rows_ && string_count_ == 0) return p + 1;
+        if (Offset(p) > give_up_) return Fail(FaultCode::kGaveUp, p);
         p = bracket_count_ > 0 ? SkipSpaces(p + 1, end_) : LineStart(Emit(kNewline, p, p + 1));
         break;
       case '#': p = FindLineEnd(p, end_); break;
@@ -133,6 +134,7 @@ TERCET_HD inline const char* Lexer::LineStart(const char* p) {
 
 TERCET_HD inline const char* Lexer::Continuation(const char* p) {
   if (p[1] != '\n') return Fail(FaultCode::kBadContinuation, p);
+  if (Offset(p) > give_up_) return Fail(FaultCode::kGaveUp, p);
   if (p + 2 == end_ && bracket_count_ == 0) return Fail(FaultCode::kEndAfterContinuation, p);
   return p + 2;
 }

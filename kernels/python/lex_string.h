@@ -48,6 +48,7 @@ TERCET_HD inline const char* Lexer::String(const char* begin, const char* quote,
     p = FindAny(p, end_, *quote, '\\', triple ? '\\' : '\n');
     if (*p == '\\') {
       if (EscapeCanFail(p[1])) flags |= kNeedsHostCheck;
+      if (!triple && Offset(p) > give_up_) return Fail(FaultCode::kGaveUp, p);
       p += 2;
     } else if (*p != *quote) {
       break;
@@ -123,6 +124,7 @@ TERCET_HD inline const char* Lexer::FStringPiece(const char* begin, bool& at_fie
       return Emit(kind, begin, p, flags);
     }
     if (*p == '\\' && p[1] != '{' && p[1] != '}') {
+      if (!triple && Offset(p) > give_up_) return Fail(FaultCode::kGaveUp, p);
       if (EscapeCanFail(*++p)) flags |= kNeedsHostCheck;
       if ((flags & kRaw) == 0 && StartsWith(p, "N{")) {
         in_named_escape = true;

@@ -63,6 +63,9 @@ class Lexer {
   TERCET_HD void AllowOuterBrackets() { allows_outer_brackets_ = true; }
   // Tokens past the capacity are counted and dropped.
   TERCET_HD void AllowOverflow() { allows_overflow_ = true; }
+  // For reading on a guess: a row that backslashes or an f-string's field carry past `offset` is
+  // a fault. Otherwise each of its lines, taken for a start, would cost the whole rest of it.
+  TERCET_HD void GiveUpAfter(uint32_t offset) { give_up_ = offset; }
   TERCET_HD void AddNewline(uint32_t end) {
     Emit(TokenKind::kNewline, text_ + end - 1, text_ + end);
   }
@@ -138,6 +141,7 @@ class Lexer {
   Token* next_;
   Token* const last_;  // Kept for the closing token.
   uint32_t dropped_ = 0;
+  uint32_t give_up_ = ~uint32_t{0};
   uint8_t all_flags_ = 0;
   bool by_rows_ = false;
   bool allows_outer_brackets_ = false;

@@ -182,6 +182,26 @@ def test_what_cannot_be_told_is_said(tmp_path):
     assert [error["line"] for error in modules["b"]["errors"]] == [2] and "z" in public(modules["b"])
 
 
+def test_a_star_from_a_computed_list_brings_what_the_module_defines(tmp_path):
+    files = {"p/__init__.py": "from ._a import *", "p/_a.py": "import os\ndef f(): ...\n__all__ = [s for s in dir()]"}
+    files["p/b.py"] = "__all__ = []\ndef export(f):\n    __all__.append(f.__name__)\n@export\ndef g(): ..."
+    files["p/c.py"] = "if x: __all__ = ['a']\nelse: __all__ = ['b']\ndef a(n): ...\na = wrap(a)"
+    modules = api(write_files(tmp_path, files))
+    assert public(modules["p"]) == {"f"}
+    assert modules["p.b"]["all_unknown"] == ["export()"] and "g" in public(modules["p.b"])
+    assert modules["p.c"]["all"] == ["a", "b"] and modules["p.c"]["by_name"]["a"]["decorators"] == ["wrap"]
+
+
+def test_namespace_packages_keep_their_names(tmp_path):
+    a = "from ns.inner import b\nif not t.TYPE_CHECKING:\n  import runs\nelse:\n  import checks"
+    write_files(tmp_path, {"src/ns/inner/__init__.py": "", "src/ns/inner/a.py": a, "src/ns/inner/b.py": ""})
+    for paths in (["."], ["src"], ["src/ns"], ["src/ns/inner/a.py", "src/ns/inner"]):
+        modules = api(*(tmp_path / path for path in paths))
+        assert list(modules) == ["ns.inner", "ns.inner.a", "ns.inner.b"]
+    imports = [(i["module"], i["internal"], i["type_checking"]) for i in modules["ns.inner.a"]["imports"]]
+    assert imports == [("ns.inner.b", True, False), ("runs", False, False), ("checks", False, True)]
+
+
 def test_overloads_need_no_implementation():
     load = api(TESTDATA / "python/api_overloads_only.py")["api_overloads_only"]["by_name"]["load"]
     assert len(load["overloads"]) == 2 and "signature" not in load

@@ -39,6 +39,9 @@ def test_each_independent_error_is_reported_once_and_cpythons_comes_first():
         ("x = 1,\n    2,\n    3)", ["x"]),
         ("iff x:\n    a\nelse:\n    b", []),
         ("def f():\n    a\n  b\n    c", ["f"]),
+        ("class A:\n  def f(s):\n    x = 1\ny = 2\n    return x\n  def g(s): pass", ["A", "A.f", "A.g"]),
+        ("class A:\n<<<<<<< HEAD\n  a = 1\n=======\n  b = 2\n>>>>>>> new\n  c = 3", ["A", "A.a", "A.b", "A.c"]),
+        ("x = 1\n def f(): pass", ["x", "f"]),
         ("try:\n    x = 1", ["x"]),
         ("@decorator\nx = 1", ["x"]),
         ("def f():", ["f"]),
@@ -51,6 +54,33 @@ def test_one_mistake_is_one_error_and_what_is_around_it_stays(source, kept):
     reply = parse(source + KEEP)
     assert len(reply["errors"]) == 1
     assert names(reply) == [*kept, "keep"]
+
+
+@pytest.mark.parametrize("source", ["try:n\nexcept'''\n'''\n'''", "if a:\nelif \n'''\n"])
+def test_what_the_fuzzer_found_gives_a_sound_tree(source):
+    assert parse(source)["tree"][-1]["kind"] == "Module"
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("def f():\n\ndef g():\n\ndef h():\n\nx = 1", [3, 5, 7]),
+        ("print 'a'\nfoo(a b)\nbar(c d)", [1, 2, 3]),
+        ("x = = 1\n\ny = f(1))", [3, 1]),
+        ("clas A\n  def f(s):\n    x = = 1", [1, 3]),
+    ],
+)
+def test_one_error_hides_no_other(source, expected):
+    assert lines(parse(source)) == expected
+
+
+# At this size, quadratic work would outlast the deadline many times over.
+@pytest.mark.parametrize("flags", [[], ["--format=ipython"], ["--device=cuda-sim", "--parse-device=gpu"]])
+@pytest.mark.parametrize("start", ['x = """a', 'x = "', "x = f'", "x = $"])
+def test_long_runs_of_backslashes_are_read_a_bounded_number_of_times(start, flags):
+    assert tercet_json(
+        "parse", "--local", "--timeout=120", *flags, "-", stdin=start + "b + \\\n" * 1_000_000 + "1 1 $", expect=1
+    )
 
 
 def test_what_does_not_parse_is_an_error_node():

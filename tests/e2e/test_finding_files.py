@@ -46,6 +46,7 @@ def test_environments_and_excluded_paths_are_passed_over(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert found(".", "--exclude=t") == ["./a.py"]
     assert found(".", "--exclude=./t/c.py,*_test.py", f"--exclude={tmp_path}/a.py") == ["./v/t/e.py"]
+    assert found(tmp_path / "t", f"--exclude=../{tmp_path.name}/t/u") == [f"{tmp_path}/t/c.py"]
     assert found("env") == ["env/b.py"]
     assert found(".", "--no-ignore", "--exclude=t") == ["./a.py", "./env/b.py"]
 
@@ -70,6 +71,14 @@ def test_a_notebook_is_its_python_cells(tmp_path):
     assert r["errors"] == []
     assert "a.ipynb:cell 6:2:10: " in run("tercet", "parse", "--local", tmp_path).stdout
     assert tercet_json("parse", "--local", "--format=ipython", "-", stdin=cells[1][1])[0]["errors"] == []
+
+
+@pytest.mark.parametrize(
+    "cells", [("x = f(1,", "2)"), ("@d", "def f(): pass"), ("for i in x:", "  y"), ("x = \\", "2")]
+)
+def test_nothing_goes_on_in_the_next_cell(cells):
+    text = notebook(*(("code", cell) for cell in cells))
+    assert tercet_json("parse", "--local", "--format=notebook", "-", stdin=text, expect=1)[0]["errors"][0]["cell"] == 1
 
 
 @pytest.mark.parametrize(
