@@ -200,10 +200,12 @@ class Extractor {
       if (overload) function.line = old->definition.line;
       if (!function.docstring) function.docstring = old->definition.docstring;
     }
-    if (overload && function.signature)
-      function.overloads.push_back(*std::exchange(function.signature, std::nullopt));
-    if (function.kind == Definition::kProperty && function.signature)
-      function.annotation = std::exchange(function.signature, std::nullopt)->returns;
+    if (function.signature && (overload || function.kind == Definition::kProperty)) {
+      Signature signature = *std::move(function.signature);
+      function.signature.reset();
+      if (function.kind == Definition::kProperty) function.annotation = signature.returns;
+      if (overload) function.overloads.push_back(std::move(signature));
+    }
     const bool init = function.name == "__init__" && !scope.path.empty() && function.signature &&
                       !function.signature->parameters.empty();
     const Parameter* first = init ? function.signature->parameters.data() : nullptr;

@@ -83,7 +83,8 @@ std::vector<ExportStep> ExportTracker::NamesIn(const Node& list) {
     } else if (node.kind == kCall && children.size() == 1 && children[0]->kind == kAttribute &&
                NameOf(syntax_, *children[0], Field::kAttr) == "copy") {
       stack.push_back(Child(*children[0], Field::kValue));
-    } else if (known != lists_.end() && (budget_ -= std::ssize(known->second)) >= 0) {
+    } else if (known != lists_.end() && budget_ >= std::ssize(known->second)) {
+      budget_ -= std::ssize(known->second);
       std::ranges::copy_if(known->second, std::back_inserter(steps), [](const ExportStep& step) {
         return step.action != ExportStep::kClear;
       });

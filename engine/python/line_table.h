@@ -26,6 +26,7 @@ class LineTable {
  public:
   explicit LineTable(const Source& source) : source_(source) {}
 
+  const Source& source() const { return source_; }
   std::string_view text() const { return source_.text; }
   // Where each line starts, then the text's size.
   const std::vector<uint32_t>& offsets() const;

@@ -254,8 +254,7 @@ std::optional<std::string_view> PlainValue(const Syntax& syntax, const Node& nod
   if (node.origin != Origin::kTokens) return std::nullopt;
   if (node.tag >= Tag::kNoneValue && node.tag <= Tag::kEllipsis) return "";
   if (node.kind == NodeKind::kName || node.kind == NodeKind::kIdentifier) {
-    const bool word =
-        SkipAsciiName(spelling.data(), syntax.text.data() + syntax.text.size()) == end;
+    const bool word = SkipAsciiName(&spelling[0], syntax.text.data() + syntax.text.size()) == end;
     return word ? std::optional(spelling) : std::nullopt;
   }
   if (node.tag == Tag::kInt) {

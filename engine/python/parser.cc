@@ -41,7 +41,7 @@ absl::Status Limits::Check(size_t byte_count, uint64_t token_count, uint64_t nod
 
 absl::StatusOr<std::optional<Problem>> Parser::Analyze(const LineTable& lines, const Limits& limits,
                                                        Analysis& analysis) {
-  const std::string_view text = lines.text();
+  const std::string& text = lines.source().text;
   std::span<Token>& tokens = analysis.tokens;
   LexResult lexed;
   for (Room room(text.size(), limits.tokens);;) {

@@ -153,7 +153,8 @@ class Recovery {
     context_.under_match = linker_.under_match() || arm;
     const HostCheck check = CheckTokens(text_, tokens);
     const uint32_t mark = arena_.size();
-    Line line = LineParser(text_.data(), arena_, kMaxDepth).Parse(tokens.data(), context_);
+    Line line =
+        LineParser(lines_.source().text.c_str(), arena_, kMaxDepth).Parse(tokens.data(), context_);
     if (arena_.full()) return;
     const bool faulty = line.fault.code != FaultCode::kNone ||
                         read.fault.code != FaultCode::kNone || check.name || check.literal;
@@ -308,7 +309,8 @@ class Recovery {
     const bool suspect = levels_.back().suspect && !std::exchange(opens_suspect_, false);
     after_error_ = found_.has_value() || levels_.back().suspect;
     if (!found_) return;
-    Finding finding = *std::exchange(found_, std::nullopt);
+    Finding finding = *std::move(found_);
+    found_.reset();
     result_.python2 = result_.python2 || finding.python2;
     if (!findings_.empty() && (!news_ || suspect)) {
       if (result_.omitted > 0) return;

@@ -12,12 +12,13 @@ constexpr int kThreads = 64;
 constexpr size_t kStackBytes = 4096 + python::kRuleStackBytes + 1024;
 
 // Threads that walk a whole file would only hold each other up in a warp, so each has a block.
-template <Step kStep>
-constexpr int kThreadsPerBlock = kStep == Step::kChain || kStep == Step::kLink ? 1 : kThreads;
+TERCET_HD constexpr int ThreadsPerBlock(Step step) {
+  return step == Step::kChain || step == Step::kLink ? 1 : kThreads;
+}
 
 template <Step kStep>
 __global__ void __launch_bounds__(kThreads) ParseKernel(ParseFiles op) {
-  const uint32_t index = blockIdx.x * kThreadsPerBlock<kStep> + threadIdx.x;
+  const uint32_t index = blockIdx.x * ThreadsPerBlock(kStep) + threadIdx.x;
   if (index < python::ThreadsOf<kStep>(op)) python::RunThread<kStep>(op, index);
 }
 
@@ -33,8 +34,8 @@ void Run(const ParseFiles& op, Context& context) {
   python::ForEachStep([&]<Step kStep>() {
     if (!context.status.ok()) return;
     const auto threads = static_cast<int>(python::ThreadsOf<kStep>(op));
-    Launch(ParseKernel<kStep>, "ParseFiles", Blocks(threads, kThreadsPerBlock<kStep>),
-           kThreadsPerBlock<kStep>, op, context);
+    Launch(ParseKernel<kStep>, "ParseFiles", Blocks(threads, ThreadsPerBlock(kStep)),
+           ThreadsPerBlock(kStep), op, context);
   });
 }
 

@@ -2,6 +2,8 @@ import ast
 import json
 import re
 import subprocess
+import sysconfig
+from pathlib import Path
 
 import pytest
 from reference.cpython import digest, observed
@@ -68,6 +70,16 @@ def test_the_flat_tree_is_the_tree_of_ast():
                     check(child, want)
 
     check(len(nodes) - 1, ast.parse(path.read_text()))
+
+
+def test_the_flat_trees_values_are_those_of_ast():
+    paths = sorted(Path(sysconfig.get_path("stdlib")).glob("[p-t]*.py"))
+    for path, reply in zip(paths, tercet_json("parse", "--local", "--with=tree", *paths), strict=True):
+        ours = [n["value"] for n in reply["tree"] if n["kind"] == "Name" or n.get("tag") in ("str", "u_str", "int")]
+        nodes = list(ast.walk(ast.parse(path.read_bytes())))
+        theirs = [n.id for n in nodes if isinstance(n, ast.Name)]
+        theirs += [str(n.value) for n in nodes if isinstance(n, ast.Constant) and type(n.value) in (str, int)]
+        assert sorted(filter(None, ours)) == sorted(filter(None, theirs)), path
 
 
 def test_against_a_live_cpython():

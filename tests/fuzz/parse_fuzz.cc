@@ -58,7 +58,7 @@ void Fuzz(std::string bytes, uint8_t choice) {
   // The GPU's method, with a comment in front so that a chunk ends somewhere in the text.
   static const auto device = NewCpuDevice();
   OpBench bench(*device, DType::kFloat32);
-  const size_t cut = text.empty() ? 0 : (choice * 31U) % std::min<size_t>(text.size(), 500);
+  const size_t cut = text.empty() ? 0 : (size_t{choice} * 31) % std::min<size_t>(text.size(), 500);
   Require(ParseAndCompare(bench, {std::string(kParseChunkBytes - 1 - cut, '#') + "\n" + text})
               .status());
 }

@@ -95,6 +95,8 @@ def modules(module):
 
 def known_reason(fact, ours, theirs, module):
     """Why the two differ, if it is by design."""
+    tree = ast.parse(Path(module.filepath).read_bytes())
+    line = 0 if theirs is None else theirs.alias_lineno if theirs.is_alias else theirs.lineno
     if fact == "only ours":
         if "overloads" in ours:
             return "overloads with no implementation"
@@ -102,16 +104,20 @@ def known_reason(fact, ours, theirs, module):
             return "names bound by unpacking"
         if ours["name"] in module.members and module.members[ours["name"]].is_module:
             return "a name that is also a submodule"
-    if fact == "only theirs":
-        tree = ast.parse(Path(module.filepath).read_bytes())
-        line = theirs.alias_lineno if theirs.is_alias else theirs.lineno
-        if any(isinstance(n, ast.Delete) and theirs.name in map(ast.unparse, n.targets) for n in ast.walk(tree)):
-            return "deleted names"
-        if any(
-            isinstance(n, ast.If) and "__main__" in ast.unparse(n.test) and n.lineno <= line <= n.end_lineno
-            for n in tree.body
-        ):
-            return "names under a __main__ guard"
+    if fact == "kind" and ours["kind"] == "import":
+        handlers = [node for node in ast.walk(tree) if isinstance(node, ast.ExceptHandler)]
+        if any(handler.lineno <= line <= handler.end_lineno for handler in handlers):
+            return "fallbacks under except"
+    if fact == "only theirs" and any(
+        isinstance(n, ast.Delete) and theirs.name in map(ast.unparse, n.targets) for n in ast.walk(tree)
+    ):
+        return "deleted names"
+    guards = [node for node in tree.body if isinstance(node, ast.If) and "__main__" in ast.unparse(node.test)]
+    if any(guard.lineno <= line <= guard.end_lineno for guard in guards):
+        return "names under a __main__ guard"
+    imported = [a.name for g in guards for n in ast.walk(g) if isinstance(n, ast.ImportFrom) for a in n.names]
+    if fact == "public" and ours["name"] in imported:
+        return "names under a __main__ guard"
     if fact == "public" and (ours["kind"] == "import" or ours["name"] == "__all__"):
         return "re-exports without __all__"
     if fact == "value" and ours.get("value", "").endswith("…"):
