@@ -1,5 +1,6 @@
 #include "base/json_writer.h"
 
+#include <charconv>
 #include <cmath>
 #include <cstdint>
 #include <utility>
@@ -57,6 +58,16 @@ std::string JsonNumber(double value) {
   if (std::isnan(value)) return "NaN";
   if (std::isinf(value)) return value > 0 ? "Infinity" : "-Infinity";
   return FloatRepr(value);
+}
+
+std::string JsonFloats(std::span<const float> values) {
+  std::string out = "[";
+  for (const float value : values) {
+    char digits[24];
+    if (out.size() > 1) out += ',';
+    out.append(digits, std::to_chars(digits, std::end(digits), value).ptr);
+  }
+  return out += ']';
 }
 
 JsonObject& JsonObject::Add(std::string_view key, std::string_view text) {

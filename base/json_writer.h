@@ -18,6 +18,9 @@ std::string JsonString(std::string_view text);
 // Spells NaN and the infinities as Python's `json` module does.
 std::string JsonNumber(double value);
 
+// An array of finite floats, each with the fewest digits that give it back.
+std::string JsonFloats(std::span<const float> values);
+
 // Builds one object, on one line.
 class JsonObject {
  public:

@@ -1,7 +1,8 @@
 add_library(tercet_engine STATIC
   engine.cc sensors.cc
-  models/bert.cc models/download.cc models/embed_job.cc models/http.cc models/hub.cc
-  models/load_model.cc models/mock_model.cc models/model_files.cc models/static_model.cc
+  models/download.cc models/embed_call.cc models/embed_job.cc models/encoder.cc models/encoder_config.cc
+  models/encoder_pass.cc models/encoder_weights.cc models/http.cc models/hub.cc models/load_model.cc
+  models/mock_model.cc models/model_files.cc models/sentence_files.cc models/static_model.cc
   models/tensors.cc models/weights.cc
   python/api.cc python/api_imports.cc python/api_text.cc python/arithmetic.cc python/broken_line.cc
   python/check_tree.cc python/chunks.cc python/codecs.cc python/crossover.cc python/dump.cc
@@ -10,10 +11,14 @@ add_library(tercet_engine STATIC
   python/parser.cc python/python2.cc python/recovery.cc python/schema.cc python/source.cc
   python/syntax.cc python/tree.cc python/unicode.cc python/versions.cc
   scheduler/cpu_count.cc scheduler/probe.cc scheduler/scheduler.cc scheduler/workspace.cc
-  tokenizer/added_tokens.cc tokenizer/characters.cc tokenizer/read_tokenizer.cc tokenizer/tokenizer.cc
+  tokenizer/added_tokens.cc tokenizer/bpe.cc tokenizer/character_map.cc tokenizer/characters.cc
+  tokenizer/normal_forms.cc tokenizer/normalizer.cc tokenizer/pre_tokenizer.cc tokenizer/read_tokenizer.cc
+  tokenizer/split.cc tokenizer/tokenizer.cc tokenizer/trie.cc tokenizer/unigram.cc tokenizer/word_cache.cc
+  tokenizer/word_piece.cc
   verify/compare_json.cc verify/rule.cc verify/tensor.cc verify/verify_job.cc)
-set_source_files_properties(python/parser.cc PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+set_source_files_properties(models/embed_job.cc python/parser.cc tokenizer/normalizer.cc tokenizer/split.cc tokenizer/tokenizer.cc
+  PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 target_link_libraries(tercet_engine
   PUBLIC tercet_kernels absl::flat_hash_map Threads::Threads
-  PRIVATE CURL::libcurl ICU::uc OpenSSL::Crypto PkgConfig::gmp)
+  PRIVATE CURL::libcurl ICU::uc OpenSSL::Crypto PkgConfig::gmp PkgConfig::highway)
 add_dependencies(tercet_engine tercet_back_ends)

@@ -30,8 +30,11 @@ absl::StatusOr<std::unique_ptr<Engine>> Engine::Create(EngineOptions options) {
   }
   if (options.device == DeviceChoice::kCpu && options.gpu_type &&
       *options.gpu_type != DType::kFloat32) {
-    return Invalid("--precision: the CPU computes only in fp32");
+    return Invalid("--precision: the CPU computes only in fp32 and int8");
   }
+  if (options.int8 &&
+      (options.device == DeviceChoice::kCuda || options.device == DeviceChoice::kCudaSim))
+    return Invalid("--precision: only the CPU computes in int8");
   std::unique_ptr<Engine> engine(new Engine(std::move(options)));
   RETURN_IF_ERROR(engine->Start());
   return engine;
@@ -53,7 +56,8 @@ absl::Status Engine::Start() {
   if (gpu_required) RETURN_IF_ERROR(Annotate(fallback_, "cannot use CUDA"));
 
   for (const std::string& spec : options_.models) {
-    models_.push_back(std::make_unique<EmbedJob>(spec, options_.hub, gpu_type()));
+    models_.push_back(std::make_unique<EmbedJob>(spec, options_.hub, gpu_type(),
+                                                 options_.int8 && pools_.size() == 1));
     if (options_.load_on_first_use) continue;
     if (absl::Status status = models_.back()->Load(); !status.ok() && options_.models_required)
       return status;
@@ -147,19 +151,29 @@ void Engine::Parse(ParseRequest request, CallOptions options, Done<python::Parse
   parse_.Submit(*scheduler_, std::move(request), std::move(options), std::move(done));
 }
 
-void Engine::Embed(EmbedRequest request, CallOptions options, Done<Embedding> done) {
+absl::StatusOr<EmbedJob*> Engine::FindModel(const std::string& name) const {
   if (models_.empty())
-    return done(
-        absl::FailedPreconditionError("the server has no model: it was started with --model none"));
+    return absl::FailedPreconditionError(
+        "the server has no model: it was started with --model none");
   for (const auto& model : models_) {
-    if (request.model.empty() || model->IsCalled(request.model)) {
-      return model->Submit(*scheduler_, std::move(request), std::move(options), std::move(done));
-    }
+    if (name.empty() || model->IsCalled(name)) return model.get();
   }
-  const auto name = [](std::string* out, const auto& model) { out->append(model->status().name); };
-  done(absl::NotFoundError(Cat("options.model: '", Utf8Prefix(request.model, 200),
-                               "' is not served; the server has ",
-                               absl::StrJoin(models_, ", ", name))));
+  const auto list = [](std::string* out, const auto& model) { out->append(model->status().name); };
+  return absl::NotFoundError(Cat("the model '", Utf8Prefix(name, 200),
+                                 "' is not served; the server has ",
+                                 absl::StrJoin(models_, ", ", list)));
+}
+
+void Engine::Embed(EmbedRequest request, CallOptions options, Done<Embedding> done) {
+  const absl::StatusOr<EmbedJob*> job = FindModel(request.model);
+  if (!job.ok()) return done(job.status());
+  (*job)->Submit(*scheduler_, std::move(request), std::move(options), std::move(done));
+}
+
+void Engine::Tokenize(TokenizeRequest request, CallOptions options, Done<Tokenization> done) {
+  const absl::StatusOr<EmbedJob*> job = FindModel(request.model);
+  if (!job.ok()) return done(job.status());
+  (*job)->Submit(*scheduler_, std::move(request), std::move(options), std::move(done));
 }
 
 void Engine::Verify(VerifyRequest request, CallOptions options, Done<Comparison> done) {

@@ -32,6 +32,7 @@ struct EngineOptions {
   bool load_on_first_use = false;
   HubOptions hub;
   std::optional<DType> gpu_type;  // Of transformers; float16 if not set.
+  bool int8 = false;              // Of transformers, where there is no GPU.
   Clock::duration gpu_timeout = kDefaultStreamTimeout;
   bool require_real = false;
   std::string system_root;  // Stands for "/" in tests.
@@ -84,6 +85,7 @@ class Engine {
 
   void Parse(ParseRequest request, CallOptions options, Done<python::ParsedFile> done);
   void Embed(EmbedRequest request, CallOptions options, Done<Embedding> done);
+  void Tokenize(TokenizeRequest request, CallOptions options, Done<Tokenization> done);
   void Verify(VerifyRequest request, CallOptions options, Done<Comparison> done);
 
   EngineStatus Status() const;
@@ -102,6 +104,7 @@ class Engine {
   explicit Engine(EngineOptions options);
   absl::Status Start();
   absl::Status OpenGpus();
+  absl::StatusOr<EmbedJob*> FindModel(const std::string& name) const;
   absl::Status PrepareGpu(Pool& gpu, Workspaces& workspaces);
   MemoryNeed NeedOf(const Pool& pool) const;
   absl::Status AddWorkers(const Pool& pool, Workspaces& workspaces) const;

@@ -34,10 +34,14 @@ struct Execution {
   std::string_view fallback_reason;  // Why work meant for a GPU ran on the CPU.
 };
 
+// The values are those of tercet.v1.Priority. Unless its job decides otherwise, a call is bulk.
+enum class Priority : uint8_t { kUnspecified, kInteractive, kBulk };
+
 struct CallOptions {
   Clock::time_point deadline = Clock::time_point::max();
   std::shared_ptr<const std::atomic<bool>> cancelled;  // May be null.
   bool require_real_gpu = false;  // Device work that would run anywhere else fails the call.
+  Priority priority = Priority::kUnspecified;
 };
 
 // What came of one item. An item that fails does not fail its call.

@@ -43,6 +43,10 @@ class Stream {
   // Waits for every op, and reports the first failure since the last Finish. After
   // DEADLINE_EXCEEDED the stream has hung: neither it nor its buffers may be used again.
   virtual absl::Status Finish(Clock::time_point deadline) = 0;
+
+  // The one method for other threads. On the CPU, it lends the calling thread to this
+  // stream's ops for as long as `go_on` holds.
+  virtual void Help(const std::function<bool()>& /*go_on*/) {}
 };
 
 struct DeviceInfo {

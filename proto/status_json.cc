@@ -52,6 +52,9 @@ std::string ToJson(const v1::Model& model) {
       .Add("revision", model.revision())
       .Add("dimensions", model.dimensions());
   json.Add("max_tokens", model.max_tokens()).Add("vocabulary_size", model.vocabulary_size());
+  std::vector<std::string> prompts;
+  for (const std::string& name : model.prompt_names()) prompts.push_back(JsonString(name));
+  json.AddArray("prompt_names", prompts);
   return json.Add("pooling", model.pooling()).Add("normalized", model.normalized()).Finish();
 }
 

@@ -19,13 +19,13 @@ namespace {
 
 template <typename Enum>
 void AddChoice(CLI::App& app, const std::string& name, const std::vector<std::string>& choices,
-               Enum& value, const std::string& help) {
-  const auto set = [choices, &value](const std::string& given) {
-    value = static_cast<Enum>(std::ranges::find(choices, given) - choices.begin());
+               Enum& value, const std::string& help, int first = 0) {
+  const auto set = [choices, first, &value](const std::string& given) {
+    value = static_cast<Enum>(std::ranges::find(choices, given) - choices.begin() + first);
   };
   app.add_option_function<std::string>(name, set, help)
       ->check(CLI::IsMember(choices))
-      ->default_str(choices[static_cast<int>(value)]);
+      ->default_str(choices[static_cast<int>(value) - first]);
 }
 
 void AddBytes(CLI::App& app, const std::string& name, size_t& value, size_t least, size_t most,
@@ -64,7 +64,7 @@ std::vector<std::string> FlagsFromEnvironment(const CLI::App& app) {
   for (const CLI::Option* option : app.get_options()) {
     const std::string name = option->get_lnames().front();
     if (option->count() > 0 || name == "help" || name == "version" || name == "local-socket" ||
-        name.starts_with("doctor"))
+        name == "pull" || name.starts_with("doctor"))
       continue;
     const std::string value = GetEnv(
         ("TERCET_" + absl::AsciiStrToUpper(absl::StrReplaceAll(name, {{"-", "_"}}))).c_str());
@@ -91,16 +91,21 @@ std::optional<int> ParseFlags(int argc, char** argv, Flags& flags) {
       ->check(CheckAddress);
   app.add_option("--metrics-listen", flags.metrics_listen,
                  "Address for /metrics, /healthz, /readyz and /status, or off");
+  app.add_option("--http-listen", flags.http_listen,
+                 "Address for OpenAI's /v1/embeddings and /v1/models, or off");
+  AddChoice(app, "--http-overflow", {"truncate", "refuse", "windows"}, flags.http_overflow,
+            "What /v1/embeddings does with input past the model's length", 1);
   AddChoice(app, "--device", {"auto", "cpu", "cuda", "cuda-sim"}, engine.device,
             "Where to compute; only auto falls back to the CPU");
-  app.add_option(
-         "--model", engine.models,
-         "ID[@REVISION], a folder, mock:SHAPE or none; repeatable, and the first is the default")
+  app.add_option("--model", engine.models,
+                 "ID[@REVISION], a folder, a matrix's file, mock:SHAPE or none; repeatable, and "
+                 "the first is the default")
       ->allow_extra_args(false)
       ->default_str(ModelName(kDefaultModel));
   app.add_option("--precision", precision,
-                 "The arithmetic of transformers on a GPU; auto is fp16. The CPU uses fp32")
-      ->check(CLI::IsMember({"auto", "fp32", "fp16", "bf16"}));
+                 "The arithmetic of transformers: fp16 and bf16 on a GPU, int8 with none. auto is "
+                 "fp16 on a GPU, and fp32 on the CPU")
+      ->check(CLI::IsMember({"auto", "fp32", "fp16", "bf16", "int8"}));
   app.add_option("--cpu-workers", engine.cpu_workers,
                  "Threads of the CPU pool; 0 for one on each usable core")
       ->check(CLI::Range(0, 1024));
@@ -138,6 +143,7 @@ std::optional<int> ParseFlags(int argc, char** argv, Flags& flags) {
   // Hidden: for `tercet`, and for tests.
   app.add_option("--local-socket", flags.local_socket)->group("");
   app.add_option("--doctor", flags.doctor)->group("");
+  app.add_option("--pull", flags.pull)->group("");
   app.add_flag("--doctor-requires-gpu", flags.require_gpu)->group("");
   app.add_option("--system-root", engine.system_root)->group("");
   try {
@@ -155,6 +161,7 @@ std::optional<int> ParseFlags(int argc, char** argv, Flags& flags) {
   if (precision == "fp32") engine.gpu_type = DType::kFloat32;
   if (precision == "fp16") engine.gpu_type = DType::kFloat16;
   if (precision == "bf16") engine.gpu_type = DType::kBFloat16;
+  engine.int8 = precision == "int8";
   // So that one stream cannot fill the queue by itself.
   flags.limits.window_bytes =
       std::min(flags.limits.window_bytes, engine.scheduler.max_queue_bytes / 8);

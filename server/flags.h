@@ -21,8 +21,11 @@ struct Limits {
 struct Flags {
   std::string listen = "127.0.0.1:50051";
   std::string metrics_listen = "127.0.0.1:9464";  // Or "off".
+  std::string http_listen = "off";
+  Overflow http_overflow = Overflow::kRefuse;
   int local_socket = -1;  // If set, serve only this connection, for `tercet --local`.
   std::string doctor;  // "text" or "json" to report on the GPU and not serve, for `tercet doctor`.
+  std::string pull;    // The same, to fetch the models, for `tercet pull`.
   bool require_gpu = false;  // Of the doctor.
   LogLevel log_level = LogLevel::kInfo;
   int drain_seconds = 25;

@@ -19,8 +19,10 @@
 #include "server/doctor.h"
 #include "server/flags.h"
 #include "server/http/admin_server.h"
+#include "server/http/openai_server.h"
 #include "server/log.h"
 #include "server/metrics/metrics.h"
+#include "server/pull.h"
 #include "server/rpc/rpc_server.h"
 #include "server/rpc/services.h"
 
@@ -103,15 +105,15 @@ absl::Status Serve(Flags flags) {
   std::atomic<const Engine*> started = nullptr;
 
   // First, so that liveness probes are answered while a model downloads.
-  std::unique_ptr<AdminServer> admin;
+  std::unique_ptr<HttpListener> admin;
   if (!local && flags.metrics_listen != "off") {
-    const AdminServer::Routes routes = {
+    const AdminRoutes routes = {
         .metrics = [&] { return metrics.Scrape(started); },
         .status =
             [&] { return started != nullptr ? std::optional(StatusJson(*started)) : std::nullopt; },
         .why_not_ready = [&] { return gpu_lost ? "the GPU has failed" : why_not_ready.load(); },
     };
-    ASSIGN_OR_RETURN(admin, AdminServer::Start(flags.metrics_listen, routes));
+    ASSIGN_OR_RETURN(admin, StartAdminServer(flags.metrics_listen, routes));
   }
 
   flags.engine.scheduler.on_batch = [&](std::string_view operation, const Execution& at) {
@@ -129,12 +131,17 @@ absl::Status Serve(Flags flags) {
 
   CatchStopSignals();
   ASSIGN_OR_RETURN(const std::unique_ptr<RpcServer> rpc, RpcServer::Start(flags, *engine, metrics));
+  std::unique_ptr<HttpListener> http;
+  if (!local && flags.http_listen != "off") {
+    ASSIGN_OR_RETURN(http, StartOpenAiServer(flags, rpc->backend()));
+  }
   why_not_ready = "";
   Log(LogLevel::kInfo, "serving",
       JsonObject()
           .Add("version", TERCET_VERSION)
           .Add("listen", rpc->address())
-          .Add("metrics_listen", admin ? admin->address() : "off"));
+          .Add("metrics_listen", admin ? admin->address() : "off")
+          .Add("http_listen", http ? http->address() : "off"));
   if (!local) PrintWelcome(rpc->address());
 
   while (sem_wait(&stop_requested) != 0) continue;
@@ -143,6 +150,7 @@ absl::Status Serve(Flags flags) {
   // What a GPU had accepted can take the CPU far longer than a drain allows.
   const int cancelled =
       rpc->Drain(Clock::now() + std::chrono::seconds(flags.drain_seconds), gpu_lost);
+  if (!engine->HasRetiredGpus() || cancelled == 0) http.reset();
   Log(cancelled > 0 ? LogLevel::kWarning : LogLevel::kInfo, "stopped",
       JsonObject().Add("cancelled_calls", cancelled));
   // Tidying up could wait for ever on a GPU that has hung.
@@ -159,6 +167,7 @@ int main(int argc, char** argv) {
   std::signal(SIGPIPE, SIG_IGN);
   tercet::KeepFreedMemory();
   if (!flags.doctor.empty()) tercet::RunDoctor(flags);
+  if (!flags.pull.empty()) return tercet::RunPull(flags);
   tercet::StartLogging(flags.log_level);
   const absl::Status status = tercet::Serve(flags);
   if (status.ok()) return 0;

@@ -43,9 +43,11 @@ discover(client_test PROPERTIES TIMEOUT 300)
 add_executable(parse_bench bench/parse_bench.cc)
 target_link_libraries(parse_bench PRIVATE tercet_engine)
 
-add_executable(verify_bench bench/verify_bench.cc)
-target_compile_options(verify_bench PRIVATE -O2)
-target_link_libraries(verify_bench PRIVATE tercet_client)
+foreach(job embed verify)
+  add_executable(${job}_bench bench/${job}_bench.cc)
+  target_compile_options(${job}_bench PRIVATE -O2)
+  target_link_libraries(${job}_bench PRIVATE tercet_client)
+endforeach()
 
 # The system's interpreter, since it has the packages that scripts/test installs.
 set(TERCET_TEST_PYTHON /usr/bin/python3 CACHE FILEPATH "The Python that runs the end-to-end tests")

@@ -38,6 +38,12 @@ struct EmbedCommand {
 };
 absl::StatusOr<ExitCode> Run(const EmbedCommand& command, Client& client, bool json);
 
+struct TokenizeCommand {
+  std::string path;
+  v1::TokenizeOptions options;
+};
+absl::StatusOr<ExitCode> Run(const TokenizeCommand& command, Client& client, bool json);
+
 struct CompareCommand {
   std::string expected;
   std::string actual;

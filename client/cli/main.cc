@@ -11,6 +11,7 @@
 #include "base/allocator.h"
 #include "base/file.h"
 #include "base/status.h"
+#include "base/utf8.h"
 #include "client/cli/commands.h"
 #include "client/cli/output.h"
 #include "client/cpp/local_server.h"
@@ -32,9 +33,12 @@ struct Arguments {
   ParseCommand parse;
   ApiCommand api;
   EmbedCommand embed;
+  TokenizeCommand tokenize;
+  std::vector<std::string> pull;
   CompareCommand compare;
   StatusCommand status;
   std::function<absl::StatusOr<ExitCode>(Client&)> run;
+  std::vector<std::string> errand;  // Flags for tercetd, if it is to do the job itself.
 };
 
 // Adds a command, with the options that all of them take.
@@ -130,20 +134,78 @@ void AddApi(CLI::App& app, Arguments& arguments) {
   sub.add_flag("--graph", api.graph, "Show which module imports which instead");
 }
 
+void AddModelOption(CLI::App& sub, Arguments& arguments) {
+  sub.add_option("--model", arguments.model,
+                 "One of the server's models; with --local, the model to load");
+}
+
+std::string CheckUtf8(const std::string& text) {
+  return FindInvalidUtf8(text) == std::string::npos ? "" : "it must be UTF-8";
+}
+
 void AddEmbed(CLI::App& app, Arguments& arguments) {
   CLI::App& sub =
       AddCommand(app, "embed", "Turn code or text into vectors", arguments.embed, arguments);
   sub.add_option("file", arguments.embed.path,
                  "JSON Lines of {id, text} or {id, token_ids}, or - for standard input")
       ->required();
-  sub.add_option("--model", arguments.model,
-                 "One of the server's models; with --local, the model to load");
+  AddModelOption(sub, arguments);
   sub.add_flag_callback(
       "--token-ids", [&] { arguments.embed.options.set_include_token_ids(true); },
       "Also print the token ids");
   sub.add_flag_callback(
       "--require-gpu", [&] { arguments.embed.options.set_require_real_gpu(true); },
       "Fail unless a real GPU runs a real model");
+  v1::EmbedOptions& options = arguments.embed.options;
+  sub.add_option("--prompt-name", *options.mutable_prompt_name(),
+                 "The model's prompt to put before each text, such as query or document")
+      ->check(CheckUtf8);
+  sub.add_option_function<std::string>(
+         "--prompt", [&](const std::string& text) { options.set_prompt(text); },
+         "Or a prompt of your own")
+      ->check(CheckUtf8)
+      ->excludes("--prompt-name");
+  sub.add_option_function<int>(
+         "--dimensions", [&](int count) { options.set_dimensions(count); },
+         "Keep only the first so many")
+      ->check(CLI::Range(1, 1 << 30).description(""));
+  sub.add_flag_callback(
+      "--normalize", [&] { options.set_normalize(true); },
+      "Give vectors of length 1 even if the model does not");
+  const auto overflow = [&](const std::string& name) {
+    v1::Overflow value = v1::OVERFLOW_UNSPECIFIED;
+    v1::Overflow_Parse("OVERFLOW_" + absl::AsciiStrToUpper(name), &value);
+    options.set_overflow(value);
+  };
+  sub.add_option_function<std::string>("--overflow", overflow, "For input past the model's length")
+      ->check(CLI::IsMember({"truncate", "refuse", "windows"}))
+      ->default_str("truncate");
+}
+
+void AddTokenize(CLI::App& app, Arguments& arguments) {
+  v1::TokenizeOptions& options = arguments.tokenize.options;
+  CLI::App& sub = AddCommand(app, "tokenize", "Give a model's token ids, offsets and counts",
+                             arguments.tokenize, arguments);
+  sub.add_option("file", arguments.tokenize.path,
+                 "JSON Lines of {id, text}, or - for standard input")
+      ->required();
+  AddModelOption(sub, arguments);
+  sub.add_flag_callback(
+      "--no-special-tokens", [&] { options.set_omit_special_tokens(true); },
+      "Leave out tokens such as [CLS]");
+  sub.add_flag_callback("--count", [&] { options.set_omit_ids(true); }, "Give only counts");
+}
+
+void AddPull(CLI::App& app, Arguments& arguments) {
+  CLI::App& sub = *app.add_subcommand(
+      "pull", "Download and check models, for use with no network. Needs no server");
+  sub.add_option("models", arguments.pull,
+                 "OWNER/NAME[@REVISION]; by default, the server's default model");
+  sub.add_flag("--json", arguments.json, "Print one JSON object a line");
+  sub.callback([&] {
+    arguments.errand = {arguments.json ? "--pull=json" : "--pull=text"};
+    for (const std::string& model : arguments.pull) arguments.errand.push_back("--model=" + model);
+  });
 }
 
 void AddCompare(CLI::App& app, Arguments& arguments) {
@@ -191,8 +253,7 @@ void AddBench(CLI::App& app, Arguments& arguments) {
       ->check(CLI::Range(0.01, 3600.0));
   sub.add_option("--concurrency", bench.concurrency, "Calls at a time")->check(CLI::Range(1, 1024));
   sub.add_option("--batch", bench.batch, "Items in a call")->check(CLI::Range(1, 100'000));
-  sub.add_option("--model", arguments.model,
-                 "One of the server's models; with --local, the model to load");
+  AddModelOption(sub, arguments);
 }
 
 void AddDoctor(CLI::App& app, Arguments& arguments) {
@@ -204,6 +265,10 @@ void AddDoctor(CLI::App& app, Arguments& arguments) {
                  "The model that must fit; by default, one of MiniLM's size");
   sub.add_option("--precision", arguments.precision, "As for tercetd");
   sub.add_flag("--json", arguments.json, "Print one JSON object");
+  sub.callback([&] {
+    arguments.errand = {arguments.json ? "--doctor=json" : "--doctor=text"};
+    if (arguments.require_gpu) arguments.errand.emplace_back("--doctor-requires-gpu");
+  });
 }
 
 std::vector<std::string> ServerFlags(const Arguments& arguments) {
@@ -215,24 +280,26 @@ std::vector<std::string> ServerFlags(const Arguments& arguments) {
   return flags;
 }
 
-// Becomes tercetd, since only the server's own start-up can tell. Returns only on failure.
-absl::Status RunDoctor(const std::string& server, const Arguments& arguments) {
+// Becomes tercetd, since only the server's own start-up knows what it needs. Returns only on
+// failure.
+absl::Status RunErrand(const std::string& server, const Arguments& arguments) {
   std::vector<std::string> words = ServerFlags(arguments);
-  words.insert(words.begin(), {server, arguments.json ? "--doctor=json" : "--doctor=text"});
-  if (arguments.require_gpu) words.emplace_back("--doctor-requires-gpu");
+  words.insert(words.begin(), server);
+  words.insert(words.end(), arguments.errand.begin(), arguments.errand.end());
   execv(server.c_str(), ArgumentVector(words).data());
   return FileError("start", server);
 }
 
 absl::StatusOr<ExitCode> Execute(Arguments& arguments) {
   const std::string server = ProgramFolder() + "/tercetd";
-  if (!arguments.run) return RunDoctor(server, arguments);
+  if (!arguments.run) return RunErrand(server, arguments);
   std::unique_ptr<Client> client;
   if (arguments.local) {
     ASSIGN_OR_RETURN(client, Client::StartLocal(server, ServerFlags(arguments)));
   } else {
     client = Client::Connect(arguments.server);
     arguments.embed.options.set_model(arguments.model);
+    arguments.tokenize.options.set_model(arguments.model);
     arguments.bench.options.set_model(arguments.model);
   }
   if (arguments.timeout > 0)
@@ -254,6 +321,8 @@ int Main(int argc, char** argv) {
   AddParse(app, arguments);
   AddApi(app, arguments);
   AddEmbed(app, arguments);
+  AddTokenize(app, arguments);
+  AddPull(app, arguments);
   AddCompare(app, arguments);
   AddBench(app, arguments);
   AddDoctor(app, arguments);

@@ -2,6 +2,7 @@
 
 #include "base/status.h"
 
+#include "absl/strings/str_join.h"
 #include "client/cli/commands.h"
 #include "client/cli/output.h"
 #include "proto/status_json.h"
@@ -19,8 +20,10 @@ std::string Describe(const v1::Device& device) {
 
 std::string Describe(const v1::Model& model) {
   if (!model.loaded()) return model.error().empty() ? "loads on first use" : model.error();
-  return Cat(model.architecture(), ", ", model.dimensions(), " dimensions, up to ",
-             model.max_tokens(), " tokens, ", model.pooling(), " pooling");
+  return Cat(
+      model.architecture(), ", ", model.dimensions(), " dimensions, up to ", model.max_tokens(),
+      " tokens, ", model.pooling(), " pooling",
+      model.prompt_names().empty() ? "" : "; prompts: ", absl::StrJoin(model.prompt_names(), ", "));
 }
 
 }  // namespace

@@ -143,6 +143,13 @@ absl::Status Client::Embed(const v1::EmbedOptions& options, const Source<v1::Emb
                              &v1::StreamEmbedRequest::mutable_inputs, options, inputs, sink);
 }
 
+absl::Status Client::Tokenize(const v1::TokenizeOptions& options,
+                              const Source<v1::TokenizeInput>& inputs,
+                              const Sink<v1::TokenizeResult>& sink) {
+  return connection_->Stream(&v1::EmbedService::Stub::StreamTokenize,
+                             &v1::StreamTokenizeRequest::mutable_inputs, options, inputs, sink);
+}
+
 absl::Status Client::Verify(const v1::VerifyOptions& options, const Source<v1::VerifyCase>& cases,
                             const Sink<v1::VerifyResult>& sink) {
   return connection_->Stream(&v1::VerifyService::Stub::StreamVerify,
@@ -159,6 +166,12 @@ absl::StatusOr<std::vector<v1::EmbedResult>> Client::Embed(const v1::EmbedOption
                                                            std::vector<v1::EmbedInput> inputs) {
   return Gather<v1::EmbedResult>(
       inputs, [&](auto source, auto sink) { return Embed(options, source, sink); });
+}
+
+absl::StatusOr<std::vector<v1::TokenizeResult>> Client::Tokenize(
+    const v1::TokenizeOptions& options, std::vector<v1::TokenizeInput> inputs) {
+  return Gather<v1::TokenizeResult>(
+      inputs, [&](auto source, auto sink) { return Tokenize(options, source, sink); });
 }
 
 absl::StatusOr<std::vector<v1::VerifyResult>> Client::Verify(const v1::VerifyOptions& options,

@@ -51,6 +51,8 @@ class Client {
                      const Sink<v1::ParseResult>& sink);
   absl::Status Embed(const v1::EmbedOptions& options, const Source<v1::EmbedInput>& inputs,
                      const Sink<v1::EmbedResult>& sink);
+  absl::Status Tokenize(const v1::TokenizeOptions& options, const Source<v1::TokenizeInput>& inputs,
+                        const Sink<v1::TokenizeResult>& sink);
   absl::Status Verify(const v1::VerifyOptions& options, const Source<v1::VerifyCase>& cases,
                       const Sink<v1::VerifyResult>& sink);
 
@@ -58,6 +60,8 @@ class Client {
                                                      std::vector<v1::SourceFile> files);
   absl::StatusOr<std::vector<v1::EmbedResult>> Embed(const v1::EmbedOptions& options,
                                                      std::vector<v1::EmbedInput> inputs);
+  absl::StatusOr<std::vector<v1::TokenizeResult>> Tokenize(const v1::TokenizeOptions& options,
+                                                           std::vector<v1::TokenizeInput> inputs);
   absl::StatusOr<std::vector<v1::VerifyResult>> Verify(const v1::VerifyOptions& options,
                                                        std::vector<v1::VerifyCase> cases);
 

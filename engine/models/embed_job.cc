@@ -7,35 +7,23 @@
 #include <utility>
 
 #include "base/status.h"
-#include "base/utf8.h"
 #include "engine/models/load_model.h"
 
 namespace tercet {
 namespace {
 
-struct EmbedCall : ItemCall<Embedding> {
+struct TokenizeCall : ItemCall<Tokenization> {
   using ItemCall::ItemCall;
-  EmbedRequest request;
-  std::vector<Sequence> sequences;
+  TokenizeRequest request;
 };
 
-absl::StatusOr<Sequence> ToSequence(const Model& model,
-                                    decltype(EmbedRequest::inputs)::value_type input) {
-  if (const auto* text = std::get_if<std::string>(&input)) {
-    const size_t bad = FindInvalidUtf8(*text);
-    if (bad != std::string_view::npos) return Invalid("text is not UTF-8 at byte ", bad);
-    return model.Tokenize(*text);
-  }
-  auto* ids = std::get_if<std::vector<int32_t>>(&input);
-  if (ids == nullptr) return Invalid("the input has neither text nor token_ids");
-  // Kernels trust their indices.
-  const int count = model.info().vocabulary_size;
-  const auto bad = std::ranges::find_if(*ids, [&](int32_t id) { return id < 0 || id >= count; });
-  if (bad != ids->end()) {
-    return Invalid("token_ids[", bad - ids->begin(), "] is ", *bad,
-                   ", outside the model's vocabulary of 0 to ", count - 1);
-  }
-  return model.Accept(std::move(*ids));
+// What an input costs beyond its bytes.
+constexpr size_t kItemCost = 16;
+
+bool AllFinite(std::span<const float> values) {
+  int bad = 0;  // With no early exit, the loop is vectorised.
+  for (const float x : values) bad |= std::isfinite(x) ? 0 : 1;
+  return bad == 0;
 }
 
 size_t TokenBudget(const Model& model, const DeviceInfo& device) {
@@ -55,40 +43,42 @@ class EmbedJob::Encode : public Lane {
 
   std::string_view Precision(const DeviceInfo& device) const override {
     const DType type = job_.TypeOn(device);
-    if (type == DType::kFloat32) return "fp32";
+    if (type == DType::kFloat32) return job_.model_->info().int8 ? "int8" : "fp32";
     return type == DType::kFloat16 ? "fp16" : "bf16";
   }
+
+  bool TakesHelp() const override { return job_.model_->batching().heavy; }
 
   absl::Status Run(std::span<Item> batch, Workspace& workspace) override {
     const Model& model = *job_.model_;
     const DType type = job_.TypeOn(workspace.device().info());
     if (!workspace.device().info().shares_host_memory) RETURN_IF_ERROR(job_.copy_status_);
-    std::vector<const Sequence*> sequences;
-    size_t tokens = 0;
+    std::vector<Sequence> sequences;
+    std::vector<size_t> ends;  // Of each item's sequences.
     for (const Item& item : batch) {
-      sequences.push_back(&static_cast<EmbedCall&>(*item.call).sequences[item.index]);
-      tokens += sequences.back()->ids.size();
+      static_cast<EmbedCall&>(*item.call).AddNextWindows(item.index, sequences);
+      ends.push_back(sequences.size());
     }
-    RETURN_IF_ERROR(workspace.Begin(model.Need(tokens, sequences.size(), type)));
-    const float* vector = model.Enqueue(sequences, tokens, type, workspace);
+    size_t tokens = 0;
+    for (const Sequence& sequence : sequences) tokens += sequence.ids.size();
+    RETURN_IF_ERROR(
+        workspace.Begin(model.Need(tokens, sequences.size(), workspace.device().info(), type)));
+    const float* vectors = model.Enqueue(sequences, tokens, type, workspace);
     RETURN_IF_ERROR(workspace.Finish());
-    const int dimensions = model.info().dimensions;
-    for (Item& item : batch) {
+    const size_t width = model.info().dimensions;
+    for (size_t i = 0, first = 0; i < batch.size(); first = ends[i++]) {
+      Item& item = batch[i];
       auto& call = static_cast<EmbedCall&>(*item.call);
-      Sequence& sequence = call.sequences[item.index];
-      Result<Embedding>& result = call.results[item.index];
-      if (std::all_of(vector, vector + dimensions, [](float x) { return std::isfinite(x); })) {
-        result.value = {
-            {reinterpret_cast<const char*>(vector), dimensions * sizeof(float)},
-            static_cast<int>(sequence.ids.size()),
-            sequence.truncated,
-            call.request.return_token_ids ? std::move(sequence.ids) : std::vector<int32_t>()};
+      const auto own = std::span(sequences).subspan(first, ends[i] - first);
+      if (AllFinite({vectors + first * width, own.size() * width})) {
+        item.again = !call.Accept(item.index, own, vectors + first * width, model.info());
+        if (item.again) item.cost = call.NextCost(item.index, model);
       } else if (type != DType::kFloat32) {
         item.fallback = "the result was not finite in half precision";
       } else {
-        result.status = absl::InternalError("the model gave NaN or infinity for this input");
+        call.results[item.index].status =
+            absl::InternalError("the model gave NaN or infinity for this input");
       }
-      vector += dimensions;
     }
     return absl::OkStatus();
   }
@@ -97,40 +87,61 @@ class EmbedJob::Encode : public Lane {
   EmbedJob& job_;
 };
 
-class EmbedJob::Tokenize : public Lane {
+// Work on the host, with the model's tokenizer.
+class EmbedJob::TextLane : public Lane {
  public:
-  Tokenize(EmbedJob& job, bool mock) : Lane({.operation = "tokenize", .mock = mock}), job_(job) {}
+  TextLane(EmbedJob& job, bool mock) : Lane({.operation = "tokenize", .mock = mock}), job_(job) {}
 
-  // In bytes: about a millisecond of work.
+  // In bytes: under a millisecond of work.
   uint64_t Budget(const DeviceInfo& /*device*/) const override { return 64 << 10; }
 
   absl::Status Run(std::span<Item> batch, Workspace& /*workspace*/) override {
     if (const absl::Status status = job_.Load(); !status.ok())
       return absl::FailedPreconditionError(status.message());
-    for (Item& item : batch) {
-      auto& call = static_cast<EmbedCall&>(*item.call);
-      absl::StatusOr<Sequence> sequence =
-          ToSequence(*job_.model_, std::move(call.request.inputs[item.index]));
-      if (!sequence.ok()) {
-        call.results[item.index].status = sequence.status();
-        continue;
-      }
-      item.lane = job_.encode_.get();
-      item.cost = std::max(sequence->ids.size(), job_.model_->batching().least_cost);
-      call.sequences[item.index] = *std::move(sequence);
-    }
+    for (Item& item : batch) RunItem(item, *job_.model_);
     return absl::OkStatus();
   }
 
- private:
+ protected:
+  virtual void RunItem(Item& item, const Model& model) = 0;
+
   EmbedJob& job_;
 };
 
-EmbedJob::EmbedJob(std::string spec, HubOptions hub, DType gpu_type)
+class EmbedJob::Prepare : public TextLane {
+ public:
+  using TextLane::TextLane;
+
+ private:
+  void RunItem(Item& item, const Model& model) override {
+    auto& call = static_cast<EmbedCall&>(*item.call);
+    if (!call.Prepare(item.index, model)) return;
+    item.lane = job_.encode_.get();
+    item.cost = call.NextCost(item.index, model);
+  }
+};
+
+class EmbedJob::Tokenize : public TextLane {
+ public:
+  using TextLane::TextLane;
+
+ private:
+  void RunItem(Item& item, const Model& model) override {
+    auto& call = static_cast<TokenizeCall&>(*item.call);
+    absl::StatusOr<Tokenization> tokens =
+        TokenizeText(model, call.request, call.request.texts[item.index]);
+    call.results[item.index].status = tokens.status();
+    if (tokens.ok()) call.results[item.index].value = *std::move(tokens);
+  }
+};
+
+EmbedJob::EmbedJob(std::string spec, HubOptions hub, DType gpu_type, bool int8)
     : spec_(std::move(spec)),
       name_(ModelName(spec_)),
       hub_(std::move(hub)),
       gpu_type_(gpu_type),
+      int8_(int8),
+      prepare_(std::make_unique<Prepare>(*this, IsMock(spec_))),
       tokenize_(std::make_unique<Tokenize>(*this, IsMock(spec_))),
       encode_(std::make_unique<Encode>(*this, IsMock(spec_))) {}
 
@@ -138,7 +149,7 @@ EmbedJob::~EmbedJob() = default;
 
 absl::Status EmbedJob::Load() {
   std::call_once(once_, [this] {
-    auto model = Annotate(LoadModel(spec_, hub_), Cat("cannot load the model ", name_));
+    auto model = Annotate(LoadModel(spec_, hub_, int8_), Cat("cannot load the model ", name_));
     load_status_ = model.status();
     if (model.ok()) model_ = *std::move(model);
     for (Device* gpu : waiting_gpus_) {
@@ -162,14 +173,19 @@ absl::Status EmbedJob::AddGpu(Device& gpu) {
 }
 
 DType EmbedJob::TypeOn(const DeviceInfo& device) const {
-  return device.shares_host_memory || !model_->batching().half_precision ? DType::kFloat32
-                                                                         : gpu_type_;
+  return device.shares_host_memory || !model_->batching().heavy ? DType::kFloat32 : gpu_type_;
 }
 
 MemoryNeed EmbedJob::Need(const DeviceInfo& device, int halvings) const {
   if (model_ == nullptr) return {};
-  const size_t tokens = TokenBudget(*model_, device) >> halvings;
-  return model_->Need(tokens, tokens / model_->batching().least_cost, TypeOn(device));
+  const Model::Batching batching = model_->batching();
+  const size_t budget = TokenBudget(*model_, device) >> halvings;
+  // A longer sequence runs alone. The host lends pages only as they are touched, so it has room
+  // now.
+  const size_t tokens = device.shares_host_memory && batching.heavy
+                            ? std::max(budget, model_->info().max_tokens)
+                            : budget;
+  return model_->Need(tokens, budget / batching.least_cost, device, TypeOn(device));
 }
 
 void EmbedJob::Submit(Scheduler& scheduler, EmbedRequest request, CallOptions options,
@@ -181,13 +197,28 @@ void EmbedJob::Submit(Scheduler& scheduler, EmbedRequest request, CallOptions op
     const auto* ids = std::get_if<std::vector<int32_t>>(&input);
     const size_t size =
         text != nullptr ? text->size() : (ids != nullptr ? ids->size() * sizeof(int32_t) : 0);
-    items.push_back({tokenize_.get(), size + 16});
-    bytes += size;
+    items.push_back({prepare_.get(),
+                     size + kItemCost + (request.prompt.text ? request.prompt.text->size() : 0)});
+    bytes += items.back().cost;
   }
-  auto call = std::make_unique<EmbedCall>(items.size(), std::move(options), std::move(done));
+  if (options.priority == Priority::kUnspecified && request.IsQuery())
+    options.priority = Priority::kInteractive;
+  scheduler.Submit(
+      "embed", std::make_unique<EmbedCall>(std::move(request), std::move(options), std::move(done)),
+      bytes, std::move(items));
+}
+
+void EmbedJob::Submit(Scheduler& scheduler, TokenizeRequest request, CallOptions options,
+                      Done<Tokenization> done) {
+  std::vector<Item> items;
+  size_t bytes = 0;
+  for (const std::string& text : request.texts) {
+    items.push_back({tokenize_.get(), text.size() + kItemCost});
+    bytes += text.size();
+  }
+  auto call = std::make_unique<TokenizeCall>(items.size(), std::move(options), std::move(done));
   call->request = std::move(request);
-  call->sequences.resize(items.size());
-  scheduler.Submit("embed", std::move(call), bytes, std::move(items));
+  scheduler.Submit("tokenize", std::move(call), bytes, std::move(items));
 }
 
 }  // namespace tercet

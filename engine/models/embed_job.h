@@ -1,4 +1,4 @@
-// The Embed job, for one model.
+// The Embed and Tokenize jobs, for one model.
 
 #ifndef TERCET_ENGINE_MODELS_EMBED_JOB_H_
 #define TERCET_ENGINE_MODELS_EMBED_JOB_H_
@@ -8,29 +8,13 @@
 #include <memory>
 #include <mutex>
 #include <string>
-#include <variant>
 #include <vector>
 
-#include "engine/execution.h"
+#include "engine/models/embed_call.h"
 #include "engine/models/hub.h"
-#include "engine/models/model.h"
 #include "engine/scheduler/scheduler.h"
 
 namespace tercet {
-
-struct EmbedRequest {
-  std::string model;  // Empty for the default.
-  std::vector<std::variant<std::monostate, std::string, std::vector<int32_t>>>
-      inputs;  // Text or token ids.
-  bool return_token_ids = false;
-};
-
-struct Embedding {
-  std::string vector;  // Little-endian float32.
-  int token_count = 0;
-  bool truncated = false;
-  std::vector<int32_t> token_ids;
-};
 
 struct ModelStatus {
   std::string name;
@@ -43,8 +27,9 @@ struct ModelStatus {
 // Items are tokenized on the CPU pool, then pass to a lane of the device.
 class EmbedJob {
  public:
-  // `gpu_type` is the arithmetic on GPUs, for a model that gains from half precision.
-  EmbedJob(std::string spec, HubOptions hub, DType gpu_type);
+  // `gpu_type` is the arithmetic on GPUs, for a model that gains from half precision. With `int8`
+  // it takes no GPU.
+  EmbedJob(std::string spec, HubOptions hub, DType gpu_type, bool int8);
   ~EmbedJob();
 
   // Loads the model, once. The first call does so if no one has.
@@ -60,8 +45,12 @@ class EmbedJob {
 
   void Submit(Scheduler& scheduler, EmbedRequest request, CallOptions options,
               Done<Embedding> done);
+  void Submit(Scheduler& scheduler, TokenizeRequest request, CallOptions options,
+              Done<Tokenization> done);
 
  private:
+  class TextLane;
+  class Prepare;
   class Tokenize;
   class Encode;
 
@@ -71,7 +60,9 @@ class EmbedJob {
   const std::string name_;
   const HubOptions hub_;
   const DType gpu_type_;
+  const bool int8_;
   std::vector<Device*> waiting_gpus_;
+  const std::unique_ptr<Prepare> prepare_;
   const std::unique_ptr<Tokenize> tokenize_;
   const std::unique_ptr<Encode> encode_;
 

@@ -15,10 +15,13 @@ namespace tercet {
 inline constexpr char kDefaultModel[] =
     "sentence-transformers/all-MiniLM-L6-v2@1110a243fdf4706b3f48f1d95db1a4f5529b4d41";
 
-// `spec` is a folder, ID[@REVISION] on the hub, or mock:SHAPE.
-absl::StatusOr<std::unique_ptr<Model>> LoadModel(const std::string& spec, const HubOptions& hub);
+// `spec` is a folder, a matrix's FILE[#TENSOR], ID[@REVISION] on the hub, or mock:SHAPE. A
+// transformer that is loaded with `int8` runs only on the CPU.
+absl::StatusOr<std::unique_ptr<Model>> LoadModel(const std::string& spec, const HubOptions& hub,
+                                                 bool int8);
 
 bool IsMock(const std::string& spec);
+bool IsOnHub(const std::string& spec);
 
 // What requests call the model: `spec` less any revision.
 std::string ModelName(const std::string& spec);

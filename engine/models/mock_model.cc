@@ -5,8 +5,9 @@
 #include <vector>
 
 #include "absl/strings/ascii.h"
+#include "base/json_writer.h"
 #include "base/status.h"
-#include "engine/models/bert.h"
+#include "engine/models/encoder.h"
 #include "engine/models/static_model.h"
 
 namespace tercet {
@@ -15,7 +16,7 @@ namespace {
 constexpr int kVocabulary = 30522;  // BERT's, so that real token ids are accepted.
 
 // Single characters and all three-letter pieces, which cuts code about as finely as BERT does.
-absl::StatusOr<tokenizer::Tokenizer> MockTokenizer() {
+absl::StatusOr<std::unique_ptr<tokenizer::Tokenizer>> MockTokenizer() {
   std::vector<std::string> entries = {"[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"};
   for (char c = '!'; c <= '~'; ++c) entries.insert(entries.end(), {{c}, {'#', '#', c}});
   for (char a = 'a'; a <= 'z'; ++a) {
@@ -27,12 +28,21 @@ absl::StatusOr<tokenizer::Tokenizer> MockTokenizer() {
   return tokenizer::Tokenizer::FromVocabulary(entries, Json());
 }
 
-absl::StatusOr<std::unique_ptr<Model>> Load(std::string_view shape) {
-  ASSIGN_OR_RETURN(tokenizer::Tokenizer tokenizer, MockTokenizer());
-  const auto bert = [&](int width, int layers, int heads, size_t max_tokens) {
-    return LoadBert({kVocabulary, width, layers, heads, 4 * width, 512},
-                    {.normalize = true, .max_tokens = max_tokens}, std::move(tokenizer),
-                    *MockTensors());
+absl::StatusOr<std::unique_ptr<Model>> Load(std::string_view shape, bool int8) {
+  ASSIGN_OR_RETURN(auto tokenizer, MockTokenizer());
+  const auto bert = [&](int width, int layers, int heads,
+                        size_t max_tokens) -> absl::StatusOr<std::unique_ptr<Model>> {
+    JsonObject sizes;
+    sizes.Add("model_type", "bert")
+        .Add("vocab_size", kVocabulary)
+        .Add("max_position_embeddings", 512);
+    sizes.Add("hidden_size", width).Add("intermediate_size", 4 * width);
+    const std::string text =
+        sizes.Add("num_hidden_layers", layers).Add("num_attention_heads", heads).Finish();
+    ASSIGN_OR_RETURN(const JsonDocument json, JsonDocument::Parse(text));
+    ASSIGN_OR_RETURN(const EncoderConfig config, EncoderConfig::FromJson(json.root()));
+    return LoadEncoder(config, {.normalize = true, .max_tokens = max_tokens, .int8 = int8},
+                       std::move(tokenizer), *MockTensors());
   };
   if (shape == "bert-tiny") return bert(128, 2, 2, 512);
   if (shape == "minilm") return bert(384, 6, 12, 256);
@@ -45,8 +55,8 @@ absl::StatusOr<std::unique_ptr<Model>> Load(std::string_view shape) {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Model>> LoadMockModel(std::string_view shape) {
-  ASSIGN_OR_RETURN(std::unique_ptr<Model> model, Load(shape));
+absl::StatusOr<std::unique_ptr<Model>> LoadMockModel(std::string_view shape, bool int8) {
+  ASSIGN_OR_RETURN(std::unique_ptr<Model> model, Load(shape, int8));
   model->info().mock = true;
   return model;
 }

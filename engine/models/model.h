@@ -5,12 +5,15 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include "base/status.h"
 #include "engine/models/weights.h"
 #include "engine/scheduler/workspace.h"
 #include "engine/tokenizer/tokenizer.h"
@@ -18,19 +21,44 @@
 namespace tercet {
 
 struct ModelInfo {
-  std::string architecture;  // "bert" or "static".
+  std::string architecture;  // A transformer's model_type, "static" or "matrix".
   int dimensions = 0;
   int vocabulary_size = 0;
   size_t max_tokens = 0;  // Special tokens count.
   Pooling pooling = Pooling::kMean;
   bool normalize = false;
   bool mock = false;
+  bool int8 = false;  // On the CPU.
   std::string revision;
+  std::map<std::string, std::string> prompts;  // By name.
+  std::string default_prompt;
+  int kept_dimensions = 0;  // If the model's files cut its vectors, to how many.
 };
 
-struct Sequence {
-  std::vector<int32_t> ids;
+// Offsets of tokens in a batch are 32-bit.
+inline constexpr size_t kUnlimitedTokens = size_t{1} << 30;
+
+// What becomes of input past the model's length. The values are those of tercet.v1.Overflow.
+enum class Overflow : uint8_t { kTruncate = 1, kRefuse, kWindows };
+
+// How the error for such input begins, if it is refused.
+inline constexpr std::string_view kTooLong = "the input is too long";
+
+// One input, ready for the model.
+struct Tokens {
+  size_t windows() const { return ids.size() > window ? (ids.size() + window - 1) / window : 1; }
+
+  std::vector<int32_t> ids;  // Its windows, back to back.
   bool truncated = false;
+  size_t window = SIZE_MAX;  // The length of each but the last.
+  size_t frame = 0;          // How many of each window's tokens are special, or the prompt's.
+  size_t unpooled = 0;       // How many at each one's start the pooling leaves out.
+};
+
+// One window, on its way to one vector.
+struct Sequence {
+  std::span<const int32_t> ids;
+  size_t unpooled;
 };
 
 // Thread-safe once its weights are on its devices.
@@ -40,8 +68,9 @@ class Model {
   struct Batching {
     size_t cpu_budget;
     size_t gpu_budget;
-    size_t least_cost;    // Of one sequence. It bounds how many a batch holds.
-    bool half_precision;  // Whether it gains from that on a GPU.
+    size_t least_cost;  // Of one sequence. It bounds how many a batch holds.
+    // Arithmetic, not memory, bounds its speed. So it gains from half precision and from helpers.
+    bool heavy;
   };
 
   virtual ~Model() = default;
@@ -49,40 +78,49 @@ class Model {
   const ModelInfo& info() const { return info_; }
   ModelInfo& info() { return info_; }
   Weights& weights() { return weights_; }
+  // Null for a bare matrix.
+  const tokenizer::Tokenizer* tokenizer() const { return tokenizer_.get(); }
 
-  // `text` is valid UTF-8.
-  virtual Sequence Tokenize(std::string_view text) const = 0;
-  // Cuts ids, which are within the vocabulary, to the model's length.
-  virtual absl::StatusOr<Sequence> Accept(std::vector<int32_t> ids) const = 0;
+  // `text` is valid UTF-8, and begins with `prompt`. Only for a model with a tokenizer.
+  virtual absl::StatusOr<Tokens> FromText(std::string_view text, std::string_view prompt,
+                                          Overflow overflow) const = 0;
+  // `ids` are within the vocabulary.
+  virtual absl::StatusOr<Tokens> FromIds(std::vector<int32_t> ids, Overflow overflow) const = 0;
 
   virtual Batching batching() const = 0;
-  virtual MemoryNeed Need(size_t tokens, size_t sequences, DType type) const = 0;
+  virtual MemoryNeed Need(size_t tokens, size_t sequences, const DeviceInfo& device,
+                          DType type) const = 0;
   // Stages, uploads and enqueues a batch. Returns where Workspace::Finish will
   // leave the vectors, as [sequences, dimensions].
-  virtual const float* Enqueue(std::span<const Sequence* const> sequences, size_t tokens,
-                               DType type, Workspace& workspace) const = 0;
+  virtual const float* Enqueue(std::span<const Sequence> sequences, size_t tokens, DType type,
+                               Workspace& workspace) const = 0;
 
  protected:
-  Model(ModelInfo info, tokenizer::Tokenizer tokenizer)
+  Model(ModelInfo info, std::unique_ptr<tokenizer::Tokenizer> tokenizer)
       : info_(std::move(info)), tokenizer_(std::move(tokenizer)) {}
 
+  absl::Status TooLong(size_t tokens) const {
+    return Invalid(kTooLong, ": it has ", tokens, " tokens, and the model takes at most ",
+                   info_.max_tokens);
+  }
+
   // The first token of each sequence, and the count of all.
-  static const int32_t* StageOffsets(std::span<const Sequence* const> sequences,
-                                     Workspace& workspace) {
+  static const int32_t* StageOffsets(std::span<const Sequence> sequences, Workspace& workspace) {
     const Staged<int32_t> offsets = workspace.Stage<int32_t>(sequences.size() + 1);
     offsets.host[0] = 0;
     for (size_t i = 0; i < sequences.size(); ++i)
-      offsets.host[i + 1] = offsets.host[i] + static_cast<int32_t>(sequences[i]->ids.size());
+      offsets.host[i + 1] = offsets.host[i] + static_cast<int32_t>(sequences[i].ids.size());
     return offsets.device;
   }
 
-  // For two arrays of a word for each token, the offsets, and the vectors.
-  size_t StagingBytes(size_t tokens, size_t sequences) const {
-    return MemoryNeed::Arrays(4, 4 * (2 * tokens + sequences + 1 + sequences * info_.dimensions));
+  // For `arrays` of a word for each token, as many of offsets, and the vectors.
+  size_t StagingBytes(size_t arrays, size_t tokens, size_t sequences) const {
+    return MemoryNeed::Arrays(
+        2 * arrays + 1, 4 * (arrays * (tokens + sequences + 1) + sequences * info_.dimensions));
   }
 
   ModelInfo info_;
-  const tokenizer::Tokenizer tokenizer_;
+  const std::unique_ptr<const tokenizer::Tokenizer> tokenizer_;
   Weights weights_;
 };
 

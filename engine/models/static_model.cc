@@ -7,26 +7,37 @@
 
 #include "base/status.h"
 #include "base/utf8.h"
+#include "engine/tokenizer/characters.h"
 
 namespace tercet {
 namespace {
 
+// Where the first `characters` of `text` end.
+size_t Utf8Offset(std::string_view text, size_t characters) {
+  size_t end = std::min(characters, tokenizer::SkipAscii(text.substr(0, characters), 0));
+  for (size_t count = end; end < text.size() && count < characters; ++count)
+    NextCodePoint(text, end);
+  return end;
+}
+
 class StaticModel : public Model {
  public:
-  StaticModel(const StaticConfig& config, tokenizer::Tokenizer tokenizer)
+  StaticModel(const StaticConfig& config, std::unique_ptr<tokenizer::Tokenizer> tokenizer)
       : Model({.architecture = "static",
                .dimensions = static_cast<int>(config.shape[1]),
                .max_tokens = config.max_tokens,
                .normalize = config.normalize},
               std::move(tokenizer)),
-        max_characters_(config.max_tokens * tokenizer_.MedianEntryLength()) {}
+        max_characters_(tokenizer_ ? config.max_tokens * tokenizer_->median_entry_length() : 0) {
+    if (!tokenizer_) info_.architecture = "matrix";
+  }
 
   absl::Status Load(const StaticConfig& config, const Tensors& tensors) {
-    const Shape* mapping = tensors.ShapeOf("mapping");
+    const Shape* mapping = tokenizer_ ? tensors.ShapeOf("mapping") : nullptr;
     const int64_t vocabulary =
         mapping != nullptr && mapping->size() == 1 ? mapping->front() : config.shape[0];
-    if (tokenizer_.id_count() > vocabulary) {
-      return Invalid("the tokenizer has ", tokenizer_.id_count(), " ids, but the tensors cover ",
+    if (tokenizer_ && tokenizer_->id_count() > vocabulary) {
+      return Invalid("the tokenizer has ", tokenizer_->id_count(), " ids, but the tensors cover ",
                      vocabulary);
     }
     info_.vocabulary_size = static_cast<int>(vocabulary);
@@ -44,44 +55,54 @@ class StaticModel : public Model {
                              [](float row) { return static_cast<int32_t>(row); });
     }
     factors_.assign(vocabulary, 1);
-    if (tensors.ShapeOf("weights") != nullptr)
+    if (tokenizer_ && tensors.ShapeOf("weights") != nullptr)
       RETURN_IF_ERROR(tensors.Read("weights", {vocabulary}, factors_.data()));
-    weights_.Add(config.shape[0] * config.shape[1]);
+    table_ = weights_.AddFloats(config.shape[0] * config.shape[1]);
     RETURN_IF_ERROR(weights_.Allocate());
-    return tensors.Read(config.table, config.shape, weights_.host());
+    return tensors.Read(config.table, config.shape, weights_.floats(table_));
   }
 
   // model2vec cuts the text by a guess at its token count, then cuts the tokens,
   // and only then drops the unknown ones.
-  Sequence Tokenize(std::string_view text) const override {
-    size_t end = text.size() <= max_characters_ ? text.size() : 0;
-    for (size_t count = 0; end < text.size() && count < max_characters_; ++count)
-      NextCodePoint(text, end);
-    Sequence sequence = Cut(tokenizer_.Encode(text.substr(0, end), info_.max_tokens + 1));
-    sequence.truncated = sequence.truncated || end < text.size();
-    std::erase(sequence.ids, tokenizer_.unknown_id());
-    return sequence;
+  absl::StatusOr<Tokens> FromText(std::string_view text, std::string_view /*prompt*/,
+                                  Overflow overflow) const override {
+    const bool cuts = overflow == Overflow::kTruncate;
+    size_t end = text.size();
+    if (cuts && end > max_characters_) end = Utf8Offset(text, max_characters_);
+    ASSIGN_OR_RETURN(
+        Tokens tokens,
+        FromIds(tokenizer_->Encode(text.substr(0, end), cuts ? info_.max_tokens + 1 : SIZE_MAX),
+                overflow));
+    tokens.truncated = tokens.truncated || end < text.size();
+    std::erase(tokens.ids, tokenizer_->unknown_id());
+    return tokens;
   }
 
-  absl::StatusOr<Sequence> Accept(std::vector<int32_t> ids) const override {
-    return Cut(std::move(ids));
+  // A mean has no length of its own, so the one window takes everything.
+  absl::StatusOr<Tokens> FromIds(std::vector<int32_t> ids, Overflow overflow) const override {
+    if (ids.size() <= info_.max_tokens || overflow == Overflow::kWindows)
+      return Tokens{std::move(ids)};
+    if (overflow == Overflow::kRefuse) return TooLong(ids.size());
+    ids.resize(info_.max_tokens);
+    return Tokens{std::move(ids), true};
   }
 
   Batching batching() const override {
-    return {
-        .cpu_budget = 1 << 15, .gpu_budget = 1 << 19, .least_cost = 64, .half_precision = false};
+    const size_t least = std::max(64, info_.dimensions / 4);
+    return {.cpu_budget = 1 << 15, .gpu_budget = 1 << 19, .least_cost = least, .heavy = false};
   }
 
-  MemoryNeed Need(size_t tokens, size_t sequences, DType /*type*/) const override {
-    return {StagingBytes(tokens, sequences), 0};
+  MemoryNeed Need(size_t tokens, size_t sequences, const DeviceInfo& /*device*/,
+                  DType /*type*/) const override {
+    return {StagingBytes(2, tokens, sequences), 0};
   }
 
-  const float* Enqueue(std::span<const Sequence* const> sequences, size_t tokens, DType /*type*/,
+  const float* Enqueue(std::span<const Sequence> sequences, size_t tokens, DType /*type*/,
                        Workspace& workspace) const override {
     const Staged<int32_t> rows = workspace.Stage<int32_t>(tokens);
     const Staged<float> factors = workspace.Stage<float>(tokens);
-    for (size_t at = 0; const Sequence* sequence : sequences) {
-      for (const int32_t id : sequence->ids) {
+    for (size_t at = 0; const Sequence& sequence : sequences) {
+      for (const int32_t id : sequence.ids) {
         rows.host[at] = rows_[id];
         factors.host[at++] = factors_[id];
       }
@@ -89,37 +110,32 @@ class StaticModel : public Model {
     const int32_t* offsets = StageOffsets(sequences, workspace);
     workspace.Upload();
     const Staged<float> out = workspace.Stage<float>(sequences.size() * info_.dimensions);
-    workspace.Enqueue(Pool{weights_.On(workspace.device()), rows.device, factors.device, offsets,
-                           static_cast<int>(sequences.size()), info_.dimensions, Pooling::kMean,
-                           info_.normalize, out.device});
+    workspace.Enqueue(Pool{weights_.On(workspace.device())[table_], rows.device, factors.device,
+                           offsets, static_cast<int>(sequences.size()), info_.dimensions,
+                           Pooling::kMean, info_.normalize, out.device});
     return out.host;
   }
 
  private:
-  Sequence Cut(std::vector<int32_t> ids) const {
-    const bool truncated = ids.size() > info_.max_tokens;
-    if (truncated) ids.resize(info_.max_tokens);
-    return {std::move(ids), truncated};
-  }
-
   const size_t max_characters_;
+  Weights::Id table_ = 0;
   std::vector<int32_t> rows_;   // By token id.
   std::vector<float> factors_;  // By token id.
 };
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Model>> LoadStaticModel(const StaticConfig& config,
-                                                       tokenizer::Tokenizer tokenizer,
-                                                       const Tensors& tensors) {
+absl::StatusOr<std::unique_ptr<Model>> LoadStaticModel(
+    const StaticConfig& config, std::unique_ptr<tokenizer::Tokenizer> tokenizer,
+    const Tensors& tensors) {
   const Shape& shape = config.shape;
   if (shape.size() != 2 || shape[0] < 1 || shape[0] > (1 << 24) || shape[1] < 1 ||
-      shape[1] > (1 << 16)) {
+      shape[1] > (1 << 20)) {
     return Invalid("tensor ", config.table,
-                   " must be a matrix of at most 2^24 rows and 2^16 columns");
+                   " must be a matrix of at most 2^24 rows and 2^20 columns");
   }
   for (const std::string& name : tensors.Names()) {
-    if (name != config.table && name != "mapping" && name != "weights") {
+    if (tokenizer && name != config.table && name != "mapping" && name != "weights") {
       return absl::UnimplementedError(
           Cat("the static model has a tensor that is not supported: ", name));
     }

@@ -19,9 +19,10 @@ struct StaticConfig {
   bool normalize = false;
 };
 
-absl::StatusOr<std::unique_ptr<Model>> LoadStaticModel(const StaticConfig& config,
-                                                       tokenizer::Tokenizer tokenizer,
-                                                       const Tensors& tensors);
+// With no tokenizer, it is a bare matrix: it takes only token ids, and other tensors are ignored.
+absl::StatusOr<std::unique_ptr<Model>> LoadStaticModel(
+    const StaticConfig& config, std::unique_ptr<tokenizer::Tokenizer> tokenizer,
+    const Tensors& tensors);
 
 }  // namespace tercet
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <deque>
 #include <map>
 #include <random>
 #include <string_view>
@@ -12,6 +13,7 @@
 #include "absl/strings/str_join.h"
 #include "base/file.h"
 #include "base/json.h"
+#include "base/npy.h"
 #include "base/status.h"
 #include "kernels/dtype.h"
 
@@ -28,16 +30,40 @@ DType ReadType(const std::string& name) {
 
 std::string ShapeText(const Shape& shape) { return Cat("[", absl::StrJoin(shape, ", "), "]"); }
 
-class Safetensors : public Tensors {
+class StoredTensors : public Tensors {
  public:
-  explicit Safetensors(File file) : file_(std::move(file)) {}
+  absl::Status Add(const std::string& path) {
+    ASSIGN_OR_RETURN(File file, File::Open(path, O_RDONLY));
+    std::string start(std::min<uint64_t>(file.size(), 1 << 17), '\0');
+    RETURN_IF_ERROR(file.ReadAt(0, start.data(), start.size()));
+    files_.push_back(std::move(file));
+    if (IsNpy(start)) return Annotate(AddNpy(start), path);
+    if (start.starts_with("PK\3\4"))
+      return Invalid(
+          path, " is a zip archive, such as .npz or PyTorch's; save it as .npy or safetensors");
+    if (path.ends_with(".npy")) return Invalid(path, " does not begin like a .npy file");
+    return Annotate(AddSafetensors(files_.back()), path);
+  }
 
-  absl::Status ReadHeader() {
-    const uint64_t size = file_.size();
+  absl::Status AddNpy(std::string_view start) {
+    ASSIGN_OR_RETURN(const NpyHeader header, ReadNpyHeader(start, files_.back().size()));
+    const uint64_t count = (files_.back().size() - header.data_offset) / header.width;
+    entries_["array"] = {static_cast<DType>(header.type),
+                         header.shape,
+                         count,
+                         header.data_offset,
+                         &files_.back(),
+                         header.big_endian,
+                         header.fortran_order && header.shape.size() == 2};
+    return absl::OkStatus();
+  }
+
+  absl::Status AddSafetensors(const File& file) {
+    const uint64_t size = file.size();
     uint64_t length = 0;
     if (size < sizeof(length))
       return absl::DataLossError("the file is too short to be safetensors");
-    RETURN_IF_ERROR(file_.ReadAt(0, &length, sizeof(length)));
+    RETURN_IF_ERROR(file.ReadAt(0, &length, sizeof(length)));
     if (std::string_view(reinterpret_cast<char*>(&length), sizeof(length)) == "version ") {
       return absl::DataLossError(
           "the file is a Git LFS pointer, not the weights; run `git lfs pull`");
@@ -47,13 +73,14 @@ class Safetensors : public Tensors {
                                      ": it is damaged, or not safetensors"));
     }
     std::string text(length, '\0');
-    RETURN_IF_ERROR(file_.ReadAt(8, text.data(), length));
+    RETURN_IF_ERROR(file.ReadAt(8, text.data(), length));
     ASSIGN_OR_RETURN(const JsonDocument header,
                      Annotate(JsonDocument::Parse(text), "the header is damaged"));
     for (const auto& [name, value] : header.root().Members()) {
       if (name == "__metadata__") continue;
       ASSIGN_OR_RETURN(entries_[name],
                        Annotate(ReadEntry(*value, 8 + length, size), Cat("tensor ", name)));
+      entries_[name].file = &file;
     }
     return absl::OkStatus();
   }
@@ -81,19 +108,15 @@ class Safetensors : public Tensors {
     if (entry.type == DType::kUnknown)
       return absl::UnimplementedError(Cat("tensor ", name, " has an unsupported dtype"));
     constexpr uint64_t kChunk = 1 << 15;
-    std::vector<uint64_t> raw(kChunk);
-    const size_t size = SizeOf(entry.type);
+    std::vector<float> apart(entry.by_columns ? kChunk : 0);
     for (uint64_t done = 0; done < entry.count; done += kChunk) {
-      const uint64_t count = std::min(kChunk, entry.count - done);
-      float* const chunk = out + done;
-      const bool direct = entry.type == DType::kFloat32;
-      RETURN_IF_ERROR(file_.ReadAt(entry.offset + done * size,
-                                   direct ? static_cast<void*>(chunk) : raw.data(), count * size));
-      for (uint64_t i = 0; i < count && !direct; ++i)
-        chunk[i] = static_cast<float>(LoadScalar(raw.data(), entry.type, i).value);
-      if (!std::all_of(chunk, chunk + count, [](float x) { return std::isfinite(x); })) {
+      const std::span<float> chunk(entry.by_columns ? apart.data() : out + done,
+                                   std::min(kChunk, entry.count - done));
+      RETURN_IF_ERROR(ReadChunk(entry, done, chunk));
+      if (!std::ranges::all_of(chunk, [](float x) { return std::isfinite(x); }))
         return absl::DataLossError(Cat("tensor ", name, " holds NaN or infinity"));
-      }
+      for (uint64_t i = done; entry.by_columns && i < done + chunk.size(); ++i)
+        out[i % shape[0] * shape[1] + i / shape[0]] = chunk[i - done];
     }
     return absl::OkStatus();
   }
@@ -104,7 +127,24 @@ class Safetensors : public Tensors {
     Shape shape;
     uint64_t count = 1;
     uint64_t offset = 0;
+    const File* file = nullptr;
+    bool big_endian = false;
+    bool by_columns = false;
   };
+
+  static absl::Status ReadChunk(const Entry& entry, uint64_t first, std::span<float> out) {
+    const size_t size = SizeOf(entry.type);
+    const uint64_t offset = entry.offset + first * size;
+    if (entry.type == DType::kFloat32 && !entry.big_endian)
+      return entry.file->ReadAt(offset, out.data(), out.size_bytes());
+    std::vector<std::byte> raw(out.size() * size);
+    RETURN_IF_ERROR(entry.file->ReadAt(offset, raw.data(), raw.size()));
+    for (size_t i = 0; i < out.size(); ++i) {
+      if (entry.big_endian) std::reverse(&raw[i * size], &raw[i * size] + size);
+      out[i] = static_cast<float>(LoadScalar(raw.data(), entry.type, i).value);
+    }
+    return absl::OkStatus();
+  }
 
   static absl::StatusOr<Entry> ReadEntry(const Json& json, uint64_t data_start,
                                          uint64_t file_size) {
@@ -131,7 +171,7 @@ class Safetensors : public Tensors {
     return entry;
   }
 
-  File file_;
+  std::deque<File> files_;
   std::map<std::string, Entry> entries_;
 };
 
@@ -155,10 +195,9 @@ class Mock : public Tensors {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Tensors>> OpenSafetensors(const std::string& path) {
-  ASSIGN_OR_RETURN(File file, File::Open(path, O_RDONLY));
-  auto tensors = std::make_unique<Safetensors>(std::move(file));
-  RETURN_IF_ERROR(Annotate(tensors->ReadHeader(), path));
+absl::StatusOr<std::unique_ptr<Tensors>> OpenTensors(const std::vector<std::string>& paths) {
+  auto tensors = std::make_unique<StoredTensors>();
+  for (const std::string& path : paths) RETURN_IF_ERROR(tensors->Add(path));
   return tensors;
 }
 

@@ -4,33 +4,52 @@
 #define TERCET_ENGINE_MODELS_WEIGHTS_H_
 
 #include <cstddef>
-#include <functional>
 #include <map>
 #include <memory>
 #include <vector>
 
 #include "absl/status/status.h"
+#include "kernels/cpu/panels.h"
 #include "kernels/device.h"
 
 namespace tercet {
 
 class Weights {
  public:
-  // Plans room for `count` values, and returns their offset.
-  size_t Add(size_t count);
-  // Allocates what was planned.
-  absl::Status Allocate();
-  float* host() { return host_.get(); }
+  using Id = size_t;  // Of an array.
 
-  // Call it for each GPU before any worker calls On.
+  // Each plans an array. On a GPU it takes the model's type, unless it `stays_float`.
+  Id AddFloats(size_t count, bool stays_float = false);
+  Id AddMatrix(const cpu::PanelShape& shape, bool stays_float = false);
+  // Allocates what was planned, as zeros.
+  absl::Status Allocate();
+
+  float* floats(Id id) { return static_cast<float*>(host_[id]); }
+  // `values` is [count, inner].
+  void SetColumns(Id matrix, size_t first, size_t count, const float* values);
+
+  // Call it for each GPU before any worker calls On. No matrix may be int8.
   absl::Status CopyTo(Device& gpu, DType type);
-  // The CPU's are float32.
-  const std::byte* On(const Device& device) const;
+  // The arrays' addresses, by Id.
+  const std::vector<void*>& On(const Device& device) const;
 
  private:
-  size_t count_ = 0;
-  std::unique_ptr<float[], void (*)(void*)> host_ = {nullptr, nullptr};
-  std::map<const Device*, Buffer> copies_;
+  struct Array {
+    size_t host_bytes() const { return matrix ? shape.bytes() : shape.columns * sizeof(float); }
+
+    cpu::PanelShape shape;
+    bool matrix;
+    bool stays_float;
+  };
+  struct DeviceCopy {
+    Buffer block;
+    std::vector<void*> arrays;
+  };
+
+  std::vector<Array> arrays_;
+  Buffer block_;
+  std::vector<void*> host_;
+  std::map<const Device*, DeviceCopy> copies_;
 };
 
 }  // namespace tercet

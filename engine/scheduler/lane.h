@@ -68,6 +68,7 @@ struct Item {
   Call* call = nullptr;
   uint32_t index = 0;              // Among its call's items.
   const char* fallback = nullptr;  // If set, why this item must leave the GPU for the CPU.
+  bool again = false;              // It has more to do in the same lane.
 };
 
 // One kind of work, done in batches that mix the items of many calls.
@@ -90,9 +91,12 @@ class Lane {
 
   virtual std::string_view Precision(const DeviceInfo& /*device*/) const { return "exact"; }
 
+  // Whether idle CPU workers should lend their cores to its batches.
+  virtual bool TakesHelp() const { return false; }
+
   // Called on many workers at once. To pass an item on, set its `lane` and `cost`, or its
-  // `fallback`. A bad item gets its own error. One returned here fails every call in the batch
-  // on the CPU; on a GPU the items are run again, so they must be left as they were.
+  // `fallback`, or `again`. A bad item gets its own error. One returned here fails every call in
+  // the batch on the CPU; on a GPU the items are run again, so they must be left as they were.
   virtual absl::Status Run(std::span<Item> batch, Workspace& workspace) = 0;
 
  private:

@@ -20,7 +20,8 @@ absl::Status Probe(Workspace& workspace) {
   workspace.Upload();
   const Staged<float> out = workspace.Stage<float>(kCount);
   workspace.Enqueue(MatMul{x.device, ones.device, kSide, kSide, kSide, out.device});
-  workspace.Enqueue(BiasActivation{out.device, ones.device, kSide, kSide, Activation::kRelu});
+  workspace.Enqueue(
+      BiasActivation{out.device, ones.device, kSide, kSide, Activation::kRelu, out.device});
   RETURN_IF_ERROR(workspace.Finish());
   for (size_t i = 0; i < kCount; ++i) {
     const float* row = x.host + i / kSide * kSide;

@@ -11,6 +11,11 @@
 namespace tercet {
 namespace {
 
+// After this many interactive batches, bulk work gets one, so that it never starves.
+constexpr int kMostPassedOver = 8;
+// An op has too few parts for more.
+constexpr int kMostHelpers = 11;
+
 double Seconds(Clock::duration duration) { return std::chrono::duration<double>(duration).count(); }
 
 absl::Status ReasonToDrop(const CallOptions& options, const Lane& lane, const DeviceInfo& device,
@@ -33,10 +38,11 @@ absl::Status ReasonToDrop(const CallOptions& options, const Lane& lane, const De
 
 Scheduler::Scheduler(Options options, std::vector<std::unique_ptr<Workspace>> workspaces)
     : options_(std::move(options)), workspaces_(std::move(workspaces)) {
-  for (const auto& workspace : workspaces_)
+  for (const auto& workspace : workspaces_) {
     has_gpu_ = has_gpu_ || !workspace->device().info().shares_host_memory;
-  for (const auto& workspace : workspaces_)
-    threads_.emplace_back([this, &workspace] { Work(*workspace); });
+    workers_.push_back({*workspace, Clock::now() + options_.probe_interval});
+  }
+  for (Worker& worker : workers_) threads_.emplace_back([this, &worker] { Work(worker); });
 }
 
 Scheduler::~Scheduler() {
@@ -70,6 +76,7 @@ void Scheduler::Submit(std::string_view job, std::unique_ptr<Call> call, size_t 
   call->unfinished_ = items.size();
   Call* const shared = call.release();  // Its items own it together, until Settle.
   for (uint32_t i = 0; i < items.size(); ++i) Enqueue({items[i].lane, items[i].cost, shared, i});
+  ++changes_;
   lock.unlock();
   changed_.notify_all();
 }
@@ -103,13 +110,15 @@ absl::Status Scheduler::retired() const {
 
 void Scheduler::Enqueue(const Item& item) {
   const bool for_cpu = item.fallback != nullptr;
-  auto queue = std::ranges::find_if(
-      queues_, [&](const Queue& q) { return q.lane == item.lane && q.for_cpu == for_cpu; });
+  const bool interactive = item.call->options_.priority == Priority::kInteractive;
+  auto queue = std::ranges::find_if(queues_, [&](const Queue& q) {
+    return q.lane == item.lane && q.for_cpu == for_cpu && q.interactive == interactive;
+  });
   if (queue == queues_.end())
-    queue = queues_.insert(queues_.begin(), Queue{item.lane, for_cpu, {}, {}});
+    queue = queues_.insert(queues_.begin(), Queue{item.lane, for_cpu, interactive, {}, {}});
   std::deque<Item>& waiting = queue->waiting[item.call];
   if (waiting.empty()) queue->turns.push_back(item.call);
-  waiting.push_back(item);
+  waiting.emplace_back(item).again = false;
   queue->cost += item.cost;
   ++queue->items;
 }
@@ -119,10 +128,25 @@ bool Scheduler::Serves(const DeviceInfo& device, const Queue& queue) const {
   return for_gpu != device.shares_host_memory;
 }
 
-Scheduler::Batch Scheduler::TakeBatch(const Workspace& workspace, Calls& ended) {
+std::list<Scheduler::Queue>::iterator Scheduler::NextQueue(Worker& worker) {
+  const auto first = [&](bool interactive) {
+    return std::ranges::find_if(queues_, [&](const Queue& q) {
+      return q.items > 0 && q.interactive == interactive &&
+             Serves(worker.workspace.device().info(), q);
+    });
+  };
+  const auto interactive = first(true);
+  const auto bulk = first(false);
+  const bool both = interactive != queues_.end() && bulk != queues_.end();
+  if (both && worker.bulk_passed_over++ < kMostPassedOver) return interactive;
+  worker.bulk_passed_over = 0;
+  return bulk != queues_.end() ? bulk : interactive;
+}
+
+Scheduler::Batch Scheduler::TakeBatch(Worker& worker, Calls& ended) {
+  const Workspace& workspace = worker.workspace;
   const DeviceInfo& device = workspace.device().info();
-  const auto queue = std::ranges::find_if(
-      queues_, [&](const Queue& q) { return q.items > 0 && Serves(device, q); });
+  const auto queue = NextQueue(worker);
   if (queue == queues_.end()) return {};
   queues_.splice(queues_.end(), queues_, queue);
   uint64_t budget = queue->lane->Budget(device) >> workspace.halvings();
@@ -202,26 +226,38 @@ void Scheduler::Retire(const Workspace& workspace, const absl::Status& why) {
   if (options_.on_retire) options_.on_retire(status);
 }
 
+void Scheduler::HelpOrWait(std::unique_lock<std::mutex>& lock) {
+  const auto load = [](const Worker& w) { return w.takes_help ? w.helpers : kMostHelpers; };
+  Worker& other = *std::ranges::min_element(workers_, {}, load);
+  if (load(other) >= kMostHelpers) return changed_.wait(lock);
+  ++other.helpers;
+  const uint64_t seen = changes_;
+  lock.unlock();
+  other.workspace.Help([&] { return changes_ == seen; });
+  lock.lock();
+  --other.helpers;
+}
+
 // Waits for work. A GPU worker that gets none checks that its GPU still answers.
-void Scheduler::Idle(Workspace& workspace, std::unique_lock<std::mutex>& lock,
-                     Clock::time_point& probe_at) {
+void Scheduler::Idle(Worker& worker, std::unique_lock<std::mutex>& lock) {
+  Workspace& workspace = worker.workspace;
   if (workspace.device().info().shares_host_memory) {
     ++idle_cpu_workers_;
-    changed_.wait(lock);
+    HelpOrWait(lock);
     --idle_cpu_workers_;
-  } else if (Clock::now() < probe_at) {
-    changed_.wait_until(lock, probe_at);
+  } else if (Clock::now() < worker.probe_at) {
+    changed_.wait_until(lock, worker.probe_at);
   } else {
     lock.unlock();
     if (const absl::Status status = Probe(workspace); !status.ok()) Retire(workspace, status);
-    probe_at = Clock::now() + options_.probe_interval;
+    worker.probe_at = Clock::now() + options_.probe_interval;
     lock.lock();
   }
 }
 
-void Scheduler::Work(Workspace& workspace) {
+void Scheduler::Work(Worker& worker) {
+  Workspace& workspace = worker.workspace;
   const bool gpu = !workspace.device().info().shares_host_memory;
-  Clock::time_point probe_at = Clock::now() + options_.probe_interval;
   Calls ended;
   const auto complete_ended = [&] {
     for (const auto& call : ended) call->Complete(call->status_, call->executions_);
@@ -229,12 +265,15 @@ void Scheduler::Work(Workspace& workspace) {
   };
   std::unique_lock lock(mutex_);
   while ((!stopping_ || open_calls_ > 0) && (!gpu || has_gpu_)) {
-    Batch batch = TakeBatch(workspace, ended);
+    Batch batch = TakeBatch(worker, ended);
     if (batch.lane == nullptr) {
-      Idle(workspace, lock, probe_at);
+      Idle(worker, lock);
       continue;
     }
+    worker.takes_help = !gpu && batch.lane->TakesHelp();
+    const bool wake = worker.takes_help && idle_cpu_workers_ > 0;
     lock.unlock();
+    if (wake) changed_.notify_all();
     complete_ended();
     const absl::Status status = batch.items.empty() ? absl::OkStatus() : RunBatch(batch, workspace);
     if (gpu && absl::IsResourceExhausted(status)) {
@@ -245,10 +284,12 @@ void Scheduler::Work(Workspace& workspace) {
       Retire(workspace, status);
     }
     lock.lock();
+    worker.takes_help = false;
+    ++changes_;
     bool queued = false;
     for (const Item& item : batch.items) {
       const bool again = gpu && (!status.ok() || item.fallback != nullptr);
-      if (again || (status.ok() && item.lane != batch.lane)) {
+      if (again || (status.ok() && (item.again || item.lane != batch.lane))) {
         Enqueue(item);
         queued = true;
       } else {

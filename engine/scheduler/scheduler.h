@@ -2,7 +2,8 @@
 //
 // A worker forms its batch when it becomes free, so an idle server never waits
 // to fill one. Lanes take turns, and so do the calls within a lane, an item at a
-// time: a small call never waits for a large one to end.
+// time: a small call never waits for a large one to end. Interactive calls have batches of their
+// own, which go first. A CPU worker with nothing to do helps with another's batch.
 //
 // A GPU that runs out of memory gets smaller batches. Any other failure may have
 // spoilt CUDA for the whole process, so it retires every GPU, and the CPU takes over.
@@ -10,6 +11,7 @@
 #ifndef TERCET_ENGINE_SCHEDULER_SCHEDULER_H_
 #define TERCET_ENGINE_SCHEDULER_SCHEDULER_H_
 
+#include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <cstddef>
@@ -69,6 +71,7 @@ class Scheduler {
   struct Queue {
     Lane* lane;
     bool for_cpu;  // Of items that have left the GPU.
+    bool interactive;
     std::map<Call*, std::deque<Item>> waiting;
     std::deque<Call*> turns;  // The keys of `waiting`, in the order of their turns.
     uint64_t cost = 0;
@@ -79,17 +82,27 @@ class Scheduler {
     std::vector<Item> items;
     std::string_view fallback_reason;
   };
+  // The state of one thread. The mutex guards the last two.
+  struct Worker {
+    Workspace& workspace;
+    Clock::time_point probe_at;
+    int bulk_passed_over = 0;  // How many batches in a row it has taken ahead of bulk work.
+    bool takes_help = false;
+    int helpers = 0;
+  };
   using Calls = std::vector<std::unique_ptr<Call>>;
 
-  void Work(Workspace& workspace);
-  void Idle(Workspace& workspace, std::unique_lock<std::mutex>& lock, Clock::time_point& probe_at);
+  void Work(Worker& worker);
+  void Idle(Worker& worker, std::unique_lock<std::mutex>& lock);
+  void HelpOrWait(std::unique_lock<std::mutex>& lock);
   void Retire(const Workspace& workspace, const absl::Status& why);
   absl::Status RunBatch(Batch& batch, Workspace& workspace);
 
   // These need the mutex. Calls that end are added to `ended`, to be completed without it.
   void Enqueue(const Item& item);
   bool Serves(const DeviceInfo& device, const Queue& queue) const;
-  Batch TakeBatch(const Workspace& workspace, Calls& ended);
+  std::list<Queue>::iterator NextQueue(Worker& worker);
+  Batch TakeBatch(Worker& worker, Calls& ended);
   void Settle(Call& call, const absl::Status& status, Calls& ended);
 
   const Options options_;
@@ -97,6 +110,8 @@ class Scheduler {
 
   mutable std::mutex mutex_;
   std::condition_variable changed_;
+  std::atomic<uint64_t> changes_ = 0;  // For helpers, which cannot wait on `changed_`.
+  std::vector<Worker> workers_;
   std::list<Queue> queues_;  // The next to be served comes first.
   std::map<std::string, size_t, std::less<>> bytes_by_job_;
   bool has_gpu_ = false;

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
+#include <functional>
 #include <memory>
 
 #include "absl/status/statusor.h"
@@ -71,6 +72,9 @@ class Workspace {
   void Fetch(Staged<T> room, size_t count) {
     if (count > 0) Enqueue(Copy{Copy::kDownload, room.device, room.host, count * sizeof(T)});
   }
+
+  // For other threads: see Stream::Help.
+  void Help(const std::function<bool()>& go_on) { stream_->Help(go_on); }
 
   void Upload();
   void Enqueue(const Op& op) { stream_->Enqueue(op); }

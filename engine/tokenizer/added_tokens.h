@@ -3,38 +3,45 @@
 #ifndef TERCET_ENGINE_TOKENIZER_ADDED_TOKENS_H_
 #define TERCET_ENGINE_TOKENIZER_ADDED_TOKENS_H_
 
-#include <array>
+#include <bitset>
 #include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
+#include "engine/tokenizer/trie.h"
 
 namespace tercet::tokenizer {
+
+struct AddedToken {
+  std::string content;
+  int32_t id;
+  bool normalized = false;   // It is sought after normalisation, not before.
+  bool single_word = false;  // It does not match inside a longer word.
+  bool takes_left = false;   // The whitespace on that side goes with it.
+  bool takes_right = false;
+};
 
 class AddedTokens {
  public:
   struct Match {
     size_t begin;
     size_t end;
-    int32_t id;  // -1, with an empty range at the text's end, if there is none.
+    const AddedToken* token;  // Null, with an empty range at the text's end, if there is none.
   };
 
-  // A `single_word` token does not match inside a longer word.
-  void Add(const std::string& content, int32_t id, bool single_word);
+  explicit AddedTokens(std::vector<AddedToken> tokens = {});
 
   // The leftmost match at or after `from`, and of those the longest.
   Match Find(std::string_view text, size_t from) const;
 
  private:
-  struct Token {
-    int32_t id;
-    bool single_word;
-  };
+  size_t NextCandidate(std::string_view text, size_t at) const;
 
-  absl::flat_hash_map<std::string, Token> tokens_;
-  std::array<std::vector<size_t>, 256> lengths_;  // By first byte, longest first.
+  std::vector<AddedToken> tokens_;
+  Trie trie_;
+  std::string first_bytes_;
+  std::vector<uint8_t> first_pairs_;  // Whether a token can begin with these two bytes.
 };
 
 }  // namespace tercet::tokenizer

@@ -1,21 +1,26 @@
 #include "engine/tokenizer/characters.h"
 
 #include <unicode/uchar.h>
-#include <unicode/unorm2.h>
-#include <unicode/utf16.h>
 
 #include <algorithm>
-#include <cstdint>
+#include <cstring>
+#include <span>
 
 #include "absl/strings/ascii.h"
-#include "base/utf8.h"
 
 namespace tercet::tokenizer {
 namespace {
 
-// That library's tables are old, and it treats later characters as plain letters.
+// That library's tables are of many ages, and it treats later characters as plain letters.
 constexpr int kCategoryVersion = 8;
-constexpr int kDecompositionVersion = 9;
+constexpr int kNormalFormVersion = 9;
+
+using Range = char32_t[2];
+
+bool InRanges(char32_t code, std::span<const Range> ranges) {
+  return std::ranges::any_of(
+      ranges, [=](const Range& range) { return code >= range[0] && code <= range[1]; });
+}
 
 bool KnownIn(int version, char32_t code) {
   UVersionInfo age;
@@ -24,7 +29,7 @@ bool KnownIn(int version, char32_t code) {
 }
 
 // A mask with the character's category in that version of Unicode.
-uint32_t CategoryOf(char32_t code) {
+uint32_t OldCategory(char32_t code) {
   switch (code) {  // These have changed since.
     case 0x166D:
     case 0x111C9: return U_GC_PO_MASK;
@@ -38,86 +43,30 @@ uint32_t CategoryOf(char32_t code) {
 }
 
 bool InCategories(char32_t code, uint32_t mask) {
-  return (CategoryOf(code) & mask) != 0 && KnownIn(kCategoryVersion, code);
+  return (OldCategory(code) & mask) != 0 && KnownIn(kCategoryVersion, code);
 }
 
-bool IsDropped(char32_t code) {
-  if (code == '\t' || code == '\n' || code == '\r') return false;
-  return code == 0xFFFD || InCategories(code, U_GC_CC_MASK | U_GC_CF_MASK | U_GC_CO_MASK);
-}
-
-bool IsIdeograph(char32_t code) {
-  constexpr char32_t kRanges[][2] = {{0x3400, 0x4DBF},   {0x4E00, 0x9FFF},   {0xF900, 0xFAFF},
-                                     {0x20000, 0x2A6DF}, {0x2A700, 0x2B81F}, {0x2B920, 0x2CEAF},
-                                     {0x2F800, 0x2FA1F}};
-  return std::ranges::any_of(
-      kRanges, [=](const auto& range) { return code >= range[0] && code <= range[1]; });
-}
-
-int CombiningClass(char32_t code) {
-  return KnownIn(kDecompositionVersion, code) ? u_getCombiningClass(static_cast<UChar32>(code)) : 0;
-}
-
-void AppendDecomposed(char32_t code, std::u32string& out) {
-  UErrorCode error = U_ZERO_ERROR;
-  UChar units[32];
-  const int length = KnownIn(kDecompositionVersion, code)
-                         ? unorm2_getDecomposition(unorm2_getNFDInstance(&error),
-                                                   static_cast<UChar32>(code), units, 32, &error)
-                         : -1;
-  if (length <= 0) out.push_back(code);
-  for (int i = 0; i < length;) {
-    UChar32 part = 0;
-    U16_NEXT_UNSAFE(units, i, part);
-    out.push_back(part);
-  }
-}
-
-// Ends NFD by ordering each run of marks, and drops those that take no space.
-void StripAccents(std::u32string& text) {
-  for (auto marks = text.begin(); marks != text.end();) {
-    const auto end =
-        std::find_if(marks, text.end(), [](char32_t c) { return CombiningClass(c) == 0; });
-    std::ranges::stable_sort(marks, end, {}, CombiningClass);
-    marks = end == marks ? end + 1 : end;
-  }
-  std::erase_if(text, [](char32_t code) { return InCategories(code, U_GC_MN_MASK); });
-}
+// Its patterns know Unicode 16, and Debian's ICU only 15.
+constexpr Range kNewLetters[] = {
+    {0x1C89, 0x1C8A},   {0xA7CB, 0xA7CD},   {0xA7DA, 0xA7DC},   {0x105C0, 0x105F3},
+    {0x10D4A, 0x10D65}, {0x10D6F, 0x10D85}, {0x10EC2, 0x10EC4}, {0x11380, 0x11389},
+    {0x1138B, 0x1138B}, {0x1138E, 0x1138E}, {0x11390, 0x113B5}, {0x113B7, 0x113B7},
+    {0x113D1, 0x113D1}, {0x113D3, 0x113D3}, {0x11BC0, 0x11BE0}, {0x13460, 0x143FA},
+    {0x16100, 0x1611D}, {0x16D40, 0x16D6C}, {0x18CFF, 0x18CFF}, {0x1E5D0, 0x1E5ED},
+    {0x1E5F0, 0x1E5F0}, {0x2EBF0, 0x2EE5D}};
+constexpr Range kNewNumbers[] = {{0x10D40, 0x10D49}, {0x116D0, 0x116E3}, {0x11BF0, 0x11BF9},
+                                 {0x16130, 0x16139}, {0x16D70, 0x16D79}, {0x1CCF0, 0x1CCF9},
+                                 {0x1E5F1, 0x1E5FA}};
 
 }  // namespace
 
-std::string Normalizer::Apply(std::string_view text) const {
-  std::string out;
-  out.reserve(text.size());
-  std::u32string run;  // Of characters that are not ASCII.
-  const auto flush = [&] {
-    if (strip_accents) StripAccents(run);
-    for (const char32_t code : run) {
-      AppendUtf8(lowercase ? u_tolower(static_cast<UChar32>(code)) : code, out);
-      if (lowercase && code == 0x130)
-        AppendUtf8(0x307, out);  // The one letter whose lower case is two.
-    }
-    run.clear();
-  };
-  for (size_t i = 0; i < text.size();) {
-    if (char c = text[i]; absl::ascii_isascii(c)) {
-      ++i;
-      if (clean && (c == '\t' || c == '\n' || c == '\r')) c = ' ';
-      if (clean && absl::ascii_iscntrl(c)) continue;
-      if (!run.empty()) flush();
-      out.push_back(lowercase ? absl::ascii_tolower(c) : c);
-      continue;
-    }
-    char32_t code = NextCodePoint(text, i);
-    if (clean && IsDropped(code)) continue;
-    if (clean && IsSpace(code)) code = ' ';
-    const bool spaced = space_cjk && IsIdeograph(code);
-    if (spaced) run.push_back(' ');
-    strip_accents ? AppendDecomposed(code, run) : run.push_back(code);
-    if (spaced) run.push_back(' ');
+size_t SkipAscii(std::string_view text, size_t at) {
+  for (uint64_t words[4]; at + sizeof(words) <= text.size(); at += sizeof(words)) {
+    std::memcpy(words, &text[at], sizeof(words));
+    if (((words[0] | words[1] | words[2] | words[3]) & 0x8080808080808080) != 0) break;
   }
-  flush();
-  return out;
+  while (at < text.size() && absl::ascii_isascii(text[at])) ++at;
+  return at;
 }
 
 bool IsSpace(char32_t code) {
@@ -132,7 +81,55 @@ bool IsWordCharacter(char32_t code) {
   const auto c = static_cast<UChar32>(code);
   return u_isUAlphabetic(c) != 0 ||
          (U_GET_GC_MASK(c) & (U_GC_M_MASK | U_GC_ND_MASK | U_GC_PC_MASK)) != 0 ||
-         u_hasBinaryProperty(c, UCHAR_JOIN_CONTROL) != 0;
+         u_hasBinaryProperty(c, UCHAR_JOIN_CONTROL) != 0 || CategoryOf(code) == Category::kLetter;
+}
+
+bool IsIdeograph(char32_t code) {
+  constexpr Range kRanges[] = {{0x3400, 0x4DBF},   {0x4E00, 0x9FFF},   {0xF900, 0xFAFF},
+                               {0x20000, 0x2A6DF}, {0x2A700, 0x2B81F}, {0x2B920, 0x2CEAF},
+                               {0x2F800, 0x2FA1F}};
+  return InRanges(code, kRanges);
+}
+
+bool IsDropped(char32_t code) {
+  if (code == '\t' || code == '\n' || code == '\r') return false;
+  return code == 0xFFFD || InCategories(code, U_GC_CC_MASK | U_GC_CF_MASK | U_GC_CO_MASK);
+}
+
+bool IsNonspacingMark(char32_t code) { return InCategories(code, U_GC_MN_MASK); }
+
+bool IsMark(char32_t code) {
+  const bool was_mark = code == 0x1CF2 || code == 0x1CF3;
+  return was_mark || ((U_GET_GC_MASK(static_cast<UChar32>(code)) & U_GC_M_MASK) != 0 &&
+                      code != 0x111C9 && HasNormalForms(code));
+}
+
+bool HasNormalForms(char32_t code) { return KnownIn(kNormalFormVersion, code); }
+
+Category CategoryOf(char32_t code) {
+  if (code < 0x80 && absl::ascii_isalpha(code)) return Category::kLetter;
+  if (IsSpace(code)) return Category::kSpace;
+  const uint32_t mask = U_GET_GC_MASK(static_cast<UChar32>(code));
+  const bool unknown = mask == U_GC_CN_MASK;
+  if ((mask & U_GC_L_MASK) != 0 || (unknown && InRanges(code, kNewLetters)))
+    return Category::kLetter;
+  if ((mask & U_GC_N_MASK) != 0 || (unknown && InRanges(code, kNewNumbers)))
+    return Category::kNumber;
+  return Category::kOther;
+}
+
+size_t SkipSpaces(std::string_view text, size_t at) {
+  for (size_t next = at; at < text.size() && IsSpace(Next(text, next));) at = next;
+  return at;
+}
+
+size_t SkipSpacesBack(std::string_view text, size_t at) {
+  while (at > 0) {
+    const size_t start = StartBefore(text, at);
+    if (size_t next = start; !IsSpace(Next(text, next))) break;
+    at = start;
+  }
+  return at;
 }
 
 }  // namespace tercet::tokenizer

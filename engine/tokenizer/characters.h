@@ -1,27 +1,48 @@
-// Text normalisation and character classes, as Hugging Face's `tokenizers` has them.
+// Character classes, as Hugging Face's `tokenizers` has them.
 
 #ifndef TERCET_ENGINE_TOKENIZER_CHARACTERS_H_
 #define TERCET_ENGINE_TOKENIZER_CHARACTERS_H_
 
-#include <string>
+#include <cstddef>
+#include <cstdint>
 #include <string_view>
+
+#include "base/utf8.h"
 
 namespace tercet::tokenizer {
 
-// The steps of its BertNormalizer, in order.
-struct Normalizer {
-  bool clean = false;      // Drop control characters, and turn whitespace into spaces.
-  bool space_cjk = false;  // Put spaces around ideographs.
-  bool strip_accents = false;
-  bool lowercase = false;
+// Where the ASCII from `at` on ends.
+size_t SkipAscii(std::string_view text, size_t at);
 
-  // `text` is valid UTF-8.
-  std::string Apply(std::string_view text) const;
-};
+// NextCodePoint, with no call for ASCII.
+inline char32_t Next(std::string_view text, size_t& at) {
+  return static_cast<uint8_t>(text[at]) < 0x80 ? text[at++] : NextCodePoint(text, at);
+}
+
+// Where the character that ends at `end` begins.
+inline size_t StartBefore(std::string_view text, size_t end) {
+  while (IsContinuationByte(text[--end])) continue;
+  return end;
+}
 
 bool IsSpace(char32_t code);
 bool IsPunctuation(char32_t code);
 bool IsWordCharacter(char32_t code);
+bool IsIdeograph(char32_t code);
+// What BERT's normaliser removes.
+bool IsDropped(char32_t code);
+bool IsNonspacingMark(char32_t code);
+bool IsMark(char32_t code);
+// Whether the library's normal forms know the character.
+bool HasNormalForms(char32_t code);
+
+// \p{L}, \p{N}, \s and the rest, in its patterns.
+enum class Category : uint8_t { kLetter, kNumber, kSpace, kOther };
+Category CategoryOf(char32_t code);
+
+// Where the whitespace from `at` on ends, and where that before `at` begins.
+size_t SkipSpaces(std::string_view text, size_t at);
+size_t SkipSpacesBack(std::string_view text, size_t at);
 
 }  // namespace tercet::tokenizer
 

@@ -1,73 +1,194 @@
 #include "engine/tokenizer/tokenizer.h"
 
 #include <algorithm>
+#include <atomic>
+#include <map>
+#include <utility>
 
-#include "base/status.h"
-#include "base/utf8.h"
+#include "engine/tokenizer/characters.h"
+#include "engine/tokenizer/word_cache.h"
 
 namespace tercet::tokenizer {
 
-std::vector<int32_t> Tokenizer::Encode(std::string_view text, size_t limit) const {
-  std::vector<int32_t> ids;
-  // Gives `between` each stretch of the text that is no added token.
-  const auto split = [&](const AddedTokens& added, std::string_view whole, const auto& between) {
-    for (size_t at = 0; at < whole.size() && ids.size() < limit;) {
-      const AddedTokens::Match match = added.Find(whole, at);
-      between(whole.substr(at, match.begin - at));
-      if (match.id >= 0) ids.push_back(match.id);
-      at = match.end;
-    }
-  };
-  split(raw_tokens_, text, [&](std::string_view raw) {
-    split(normalized_tokens_, normalizer_.Apply(raw),
-          [&](std::string_view words) { EncodeWords(words, limit, ids); });
-  });
-  ids.resize(std::min(ids.size(), limit));
-  return ids;
-}
+// Takes one text at a time through the steps.
+class Tokenizer::Encoder {
+ public:
+  explicit Encoder(const Tokenizer& tokenizer)
+      : tokenizer_(tokenizer),
+        cache_(*tokenizer.model_),
+        marked_(tokenizer.pre_tokenizer_.steps.size()) {}
 
-// Words end at whitespace, and each punctuation mark is a word.
-void Tokenizer::EncodeWords(std::string_view text, size_t limit, std::vector<int32_t>& ids) const {
-  size_t word = 0;
-  for (size_t next = 0; next < text.size();) {
-    const size_t at = next;
-    const char32_t code = NextCodePoint(text, next);
-    const bool punctuation = IsPunctuation(code);
-    if (!punctuation && !IsSpace(code)) continue;
-    EncodeWord(text.substr(word, at - word), ids);
-    if (punctuation) EncodeWord(text.substr(at, next - at), ids);
-    if (ids.size() >= limit) return;
-    word = next;
+  std::vector<int32_t> Encode(std::string_view text, size_t limit, std::vector<Span>* offsets,
+                              bool framed) {
+    count_ = 0;
+    limit_ = limit;
+    tracking_ = offsets != nullptr;
+    if (framed) AddSpecial(tokenizer_.prefix_);
+    const View whole = {text, tracking_ ? OriginsOf(text) : nullptr, text.data() + text.size(),
+                        true};
+    AroundTokens(tokenizer_.raw_tokens_, whole, [&](const View& raw) {
+      AroundTokens(tokenizer_.normalized_tokens_, tokenizer_.normalizer_.Apply(raw, normalized_),
+                   [&](const View& words) { Split(0, words); });
+    });
+    if (framed) AddSpecial(tokenizer_.suffix_);
+    count_ = std::min(count_, limit);
+    if (offsets != nullptr) offsets->assign(offsets_.data(), offsets_.data() + count_);
+    return {ids_.data(), ids_.data() + count_};
   }
-  EncodeWord(text.substr(word), ids);
-}
 
-// Takes the longest entry that fits, again and again. If none does, the whole word is unknown.
-void Tokenizer::EncodeWord(std::string_view word, std::vector<int32_t>& ids) const {
-  if (word.size() > max_word_characters_ && CountCodePoints(word) > max_word_characters_)
-    return ids.push_back(unknown_id_);
-  const size_t first = ids.size();
-  for (const auto* table = &entries_; !word.empty(); table = &continuations_) {
-    std::string_view piece = Utf8Prefix(word, longest_entry_);
-    auto found = table->end();
-    while (!piece.empty() && (found = table->find(ToAbsl(piece))) == table->end())
-      piece = Utf8Prefix(piece, piece.size() - 1);
-    if (piece.empty()) {
-      ids.resize(first);
-      return ids.push_back(unknown_id_);
-    }
-    ids.push_back(found->second);
-    word.remove_prefix(piece.size());
+ private:
+  bool full() const { return count_ >= limit_; }
+
+  void AddSpecial(std::span<const int32_t> ids) {
+    Reserve(ids.size());
+    if (tracking_) std::fill_n(offsets_.data() + count_, ids.size(), Span{0, 0});
+    for (const int32_t id : ids) ids_[count_++] = id;
   }
+
+  const Span* OriginsOf(std::string_view text) {
+    origins_.resize(text.size());
+    for (size_t at = 0; at < text.size();) {
+      for (const size_t end = SkipAscii(text, at); at < end; ++at)
+        origins_[at] = {static_cast<uint32_t>(at), static_cast<uint32_t>(at + 1)};
+      const auto begin = static_cast<uint32_t>(at);
+      if (at < text.size()) Next(text, at);
+      std::fill_n(origins_.data() + begin, at - begin, Span{begin, static_cast<uint32_t>(at)});
+    }
+    return origins_.data();
+  }
+
+  // Adds the tokens that it finds, and gives `between` each stretch of other text.
+  template <typename Between>
+  void AroundTokens(const AddedTokens& added, const View& view, const Between& between) {
+    const std::string_view text = view.text;
+    for (size_t done = 0, from = 0; done < text.size() && !full();) {
+      AddedTokens::Match match = added.Find(text, from);
+      from = match.end;
+      if (match.token != nullptr && match.token->takes_left && match.begin > done)
+        match.begin = done + SkipSpacesBack(text.substr(done), match.begin - done);
+      if (match.token != nullptr && match.token->takes_right)
+        match.end = SkipSpaces(text, std::max(match.end, done));
+      if (match.begin > done) between(view.Sub(done, match.begin));
+      if (match.token == nullptr) return;
+      Reserve(1);
+      if (tracking_) offsets_[count_] = OffsetOf(view, match.begin, match.end, true);
+      ids_[count_++] = match.token->id;
+      done = match.end;
+    }
+  }
+
+  // Applies the pre-tokenizer's steps from `index` on.
+  void Split(size_t index, const View& view) {
+    const auto& steps = tokenizer_.pre_tokenizer_.steps;
+    if (index == steps.size())
+      return AddWords(view, {{{0, static_cast<uint32_t>(view.text.size())}}});
+    if (const auto* marking = std::get_if<MarkSpaces>(&steps[index])) {
+      marked_[index].Start(view);
+      marking->Apply(view, marked_[index]);
+      const View marked = marked_[index].Finish();
+      for (size_t at = 0, size = marked.text.size(); at < size && !full();) {
+        const size_t end =
+            marking->split ? std::min(marked.text.find(marking->mark, at + 1), size) : size;
+        Split(index + 1, marked.Sub(std::exchange(at, end), end));
+      }
+      return;
+    }
+    Splitter splitter(std::get<SplitRule>(steps[index]), view);
+    for (std::span<const Span> words; !full() && !(words = splitter.More()).empty();) {
+      if (index + 1 == steps.size()) {
+        AddWords(view, words);
+      } else {
+        for (const Span word : words) Split(index + 1, view.Sub(word.begin, word.end));
+      }
+    }
+  }
+
+  void AddWords(const View& view, std::span<const Span> words) {
+    for (size_t done = 0; done < words.size(); ++done) {
+      Reserve((words.size() - done) * WordCache::kSlotPieces);
+      done += tracking_ ? AddCachedWords<true>(view, words.subspan(done))
+                        : AddCachedWords<false>(view, words.subspan(done));
+      if (done < words.size()) AddWord(view.Sub(words[done].begin, words[done].end));
+    }
+  }
+
+  // Returns how many it added before one that has no slot.
+  template <bool kTracking>
+  size_t AddCachedWords(const View& view, std::span<const Span> words) {
+    const char* const text = view.text.data();
+    const ptrdiff_t last_start = view.limit - text - 16;
+    int32_t* const ids = ids_.data();
+    size_t count = count_;
+    size_t done = 0;
+    for (; done < words.size(); ++done) {
+      const auto [begin, end] = words[done];
+      if (end - begin > WordCache::kSlotBytes || begin > last_start) break;
+      const WordCache::Slot* found = cache_.Find(text + begin, end - begin);
+      if (found == nullptr) break;
+      const WordCache::Slot slot = *found;
+      for (size_t i = 0; i < WordCache::kSlotPieces; ++i)
+        ids[count + i] = static_cast<int32_t>(slot.pieces[i] & (kMaxIds - 1));
+      for (size_t i = 0, at = begin; kTracking && i < slot.count(); ++i) {
+        const size_t next = begin + (slot.pieces[i] >> 24 & 15);
+        offsets_[count + i] = OffsetOf(view, std::exchange(at, next), next, false);
+      }
+      count += slot.count();
+    }
+    count_ = count;
+    return done;
+  }
+
+  void AddWord(const View& word) {
+    const std::span<const Piece> pieces = cache_.Encode(word.text);
+    Reserve(pieces.size());
+    for (size_t at = 0; const Piece piece : pieces) {
+      if (tracking_)
+        offsets_[count_] = OffsetOf(word, std::exchange(at, piece.end), piece.end, false);
+      ids_[count_++] = piece.id;
+    }
+  }
+
+  Span OffsetOf(const View& view, size_t begin, size_t end, bool added) const {
+    const Span whole = view.Origin(begin, end);
+    if (!tokenizer_.trims_offsets_) return whole;
+    const std::string_view token = view.text.substr(begin, end - begin);
+    size_t first = added ? SkipSpaces(token, 0) : token.find_first_not_of(' ');
+    const size_t last =
+        added ? SkipSpacesBack(token, token.size()) : token.find_last_not_of(' ') + 1;
+    first = std::min(first, token.size());
+    if (first == 1 && whole.begin == 0 && tokenizer_.keeps_first_space_) first = 0;
+    if (first < last) return view.Origin(begin + first, begin + last);
+    return first == 0 ? Span{0, 0} : Span{whole.end, whole.end};
+  }
+
+  void Reserve(size_t more) {
+    if (ids_.size() < count_ + more) ids_.resize(2 * (count_ + more));
+    if (tracking_ && offsets_.size() < ids_.size()) offsets_.resize(ids_.size());
+  }
+
+  const Tokenizer& tokenizer_;
+  WordCache cache_;
+  Rewriter normalized_[2];
+  std::vector<Rewriter> marked_;  // For each step.
+  std::vector<Span> origins_;
+  std::vector<int32_t> ids_;  // These two have room to spare, and `count_` in use.
+  std::vector<Span> offsets_;
+  size_t count_ = 0;
+  size_t limit_ = 0;
+  bool tracking_ = false;
+};
+
+Tokenizer::Tokenizer() {
+  static std::atomic<uint64_t> made = 0;
+  serial_ = made++;
 }
 
-size_t Tokenizer::MedianEntryLength() const {
-  std::vector<size_t> lengths;
-  lengths.reserve(entries_.size());
-  for (const auto& entry : entries_) lengths.push_back(entry.first.size());
-  const auto middle = lengths.begin() + std::ssize(lengths) / 2;
-  std::ranges::nth_element(lengths, middle);
-  return *middle;
+std::vector<int32_t> Tokenizer::Encode(std::string_view text, size_t limit,
+                                       std::vector<Span>* offsets, bool framed) const {
+  // A thread keeps its encoder for the cache's sake, but not the buffers of a huge text.
+  if (text.size() > (1 << 18)) return Encoder(*this).Encode(text, limit, offsets, framed);
+  thread_local std::map<uint64_t, Encoder> encoders;
+  return encoders.try_emplace(serial_, *this).first->second.Encode(text, limit, offsets, framed);
 }
 
 }  // namespace tercet::tokenizer

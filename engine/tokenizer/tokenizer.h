@@ -1,72 +1,76 @@
-// A WordPiece tokenizer that gives the ids of Hugging Face's `tokenizers`.
+// WordPiece, byte-level BPE and Unigram, with the ids of Hugging Face's `tokenizers`.
 
 #ifndef TERCET_ENGINE_TOKENIZER_TOKENIZER_H_
 #define TERCET_ENGINE_TOKENIZER_TOKENIZER_H_
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
 #include "base/json.h"
 #include "engine/tokenizer/added_tokens.h"
-#include "engine/tokenizer/characters.h"
+#include "engine/tokenizer/normalizer.h"
+#include "engine/tokenizer/pre_tokenizer.h"
+#include "engine/tokenizer/word_model.h"
 
 namespace tercet::tokenizer {
+
+// The most that can be encoded. Offsets are 32-bit, and a normal form can be 11 times as long.
+inline constexpr size_t kMaxTextBytes = size_t{128} << 20;
 
 // Its const methods are thread-safe.
 class Tokenizer {
  public:
-  // From a tokenizer.json. A step that is not supported is refused by name. The
-  // file's padding and truncation are ignored. As in transformers, the settings
-  // of tokenizer_config.json, `config`, outrank those of the file's normalizer.
-  static absl::StatusOr<Tokenizer> FromJson(const Json& file, const Json& config);
+  // From a tokenizer.json and a tokenizer_config.json. A step that is not supported is refused
+  // by name. The file's padding and truncation are ignored. `lowercase` overrules both files.
+  static absl::StatusOr<std::unique_ptr<Tokenizer>> FromJson(const Json& file, const Json& config,
+                                                             bool lowercase = false);
 
-  // BERT's tokenizer, from the lines of a vocab.txt and from tokenizer_config.json.
-  static absl::StatusOr<Tokenizer> FromVocabulary(std::span<const std::string> entries,
-                                                  const Json& config);
+  // BERT's tokenizer, from the lines of a vocab.txt.
+  static absl::StatusOr<std::unique_ptr<Tokenizer>> FromVocabulary(
+      std::span<const std::string> entries, const Json& config, bool lowercase = false);
 
-  // Makes text lower case, whatever the files say.
-  void Lowercase() { normalizer_.lowercase = true; }
-
-  // The first `limit` ids of valid UTF-8 `text`, with no special tokens added.
-  std::vector<int32_t> Encode(std::string_view text, size_t limit) const;
+  // The first `limit` ids of valid UTF-8 `text`, with its special tokens if `framed`. `offsets`,
+  // unless it is null, gets the bytes of the whole characters that each came from.
+  std::vector<int32_t> Encode(std::string_view text, size_t limit = SIZE_MAX,
+                              std::vector<Span>* offsets = nullptr, bool framed = false) const;
 
   // The special tokens that go before and after a text.
   const std::vector<int32_t>& prefix() const { return prefix_; }
   const std::vector<int32_t>& suffix() const { return suffix_; }
-  int32_t unknown_id() const { return unknown_id_; }
+  int32_t unknown_id() const { return model_->unknown_id(); }
   // One more than the largest id.
   int32_t id_count() const { return id_count_; }
   // In bytes, over the vocabulary's entries.
-  size_t MedianEntryLength() const;
+  size_t median_entry_length() const { return median_entry_length_; }
 
  private:
+  class Encoder;
+
+  Tokenizer();
   absl::StatusOr<int32_t> ReadId(const Json& id, std::string_view of);
-  absl::Status ReadModel(const Json& model);
-  absl::Status ReadNormalizer(const Json& normalizer, const Json& config);
-  absl::Status ReadPostProcessor(const Json& processor);
-  absl::StatusOr<int32_t> Lookup(const std::string& entry) const;
-  void AddEntry(const std::string& entry, int32_t id);
+  absl::Status ReadModel(const Json& json);
+  absl::Status Measure(const Vocabulary& vocabulary);
+  absl::Status ReadPostProcessor(const Json& json, const Json& config);
+  absl::Status ReadTemplate(const Json& json);
+  void SetAddedTokens(std::vector<AddedToken> tokens);
 
-  void EncodeWords(std::string_view text, size_t limit, std::vector<int32_t>& ids) const;
-  void EncodeWord(std::string_view word, std::vector<int32_t>& ids) const;
-
-  Normalizer normalizer_;
   AddedTokens raw_tokens_;
+  Normalizer normalizer_;
   AddedTokens normalized_tokens_;
-  absl::flat_hash_map<std::string, int32_t> entries_;
-  absl::flat_hash_map<std::string, int32_t> continuations_;  // Entries less their `##`.
-  std::string continuation_prefix_ = "##";
-  size_t longest_entry_ = 0;
-  size_t max_word_characters_ = 100;
-  int32_t unknown_id_ = 0;
-  int32_t id_count_ = 0;
+  PreTokenizer pre_tokenizer_;
+  std::unique_ptr<const WordModel> model_;
   std::vector<int32_t> prefix_;
   std::vector<int32_t> suffix_;
+  bool trims_offsets_ = false;      // They leave out a token's spaces,
+  bool keeps_first_space_ = false;  // but for one that begins the text.
+  int32_t id_count_ = 0;
+  size_t median_entry_length_ = 0;
+  uint64_t serial_;  // Unlike its address, no other tokenizer will have it.
 };
 
 }  // namespace tercet::tokenizer

@@ -20,6 +20,7 @@ class OpBench {
   OpBench(Device& device, DType type);
 
   DType type() const { return type_; }
+  bool on_cpu() const { return device_.info().shares_host_memory; }
 
   // Seeded normal values, each of which the type holds exactly.
   std::vector<float> Random(size_t count, float scale = 1, float centre = 0);

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/status.h"
+#include "kernels/cpu/panels.h"
 
 namespace tercet {
 namespace {
@@ -21,31 +22,10 @@ double Activate(Activation activation, double x) {
     case Activation::kGeluTanh:
       return x * (1 + std::tanh(std::sqrt(2 / std::numbers::pi) * (x + 0.044715 * x * x * x))) / 2;
     case Activation::kRelu: return std::max(x, 0.0);
+    case Activation::kSilu: return x / (1 + std::exp(-x));
+    case Activation::kTanh: return std::tanh(x);
     default: return x;
   }
-}
-
-std::vector<double> Attend(const Floats& qkv, const Floats& bias,
-                           const std::vector<int32_t>& offsets, size_t size) {
-  const size_t width = bias.size();
-  std::vector<double> out(offsets.back() * width);
-  for (size_t at = 0; at < out.size(); at += size) {
-    const size_t query = at / width;
-    const float* head = qkv.data() + at % width;
-    const auto end = std::ranges::upper_bound(offsets, static_cast<int32_t>(query));
-    double total = 0;
-    for (int32_t key = end[-1]; key < *end; ++key) {
-      const float* k = head + (3 * key + 1) * width;
-      double score = 0;
-      for (size_t i = 0; i < size; ++i)
-        score += (double{head[3 * query * width + i]} + bias[at % width + i]) * k[i];
-      const double weight = std::exp(score / std::sqrt(size));
-      total += weight;
-      for (size_t i = 0; i < size; ++i) out[at + i] += weight * k[width + i];
-    }
-    for (size_t i = 0; i < size; ++i) out[at + i] /= total;
-  }
-  return out;
 }
 
 double Reduce(Pooling pooling, const std::vector<double>& column) {
@@ -60,6 +40,36 @@ double Reduce(Pooling pooling, const std::vector<double>& column) {
   }
 }
 
+absl::Status CheckProduct(OpBench& bench, int width, bool int8) {
+  // Every shape of the CPU's tiles has a part in these.
+  const size_t rows = width % 2 == 0 ? 17 : 13;
+  constexpr size_t kColumns = 104;
+  const size_t n = width;
+  const Floats x = bench.Random(rows * n);
+  const Floats stored =
+      bench.Random(kColumns * n, std::exp2(-std::round(std::log2(static_cast<float>(n)) / 2)));
+  std::vector<double> expected(rows * kColumns);
+  for (size_t i = 0; i < expected.size(); ++i) {
+    for (size_t k = 0; k < n; ++k)
+      expected[i] += double{x[i / kColumns * n + k]} * stored[i % kColumns * n + k];
+  }
+  const cpu::PanelShape shape = {n, kColumns, int8};
+  Floats weights(bench.on_cpu() ? shape.bytes() / sizeof(float) : stored.size());
+  if (bench.on_cpu()) cpu::PackColumns(shape, 0, kColumns, stored.data(), weights.data());
+  for (size_t i = 0; i < weights.size() && !bench.on_cpu(); ++i)
+    weights[i] = stored[i % kColumns * n + i / kColumns];
+  const MatMul op = {bench.UploadTyped(x),
+                     bench.UploadTyped(weights),
+                     static_cast<int>(rows),
+                     width,
+                     kColumns,
+                     bench.Output(expected.size() * SizeOf(bench.type())),
+                     bench.type(),
+                     int8};
+  // With int8, an error's standard deviation is at most 0.02.
+  return bench.Expect(op, op.out, op.type, expected, int8 ? 0.08 : 2e-5);
+}
+
 absl::Status CheckAll(Device& device, DType type) {
   OpBench bench(device, type);
   for (const int width : {33, 64}) {  // The kernels for single elements, and for whole packs.
@@ -68,6 +78,8 @@ absl::Status CheckAll(Device& device, DType type) {
       RETURN_IF_ERROR(check(bench, width));
     }
   }
+  RETURN_IF_ERROR(CheckRotate(bench, 32));
+  if (device.info().shares_host_memory) RETURN_IF_ERROR(CheckInt8MatMul(bench, 64));
   const auto attention = [&] {
     absl::Status status;
     for (const int head_size : {32, 64, 128}) status.Update(CheckAttention(bench, head_size));
@@ -85,114 +97,92 @@ absl::Status CheckGatherTokens(OpBench& bench, int width) {
   const size_t n = width;
   const std::vector<int32_t> ids = {6, 0, 3, 3, 1};
   const std::vector<int32_t> positions = {0, 1, 2, 0, 1};
-  const Floats words = bench.Random(7 * n);
-  const Floats places = bench.Random(3 * n);
-  std::vector<double> expected(5 * n);
-  for (size_t i = 0; i < expected.size(); ++i)
-    expected[i] = double{words[ids[i / n] * n + i % n]} + places[positions[i / n] * n + i % n];
-  const GatherTokens op = {bench.Upload(ids),
-                           bench.Upload(positions),
-                           bench.UploadTyped(words),
-                           bench.UploadTyped(places),
-                           5,
-                           width,
-                           bench.Output(5 * n * SizeOf(bench.type())),
-                           bench.type()};
-  return bench.Expect(op, op.out, op.type, expected, 0);
+  for (const bool placed : {true, false}) {
+    const Floats words = bench.Random(7 * n);
+    const Floats places = bench.Random(3 * n, placed ? 1 : 0);
+    std::vector<double> expected(5 * n);
+    for (size_t i = 0; i < expected.size(); ++i)
+      expected[i] = double{words[ids[i / n] * n + i % n]} + places[positions[i / n] * n + i % n];
+    const GatherTokens op = {bench.Upload(ids),
+                             placed ? bench.Upload(positions) : nullptr,
+                             bench.UploadTyped(words),
+                             placed ? bench.UploadTyped(places) : nullptr,
+                             5,
+                             width,
+                             bench.Output(5 * n * SizeOf(bench.type())),
+                             bench.type()};
+    RETURN_IF_ERROR(bench.Expect(op, op.out, op.type, expected, 0));
+  }
+  return absl::OkStatus();
 }
 
-absl::Status CheckMatMul(OpBench& bench, int width) {
-  constexpr size_t kRows = 17;
-  constexpr size_t kColumns = 40;
-  const size_t n = width;
-  const Floats x = bench.Random(kRows * n);
-  const Floats weights = bench.Random(n * kColumns);
-  std::vector<double> expected(kRows * kColumns);
-  for (size_t i = 0; i < expected.size(); ++i) {
-    for (size_t k = 0; k < n; ++k)
-      expected[i] += double{x[i / kColumns * n + k]} * weights[k * kColumns + i % kColumns];
-  }
-  const MatMul op = {bench.UploadTyped(x),
-                     bench.UploadTyped(weights),
-                     kRows,
-                     width,
-                     kColumns,
-                     bench.Output(expected.size() * SizeOf(bench.type())),
-                     bench.type()};
-  return bench.Expect(op, op.out, op.type, expected, 5e-5);
-}
+absl::Status CheckMatMul(OpBench& bench, int width) { return CheckProduct(bench, width, false); }
+absl::Status CheckInt8MatMul(OpBench& bench, int width) { return CheckProduct(bench, width, true); }
 
 absl::Status CheckBiasActivation(OpBench& bench, int width) {
   const size_t n = width;
-  for (const Activation activation :
-       {Activation::kNone, Activation::kGelu, Activation::kGeluTanh, Activation::kRelu}) {
-    Floats x = bench.Random(5 * n, 3);
-    x.front() = 8192;
-    x.back() = -8192;
-    const Floats bias = bench.Random(n);
-    std::vector<double> expected(x.size());
-    for (size_t i = 0; i < x.size(); ++i)
-      expected[i] = Activate(activation, double{x[i]} + bias[i % n]);
-    const BiasActivation op = {bench.UploadTyped(x), bench.UploadTyped(bias), 5, width, activation,
-                               bench.type()};
-    RETURN_IF_ERROR(bench.Expect(op, op.x, op.type, expected, 2e-6));
+  for (int variant = 0; variant < 8; ++variant) {
+    const auto activation = static_cast<Activation>(variant % 6);
+    const bool gated = variant % 3 == 1 && variant > 1;
+    const size_t stride = gated ? 2 * n : n;
+    Floats x = bench.Random(5 * stride, 3);
+    x.front() = gated ? 64 : 8192;
+    x[4 * stride + n - 1] = -8192;
+    const Floats bias = bench.Random(stride);
+    const auto input = [&](size_t at) { return double{x[at]} + bias[at % stride]; };
+    std::vector<double> expected(5 * n);
+    for (size_t i = 0; i < expected.size(); ++i) {
+      const size_t at = i / n * stride + i % n;
+      expected[i] = Activate(activation, input(at)) * (gated ? input(at + n) : 1);
+    }
+    void* in = bench.UploadTyped(x);
+    void* out = gated ? bench.Output(5 * n * SizeOf(bench.type())) : in;
+    const BiasActivation op = {
+        in, bench.UploadTyped(bias), 5, width, activation, out, bench.type(), gated};
+    RETURN_IF_ERROR(bench.Expect(op, out, op.type, expected, gated ? 1e-5 : 2e-6));
   }
   return absl::OkStatus();
 }
 
 absl::Status CheckAddNorm(OpBench& bench, int width) {
   const size_t n = width;
-  for (const bool fused : {false, true}) {
-    const Floats state =
-        bench.Random(5 * n, 1, 50);  // So far from zero that a variance taken in one pass is wrong.
+  // Plain, fused, and twice with the sum kept: for the result, and for the sum.
+  for (int variant = 0; variant < 4; ++variant) {
+    const bool fused = variant > 0;
+    const bool centred = variant < 2;
+    // So far from zero that a variance taken in one pass is wrong.
+    const Floats state = bench.Random(5 * n, 1, 50);
     const Floats update = bench.Random(5 * n);
     const Floats bias = bench.Random(n);
     const Floats scale = bench.Random(n);
     const Floats shift = bench.Random(n);
+    std::vector<double> sums(state.begin(), state.end());
+    for (size_t i = 0; i < sums.size() && fused; ++i) sums[i] += double{update[i]} + bias[i % n];
     std::vector<double> expected;
-    for (size_t start = 0; start < state.size(); start += n) {
-      std::vector<double> row(n);
-      for (size_t i = 0; i < n; ++i)
-        row[i] = state[start + i] + (fused ? double{update[start + i]} + bias[i] : 0);
-      const double mean = std::accumulate(row.begin(), row.end(), 0.0) / width;
+    for (const double* row = sums.data(); expected.size() < sums.size(); row += n) {
+      const double mean = centred ? std::accumulate(row, row + n, 0.0) / width : 0;
       double variance = 0;
-      for (const double value : row) variance += (value - mean) * (value - mean) / width;
+      for (size_t i = 0; i < n; ++i) variance += (row[i] - mean) * (row[i] - mean) / width;
       for (size_t i = 0; i < n; ++i)
         expected.push_back((row[i] - mean) / std::sqrt(variance + 1e-3) * scale[i] + shift[i]);
     }
-    const AddNorm op = {bench.UploadTyped(state),
-                        fused ? bench.UploadTyped(update) : nullptr,
+    void* sum = bench.UploadTyped(state);
+    void* added = fused ? bench.UploadTyped(update) : nullptr;
+    const AddNorm op = {sum,
+                        added,
                         fused ? bench.UploadTyped(bias) : nullptr,
                         bench.UploadTyped(scale),
                         bench.UploadTyped(shift),
                         5,
                         width,
                         1e-3,
+                        centred,
+                        centred ? sum : added,
                         bench.type()};
-    RETURN_IF_ERROR(bench.Expect(op, op.state, op.type, expected, 1e-4));
+    RETURN_IF_ERROR(variant == 3 ? bench.Expect(op, sum, op.type, sums, 1e-6)
+                                 : bench.Expect(op, op.out, op.type, expected, 1e-4));
   }
   return absl::OkStatus();
-}
-
-absl::Status CheckAttention(OpBench& bench, int head_size) {
-  // Lengths on both sides of every kernel's tiles.
-  const std::vector<int32_t> offsets = {0, 1, 32, 65, 195, 197};
-  const Floats bias = bench.Random(size_t{2} * head_size);
-  const Floats qkv = bench.Random(bias.size() * 3 * offsets.back());
-  const std::vector<double> expected = Attend(qkv, bias, offsets, head_size);
-  const Attention op = {bench.UploadTyped(qkv),
-                        bench.UploadTyped(bias),
-                        bench.Upload(offsets),
-                        5,
-                        130,
-                        0,
-                        2,
-                        head_size,
-                        bench.Output(expected.size() * SizeOf(bench.type())),
-                        bench.type()};
-  // Tensor cores also round the queries and the weights.
-  return bench.Expect(op, op.out, op.type, expected,
-                      2e-5 + std::ldexp(2.0, -FractionBits(op.type)));
 }
 
 absl::Status CheckPool(OpBench& bench, int width) {

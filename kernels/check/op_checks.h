@@ -14,8 +14,10 @@ namespace tercet {
 // A wrong answer is DATA_LOSS.
 absl::Status CheckGatherTokens(OpBench& bench, int width);
 absl::Status CheckMatMul(OpBench& bench, int width);
+absl::Status CheckInt8MatMul(OpBench& bench, int width);  // Only the CPU has it.
 absl::Status CheckBiasActivation(OpBench& bench, int width);
 absl::Status CheckAddNorm(OpBench& bench, int width);
+absl::Status CheckRotate(OpBench& bench, int half_head_size);
 absl::Status CheckAttention(OpBench& bench, int head_size);
 absl::Status CheckPool(OpBench& bench, int width);
 absl::Status CheckCompareTensors(OpBench& bench, int count);

@@ -15,38 +15,35 @@
 HWY_BEFORE_NAMESPACE();
 namespace tercet::cpu::HWY_NAMESPACE {
 
-void RunAddNorm(const AddNorm& op, Context& /*context*/) {
+void NormalizeRow(const AddNorm& op, size_t start) {
   const size_t width = op.width;
   const auto count = static_cast<float>(op.width);
-  for (size_t start = 0; start < op.rows * width; start += width) {
-    float* row = AsFloats(op.state) + start;
-    const float mean =
-        SumOf(width,
-              [=](auto d, size_t i) HWY_ATTR {
-                auto x = hn::LoadU(d, row + i);
-                if (op.update != nullptr) {
-                  x = hn::Add(x, hn::Add(hn::LoadU(d, AsFloats(op.update) + start + i),
-                                         hn::LoadU(d, AsFloats(op.bias) + i)));
-                  hn::StoreU(x, d, row + i);
-                }
-                return x;
-              }) /
-        count;
-    const float variance = SumOf(width,
-                                 [=](auto d, size_t i) HWY_ATTR {
-                                   const auto centred =
-                                       hn::Sub(hn::LoadU(d, row + i), hn::Set(d, mean));
-                                   return hn::Mul(centred, centred);
-                                 }) /
-                           count;
-    const float factor = 1 / std::sqrt(variance + op.epsilon);
-    ForEachVector(width, [=](auto d, size_t i) HWY_ATTR {
-      const auto x = hn::Mul(hn::Sub(hn::LoadU(d, row + i), hn::Set(d, mean)), hn::Set(d, factor));
-      hn::StoreU(
-          hn::MulAdd(x, hn::LoadU(d, AsFloats(op.scale) + i), hn::LoadU(d, AsFloats(op.shift) + i)),
-          d, row + i);
-    });
-  }
+  float* row = AsFloats(op.state) + start;
+  const float sum = SumOf(width, [=](auto d, size_t i) HWY_ATTR {
+    auto x = hn::LoadU(d, row + i);
+    if (op.update != nullptr) {
+      x = hn::Add(x, hn::Add(hn::LoadU(d, AsFloats(op.update) + start + i),
+                             hn::LoadU(d, AsFloats(op.bias) + i)));
+      hn::StoreU(x, d, row + i);
+    }
+    return x;
+  });
+  const float mean = op.centred ? sum / count : 0;
+  const float squares = SumOf(width, [=](auto d, size_t i) HWY_ATTR {
+    const auto centred = hn::Sub(hn::LoadU(d, row + i), hn::Set(d, mean));
+    return hn::Mul(centred, centred);
+  });
+  const float factor = 1 / std::sqrt(squares / count + op.epsilon);
+  ForEachVector(width, [=](auto d, size_t i) HWY_ATTR {
+    const auto x = hn::Mul(hn::Sub(hn::LoadU(d, row + i), hn::Set(d, mean)), hn::Set(d, factor));
+    hn::StoreU(
+        hn::MulAdd(x, hn::LoadU(d, AsFloats(op.scale) + i), hn::LoadU(d, AsFloats(op.shift) + i)),
+        d, AsFloats(op.out) + start + i);
+  });
+}
+
+void RunAddNorm(const AddNorm& op, Context& context) {
+  ShareRows(context, op.rows, [&](size_t row) { NormalizeRow(op, row * op.width); });
 }
 
 }  // namespace tercet::cpu::HWY_NAMESPACE

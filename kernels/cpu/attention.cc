@@ -11,79 +11,135 @@
 #define HWY_TARGET_INCLUDE "kernels/cpu/attention.cc"
 #include "hwy/foreach_target.h"
 #include "hwy/highway.h"
-#include "kernels/cpu/vectors-inl.h"
+#include "kernels/cpu/tiles-inl.h"
 // clang-format on
 
 HWY_BEFORE_NAMESPACE();
 namespace tercet::cpu::HWY_NAMESPACE {
 
-// Queries are taken this many at a time, so their scores stay in the L2 cache.
-constexpr int kQueryBlock = 128;
+// Queries are taken this many at a time, so their scores stay in the cache.
+constexpr size_t kQueryBlock = 4 * kTileRows;
 
-// Adds `bias` to the scores, replaces them with e^(score - max), and returns their sum. The row has
-// room up to a whole number of vectors.
-float Exponentiate(float* row, const float* bias, size_t length, size_t padded) {
+constexpr float kUnseen = std::numeric_limits<float>::lowest();
+
+// Replaces `count` scores, a whole number of vectors, with 2^(score - max). Returns their sum.
+float Exponentiate(float* row, size_t count) {
   const Floats d;
-  std::fill(row + length, row + padded, std::numeric_limits<float>::lowest());
-  auto peak = hn::Set(d, std::numeric_limits<float>::lowest());
-  for (size_t i = 0; i < padded; i += hn::Lanes(d)) {
-    const auto score = hn::Add(hn::LoadU(d, row + i), hn::LoadU(d, bias + i));
-    hn::StoreU(score, d, row + i);
-    peak = hn::Max(peak, score);
-  }
+  auto peak = hn::Set(d, kUnseen);
+  for (size_t i = 0; i < count; i += kLanes) peak = hn::Max(peak, hn::LoadU(d, row + i));
   peak = hn::MaxOfLanes(d, peak);
   auto sums = hn::Zero(d);
-  for (size_t i = 0; i < padded; i += hn::Lanes(d)) {
-    const auto weight = ExpOfNegative(d, hn::Sub(hn::LoadU(d, row + i), peak));
+  for (size_t i = 0; i < count; i += kLanes) {
+    const auto weight = Exp2OfNegative(d, hn::Sub(hn::LoadU(d, row + i), peak));
     hn::StoreU(weight, d, row + i);
     sums = hn::Add(sums, weight);
   }
   return hn::GetLane(hn::SumOfLanes(d, sums));
 }
 
-// One head of one sequence. `q` and `out` point at its first token.
-void AttendHead(const Attention& op, const float* q, const float* bias, int length, float* out,
-                Context& context) {
-  const int width = op.heads * op.head_size;
-  const ptrdiff_t stride = ptrdiff_t{3} * width;
-  const auto padded = static_cast<ptrdiff_t>(AlignUp(length, hn::Lanes(Floats())));
-  context.scratch.resize(
-      std::max<size_t>(context.scratch.size(), (op.head_size + 1 + kQueryBlock) * padded));
-  float* keys = context.scratch.data();  // [head_size, padded], and scaled
-  float* bias_scores =
-      keys + op.head_size * padded;  // The bias adds the same to every query's scores.
-  float* scores = bias_scores + padded;
-  const float scale = 1 / std::sqrt(static_cast<float>(op.head_size));
-  for (int t = 0; t < length; ++t) {
-    for (int i = 0; i < op.head_size; ++i) keys[i * padded + t] = q[t * stride + width + i] * scale;
-  }
-  const int score_stride = static_cast<int>(padded);
-  Multiply(1, op.head_size, length, bias, op.head_size, keys, score_stride, bias_scores,
-           score_stride, context);
-  std::fill(bias_scores + length, bias_scores + padded, 0.0F);
-  for (ptrdiff_t first = 0; first < length; first += kQueryBlock) {
-    const int rows = std::min(kQueryBlock, length - static_cast<int>(first));
-    Multiply(rows, op.head_size, length, q + first * stride, 3 * width, keys, score_stride, scores,
-             score_stride, context);
-    float sums[kQueryBlock];
-    for (int r = 0; r < rows; ++r)
-      sums[r] = Exponentiate(scores + r * padded, bias_scores, length, padded);
-    Multiply(rows, length, op.head_size, scores, score_stride, q + stride - width, 3 * width,
-             out + first * width, width, context);
-    for (int r = 0; r < rows; ++r) Scale(out + (first + r) * width, op.head_size, 1 / sums[r]);
-  }
-}
-
-void RunAttention(const Attention& op, Context& context) {
-  const size_t width = static_cast<size_t>(op.heads) * op.head_size;
-  for (int s = 0; s < op.sequences; ++s) {
-    const size_t first = op.offsets[s];
-    for (size_t column = 0; column < width; column += op.head_size) {
-      AttendHead(op, AsFloats(op.qkv) + first * 3 * width + column,
-                 AsFloats(op.query_bias) + column, op.offsets[s + 1] - op.offsets[s],
-                 AsFloats(op.out) + first * width + column, context);
+// The keys and values of one head of one sequence, packed as panels.
+class KeyHead {
+ public:
+  KeyHead(const Attention& op, size_t sequence, size_t key_head)
+      : op_(op),
+        size_(op.head_size),
+        stride_((op.heads + 2 * op.key_heads) * size_),
+        first_(op.offsets[sequence]),
+        length_(op.offsets[sequence + 1] - first_),
+        padded_(AlignUp(length_, kPanel)) {
+    const size_t value_width = AlignUp(size_, kPanel);
+    keys_ = ThreadScratch((size_ + value_width + kQueryBlock) * padded_ + kQueryBlock * size_);
+    values_ = keys_ + size_ * padded_;
+    scores_ = values_ + value_width * padded_;
+    queries_ = scores_ + kQueryBlock * padded_;
+    // What is left over in a panel is computed on too, and must not be subnormal.
+    std::fill_n(values_ - size_ * kPanel, size_ * kPanel, 0.0F);
+    if (value_width > size_) std::fill_n(scores_ - padded_ * kPanel, padded_ * kPanel, 0.0F);
+    for (size_t t = 0; t < length_; ++t) {
+      const float* key = AsFloats(op.qkv) + (first_ + t) * stride_ + (op.heads + key_head) * size_;
+      const float* value = key + op.key_heads * size_;
+      float* column = keys_ + t / kPanel * kPanel * size_ + t % kPanel;
+      for (size_t i = 0; i < size_; ++i) column[i * kPanel] = key[i];
+      ForEachVector(size_, [&](auto d, size_t i) HWY_ATTR {
+        hn::StoreU(hn::LoadU(d, value + i), d,
+                   values_ + (i / kPanel * padded_ + t) * kPanel + i % kPanel);
+      });
     }
   }
+
+  void Attend(size_t head) const {
+    for (size_t query = 0; query < length_; query += kQueryBlock)
+      AttendBlock(head, query, std::min(kQueryBlock, length_ - query));
+  }
+
+ private:
+  // The keys that a query sees begin and end here.
+  size_t SeenFrom(size_t query) const { return query - std::min<size_t>(query, op_.behind); }
+  size_t SeenTo(size_t query) const { return std::min(length_, query + op_.ahead + 1); }
+
+  void AttendBlock(size_t head, size_t query, size_t rows) const {
+    const float scale = kLog2E / std::sqrt(static_cast<float>(size_));
+    const float* bias = AsFloats(op_.query_bias) + head * size_;
+    for (size_t r = 0; r < rows; ++r) {
+      const float* q = AsFloats(op_.qkv) + (first_ + query + r) * stride_ + head * size_;
+      ForEachVector(size_, [&](auto d, size_t i) HWY_ATTR {
+        const auto biased = hn::Add(hn::LoadU(d, q + i), hn::LoadU(d, bias + i));
+        hn::StoreU(hn::Mul(biased, hn::Set(d, scale)), d, queries_ + r * size_ + i);
+      });
+    }
+    const size_t from = SeenFrom(query) / kPanel * kPanel;
+    const size_t count = SeenTo(query + rows - 1) - from;
+    const size_t width = AlignUp(count, kPanel);
+    Multiply(FloatKind(),
+             Product<float>{queries_, size_, keys_ + from * size_, size_ * kPanel, size_, rows,
+                            width, scores_, width},
+             0, width);
+    for (size_t r = 0; r < rows; ++r) {
+      float* row = scores_ + r * width;
+      if (op_.distance_bias != nullptr) AddBias(head, query + r, from, count, row);
+      std::fill(row, row + (SeenFrom(query + r) - from), kUnseen);
+      std::fill(row + (SeenTo(query + r) - from), row + width, kUnseen);
+    }
+    float sums[kQueryBlock];
+    for (size_t r = 0; r < rows; ++r) sums[r] = Exponentiate(scores_ + r * width, width);
+    const size_t out_stride = op_.heads * size_;
+    float* out = AsFloats(op_.out) + (first_ + query) * out_stride + head * size_;
+    Multiply(FloatKind(),
+             Product<float>{scores_, width, values_ + from * kPanel, padded_ * kPanel, count, rows,
+                            size_, out, out_stride},
+             0, size_);
+    for (size_t r = 0; r < rows; ++r) Scale(out + r * out_stride, size_, 1 / sums[r]);
+  }
+
+  void AddBias(size_t head, size_t query, size_t from, size_t count, float* row) const {
+    const int distance = static_cast<int>(from) - static_cast<int>(query);
+    for (int i = 0; i < static_cast<int>(count); ++i)
+      row[i] +=
+          kLog2E * AsFloats(op_.distance_bias)[BiasIndex(static_cast<int>(head), distance + i)];
+  }
+
+  const Attention& op_;
+  const size_t size_;
+  const size_t stride_;
+  const size_t first_;
+  const size_t length_;
+  const size_t padded_;
+  float* keys_;
+  float* values_;
+  float* scores_;
+  float* queries_;
+};
+
+void RunAttention(const Attention& op, Context& context) {
+  const size_t sequences = op.sequences;
+  const size_t group = op.heads / op.key_heads;
+  context.crew.Share(sequences * op.key_heads, 3, [&](size_t begin, size_t end) HWY_ATTR {
+    for (size_t i = begin; i < end; ++i) {
+      const size_t key_head = i % op.key_heads;
+      const KeyHead keys(op, i / op.key_heads, key_head);
+      for (size_t head = key_head * group; head < (key_head + 1) * group; ++head) keys.Attend(head);
+    }
+  });
 }
 
 }  // namespace tercet::cpu::HWY_NAMESPACE

@@ -14,54 +14,62 @@
 HWY_BEFORE_NAMESPACE();
 namespace tercet::cpu::HWY_NAMESPACE {
 
-// x * P(X <= x) for a normal X. The tail is formula 7.1.26 of Abramowitz and
-// Stegun, which is within 1.5e-7 of erfc.
+// x * P(X <= x) for a normal X. The polynomial is a minimax fit to the tail's logarithm, and puts
+// the result within 2e-7. Past 7 the tail is too small to matter.
 template <typename D, typename V>
 HWY_INLINE V Gelu(D d, V x) {
-  const V one = hn::Set(d, 1.0F);
-  const V z = hn::Mul(hn::Abs(x), hn::Set(d, 0.70710678F));
-  const V t = hn::Div(one, hn::MulAdd(z, hn::Set(d, 0.3275911F), one));
-  V series = hn::MulAdd(t, hn::Set(d, 1.061405429F), hn::Set(d, -1.453152027F));
-  series = hn::MulAdd(t, series, hn::Set(d, 1.421413741F));
-  series = hn::MulAdd(t, series, hn::Set(d, -0.284496736F));
-  series = hn::MulAdd(t, series, hn::Set(d, 0.254829592F));
-  const V tail = hn::Mul(hn::Mul(hn::Mul(t, hn::Set(d, 0.5F)), series),
-                         ExpOfNegative(d, hn::Neg(hn::Mul(z, z))));
-  return hn::Mul(x, hn::IfThenElse(hn::Lt(x, hn::Zero(d)), tail, hn::Sub(one, tail)));
+  const V size = hn::Min(hn::Set(d, 7.0F), hn::Abs(x));
+  const V tail =
+      Exp2OfNegative(d, Polynomial(d, size, 2.76633005e-05F, -0.00072048804F, 0.00791631442F,
+                                   -0.053151063F, -0.458969863F, -1.15113669F, -0.999999352F));
+  return hn::NegMulAdd(size, tail, hn::Max(hn::Zero(d), x));
 }
 
-// x * (1 + tanh(u)) / 2, which is x * sigmoid(2u).
+// 1 / (1 + e^-x)
 template <typename D, typename V>
-HWY_INLINE V GeluTanh(D d, V x) {
+HWY_INLINE V Sigmoid(D d, V x) {
   const V one = hn::Set(d, 1.0F);
-  const V cubic = hn::MulAdd(hn::Mul(x, x), hn::Set(d, 0.044715F), one);
-  const V e = ExpOfNegative(d, hn::Mul(hn::Mul(hn::Abs(x), cubic), hn::Set(d, -1.59576912F)));
-  return hn::Div(hn::Mul(x, hn::IfThenElse(hn::Lt(x, hn::Zero(d)), e, one)), hn::Add(one, e));
+  const V e = Exp2OfNegative(d, hn::Mul(hn::Abs(x), hn::Set(d, -kLog2E)));
+  return hn::Div(hn::IfThenElse(hn::Lt(x, hn::Zero(d)), e, one), hn::Add(one, e));
+}
+
+template <Activation kActivation, typename D, typename V>
+HWY_INLINE V Activate(D d, V x) {
+  switch (kActivation) {
+    case Activation::kGelu: return Gelu(d, x);
+    // x * (1 + tanh(u)) / 2 is x * sigmoid(2u).
+    case Activation::kGeluTanh: {
+      const V slope = Polynomial(d, hn::Mul(x, x), 1.59576912F * 0.044715F, 1.59576912F);
+      return hn::Mul(x, Sigmoid(d, hn::Mul(x, slope)));
+    }
+    case Activation::kRelu: return hn::IfThenZeroElse(hn::Lt(x, hn::Zero(d)), x);
+    case Activation::kSilu: return hn::Mul(x, Sigmoid(d, x));
+    case Activation::kTanh: return Polynomial(d, Sigmoid(d, hn::Add(x, x)), 2.0F, -1.0F);
+    default: return x;
+  }
 }
 
 template <Activation kActivation>
-void Apply(const BiasActivation& op) {
+void ActivateRow(const BiasActivation& op, size_t row) {
   const size_t width = op.width;
+  const bool gated = op.gated;
+  const float* x = AsFloats(op.x) + row * (gated ? 2 * width : width);
   const float* bias = AsFloats(op.bias);
-  for (float* row = AsFloats(op.x); row < AsFloats(op.x) + op.rows * width; row += width) {
-    ForEachVector(width, [=](auto d, size_t i) HWY_ATTR {
-      auto x = hn::Add(hn::LoadU(d, row + i), hn::LoadU(d, bias + i));
-      if constexpr (kActivation == Activation::kGelu) x = Gelu(d, x);
-      if constexpr (kActivation == Activation::kGeluTanh) x = GeluTanh(d, x);
-      if constexpr (kActivation == Activation::kRelu)
-        x = hn::IfThenZeroElse(hn::Lt(x, hn::Zero(d)), x);
-      hn::StoreU(x, d, row + i);
-    });
-  }
+  float* out = AsFloats(op.out) + row * width;
+  ForEachVector(width, [=](auto d, size_t i) HWY_ATTR {
+    auto y = Activate<kActivation>(d, hn::Add(hn::LoadU(d, x + i), hn::LoadU(d, bias + i)));
+    if (gated) y = hn::Mul(y, hn::Add(hn::LoadU(d, x + width + i), hn::LoadU(d, bias + width + i)));
+    hn::StoreU(y, d, out + i);
+  });
 }
 
-void RunBiasActivation(const BiasActivation& op, Context& /*context*/) {
-  switch (op.activation) {
-    case Activation::kNone: return Apply<Activation::kNone>(op);
-    case Activation::kGelu: return Apply<Activation::kGelu>(op);
-    case Activation::kGeluTanh: return Apply<Activation::kGeluTanh>(op);
-    case Activation::kRelu: return Apply<Activation::kRelu>(op);
-  }
+void RunBiasActivation(const BiasActivation& op, Context& context) {
+  using enum Activation;
+  constexpr void (*kRows[])(const BiasActivation&, size_t) = {
+      ActivateRow<kNone>, ActivateRow<kGelu>, ActivateRow<kGeluTanh>,
+      ActivateRow<kRelu>, ActivateRow<kSilu>, ActivateRow<kTanh>};
+  const auto activate = kRows[static_cast<int>(op.activation)];
+  ShareRows(context, op.rows, [&](size_t row) { activate(op, row); });
 }
 
 }  // namespace tercet::cpu::HWY_NAMESPACE

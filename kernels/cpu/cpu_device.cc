@@ -4,7 +4,6 @@
 #include <cstring>
 #include <fstream>
 #include <string>
-#include <utility>
 
 #include "base/status.h"
 #include "kernels/cpu/ops.h"
@@ -23,14 +22,12 @@ class CpuStream : public Stream {
   explicit CpuStream(OpTotals& totals) : totals_(totals) {}
 
   void Enqueue(const Op& op) override {
-    if (!context_.status.ok()) return;
     const Clock::time_point start = Clock::now();
     std::visit([this](const auto& one) { Run(one, context_); }, op);
     totals_.Add(op, std::chrono::duration<double>(Clock::now() - start).count());
   }
-  absl::Status Finish(Clock::time_point /*deadline*/) override {
-    return std::exchange(context_.status, {});
-  }
+  absl::Status Finish(Clock::time_point /*deadline*/) override { return absl::OkStatus(); }
+  void Help(const std::function<bool()>& go_on) override { context_.crew.Help(go_on); }
 
  private:
   OpTotals& totals_;

@@ -1,25 +1,152 @@
-#include <dnnl.h>
-#include <omp.h>
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
 
-#include "base/status.h"
 #include "kernels/cpu/ops.h"
+#include "kernels/cpu/panels.h"
 
-namespace tercet::cpu {
+// Highway compiles this file once for each instruction set.
+// clang-format off
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/cpu/mat_mul.cc"
+#include "hwy/foreach_target.h"
+#include "hwy/highway.h"
+#include "kernels/cpu/tiles-inl.h"
+// clang-format on
 
-void Multiply(int rows, int inner, int columns, const float* x, int x_stride, const float* y,
-              int y_stride, float* out, int out_stride, Context& context) {
-  // The pool gives each core a batch of its own. The setting is per thread.
-  omp_set_num_threads(1);
-  const dnnl_status_t status =
-      dnnl_sgemm('N', 'N', rows, columns, inner, 1, x, x_stride, y, y_stride, 0, out, out_stride);
-  if (status != dnnl_success) {
-    context.status.Update(absl::InternalError(Cat("oneDNN's sgemm failed with status ", status)));
+HWY_BEFORE_NAMESPACE();
+namespace tercet::cpu::HWY_NAMESPACE {
+
+// So that the panels of one column of tiles stay in the L2 cache.
+constexpr size_t kMostSteps = 1536;
+
+using Ints = hn::Rebind<int32_t, Floats>;
+
+// A word is four unsigned bytes of x, or four signed ones of the weights.
+template <bool kDot>
+struct Int8Kind {
+  using Word = int32_t;
+  using Vector = hn::Vec<Ints>;
+  static constexpr size_t kRows = kDot || kLanes == kPanel ? kTileRows : 4;
+
+  // Highway 1.0 has no such product, and compilers copy the sum around the intrinsics.
+  static HWY_INLINE Vector Step(Vector sum, Vector x, Vector weights) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+    if constexpr (kDot) {
+      asm("vpdpbusd %2, %1, %0" : "+v"(sum.raw) : "v"(x.raw), "v"(weights.raw));
+    } else {
+      Vector pairs;
+      asm("vpmaddubsw %3, %2, %1; vpmaddwd %4, %1, %1; vpaddd %1, %0, %0"
+          : "+v"(sum.raw), "=&v"(pairs.raw)
+          : "v"(x.raw), "v"(weights.raw), "v"(hn::Set(Ints(), 0x10001).raw));
+    }
+#else
+    for (int shift = 0; shift < 32; shift += 8) {
+      const Vector byte = hn::And(hn::ShiftRightSame(x, shift), hn::Set(Ints(), 0xFF));
+      sum = hn::Add(sum, hn::Mul(byte, hn::ShiftRight<24>(hn::ShiftLeftSame(weights, 24 - shift))));
+    }
+#endif
+    return sum;
+  }
+
+  HWY_INLINE hn::Vec<Floats> Finish(Vector sum, size_t row, size_t column) const {
+    const Floats d;
+    const auto rest = hn::Mul(hn::Set(d, ranges[2 * row]), hn::LoadU(d, column_sums + column));
+    return hn::Mul(hn::MulAdd(hn::ConvertTo(d, sum), hn::Set(d, ranges[2 * row + 1]), rest),
+                   hn::LoadU(d, column_scales + column));
+  }
+
+  const float* ranges;  // Of each row of x: what a byte of 0 stands for, and what each 1 adds.
+  const float* column_scales;
+  const float* column_sums;
+};
+
+void Quantize(const float* row, size_t count, uint8_t* out, float* range) {
+  const Floats d;
+  const size_t padded = AlignUp(count, kLanes);
+  float* const mixed = ThreadScratch(padded);
+  Mix(row, count, mixed);
+  std::fill(mixed + count, mixed + padded, mixed[0]);
+  auto low = hn::LoadU(d, mixed);
+  auto high = low;
+  auto poison = hn::Zero(d);  // A NaN must reach the result, and Min can drop it.
+  for (size_t i = 0; i < padded; i += kLanes) {
+    const auto x = hn::LoadU(d, mixed + i);
+    low = hn::Min(low, x);
+    high = hn::Max(high, x);
+    poison = hn::Or(poison, hn::Sub(x, x));
+  }
+  low = hn::MinOfLanes(d, low);
+  range[0] = hn::GetLane(hn::Add(low, hn::SumOfLanes(d, poison)));
+  range[1] = std::max(hn::GetLane(hn::Sub(hn::MaxOfLanes(d, high), low)) / 255, 1e-30F);
+  const auto factor = hn::Set(d, 1 / range[1]);
+  const hn::Rebind<uint8_t, Floats> bytes;
+  for (size_t i = 0; i < padded; i += kLanes) {
+    const auto level = hn::NearestInt(hn::Mul(hn::Sub(hn::LoadU(d, mixed + i), low), factor));
+    hn::StoreU(hn::DemoteTo(bytes, level), bytes, out + i);
   }
 }
 
-void Run(const MatMul& op, Context& context) {
-  Multiply(op.rows, op.inner, op.columns, AsFloats(op.x), op.inner, AsFloats(op.weights),
-           op.columns, AsFloats(op.out), op.columns, context);
+template <typename Kind, typename Word>
+void ShareColumns(const Kind& kind, const Product<Word>& whole, Crew& crew) {
+  const size_t tiles = (whole.columns + kTileColumns - 1) / kTileColumns;
+  crew.Share(tiles, whole.rows > 64 ? 4 : 1, [&](size_t begin, size_t end) HWY_ATTR {
+    // Int8 sums are scaled as they are stored, so they cannot be taken in blocks.
+    const size_t block = std::is_same_v<Word, float> ? kMostSteps : whole.steps;
+    Product<Word> part = whole;
+    for (size_t done = 0; done < whole.steps; done += block) {
+      part.x = whole.x + done;
+      part.panels = whole.panels + done * kPanel;
+      part.steps = std::min(block, whole.steps - done);
+      part.add = done > 0;
+      Multiply(kind, part, begin * kTileColumns, std::min(end * kTileColumns, whole.columns));
+    }
+  });
 }
 
+template <typename Word>
+Product<Word> ProductOf(const MatMul& op, const PanelShape& shape, const Word* x, size_t stride) {
+  return {.x = x,
+          .x_stride = stride,
+          .panels = static_cast<const Word*>(op.weights),
+          .panel_stride = shape.steps() * kPanel,
+          .steps = shape.steps(),
+          .rows = static_cast<size_t>(op.rows),
+          .columns = shape.columns,
+          .out = AsFloats(op.out),
+          .out_stride = shape.columns,
+          .prefetch = true};
+}
+
+void RunMatMul(const MatMul& op, Context& context) {
+  const PanelShape shape = {static_cast<size_t>(op.inner), static_cast<size_t>(op.columns),
+                            op.int8};
+  if (!op.int8)
+    return ShareColumns(FloatKind(), ProductOf(op, shape, AsFloats(op.x), op.inner), context.crew);
+
+  const size_t stride = AlignUp(shape.steps(), kPanel);
+  int32_t* const words = Grown(context.quantized, op.rows * stride);
+  float* const ranges = Grown(context.ranges, size_t{2} * op.rows);
+  ShareRows(context, op.rows, [&](size_t row) HWY_ATTR {
+    Quantize(AsFloats(op.x) + row * op.inner, op.inner,
+             reinterpret_cast<uint8_t*>(words + row * stride), ranges + 2 * row);
+  });
+  const Product<int32_t> product = ProductOf(op, shape, words, stride);
+  const float* scales = AsFloats(op.weights) + shape.panel_bytes() / sizeof(float);
+  const float* sums = scales + shape.padded_columns();
+  HasInt8Dot()
+      ? ShareColumns(Int8Kind < kLanes == kPanel > {ranges, scales, sums}, product, context.crew)
+      : ShareColumns(Int8Kind<false>{ranges, scales, sums}, product, context.crew);
+}
+
+}  // namespace tercet::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace tercet::cpu {
+
+HWY_EXPORT(RunMatMul);
+void Run(const MatMul& op, Context& context) { HWY_DYNAMIC_DISPATCH(RunMatMul)(op, context); }
+
 }  // namespace tercet::cpu
+#endif

@@ -3,35 +3,58 @@
 #ifndef TERCET_KERNELS_CPU_OPS_H_
 #define TERCET_KERNELS_CPU_OPS_H_
 
+#include <cstddef>
+#include <cstdint>
 #include <vector>
 
-#include "absl/status/status.h"
+#include "kernels/cpu/crew.h"
 #include "kernels/device.h"
 
 namespace tercet::cpu {
 
 // One stream's state.
 struct Context {
-  std::vector<float> scratch;
-  absl::Status status;
+  Crew crew;
+  std::vector<int32_t> quantized;  // The input of an int8 product, and its rows' ranges.
+  std::vector<float> ranges;
 };
 
-// The CPU computes only in float32.
+// The CPU's arrays are all float32.
 inline const float* AsFloats(const void* data) { return static_cast<const float*>(data); }
 inline float* AsFloats(void* data) { return static_cast<float*>(data); }
+
+// Room for `count` values in `storage`, from the start of a cache line.
+template <typename T>
+T* Grown(std::vector<T>& storage, size_t count) {
+  constexpr size_t kLine = 64;
+  if (storage.size() < count + kLine) storage.resize(count + kLine);
+  return storage.data() + (0 - reinterpret_cast<uintptr_t>(storage.data())) % kLine / sizeof(T);
+}
+
+// For one part of one op at a time.
+inline float* ThreadScratch(size_t count) {
+  thread_local std::vector<float> storage;
+  return Grown(storage, count);
+}
+
+// Calls `body` for each row. A few rows are not worth moving to another core.
+template <typename Body>
+void ShareRows(Context& context, size_t rows, const Body& body) {
+  const auto part = [&](size_t begin, size_t end) {
+    for (size_t row = begin; row < end; ++row) body(row);
+  };
+  rows < 8 ? part(0, rows) : context.crew.Share(rows, 1, part);
+}
 
 void Run(const GatherTokens& op, Context& context);
 void Run(const MatMul& op, Context& context);
 void Run(const BiasActivation& op, Context& context);
 void Run(const AddNorm& op, Context& context);
+void Run(const Rotate& op, Context& context);
 void Run(const Attention& op, Context& context);
 void Run(const Pool& op, Context& context);
 void Run(const CompareTensors& op, Context& context);
 void Run(const ParseFiles& op, Context& context);
-
-// out[rows, columns] = x[rows, inner] * y[inner, columns], each with its own row stride.
-void Multiply(int rows, int inner, int columns, const float* x, int x_stride, const float* y,
-              int y_stride, float* out, int out_stride, Context& context);
 
 }  // namespace tercet::cpu
 

@@ -16,23 +16,38 @@
 HWY_BEFORE_NAMESPACE();
 namespace tercet::cpu::HWY_NAMESPACE {
 
+// Pools kVectors vectors of columns, which stay in registers while the tokens pass.
+template <size_t kVectors, typename D>
+void PoolStrip(D d, const Pool& op, TokenRange tokens, size_t column, float* out) {
+  constexpr size_t kStep = hn::MaxLanes(D());
+  hn::VFromD<D> so_far[kVectors];
+  TERCET_UNROLL for (size_t v = 0; v < kVectors; ++v) so_far[v] = hn::Zero(d);
+  for (int t = tokens.begin; t < tokens.end; ++t) {
+    const size_t index = op.indices != nullptr ? op.indices[t] : t;
+    const float* row = AsFloats(op.rows) + index * op.width + column;
+    const auto factor = hn::Set(d, op.factors != nullptr ? op.factors[t] : 1);
+    if (op.pooling == Pooling::kMax && t > tokens.begin) {
+      TERCET_UNROLL for (size_t v = 0; v < kVectors; ++v) so_far[v] =
+          hn::Max(so_far[v], hn::Mul(hn::LoadU(d, row + v * kStep), factor));
+    } else {
+      TERCET_UNROLL for (size_t v = 0; v < kVectors; ++v) so_far[v] =
+          hn::MulAdd(hn::LoadU(d, row + v * kStep), factor, so_far[v]);
+    }
+  }
+  TERCET_UNROLL for (size_t v = 0; v < kVectors; ++v)
+      hn::StoreU(so_far[v], d, out + column + v * kStep);
+}
+
 void RunPool(const Pool& op, Context& /*context*/) {
   const size_t width = op.width;
   for (int s = 0; s < op.sequences; ++s) {
     float* out = op.out + s * width;
-    std::fill_n(out, width, 0.0F);
-    const auto [begin, end] = PooledTokens(op, s);
-    for (int t = begin; t < end; ++t) {
-      const float* row = AsFloats(op.rows) + (op.indices != nullptr ? op.indices[t] : t) * width;
-      const float factor = op.factors != nullptr ? op.factors[t] : 1;
-      const bool keep_larger = op.pooling == Pooling::kMax && t > begin;
-      ForEachVector(width, [=](auto d, size_t i) HWY_ATTR {
-        const auto x = hn::Mul(hn::LoadU(d, row + i), hn::Set(d, factor));
-        const auto so_far = hn::LoadU(d, out + i);
-        hn::StoreU(keep_larger ? hn::Max(so_far, x) : hn::Add(so_far, x), d, out + i);
-      });
-    }
-    Scale(out, width, PoolFactor(op.pooling, end - begin));
+    const TokenRange tokens = PooledTokens(op, s);
+    size_t i = 0;
+    for (; i + 8 * kLanes <= width; i += 8 * kLanes) PoolStrip<8>(Floats(), op, tokens, i, out);
+    for (; i + kLanes <= width; i += kLanes) PoolStrip<1>(Floats(), op, tokens, i, out);
+    for (; i < width; ++i) PoolStrip<1>(OneFloat(), op, tokens, i, out);
+    Scale(out, width, PoolFactor(op.pooling, tokens.end - tokens.begin));
     if (!op.normalize) continue;
     const float squares = SumOf(width, [=](auto d, size_t i) HWY_ATTR {
       return hn::Mul(hn::LoadU(d, out + i), hn::LoadU(d, out + i));

@@ -8,15 +8,19 @@
 #endif
 
 #include <cstddef>
+#include <cstdint>
 
-#include "hwy/contrib/math/math-inl.h"
 #include "hwy/highway.h"
+
+// Arrays of vectors stay in registers only if the loops over them are unrolled.
+#define TERCET_UNROLL _Pragma("GCC unroll 32")
 
 HWY_BEFORE_NAMESPACE();
 namespace tercet::cpu::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 using Floats = hn::ScalableTag<float>;
+inline constexpr size_t kLanes = hn::MaxLanes(Floats());
 using OneFloat = hn::CappedTag<float, 1>;
 
 // Calls body(d, i) over [0, count): by whole vectors, then lane by lane.
@@ -47,11 +51,28 @@ HWY_INLINE void Scale(float* row, size_t width, float factor) {
   });
 }
 
-// e^x for x <= 0. The floor keeps subnormals, which are slow, out of later products.
+// The coefficients come highest first.
+template <typename D, typename V, typename... Rest>
+HWY_INLINE V Polynomial(D d, V x, float first, Rest... rest) {
+  V sum = hn::Set(d, first);
+  ((sum = hn::MulAdd(sum, x, hn::Set(d, rest))), ...);
+  return sum;
+}
+
+inline constexpr float kLog2E = 1.44269504F;  // NOLINT(modernize-use-std-numbers)
+
+// 2^x for x <= 0, within 2e-7 of its size. The floor keeps subnormals, which are slow, out of
+// later products.
 template <typename D, typename V>
-HWY_INLINE V ExpOfNegative(D d, V x) {
-  const auto floor = hn::Set(d, -60.0F);
-  return hn::IfThenZeroElse(hn::Lt(x, floor), hn::Exp(d, hn::Max(floor, x)));
+HWY_INLINE V Exp2OfNegative(D d, V x) {
+  const V floored = hn::Max(hn::Set(d, -80.0F), x);
+  // Adding this rounds, and leaves the whole number's biased exponent in the last bits.
+  const V magic = hn::Set(d, 0x1.8p23F + 127);
+  const V whole = hn::Add(floored, magic);
+  const V power = hn::BitCast(d, hn::ShiftLeft<23>(hn::BitCast(hn::RebindToSigned<D>(), whole)));
+  return hn::Mul(
+      power, Polynomial(d, hn::Sub(floored, hn::Sub(whole, magic)), 0.00132764719F, 0.00967554732F,
+                        0.0555071332F, 0.240221196F, 0.693146967F, 1.00000007F));
 }
 
 }  // namespace tercet::cpu::HWY_NAMESPACE

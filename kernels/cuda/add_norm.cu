@@ -14,8 +14,8 @@ __device__ void LoadSum(const AddNorm& op, size_t start, int i, float (&x)[P::kS
   for (int k = 0; k < P::kSize; ++k) x[k] = state[k] + (update[k] + bias[k]);
 }
 
-// Each pass adds the inputs up again, from the cache. So the sum is never rounded
-// to half precision, and a row may have any width.
+// Each pass adds the inputs up again, from the cache. So the sum is normalised
+// before it is rounded, and a row may have any width.
 template <typename P>
 __global__ void AddNormKernel(AddNorm op) {
   if (WarpRow() >= op.rows) return;
@@ -27,7 +27,7 @@ __global__ void AddNormKernel(AddNorm op) {
     LoadSum<P>(op, start, i, x);
     for (const float value : x) sum += value;
   }
-  const float mean = WarpSum(sum) / static_cast<float>(op.width);
+  const float mean = op.centred ? WarpSum(sum) / static_cast<float>(op.width) : 0;
   float squares = 0;
   for (int i = Lane() * P::kSize; i < op.width; i += kStep) {
     LoadSum<P>(op, start, i, x);
@@ -40,6 +40,10 @@ __global__ void AddNormKernel(AddNorm op) {
     const P shift = P::Load(op.shift, i);
 #pragma unroll
     for (int k = 0; k < P::kSize; ++k) out.Set(k, (x[k] - mean) * factor * out[k] + shift[k]);
+    out.Store(op.out, start + i);
+    if (op.out == op.state) continue;
+#pragma unroll
+    for (int k = 0; k < P::kSize; ++k) out.Set(k, x[k]);
     out.Store(op.state, start + i);
   }
 }

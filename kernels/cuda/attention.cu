@@ -1,5 +1,6 @@
 // Attention in plain CUDA: for float32, for odd head sizes, and as the twin of flash_attention.cu.
 
+#include "kernels/cuda/attention.h"
 #include "kernels/cuda/launch.h"
 #include "kernels/cuda/pack.h"
 
@@ -32,7 +33,8 @@ __global__ void __launch_bounds__(kThreads) AttentionKernel(Attention op) {
   const size_t width = static_cast<size_t>(op.heads) * op.head_size;
   const size_t column = static_cast<size_t>(blockIdx.y) * op.head_size;
   const T* bias = static_cast<const T*>(op.query_bias) + column;
-  const T* head = static_cast<const T*>(op.qkv) + 3 * width * first + column;
+  const HeadPlace place(op);
+  const T* qkv = static_cast<const T*>(op.qkv) + place.stride * first;
 
   const float scale = 1 / sqrtf(static_cast<float>(op.head_size));
   float q[kSlice];
@@ -41,21 +43,23 @@ __global__ void __launch_bounds__(kThreads) AttentionKernel(Attention op) {
   for (int i = 0; i < kSlice; ++i) {
     const int element = i * kLanesPerQuery + part;
     q[i] = query < length && element < op.head_size
-               ? (ToFloat(head[3 * width * query + element]) + ToFloat(bias[element])) * scale
+               ? (ToFloat(qkv[place.stride * query + column + element]) + ToFloat(bias[element])) *
+                     scale
                : 0.0F;
     sum[i] = 0;
   }
   float peak = -HUGE_VALF;
   float total = 0;
-  for (int tile = 0; tile < length; tile += kKeysPerTile) {
-    const int count = length - tile < kKeysPerTile ? length - tile : kKeysPerTile;
+  const TokenRange seen = SeenKeys(op, first_query, kQueries, length);
+  for (int tile = seen.begin; tile < seen.end; tile += kKeysPerTile) {
+    const int count = seen.end - tile < kKeysPerTile ? seen.end - tile : kKeysPerTile;
     __syncthreads();
     for (int i = thread; i < count * kPadded; i += kThreads) {
       const int key = i / kPadded;
       const int element = i % kPadded;
-      const size_t at = 3 * width * (tile + key) + element;
-      keys[key][element] = element < op.head_size ? ToFloat(head[at + width]) : 0.0F;
-      values[key][element] = element < op.head_size ? ToFloat(head[at + 2 * width]) : 0.0F;
+      const size_t at = place.stride * (tile + key) + element;
+      keys[key][element] = element < op.head_size ? ToFloat(qkv[at + place.keys]) : 0.0F;
+      values[key][element] = element < op.head_size ? ToFloat(qkv[at + place.values]) : 0.0F;
     }
     __syncthreads();
     for (int key = 0; key < count; ++key) {
@@ -64,6 +68,9 @@ __global__ void __launch_bounds__(kThreads) AttentionKernel(Attention op) {
       for (int i = 0; i < kSlice; ++i) score += q[i] * keys[key][i * kLanesPerQuery + part];
       for (int lanes = 1; lanes < kLanesPerQuery; lanes *= 2)
         score += __shfl_xor_sync(kFullWarp, score, lanes);
+      const int distance = tile + key - query;
+      if (!Sees(op, distance)) continue;
+      score += DistanceBias<T>(op, distance);
       const float new_peak = fmaxf(peak, score);
       const float kept = expf(peak - new_peak);
       const float weight = expf(score - new_peak);

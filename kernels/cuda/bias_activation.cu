@@ -10,6 +10,8 @@ __device__ float Activate(Activation activation, float x) {
     case Activation::kGeluTanh:
       return 0.5F * x * (1 + tanhf(0.79788456F * (x + 0.044715F * x * x * x)));
     case Activation::kRelu: return x < 0 ? 0 : x;
+    case Activation::kSilu: return x / (1 + expf(-x));
+    case Activation::kTanh: return tanhf(x);
     default: return x;
   }
 }
@@ -19,11 +21,17 @@ __global__ void BiasActivationKernel(BiasActivation op) {
   if (WarpRow() >= op.rows) return;
   const size_t start = static_cast<size_t>(WarpRow()) * op.width;
   for (int i = Lane() * P::kSize; i < op.width; i += kWarpSize * P::kSize) {
-    P x = P::Load(op.x, start + i);
+    const size_t at = (op.gated ? 2 * start : start) + i;
+    P x = P::Load(op.x, at);
     const P bias = P::Load(op.bias, i);
+    const P gate = op.gated ? P::Load(op.x, at + op.width) : P();
+    const P gate_bias = op.gated ? P::Load(op.bias, op.width + i) : P();
 #pragma unroll
-    for (int k = 0; k < P::kSize; ++k) x.Set(k, Activate(op.activation, x[k] + bias[k]));
-    x.Store(op.x, start + i);
+    for (int k = 0; k < P::kSize; ++k) {
+      const float y = Activate(op.activation, x[k] + bias[k]);
+      x.Set(k, op.gated ? y * (gate[k] + gate_bias[k]) : y);
+    }
+    x.Store(op.out, start + i);
   }
 }
 

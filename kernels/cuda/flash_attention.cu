@@ -1,5 +1,6 @@
 // Attention on tensor cores, in half precision. attention.cu has its plain twin.
 
+#include "kernels/cuda/attention.h"
 #include "kernels/cuda/launch.h"
 #include "kernels/cuda/pack.h"
 
@@ -10,6 +11,7 @@ constexpr int kWarps = 4;
 constexpr int kThreads = kWarps * kWarpSize;
 constexpr int kWarpQueries = 16;  // The rows of one mma.
 constexpr int kQueries = kWarps * kWarpQueries;
+constexpr float kLog2E = 1.44269504F;  // Scores are scaled by it, for exp2f.
 
 template <typename T>
 __device__ uint32_t PackPair(float low, float high) {
@@ -39,10 +41,22 @@ struct Queries {
         MultiplyAdd<T>(scores[n], q[k], b[0], b[1]);
         MultiplyAdd<T>(scores[n], q[k + 1], b[2], b[3]);
       }
-      const float scale = 1.44269504F * rsqrtf(kHead);  // With log2(e), for exp2f.
+      const float scale = kLog2E * rsqrtf(kHead);
 #pragma unroll
       for (int i = 0; i < 4; ++i)
         scores[n][i] = n * 8 + Lane() % 4 * 2 + i % 2 < count ? scores[n][i] * scale : -HUGE_VALF;
+    }
+  }
+
+  // `distance` is from the warp's first query to the tile's first key.
+  __device__ static void Restrict(const Attention& op, int distance,
+                                  float (&scores)[kKeys / 8][4]) {
+#pragma unroll
+    for (int i = 0; i < kKeys / 2; ++i) {
+      const int apart =
+          distance + (i / 4 * 8 + Lane() % 4 * 2 + i % 2) - (Lane() / 4 + i % 4 / 2 * 8);
+      float& score = scores[i / 4][i % 4];
+      score = Sees(op, apart) ? score + kLog2E * DistanceBias<T>(op, apart) : -HUGE_VALF;
     }
   }
 
@@ -90,13 +104,14 @@ struct Queries {
 
   uint32_t q[kHead / 16][4];
   float sums[kHead / 8][4] = {};
-  float peak[2] = {-HUGE_VALF, -HUGE_VALF};
-  float total[2] = {};  // Of this lane's columns.
+  float peak[2] = {-1e30F, -1e30F};  // Finite, since a query may see none of a tile.
+  float total[2] = {};               // Of this lane's columns.
 };
 
 // A block takes one head of 64 queries, and streams the keys and values through shared memory.
-template <typename T, int kHead>
-__global__ void __launch_bounds__(kThreads) FlashAttentionKernel(Attention op) {
+// With `kPlain`, every query sees every key, with no bias.
+template <typename T, int kHead, bool kPlain>
+__global__ void __launch_bounds__(kThreads, 1) FlashAttentionKernel(Attention op) {
   using State = Queries<T, kHead>;
   using Pair = Pack<T, 2>;
   using Wide = Pack<T, 8>;
@@ -110,32 +125,36 @@ __global__ void __launch_bounds__(kThreads) FlashAttentionKernel(Attention op) {
   const size_t width = static_cast<size_t>(op.heads) * kHead;
   const size_t head = static_cast<size_t>(blockIdx.y) * kHead;
 
+  const HeadPlace place(op);
+
   State state;
 #pragma unroll
   for (int i = 0; i < kHead / 4; ++i) {
     const int query = warp_query + Lane() / 4 + i % 2 * 8;
     const size_t column = head + (i / 2 * 8 + Lane() % 4 * 2);
     const Pair x =
-        query < length ? Pair::Load(op.qkv, 3 * width * (first + query) + column) : Pair();
+        query < length ? Pair::Load(op.qkv, place.stride * (first + query) + column) : Pair();
     const Pair bias = Pair::Load(op.query_bias, column);
     state.q[i / 4][i % 4] = PackPair<T>(x[0] + bias[0], x[1] + bias[1]);
   }
-  for (int tile = 0; tile < length; tile += State::kKeys) {
+  const TokenRange seen = SeenKeys(op, static_cast<int>(blockIdx.z) * kQueries, kQueries, length);
+  for (int tile = seen.begin; tile < seen.end; tile += State::kKeys) {
     __syncthreads();
     for (int i = static_cast<int>(threadIdx.y) * kWarpSize + Lane(); i < State::kKeys * kHead / 8;
          i += kThreads) {
       const int key = i / (kHead / 8);
       const int column = i % (kHead / 8) * 8;
-      const size_t at = 3 * width * (first + tile + key) + head + column;
+      const size_t at = place.stride * (first + tile + key) + column;
       // Rows past the end get no weight, but zero times garbage could be NaN.
       const bool inside = tile + key < length;
-      (inside ? Wide::Load(op.qkv, at + width) : Wide()).Store(keys[key], column);
-      (inside ? Wide::Load(op.qkv, at + 2 * width) : Wide()).Store(values[key], column);
+      (inside ? Wide::Load(op.qkv, at + place.keys) : Wide()).Store(keys[key], column);
+      (inside ? Wide::Load(op.qkv, at + place.values) : Wide()).Store(values[key], column);
     }
     __syncthreads();
     if (warp_query >= length) continue;
     float scores[State::kKeys / 8][4];
     state.Score(keys, length - tile, scores);
+    if constexpr (!kPlain) State::Restrict(op, tile - warp_query, scores);
     state.Weigh(scores);
     state.Accumulate(scores, values);
   }
@@ -155,10 +174,17 @@ __global__ void __launch_bounds__(kThreads) FlashAttentionKernel(Attention op) {
   }
 }
 
+template <int kHead, bool kPlain>
+auto FlashKernel(DType type) {
+  return type == DType::kFloat16 ? FlashAttentionKernel<Half, kHead, kPlain>
+                                 : FlashAttentionKernel<BFloat, kHead, kPlain>;
+}
+
 template <int kHead>
 void LaunchFlash(const Attention& op, Context& context) {
-  Launch(op.type == DType::kFloat16 ? FlashAttentionKernel<Half, kHead>
-                                    : FlashAttentionKernel<BFloat, kHead>,
+  const bool plain =
+      op.behind >= op.max_length && op.ahead >= op.max_length && op.distance_bias == nullptr;
+  Launch(plain ? FlashKernel<kHead, true>(op.type) : FlashKernel<kHead, false>(op.type),
          "FlashAttention", dim3(op.sequences, op.heads, Blocks(op.max_length, kQueries)),
          dim3(kWarpSize, kWarps), op, context);
 }

@@ -33,6 +33,7 @@ void Run(const GatherTokens& op, Context& context);
 void Run(const MatMul& op, Context& context);
 void Run(const BiasActivation& op, Context& context);
 void Run(const AddNorm& op, Context& context);
+void Run(const Rotate& op, Context& context);
 void Run(const Attention& op, Context& context);
 void Run(const Pool& op, Context& context);
 void Run(const CompareTensors& op, Context& context);

@@ -1,4 +1,4 @@
-// Layer normalisation, fused with the bias and residual that come before it.
+// Normalisation, fused with the bias and residual that come before it.
 
 #ifndef TERCET_KERNELS_OPS_ADD_NORM_H_
 #define TERCET_KERNELS_OPS_ADD_NORM_H_
@@ -7,16 +7,19 @@
 
 namespace tercet {
 
-// state = LayerNorm(state + update + bias) * scale + shift
+// With sum = state + update + bias, out = Norm(sum) * scale + shift. Unless `out` is
+// `state` itself, `state` becomes the sum.
 struct AddNorm {
   void* state;         // [rows, width]
-  const void* update;  // [rows, width]; null, with `bias`, for a plain LayerNorm
+  const void* update;  // [rows, width]; null, with `bias`, to add nothing
   const void* bias;    // [width]
   const void* scale;   // [width]
   const void* shift;   // [width]
   int rows;
   int width;
   float epsilon;
+  bool centred;  // LayerNorm takes away the mean, and RMSNorm does not.
+  void* out;     // [rows, width]; may be `state` or `update`
   DType type = DType::kFloat32;
 };
 

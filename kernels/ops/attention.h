@@ -1,4 +1,4 @@
-// Bidirectional multi-head attention over sequences packed with no padding.
+// Multi-head attention over sequences packed with no padding.
 
 #ifndef TERCET_KERNELS_OPS_ATTENTION_H_
 #define TERCET_KERNELS_OPS_ATTENTION_H_
@@ -6,24 +6,41 @@
 #include <cstdint>
 
 #include "kernels/dtype.h"
+#include "kernels/host_device.h"
 
 namespace tercet {
 
 inline constexpr int kMaxHeadSize = 128;
+// Farther than any sequence is long.
+inline constexpr int kAnyDistance = 1 << 29;
+// Keys that are farther from their query than this have the bias of one that far.
+inline constexpr int kBiasDistance = 128;
 
 // Each token attends to its own sequence, with scores scaled by 1/sqrt(head_size).
 struct Attention {
-  const void* qkv;         // [tokens, 3, heads, head_size]
+  const void* qkv;         // [tokens, heads + 2 * key_heads, head_size]
   const void* query_bias;  // [heads, head_size]; added to every query
   const int32_t* offsets;  // [sequences + 1]: the first token of each
   int sequences;
   int max_length;  // Of any one sequence.
-  int64_t pairs;   // The sum of the squared lengths. Only to count operations.
+  int64_t pairs;   // Of a query and a key that it sees. Only to count operations.
   int heads;
+  int key_heads;  // Neighbouring heads share keys and values. It divides `heads`.
   int head_size;  // At most kMaxHeadSize.
   void* out;      // [tokens, heads, head_size]
   DType type = DType::kFloat32;
+  int behind = kAnyDistance;  // How far before it, and after it, a query sees.
+  int ahead = kAnyDistance;
+  // [heads, 2 * kBiasDistance + 1], added to the scaled scores; may be null.
+  const void* distance_bias = nullptr;
 };
+
+// The place in `distance_bias` for a key `distance` tokens after its query.
+TERCET_HD inline int BiasIndex(int head, int distance) {
+  if (distance < -kBiasDistance) distance = -kBiasDistance;
+  if (distance > kBiasDistance) distance = kBiasDistance;
+  return head * (2 * kBiasDistance + 1) + kBiasDistance + distance;
+}
 
 }  // namespace tercet
 

@@ -14,7 +14,7 @@ struct GatherTokens {
   const int32_t* ids;        // [tokens]
   const int32_t* positions;  // [tokens]
   const void* words;         // [vocabulary, width]
-  const void* places;        // [max positions, width]
+  const void* places;        // [max positions, width]; null, with `positions`, to add nothing
   int tokens;
   int width;
   void* out;  // [tokens, width]

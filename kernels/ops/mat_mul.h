@@ -1,4 +1,4 @@
-// A matrix product. All matrices are dense and row-major.
+// A matrix product.
 
 #ifndef TERCET_KERNELS_OPS_MAT_MUL_H_
 #define TERCET_KERNELS_OPS_MAT_MUL_H_
@@ -7,6 +7,8 @@
 
 namespace tercet {
 
+// All matrices are dense and row-major, except that the CPU takes its weights as
+// kernels/cpu/panels.h packs them.
 struct MatMul {
   const void* x;        // [rows, inner]
   const void* weights;  // [inner, columns]
@@ -15,6 +17,7 @@ struct MatMul {
   int columns;
   void* out;  // [rows, columns]; overlaps neither input
   DType type = DType::kFloat32;
+  bool int8 = false;  // Only on the CPU: the weights are, and each row of x is rounded to match.
 };
 
 }  // namespace tercet

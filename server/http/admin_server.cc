@@ -2,31 +2,10 @@
 
 #include <httplib.h>
 
-#include "absl/strings/numbers.h"
-#include "base/status.h"
-
 namespace tercet {
+namespace {
 
-AdminServer::AdminServer() : server_(std::make_unique<httplib::Server>()) {}
-
-absl::StatusOr<std::unique_ptr<AdminServer>> AdminServer::Start(const std::string& address,
-                                                                const Routes& routes) {
-  const size_t colon = address.rfind(':');
-  int port = 0;
-  if (colon == std::string::npos || !absl::SimpleAtoi(address.substr(colon + 1), &port) ||
-      port < 0 || port > 65535) {
-    return Invalid("--metrics-listen must be HOST:PORT or off, not '", address, "'");
-  }
-  std::string host = colon == 0 ? "0.0.0.0" : address.substr(0, colon);
-  std::erase_if(host, [](char c) { return c == '[' || c == ']'; });
-
-  std::unique_ptr<AdminServer> admin(new AdminServer);
-  httplib::Server& server = *admin->server_;
-  // The library's default lets a second server share the port, unnoticed.
-  server.set_socket_options([](int socket) {
-    const int yes = 1;
-    setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof(yes));
-  });
+void AddRoutes(const AdminRoutes& routes, httplib::Server& server) {
   // An idle connection would hold one of the few threads, and delay the exit.
   server.set_keep_alive_max_count(1);
   server.set_keep_alive_timeout(1);
@@ -48,24 +27,13 @@ absl::StatusOr<std::unique_ptr<AdminServer>> AdminServer::Start(const std::strin
     reply.status = status ? 200 : 503;
     reply.set_content(status.value_or(R"({"error":"starting"})") + "\n", "application/json");
   });
-  if (port == 0) {
-    port = server.bind_to_any_port(host);
-  } else if (!server.bind_to_port(host, port)) {
-    port = -1;
-  }
-  if (port < 0)
-    return absl::UnavailableError(Cat("cannot listen on ", address,
-                                      " (--metrics-listen): is it in use, or not this machine's?"));
-  admin->address_ = Cat(address.substr(0, colon), ":", port);
-  admin->thread_ = std::thread([&server] { server.listen_after_bind(); });
-  while (!server.is_running()) std::this_thread::yield();  // Until then `stop` does nothing.
-  return admin;
 }
 
-AdminServer::~AdminServer() {
-  if (!thread_.joinable()) return;
-  server_->stop();
-  thread_.join();
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<HttpListener>> StartAdminServer(const std::string& address,
+                                                               const AdminRoutes& routes) {
+  return HttpListener::Start(address, "--metrics-listen", std::bind_front(AddRoutes, routes));
 }
 
 }  // namespace tercet

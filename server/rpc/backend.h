@@ -3,7 +3,9 @@
 #ifndef TERCET_SERVER_RPC_BACKEND_H_
 #define TERCET_SERVER_RPC_BACKEND_H_
 
+#include <atomic>
 #include <condition_variable>
+#include <memory>
 #include <mutex>
 
 #include "engine/engine.h"
@@ -45,6 +47,8 @@ struct Backend {
   Metrics& metrics;
   Limits limits;
   Gate gate;
+  // Set when a drain gives up, for the calls that gRPC does not cancel.
+  std::shared_ptr<std::atomic<bool>> abandoned = std::make_shared<std::atomic<bool>>(false);
 };
 
 }  // namespace tercet

@@ -46,11 +46,11 @@ absl::StatusOr<Refusals> ReadItems(const CallState& call, grpc::ByteBuffer& byte
                  Job::kMaxItems, "; stream them in smaller messages");
 }
 
-// Uses up `items`. `done` runs on any thread, possibly at once.
+// Uses up `items`. Their options outrank `priority`. `done` runs on any thread, possibly at once.
 template <typename Job>
 void RunJob(const CallState& call, const typename Job::Options& options,
             google::protobuf::RepeatedPtrField<typename Job::Item>& items, Refusals refusals,
-            std::function<void(absl::StatusOr<Replies<Job>>)> done) {
+            Priority priority, std::function<void(absl::StatusOr<Replies<Job>>)> done) {
   using Results = std::vector<Result<typename Job::Value>>;
   Metrics& metrics = call.backend().metrics;
   auto convert = [&metrics, refusals = std::move(refusals),
@@ -76,7 +76,8 @@ void RunJob(const CallState& call, const typename Job::Options& options,
   };
   bool real_gpu = false;
   if constexpr (requires { options.require_real_gpu(); }) real_gpu = options.require_real_gpu();
-  const CallOptions call_options = {call.options().deadline, call.options().cancelled, real_gpu};
+  const CallOptions call_options = {call.options().deadline, call.options().cancelled, real_gpu,
+                                    priority};
   Job::Submit(call.backend().engine, options, items, call_options, std::move(convert));
 }
 

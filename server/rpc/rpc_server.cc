@@ -68,6 +68,7 @@ int RpcServer::Drain(Clock::time_point deadline, bool finish_work) {
     busy = backend_.engine.busy();
     open = backend_.gate.CloseAndWait(Clock::now() + std::chrono::seconds(1));
   }
+  *backend_.abandoned = true;
   // Time for the last replies to leave. Health watchers never end by themselves.
   server_->Shutdown(std::chrono::system_clock::now() + std::chrono::seconds(2));
   return open;

@@ -28,6 +28,8 @@ class RpcServer {
   // With the real port, if 0 was asked for.
   const std::string& address() const { return address_; }
 
+  Backend& backend() { return backend_; }
+
   // Refuses new calls, waits for open ones until the deadline, and stops. With
   // `finish_work` it waits on while the engine is busy. Returns how many it cancelled.
   int Drain(Clock::time_point deadline, bool finish_work);

@@ -52,12 +52,16 @@ void ToProto(const ModelStatus& model, v1::Model& out) {
   constexpr const char* kPoolings[] = {"mean", "cls", "lasttoken", "max", "mean_sqrt_len_tokens"};
   out.set_architecture(model.info.architecture);
   out.set_revision(model.info.revision);
-  out.set_dimensions(model.info.dimensions);
+  const bool cut = model.info.kept_dimensions > 0;
+  out.set_dimensions(cut ? model.info.kept_dimensions : model.info.dimensions);
+  for (const auto& [name, text] : model.info.prompts) {
+    if (!text.empty()) out.add_prompt_names(name);
+  }
   out.set_max_tokens(static_cast<int64_t>(model.info.max_tokens));
   out.set_vocabulary_size(model.info.vocabulary_size);
   out.set_pooling(kPoolings[static_cast<int>(model.info.pooling)]);
   out.set_implementation(static_cast<v1::Implementation>(model.implementation));
-  out.set_normalized(model.info.normalize);
+  out.set_normalized(model.info.normalize && !cut);
 }
 
 v1::GetStatusResponse ReadStatus(const Engine& engine) {

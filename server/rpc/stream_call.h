@@ -45,6 +45,7 @@ class StreamCall : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBu
     typename Job::Options options;
     google::protobuf::RepeatedPtrField<typename Job::Item> items;
     Refusals refusals;
+    Priority priority = Priority::kUnspecified;
     size_t bytes = 0;
     bool submitted = false;
     bool answered = false;
@@ -61,6 +62,7 @@ class StreamCall : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBu
       reading_ = false;
       if (!slot.ok() || !ok) return EndInput(slot.status());
       if ((*slot)->items.empty()) return;
+      if (!slots_.empty()) (*slot)->priority = Priority::kBulk;
       slots_.push_back(*slot);
       window_bytes_ += (*slot)->bytes;
     });
@@ -122,7 +124,7 @@ class StreamCall : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBu
   }
 
   void Submit(const std::shared_ptr<Slot>& slot, const std::shared_ptr<StreamCall>& self) {
-    RunJob<Job>(call_, slot->options, slot->items, std::move(slot->refusals),
+    RunJob<Job>(call_, slot->options, slot->items, std::move(slot->refusals), slot->priority,
                 [self, slot](absl::StatusOr<Replies<Job>> replies) {
                   if (replies.ok()) {
                     Packer<Response, typename Job::Reply> packer(

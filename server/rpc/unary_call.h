@@ -42,7 +42,7 @@ class UnaryCall : public grpc::ServerUnaryReactor {
                     [](const auto& item) { return item.continued(); })) {
       return Invalid(Job::kField, ": `continued` is only for streams");
     }
-    RunJob<Job>(call_, request.options(), items, std::move(refusals),
+    RunJob<Job>(call_, request.options(), items, std::move(refusals), Priority::kUnspecified,
                 [this, &out](absl::StatusOr<Replies<Job>> replies) {
                   if (!replies.ok()) return Finish(call_.End(replies.status()));
                   Response response;

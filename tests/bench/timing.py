@@ -1,7 +1,14 @@
 """Times two sides in turns."""
 
+import ctypes
 import statistics
 import time
+
+
+def keep_freed_memory():
+    """As Tercet does, so that the peers do not pay for fresh pages each time."""
+    for parameter in (-1, -3):  # M_TRIM_THRESHOLD and M_MMAP_THRESHOLD
+        ctypes.CDLL(None).mallopt(parameter, 1 << 30)
 
 
 def timed(work):

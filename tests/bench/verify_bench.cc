@@ -1,4 +1,4 @@
-// Times one Verify call, for benchmark.py.
+// Times one Verify call, for verify_benchmark.py.
 //
 //   verify_bench ADDRESS EXPECTED ACTUAL CASES
 //

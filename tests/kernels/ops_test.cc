@@ -57,7 +57,11 @@ class OpsTest : public OpTest {
 TERCET_ON_EVERY_BACK_END(OpsTest);
 
 TEST_P(OpsTest, GatherTokens) { Sweep(CheckGatherTokens); }
-TEST_P(OpsTest, MatMul) { Sweep(CheckMatMul); }
+TEST_P(OpsTest, MatMul) {
+  Sweep(CheckMatMul, {1, 31, 32, 33, 264, 1600});
+  if (GetParam() == "cpu") Sweep(CheckInt8MatMul, {1, 31, 32, 33, 264, 1600});
+}
+TEST_P(OpsTest, Rotate) { Sweep(CheckRotate, {1, 16, 33, 64}); }
 TEST_P(OpsTest, BiasActivation) { Sweep(CheckBiasActivation); }
 TEST_P(OpsTest, AddNorm) { Sweep(CheckAddNorm); }
 TEST_P(OpsTest, Pool) { Sweep(CheckPool); }
@@ -77,8 +81,8 @@ TEST_P(OpsTest, AttentionWithoutTensorCores) {
 TEST_P(OpsTest, TheChecksRefuseNanAndWrongValues) {
   OpBench bench(*device_, DType::kFloat32);
   const auto expect = [&](float x, double expected) {
-    const BiasActivation op = {bench.UploadTyped({x}), bench.UploadTyped({0}), 1, 1,
-                               Activation::kNone};
+    void* data = bench.UploadTyped({x});
+    const BiasActivation op = {data, bench.UploadTyped({0}), 1, 1, Activation::kNone, data};
     return bench.Expect(op, op.x, op.type, {expected}, 1e-6);
   };
   EXPECT_TRUE(expect(-2, -2.000001).ok());

@@ -1,6 +1,7 @@
 """Real functions to embed."""
 
 import ast
+import contextlib
 import random
 import sysconfig
 from pathlib import Path
@@ -18,3 +19,14 @@ def library_functions(count):
     """A fixed sample, from the standard library of the running Python."""
     files = sorted(Path(sysconfig.get_path("stdlib")).glob("*.py"))
     return random.Random(0).sample(list(functions_in(files)), count)
+
+
+def package_functions(count):
+    """Different functions, shuffled, from the first of the running Python's installed packages."""
+    found = {}
+    for file in sorted(Path(sysconfig.get_path("purelib")).rglob("*.py")):
+        with contextlib.suppress(SyntaxError, UnicodeError):
+            found |= dict.fromkeys(functions_in([file]))
+        if len(found) >= count:
+            break
+    return random.Random(0).sample(list(found), count)

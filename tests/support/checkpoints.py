@@ -3,6 +3,7 @@
 import json
 import string
 import struct
+import zlib
 
 import numpy as np
 
@@ -19,7 +20,8 @@ TEXTS = [
     "x" * 101 + " y",
     "\U0001f600",
 ]
-DTYPES = {"float16": "F16", "float32": "F32", "float64": "F64", "int8": "I8", "int64": "I64"}
+TEXTS_WITH_SPECIALS = [*TEXTS, "a <pad> b<s>'s </s>  "]
+DTYPES = {"uint16": "BF16", "float16": "F16", "float32": "F32", "float64": "F64", "int8": "I8", "int64": "I64"}
 
 
 def write_json(path, value):
@@ -35,6 +37,40 @@ def write_safetensors(path, tensors):
         data += array.tobytes()
     text = json.dumps(header).encode()
     path.write_bytes(struct.pack("<Q", len(text)) + text + data)
+
+
+def seeded_tensor(name, dtype, shape):
+    values = np.random.RandomState(zlib.crc32(name.encode())).randn(*shape).astype(np.float32)
+    values *= 0.25 if len(shape) == 1 else 1 if "embed" in name or "bias" in name else shape[1] ** -0.5
+    values += len(shape) == 1 and name.endswith("weight")
+    if dtype == "BF16":
+        return (values.view(np.uint32) >> 16).astype(np.uint16)
+    return values.astype({"F16": np.float16, "F32": np.float32}[dtype])
+
+
+def write_described(folder, files):
+    """`files` holds each JSON file's value, and each safetensors file's types and shapes."""
+    for name, content in files.items():
+        if name.endswith(".json"):
+            write_json(folder / name, content)
+        else:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            write_safetensors(folder / name, {key: seeded_tensor(key, *entry) for key, entry in content.items()})
+    return folder
+
+
+def write_around_tokenizer(folder, tokenizer):
+    """The least transformer that takes any tokenizer.json."""
+    sizes = dict.fromkeys(["hidden_size", "head_dim", "intermediate_size"], 2) | {"max_position_embeddings": 512}
+    config = {"model_type": "qwen3", "vocab_size": 260_000, "num_hidden_layers": 1, "num_attention_heads": 1, **sizes}
+    parts = [f"self_attn.{x}_proj" for x in "qkvo"] + [f"mlp.{x}_proj" for x in ("gate", "up", "down")]
+    parts += ["self_attn.q_norm", "self_attn.k_norm", "input_layernorm", "post_attention_layernorm"]
+    shapes = {f"layers.0.{part}": [2] if "norm" in part else [2, 2] for part in parts}
+    shapes |= {"norm": [2], "embed_tokens": [260_000, 2]}
+    tensors = {f"{name}.weight": ["F32", shape] for name, shape in shapes.items()}
+    write_described(folder, {"config.json": config, "model.safetensors": tensors})
+    (folder / "tokenizer.json").write_text(tokenizer, encoding="utf-8")
+    return folder
 
 
 def tokenizer_json(lowercase=True, added=()):

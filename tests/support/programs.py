@@ -55,6 +55,11 @@ def embed(records, *arguments, **options):
     return tercet_json("embed", "-", "--token-ids", *arguments, stdin="\n".join(map(json.dumps, keyed)), **options)
 
 
+def tokenize(texts, *arguments, **options):
+    lines = "\n".join(json.dumps({"id": i, "text": text}) for i, text in enumerate(texts))
+    return tercet_json("tokenize", "-", *arguments, stdin=lines, **options)
+
+
 class Server:
     """A tercetd on free loopback ports."""
 
@@ -67,7 +72,7 @@ class Server:
         self._entries = queue.Queue()
         threading.Thread(target=self._read_log, daemon=True).start()
         serving = self.wait_for("serving")
-        self.address, self.admin = serving["listen"], serving["metrics_listen"]
+        self.address, self.admin, self.http = serving["listen"], serving["metrics_listen"], serving["http_listen"]
 
     def _read_log(self):
         for line in self.process.stderr:

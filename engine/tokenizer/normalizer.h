@@ -1,0 +1,45 @@
+// The `normalizer` of a tokenizer.json.
+
+#ifndef TERCET_ENGINE_TOKENIZER_NORMALIZER_H_
+#define TERCET_ENGINE_TOKENIZER_NORMALIZER_H_
+
+#include <functional>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "base/json.h"
+#include "engine/tokenizer/text.h"
+
+namespace tercet::tokenizer {
+
+class Normalizer {
+ public:
+  // Adds the steps of `json`. As in transformers, the settings of tokenizer_config.json,
+  // `config`, outrank those of a BertNormalizer.
+  absl::Status Add(const Json& json, const Json& config);
+  // With its usual settings where `json` and `config` give none.
+  void AddBert(const Json& json, const Json& config);
+  // As the first step, which is where sentence-transformers puts it.
+  void Lowercase();
+
+  // The result is `text` or lies in `buffers`.
+  View Apply(View text, Rewriter (&buffers)[2]) const;
+
+ private:
+  struct Step {
+    std::function<void(std::string_view, Rewriter&)> rewrite;
+    bool changes_ascii = true;
+  };
+
+  absl::Status AddReplace(const Json& json);
+
+  std::vector<Step> steps_;
+};
+
+// The error for a step of tokenizer.json, such as its "normalizer", of an unknown type.
+absl::Status UnsupportedStep(std::string_view part, const Json& step);
+
+}  // namespace tercet::tokenizer
+
+#endif  // TERCET_ENGINE_TOKENIZER_NORMALIZER_H_

@@ -1,0 +1,52 @@
+// The rules that cut text into words. Two are regular expressions in tokenizer.json, and are
+// written out here: that takes linear time on any input, and is many times faster.
+
+#ifndef TERCET_ENGINE_TOKENIZER_SPLIT_H_
+#define TERCET_ENGINE_TOKENIZER_SPLIT_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "engine/tokenizer/text.h"
+
+namespace tercet::tokenizer {
+
+enum class SplitRule : uint8_t {
+  kBert,          // At whitespace, with each punctuation mark by itself.
+  kSpaces,        // At whitespace.
+  kWordsOrSigns,  // At whitespace, and between word characters and others.
+  kPunctuation,   // Each mark by itself.
+  kEachDigit,
+  kDigitRuns,
+  kGpt2,
+  kQwen,
+  kLlama,  // Qwen's, with up to three digits together.
+};
+
+// Finds the words of a text, some at a time.
+class Splitter {
+ public:
+  Splitter(SplitRule rule, const View& view) : rule_(rule), view_(view) {}
+
+  // Empty at the end.
+  std::span<const Span> More();
+
+ private:
+  static constexpr size_t kBlock = 64;
+
+  // Each adds the words from `at_` on that it is sure of, and moves past them.
+  void ScanAsciiBlock();
+  void ScanWord();
+
+  const SplitRule rule_;
+  const View& view_;
+  size_t at_ = 0;
+  size_t count_ = 0;
+  Span words_[4 * kBlock];
+};
+
+}  // namespace tercet::tokenizer
+
+#endif  // TERCET_ENGINE_TOKENIZER_SPLIT_H_

@@ -1,0 +1,70 @@
+// Remembers the pieces of words. Code repeats a few thousand of them, so nearly all are found.
+
+#ifndef TERCET_ENGINE_TOKENIZER_WORD_CACHE_H_
+#define TERCET_ENGINE_TOKENIZER_WORD_CACHE_H_
+
+#include <array>
+#include <cstdint>
+#include <cstring>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "engine/tokenizer/word_model.h"
+
+namespace tercet::tokenizer {
+
+// For one thread at a time. It holds about 3 MB at most.
+class WordCache {
+ public:
+  static constexpr size_t kSlotBytes = 15;
+  static constexpr size_t kSlotPieces = 4;
+
+  // A short word and its pieces, in half a cache line.
+  struct alignas(32) Slot {
+    size_t count() const { return pieces[0] >> 28; }
+
+    uint64_t key[2];               // Its bytes, with its length in the last.
+    uint32_t pieces[kSlotPieces];  // 24 bits of id and 4 of end. The first has the count on top.
+  };
+
+  explicit WordCache(const WordModel& model) : model_(model), slots_(size_t{1} << kSlotBits) {}
+
+  // Null unless Encode has lately seen the word, and it fits a slot. 16 bytes can be read at it.
+  const Slot* Find(const char* word, size_t size) const {
+    const Key key = KeyOf(word, size);
+    const Slot& slot = slots_[IndexOf(key)];
+    return ((slot.key[0] ^ key[0]) | (slot.key[1] ^ key[1])) == 0 ? &slot : nullptr;
+  }
+
+  // Valid until the next call.
+  std::span<const Piece> Encode(std::string_view word);
+
+ private:
+  using Key = std::array<uint64_t, 2>;
+  static constexpr int kSlotBits = 14;
+
+  static Key KeyOf(const char* word, size_t size) {
+    static constexpr uint64_t kMask[] = {UINT64_MAX, UINT64_MAX, 0, 0};
+    Key key;
+    Key mask;
+    std::memcpy(key.data(), word, sizeof(key));
+    std::memcpy(mask.data(), reinterpret_cast<const char*>(kMask) + sizeof(mask) - size,
+                sizeof(mask));
+    return {key[0] & mask[0], (key[1] & mask[1]) | size << 56};
+  }
+  static size_t IndexOf(Key key) {
+    return (key[0] * 0x9E3779B97F4A7C15 + key[1] * 0xC2B2AE3D27D4EB4F) >> (64 - kSlotBits);
+  }
+
+  const WordModel& model_;
+  std::vector<Slot> slots_;
+  // Behind the slots: words of any shape, as ranges of `pieces_`.
+  absl::flat_hash_map<std::string, std::array<uint32_t, 2>> known_;
+  std::vector<Piece> pieces_;
+};
+
+}  // namespace tercet::tokenizer
+
+#endif  // TERCET_ENGINE_TOKENIZER_WORD_CACHE_H_

@@ -1,0 +1,96 @@
+#include "kernels/cpu/panels.h"
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+// Highway compiles this file once for each instruction set.
+// clang-format off
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/cpu/panels.cc"
+#include "hwy/foreach_target.h"
+#include "hwy/highway.h"
+#include "kernels/cpu/vectors-inl.h"
+// clang-format on
+
+HWY_BEFORE_NAMESPACE();
+namespace tercet::cpu::HWY_NAMESPACE {
+
+void MixRow(const float* row, size_t count, float* out) {
+  const size_t eighth = count / 8;
+  ForEachVector(eighth, [=](auto d, size_t i) HWY_ATTR {
+    hn::VFromD<decltype(d)> x[8];
+    TERCET_UNROLL for (size_t k = 0; k < 8; ++k) x[k] = hn::LoadU(d, row + k * eighth + i);
+    TERCET_UNROLL for (size_t step = 1; step < 8; step *= 2) {
+      TERCET_UNROLL for (size_t k = 0; k < 8; ++k) {
+        if ((k & step) != 0) continue;
+        const auto sum = hn::Add(x[k], x[k + step]);
+        x[k + step] = hn::Sub(x[k], x[k + step]);
+        x[k] = sum;
+      }
+    }
+    TERCET_UNROLL for (size_t k = 0; k < 8; ++k) hn::StoreU(x[k], d, out + k * eighth + i);
+  });
+  for (size_t i = 8 * eighth; i < count; ++i) out[i] = row[i] * std::sqrt(8.0F);
+}
+
+bool TargetHasInt8Dot() {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+  return __builtin_cpu_supports("avx512vnni");
+#else
+  return false;
+#endif
+}
+
+}  // namespace tercet::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace tercet::cpu {
+namespace {
+
+void PackInt8Column(const PanelShape& shape, size_t column, const std::vector<float>& mixed,
+                    void* panels) {
+  float largest = 0;
+  for (const float value : mixed) largest = std::max(largest, std::abs(value));
+  const float scale = largest > 1e-30F ? largest / (HasInt8Dot() ? 127.0F : 64.0F) : 1;
+  auto* const bytes = static_cast<int8_t*>(panels);
+  int8_t* out = bytes + 4 * (column / kPanel * shape.steps() * kPanel + column % kPanel);
+  float sum = 0;
+  for (size_t i = 0; i < mixed.size(); ++i) {
+    const float rounded = std::rint(mixed[i] / scale);
+    out[i / 4 * 4 * kPanel + i % 4] = static_cast<int8_t>(rounded);
+    sum += rounded;
+  }
+  auto* const facts = reinterpret_cast<float*>(bytes + shape.panel_bytes());
+  facts[column] = scale / 8;  // This undoes the mixing of both sides.
+  facts[shape.padded_columns() + column] = sum;
+}
+
+}  // namespace
+
+HWY_EXPORT(MixRow);
+void Mix(const float* row, size_t count, float* out) {
+  HWY_DYNAMIC_DISPATCH(MixRow)(row, count, out);
+}
+
+HWY_EXPORT(TargetHasInt8Dot);
+bool HasInt8Dot() { return HWY_DYNAMIC_DISPATCH(TargetHasInt8Dot)(); }
+
+void PackColumns(const PanelShape& shape, size_t first, size_t count, const float* values,
+                 void* panels) {
+  std::vector<float> mixed(shape.inner);
+  for (size_t column = first; column < first + count; ++column, values += shape.inner) {
+    if (shape.int8) {
+      Mix(values, shape.inner, mixed.data());
+      PackInt8Column(shape, column, mixed, panels);
+      continue;
+    }
+    float* out =
+        static_cast<float*>(panels) + column / kPanel * shape.inner * kPanel + column % kPanel;
+    for (size_t i = 0; i < shape.inner; ++i) out[i * kPanel] = values[i];
+  }
+}
+
+}  // namespace tercet::cpu
+#endif

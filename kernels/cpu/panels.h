@@ -1,0 +1,54 @@
+// The layout in which the CPU keeps a matrix of weights. It is packed once, at load, as
+// panels of 16 columns, so that a product reads each panel as one run of cache lines.
+//
+//   float32  [panels, inner, 16]
+//   int8     [panels, inner / 4, 16, 4], then each column's scale and the sum of its
+//            integers, as floats. The matrix is first mixed: see Mix.
+
+#ifndef TERCET_KERNELS_CPU_PANELS_H_
+#define TERCET_KERNELS_CPU_PANELS_H_
+
+#include <cstddef>
+#include <cstdint>
+
+#include "kernels/device.h"
+
+namespace tercet::cpu {
+
+inline constexpr size_t kPanel = 16;
+
+struct PanelShape {
+  size_t inner;
+  size_t columns;
+  bool int8;
+
+  // A step is four bytes of each column, and so one cache line.
+  size_t steps() const { return int8 ? AlignUp(inner, 4) / 4 : inner; }
+  size_t padded_columns() const { return AlignUp(columns, kPanel); }
+  size_t panel_bytes() const { return 4 * steps() * padded_columns(); }
+  size_t bytes() const { return panel_bytes() + (int8 ? 8 * padded_columns() : 0); }
+};
+
+// Packs `count` columns from `first` on. `values` is [count, inner], as PyTorch stores
+// it. `panels` starts as zeros.
+void PackColumns(const PanelShape& shape, size_t first, size_t count, const float* values,
+                 void* panels);
+
+// Element `index` of the row-major matrix, from float32 panels.
+inline float Unpacked(const PanelShape& shape, const float* panels, size_t index) {
+  const size_t column = index % shape.columns;
+  return panels[(column / kPanel * shape.inner + index / shape.columns) * kPanel + column % kPanel];
+}
+
+// Multiplies a row by sqrt(8) times an orthogonal matrix: Hadamard's, across the row's eighths.
+// Done to both sides it only scales a product, but it spreads the few huge values
+// of a transformer's activations, which would otherwise use up the range of int8.
+void Mix(const float* row, size_t count, float* out);
+
+// Whether int8 products are summed in 32 bits at once. Otherwise pairs of them
+// must fit 16 bits, which leaves the weights seven.
+bool HasInt8Dot();
+
+}  // namespace tercet::cpu
+
+#endif  // TERCET_KERNELS_CPU_PANELS_H_

@@ -1,0 +1,142 @@
+// The inner loop of every matrix product: a tile of sums that stays in registers.
+// Included once for each instruction set, hence the toggling guard.
+
+#if defined(TERCET_KERNELS_CPU_TILES_INL_H_) == defined(HWY_TARGET_TOGGLE)
+#ifdef TERCET_KERNELS_CPU_TILES_INL_H_
+#undef TERCET_KERNELS_CPU_TILES_INL_H_
+#else
+#define TERCET_KERNELS_CPU_TILES_INL_H_
+#endif
+
+#include <algorithm>
+#include <cstddef>
+
+#include "hwy/highway.h"
+#include "kernels/cpu/panels.h"
+#include "kernels/cpu/vectors-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace tercet::cpu::HWY_NAMESPACE {
+
+// Six rows of sums, the weights and one input fill 29 of AVX-512's registers, or 15 of AVX2's.
+inline constexpr size_t kTileRows = 6;
+inline constexpr size_t kTileVectors = kLanes == kPanel ? 4 : 2;
+inline constexpr size_t kTileColumns = kTileVectors * kLanes;
+
+// out = x * panels, counted in the steps of panels.h. A `Kind` adds the arithmetic:
+//   Word                            four bytes of an operand
+//   kRows                           of its tiles
+//   Step(sum, x, weights)           one step of one vector of sums
+//   Finish(sum, row, column)        the floats to store
+template <typename Word>
+struct Product {
+  const Word* x;
+  size_t x_stride;
+  const Word* panels;
+  size_t panel_stride;
+  size_t steps;
+  size_t rows;
+  size_t columns;  // The panels have room up to a whole one.
+  float* out;
+  size_t out_stride;
+  bool add = false;       // To what `out` holds.
+  bool prefetch = false;  // The panels are not in the cache.
+};
+
+struct FloatKind {
+  using Word = float;
+  static constexpr size_t kRows = kTileRows;
+  using Vector = hn::Vec<Floats>;
+  static HWY_INLINE Vector Step(Vector sum, Vector x, Vector weights) {
+    return hn::MulAdd(x, weights, sum);
+  }
+  static HWY_INLINE Vector Finish(Vector sum, size_t /*row*/, size_t /*column*/) { return sum; }
+};
+
+template <size_t kRows, size_t kVectors, typename Kind, typename Word>
+HWY_NOINLINE void Tile(const Kind& kind, const Product<Word>& p, size_t row, size_t column,
+                       const Word* upcoming) {
+  const hn::Rebind<Word, Floats> d;
+  const Word* x = p.x + row * p.x_stride;
+  const Word* weights = p.panels + column / kPanel * p.panel_stride + column % kPanel;
+  const size_t between = kLanes == kPanel ? p.panel_stride : kLanes;
+  hn::VFromD<decltype(d)> sums[kRows * kVectors];
+  TERCET_UNROLL for (size_t i = 0; i < kRows * kVectors; ++i) sums[i] = hn::Zero(d);
+  size_t step = 0;
+  do {
+    hn::VFromD<decltype(d)> w[kVectors];
+    TERCET_UNROLL for (size_t v = 0; v < kVectors; ++v) w[v] =
+        hn::LoadU(d, weights + v * between + step * kPanel);
+    __builtin_prefetch(upcoming + step * kPanel, 0, 2);
+    TERCET_UNROLL for (size_t r = 0; r < kRows; ++r) {
+      const auto input = hn::Set(d, x[r * p.x_stride + step]);
+      TERCET_UNROLL for (size_t v = 0; v < kVectors; ++v) sums[r * kVectors + v] =
+          Kind::Step(sums[r * kVectors + v], input, w[v]);
+    }
+  } while (++step < p.steps);
+
+  const Floats floats;
+  const size_t width = p.columns - column;
+  const bool direct = width >= kVectors * kLanes && !p.add;
+  float* const out = p.out + row * p.out_stride + column;
+  float spare[kRows * kVectors * kLanes];
+  float* const to = direct ? out : spare;
+  const size_t stride = direct ? p.out_stride : kVectors * kLanes;
+  const Kind local = kind;  // Or each store could have changed it.
+  TERCET_UNROLL for (size_t i = 0; i < kRows * kVectors; ++i) {
+    const size_t across = i % kVectors * kLanes;
+    hn::StoreU(local.Finish(sums[i], row + i / kVectors, column + across), floats,
+               to + i / kVectors * stride + across);
+  }
+  for (size_t r = 0; r < kRows && !direct; ++r) {
+    ForEachVector(std::min(width, stride), [&](auto lanes, size_t i) HWY_ATTR {
+      float* const at = out + r * p.out_stride + i;
+      const auto value = hn::LoadU(lanes, spare + r * stride + i);
+      hn::StoreU(p.add ? hn::Add(hn::LoadU(lanes, at), value) : value, lanes, at);
+    });
+  }
+}
+
+// All rows of the columns from `column` on that one tile covers. Meanwhile each tile asks for one
+// of the panels that come next.
+template <size_t kVectors, typename Kind, typename Word>
+void TileColumn(const Kind& kind, const Product<Word>& p, size_t column) {
+  constexpr size_t kPanels = (kVectors * kLanes + kPanel - 1) / kPanel;
+  const Word* const panel = p.panels + column / kPanel * p.panel_stride;
+  for (size_t row = 0, tile = 0; row < p.rows; ++tile) {
+    const Word* upcoming =
+        panel + (p.prefetch && tile < kPanels ? (kPanels + tile) * p.panel_stride : 0);
+    const size_t left = p.rows - row;
+    if (left >= Kind::kRows) {
+      Tile<Kind::kRows, kVectors>(kind, p, row, column, upcoming);
+      row += Kind::kRows;
+    } else if (left >= 3) {
+      Tile<3, kVectors>(kind, p, row, column, upcoming);
+      row += 3;
+    } else {
+      left == 2 ? Tile<2, kVectors>(kind, p, row, column, upcoming)
+                : Tile<1, kVectors>(kind, p, row, column, upcoming);
+      row += left;
+    }
+  }
+}
+
+// Computes the columns from `begin`, a multiple of kTileColumns, up to `end`.
+template <typename Kind, typename Word>
+void Multiply(const Kind& kind, const Product<Word>& p, size_t begin, size_t end) {
+  for (size_t column = begin; column < end;) {
+    const size_t panels = (end - column + kPanel - 1) / kPanel;
+    if (kLanes < kPanel || panels >= 4) {
+      TileColumn<kTileVectors>(kind, p, column);
+      column += kTileColumns;
+    } else if constexpr (kLanes == kPanel) {
+      panels >= 2 ? TileColumn<2>(kind, p, column) : TileColumn<1>(kind, p, column);
+      column += 2 * kPanel;
+    }
+  }
+}
+
+}  // namespace tercet::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,183 @@
+#include "server/http/openai_server.h"
+
+#include <httplib.h>
+
+#include <atomic>
+#include <ctime>
+#include <future>
+#include <utility>
+
+#include "absl/cleanup/cleanup.h"
+#include "base/json_writer.h"
+#include "base/status.h"
+#include "base/utf8.h"
+#include "server/http/openai_wire.h"
+
+namespace tercet {
+namespace {
+
+using httplib::Request;
+using httplib::Response;
+using Results = std::vector<Result<Embedding>>;
+
+// The library gives a connection a thread. Some are kept from the engine, so that they can refuse.
+constexpr int kThreads = 160;
+constexpr int kMostWaiting = 128;
+constexpr char kJson[] = "application/json";
+
+void Refuse(int http, const absl::Status& why, Response& reply, std::string_view code = "") {
+  const char* type = http >= 500 ? "server_error" : "invalid_request_error";
+  if (http == 429) type = "rate_limit_error";
+  if (http == 429 || http == 503) reply.set_header("Retry-After", "1");
+  reply.status = http;
+  reply.set_content(openai::WriteError(why, type, code), kJson);
+}
+
+void Refuse(const absl::Status& why, Response& reply) {
+  using enum absl::StatusCode;
+  switch (why.code()) {
+    case kInvalidArgument: return Refuse(400, why, reply);
+    case kNotFound: return Refuse(404, openai::InField(why, "model"), reply, "model_not_found");
+    case kUnavailable: return Refuse(429, why, reply, "rate_limit_exceeded");
+    case kResourceExhausted:
+    case kCancelled: return Refuse(503, why, reply);
+    default: reply.set_header("x-should-retry", "false"); return Refuse(500, why, reply);
+  }
+}
+
+// The protocol has no place for one input's error, so the first fails the request.
+absl::Status FirstError(const Results& results) {
+  const auto bad = std::ranges::find_if(results, [](const auto& one) { return !one.status.ok(); });
+  if (bad == results.end()) return absl::OkStatus();
+  const bool too_long = ToStd(bad->status.message()).starts_with(kTooLong);
+  const char* hint =
+      R"(; add "overflow": "truncate" or "windows" to the request, or start the server with --http-overflow)";
+  return openai::InField(
+      {bad->status.code(),
+       Cat("input[", bad - results.begin(), "]: ", bad->status.message(), too_long ? hint : "")},
+      "input");
+}
+
+class Routes {
+ public:
+  Routes(Backend& backend, Overflow overflow) : backend_(backend), overflow_(overflow) {
+    for (const ModelStatus& model : backend.engine.Status().models) models_.push_back(model);
+  }
+
+  void Embeddings(Response& reply, const httplib::ContentReader& read) {
+    const Clock::time_point arrival = Clock::now();
+    const absl::StatusCode code = Answer(reply, read);
+    backend_.metrics.RecordRequest("/v1/embeddings", code,
+                                   std::chrono::duration<double>(Clock::now() - arrival).count());
+  }
+
+  void Models(Response& reply) const {
+    std::vector<std::string> data;
+    for (const ModelStatus& model : models_) {
+      if (model.error.ok()) data.push_back(openai::WriteModel(model, started_));
+    }
+    reply.set_content(JsonObject().Add("object", "list").AddArray("data", data).Finish(), kJson);
+  }
+
+  void OneModel(const std::string& name, Response& reply) const {
+    const auto found = std::ranges::find(models_, name, &ModelStatus::name);
+    if (found != models_.end() && found->error.ok())
+      return reply.set_content(openai::WriteModel(*found, started_), kJson);
+    Refuse(absl::NotFoundError(Cat("the model '", Utf8Prefix(name, 200), "' is not served")),
+           reply);
+  }
+
+ private:
+  absl::StatusCode Answer(Response& reply, const httplib::ContentReader& read) {
+    // The library's own limit misses chunked and compressed bodies.
+    const size_t limit = backend_.limits.message_bytes;
+    std::string body;
+    size_t size = 0;
+    const bool whole = read([&](const char* data, size_t count) {
+      if ((size += count) <= limit) body.append(data, count);
+      return size <= 4 * limit;
+    });
+    if (size > limit) {
+      Refuse(413, Invalid("the body is larger than --max-message-bytes, which is ", limit), reply);
+      return absl::StatusCode::kResourceExhausted;
+    }
+    if (!backend_.gate.Enter()) {
+      Refuse(503, absl::UnavailableError("the server is shutting down"), reply);
+      return absl::StatusCode::kUnavailable;
+    }
+    const absl::StatusOr<std::string> answer =
+        whole ? Embed(std::move(body)) : Invalid("the body could not be read");
+    backend_.gate.Leave();
+    answer.ok() ? reply.set_content(*answer, kJson) : Refuse(answer.status(), reply);
+    return answer.status().code();
+  }
+
+  absl::StatusOr<std::string> Embed(std::string body) {
+    ASSIGN_OR_RETURN(openai::Request request, openai::ReadRequest(body, overflow_));
+    std::string().swap(body);
+    const absl::Cleanup leave = [this] { --waiting_; };
+    if (++waiting_ > kMostWaiting)
+      return absl::UnavailableError(
+          Cat(kMostWaiting, " HTTP requests are already waiting; try again in a second"));
+    const std::string model =
+        request.embed.model.empty() && !models_.empty() ? models_[0].name : request.embed.model;
+    const auto promise = std::make_shared<std::promise<absl::StatusOr<Results>>>();
+    std::future<absl::StatusOr<Results>> future = promise->get_future();
+    backend_.engine.Embed(
+        std::move(request.embed), {.cancelled = backend_.abandoned, .priority = request.priority},
+        [promise](absl::StatusOr<Results> results) { promise->set_value(std::move(results)); });
+    ASSIGN_OR_RETURN(const Results results, future.get());
+    std::vector<Metrics::Item> seen;
+    for (const auto& result : results) seen.push_back({result.execution, !result.status.ok()});
+    backend_.metrics.RecordItems("embed", seen);
+    RETURN_IF_ERROR(FirstError(results));
+    return openai::WriteEmbeddings(results, model, request.base64);
+  }
+
+  Backend& backend_;
+  const Overflow overflow_;
+  const int64_t started_ = std::time(nullptr);
+  std::vector<ModelStatus> models_;
+  std::atomic<int> waiting_ = 0;
+};
+
+// Gives the library's own refusals the API's shape.
+void ShapeError(const Request& request, Response& reply) {
+  if (!reply.body.empty()) return;
+  const std::string route = Cat(request.method, " ", Utf8Prefix(request.path, 200));
+  Refuse(reply.status,
+         reply.status == 404 ? Invalid("there is no route ", route,
+                                       "; there are POST /v1/embeddings and GET /v1/models")
+                             : Invalid("the request is not valid HTTP, or is too large"),
+         reply);
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<HttpListener>> StartOpenAiServer(const Flags& flags,
+                                                                Backend& backend) {
+  const auto routes = std::make_shared<Routes>(backend, flags.http_overflow);
+  return HttpListener::Start(flags.http_listen, "--http-listen", [&](httplib::Server& server) {
+    server.new_task_queue = [] { return new httplib::ThreadPool(kThreads); };
+    server.set_keep_alive_max_count(1000);
+    server.set_keep_alive_timeout(2);
+    server.set_payload_max_length(4 * flags.limits.message_bytes);
+    server.Post("/v1/embeddings", [routes](const Request& request, Response& reply,
+                                           const httplib::ContentReader& read) {
+      if (!request.is_multipart_form_data()) return routes->Embeddings(reply, read);
+      Refuse(400, Invalid("the body must be JSON, not a form"), reply);
+    });
+    server.Get("/v1/models", [routes](const Request&, Response& reply) { routes->Models(reply); });
+    server.Get("/v1/models/(.{1,400})", [routes](const Request& request, Response& reply) {
+      routes->OneModel(request.matches[1], reply);
+    });
+    server.set_error_handler(httplib::Server::Handler(ShapeError));
+    // The library would spend longer compressing vectors than the model takes to make them.
+    server.set_pre_routing_handler([](const Request& request, Response&) {
+      const_cast<Request&>(request).headers.erase("Accept-Encoding");
+      return httplib::Server::HandlerResponse::Unhandled;
+    });
+  });
+}
+
+}  // namespace tercet

@@ -1,0 +1,91 @@
+// Times calls of EmbedService, for embed_benchmark.py.
+//
+//   embed_bench ADDRESS embed|ids|offsets|query TEXTS
+//
+// The file holds texts with a NUL between them. It prints the seconds from the call to its last
+// result, and the number of tokens. `query` makes a call for each text, and prints their median.
+
+#include <grpcpp/create_channel.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+#include <string>
+#include <vector>
+
+#include "absl/strings/str_split.h"
+#include "base/allocator.h"
+#include "base/file.h"
+#include "base/status.h"
+#include "client/cpp/client.h"
+#include "tercet/v1/embed.grpc.pb.h"
+
+namespace tercet {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using Texts = std::vector<absl::string_view>;
+
+double SecondsSince(Clock::time_point start) {
+  return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+template <typename Input>
+Client::Source<Input> Each(const Texts& texts) {
+  return [&texts, sent = size_t{0}]() mutable -> std::optional<Input> {
+    if (sent == texts.size()) return std::nullopt;
+    Input input;
+    input.set_text(std::string(texts[sent++]));
+    return input;
+  };
+}
+
+absl::StatusOr<std::string> Queries(const std::string& address, const Texts& texts) {
+  v1::EmbedService::Stub stub(grpc::CreateChannel(address, grpc::InsecureChannelCredentials()));
+  std::vector<double> times;
+  int64_t tokens = 0;
+  for (const absl::string_view text : texts) {
+    const Clock::time_point start = Clock::now();
+    grpc::ClientContext context;
+    v1::EmbedRequest request;
+    v1::EmbedResponse response;
+    request.add_inputs()->set_text(std::string(text));
+    const grpc::Status status = stub.Embed(&context, request, &response);
+    if (!status.ok()) return absl::UnknownError(status.error_message());
+    times.push_back(SecondsSince(start));
+    tokens += response.results(0).token_count();
+  }
+  std::ranges::sort(times);
+  return Cat(times[times.size() / 2], " ", tokens);
+}
+
+absl::StatusOr<std::string> Measure(const std::string& address, std::string_view mode,
+                                    const std::string& path) {
+  ASSIGN_OR_RETURN(const std::string file, ReadFile(path));
+  const Texts texts = absl::StrSplit(file, '\0');
+  if (mode == "query") return Queries(address, texts);
+  const auto client = Client::Connect(address);
+  RETURN_IF_ERROR(client->GetStatus().status());
+  int64_t tokens = 0;
+  const auto count = [&](const auto& result) { tokens += result.token_count(); };
+  v1::TokenizeOptions options;
+  options.set_omit_offsets(mode == "ids");
+  const Clock::time_point start = Clock::now();
+  RETURN_IF_ERROR(mode == "embed"
+                      ? client->Embed({}, Each<v1::EmbedInput>(texts), count)
+                      : client->Tokenize(options, Each<v1::TokenizeInput>(texts), count));
+  return Cat(SecondsSince(start), " ", tokens);
+}
+
+}  // namespace
+}  // namespace tercet
+
+int main(int argc, char** argv) {
+  tercet::KeepFreedMemory();
+  const absl::StatusOr<std::string> line =
+      argc == 4 ? tercet::Measure(argv[1], argv[2], argv[3])
+                : tercet::Invalid("usage: embed_bench ADDRESS embed|ids|offsets|query TEXTS");
+  line.ok() ? std::puts(line->c_str())
+            : std::fprintf(stderr, "%s\n", line.status().ToString().c_str());
+  return line.ok() ? 0 : 1;
+}
