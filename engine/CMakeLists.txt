@@ -13,10 +13,10 @@ add_library(tercet_engine STATIC
   scheduler/cpu_count.cc scheduler/probe.cc scheduler/scheduler.cc scheduler/workspace.cc
   tokenizer/added_tokens.cc tokenizer/bpe.cc tokenizer/character_map.cc tokenizer/characters.cc
   tokenizer/normal_forms.cc tokenizer/normalizer.cc tokenizer/pre_tokenizer.cc tokenizer/read_tokenizer.cc
-  tokenizer/split.cc tokenizer/tokenizer.cc tokenizer/trie.cc tokenizer/unigram.cc tokenizer/word_cache.cc
-  tokenizer/word_piece.cc
+  tokenizer/split.cc tokenizer/split_ascii.cc tokenizer/tokenizer.cc tokenizer/trie.cc tokenizer/unigram.cc
+  tokenizer/word_cache.cc tokenizer/word_piece.cc
   verify/compare_json.cc verify/rule.cc verify/tensor.cc verify/verify_job.cc)
-set_source_files_properties(models/embed_job.cc python/parser.cc tokenizer/normalizer.cc tokenizer/split.cc tokenizer/tokenizer.cc
+set_source_files_properties(models/embed_job.cc models/static_model.cc python/parser.cc tokenizer/normalizer.cc tokenizer/split_ascii.cc tokenizer/tokenizer.cc
   PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 target_link_libraries(tercet_engine
   PUBLIC tercet_kernels absl::flat_hash_map Threads::Threads

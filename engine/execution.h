@@ -42,6 +42,7 @@ struct CallOptions {
   std::shared_ptr<const std::atomic<bool>> cancelled;  // May be null.
   bool require_real_gpu = false;  // Device work that would run anywhere else fails the call.
   Priority priority = Priority::kUnspecified;
+  const void* stream = nullptr;  // Calls with the same one share their turns, oldest first.
 };
 
 // What came of one item. An item that fails does not fail its call.

@@ -83,8 +83,8 @@ class Encoder : public Model {
 
   const float* Enqueue(std::span<const Sequence> sequences, size_t tokens, DType type,
                        Workspace& workspace) const override {
-    return EnqueueEncoder(graph_, info_, weights_.On(workspace.device()), sequences,
-                          StageOffsets(sequences, workspace), tokens, type, workspace);
+    return EnqueueEncoder(graph_, info_, weights_.On(workspace.device()), sequences, tokens, type,
+                          workspace);
   }
 
  private:

@@ -58,8 +58,7 @@ class Pass {
         workspace_(workspace),
         layout_(graph, tokens, sequences.size(), workspace.device().info(), type) {}
 
-  const float* Enqueue(const int32_t* offsets) {
-    offsets_ = offsets;
+  const float* Enqueue() {
     StageTokens();
     StagePooling();
     workspace_.Upload();
@@ -90,12 +89,16 @@ class Pass {
     const Staged<int32_t> ids = workspace_.Stage<int32_t>(tokens_);
     const Staged<int32_t> positions = workspace_.Stage<int32_t>(tokens_);
     const int padding = config_.padding_id;
-    for (size_t at = 0; const Sequence& sequence : sequences_) {
+    const Staged<int32_t> offsets = workspace_.Stage<int32_t>(count_ + 1);
+    offsets.host[count_] = tokens_;
+    for (int32_t at = 0, index = 0; const Sequence& sequence : sequences_) {
+      offsets.host[index++] = at;
       for (int position = padding; const int32_t id : sequence.ids) {
         ids.host[at] = id;
         positions.host[at++] = id == padding ? padding : ++position;
       }
     }
+    offsets_ = offsets.device;
     ids_ = ids.device;
     positions_ = positions.device;
   }
@@ -243,9 +246,8 @@ size_t EncoderScratchBytes(const EncoderGraph& graph, size_t tokens, size_t sequ
 
 const float* EnqueueEncoder(const EncoderGraph& graph, const ModelInfo& info,
                             const std::vector<void*>& arrays, std::span<const Sequence> sequences,
-                            const int32_t* offsets, size_t tokens, DType type,
-                            Workspace& workspace) {
-  return Pass(graph, info, arrays, sequences, tokens, type, workspace).Enqueue(offsets);
+                            size_t tokens, DType type, Workspace& workspace) {
+  return Pass(graph, info, arrays, sequences, tokens, type, workspace).Enqueue();
 }
 
 }  // namespace tercet

@@ -28,11 +28,10 @@ inline constexpr size_t kEncoderArrays = 3;
 size_t EncoderScratchBytes(const EncoderGraph& graph, size_t tokens, size_t sequences,
                            const DeviceInfo& device, DType type);
 
-// As Model::Enqueue. `offsets` is staged, and `arrays` are the weights on the workspace's device.
+// As Model::Enqueue. `arrays` are the weights on the workspace's device.
 const float* EnqueueEncoder(const EncoderGraph& graph, const ModelInfo& info,
                             const std::vector<void*>& arrays, std::span<const Sequence> sequences,
-                            const int32_t* offsets, size_t tokens, DType type,
-                            Workspace& workspace);
+                            size_t tokens, DType type, Workspace& workspace);
 
 }  // namespace tercet
 

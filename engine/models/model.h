@@ -104,15 +104,6 @@ class Model {
                    info_.max_tokens);
   }
 
-  // The first token of each sequence, and the count of all.
-  static const int32_t* StageOffsets(std::span<const Sequence> sequences, Workspace& workspace) {
-    const Staged<int32_t> offsets = workspace.Stage<int32_t>(sequences.size() + 1);
-    offsets.host[0] = 0;
-    for (size_t i = 0; i < sequences.size(); ++i)
-      offsets.host[i + 1] = offsets.host[i] + static_cast<int32_t>(sequences[i].ids.size());
-    return offsets.device;
-  }
-
   // For `arrays` of a word for each token, as many of offsets, and the vectors.
   size_t StagingBytes(size_t arrays, size_t tokens, size_t sequences) const {
     return MemoryNeed::Arrays(

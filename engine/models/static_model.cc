@@ -1,7 +1,6 @@
 #include "engine/models/static_model.h"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -41,9 +40,8 @@ class StaticModel : public Model {
                      vocabulary);
     }
     info_.vocabulary_size = static_cast<int>(vocabulary);
-    rows_.resize(vocabulary);
-    std::iota(rows_.begin(), rows_.end(), 0);
     if (mapping != nullptr) {
+      rows_.resize(vocabulary);
       std::vector<float> stored(vocabulary);  // Exact, since there are at most 2^24 rows.
       RETURN_IF_ERROR(tensors.Read("mapping", {vocabulary}, stored.data()));
       if (std::ranges::any_of(stored, [&](double row) {
@@ -54,9 +52,10 @@ class StaticModel : public Model {
       std::ranges::transform(stored, rows_.begin(),
                              [](float row) { return static_cast<int32_t>(row); });
     }
-    factors_.assign(vocabulary, 1);
-    if (tokenizer_ && tensors.ShapeOf("weights") != nullptr)
+    if (tokenizer_ && tensors.ShapeOf("weights") != nullptr) {
+      factors_.resize(vocabulary);
       RETURN_IF_ERROR(tensors.Read("weights", {vocabulary}, factors_.data()));
+    }
     table_ = weights_.AddFloats(config.shape[0] * config.shape[1]);
     RETURN_IF_ERROR(weights_.Allocate());
     return tensors.Read(config.table, config.shape, weights_.floats(table_));
@@ -74,7 +73,8 @@ class StaticModel : public Model {
         FromIds(tokenizer_->Encode(text.substr(0, end), cuts ? info_.max_tokens + 1 : SIZE_MAX),
                 overflow));
     tokens.truncated = tokens.truncated || end < text.size();
-    std::erase(tokens.ids, tokenizer_->unknown_id());
+    const int32_t unknown = tokenizer_->unknown_id();
+    if (std::ranges::count(tokens.ids, unknown) > 0) std::erase(tokens.ids, unknown);
     return tokens;
   }
 
@@ -101,26 +101,45 @@ class StaticModel : public Model {
                        Workspace& workspace) const override {
     const Staged<int32_t> rows = workspace.Stage<int32_t>(tokens);
     const Staged<float> factors = workspace.Stage<float>(tokens);
-    for (size_t at = 0; const Sequence& sequence : sequences) {
-      for (const int32_t id : sequence.ids) {
-        rows.host[at] = rows_[id];
-        factors.host[at++] = factors_[id];
-      }
+    const Staged<int32_t> offsets = workspace.Stage<int32_t>(sequences.size() + 1);
+    offsets.host[0] = 0;
+    for (size_t i = 0; i < sequences.size(); ++i) {
+      const int32_t at = offsets.host[i];
+      offsets.host[i + 1] = at + StageDistinct(sequences[i].ids, rows.host + at, factors.host + at);
     }
-    const int32_t* offsets = StageOffsets(sequences, workspace);
     workspace.Upload();
     const Staged<float> out = workspace.Stage<float>(sequences.size() * info_.dimensions);
     workspace.Enqueue(Pool{weights_.On(workspace.device())[table_], rows.device, factors.device,
-                           offsets, static_cast<int>(sequences.size()), info_.dimensions,
+                           offsets.device, static_cast<int>(sequences.size()), info_.dimensions,
                            Pooling::kMean, info_.normalize, out.device});
     return out.host;
   }
 
  private:
+  // Most of a function's tokens are repeats, so each row is read once, and weighed by its count.
+  int32_t StageDistinct(std::span<const int32_t> ids, int32_t* rows, float* factors) const {
+    thread_local std::vector<int32_t> storage;  // All zeros between calls.
+    storage.resize(std::max<size_t>(storage.size(), info_.vocabulary_size));
+    int32_t* const counts = storage.data();
+    int32_t distinct = 0;
+    for (const int32_t id : ids) {
+      rows[distinct] = id;
+      distinct += counts[id]++ == 0 ? 1 : 0;
+    }
+    const double share = static_cast<double>(distinct) / static_cast<double>(ids.size());
+    for (int32_t i = 0; i < distinct; ++i) {
+      const int32_t id = rows[i];
+      if (!rows_.empty()) rows[i] = rows_[id];
+      factors[i] = static_cast<float>(std::exchange(counts[id], 0) * share);
+      if (!factors_.empty()) factors[i] *= factors_[id];
+    }
+    return distinct;
+  }
+
   const size_t max_characters_;
   Weights::Id table_ = 0;
-  std::vector<int32_t> rows_;   // By token id.
-  std::vector<float> factors_;  // By token id.
+  std::vector<int32_t> rows_;  // These two are by token id, or empty if the model has none.
+  std::vector<float> factors_;
 };
 
 }  // namespace

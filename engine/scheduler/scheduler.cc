@@ -116,8 +116,10 @@ void Scheduler::Enqueue(const Item& item) {
   });
   if (queue == queues_.end())
     queue = queues_.insert(queues_.begin(), Queue{item.lane, for_cpu, interactive, {}, {}});
-  std::deque<Item>& waiting = queue->waiting[item.call];
-  if (waiting.empty()) queue->turns.push_back(item.call);
+  const void* owner =
+      item.call->options_.stream != nullptr ? item.call->options_.stream : item.call;
+  std::deque<Item>& waiting = queue->waiting[owner];
+  if (waiting.empty()) queue->turns.push_back(owner);
   waiting.emplace_back(item).again = false;
   queue->cost += item.cost;
   ++queue->items;
@@ -159,15 +161,16 @@ Scheduler::Batch Scheduler::TakeBatch(Worker& worker, Calls& ended) {
     batch.fallback_reason = retired_.ok() ? options_.fallback_reason : retired_reason_;
   const Clock::time_point now = Clock::now();
   for (uint64_t cost = 0; !queue->turns.empty();) {
-    Call& call = *queue->turns.front();
-    const auto waiting = queue->waiting.find(&call);
+    const auto waiting = queue->waiting.find(queue->turns.front());
     const Item item = waiting->second.front();
+    Call& call = *item.call;
     const absl::Status drop =
         call.status_.ok() ? ReasonToDrop(call.options_, *queue->lane, device, now) : call.status_;
     if (drop.ok() && cost > 0 && cost + item.cost > budget) break;
     waiting->second.pop_front();
     queue->turns.pop_front();
-    waiting->second.empty() ? void(queue->waiting.erase(waiting)) : queue->turns.push_back(&call);
+    waiting->second.empty() ? void(queue->waiting.erase(waiting))
+                            : queue->turns.push_back(waiting->first);
     queue->cost -= item.cost;
     --queue->items;
     if (drop.ok()) {

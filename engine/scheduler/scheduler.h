@@ -72,8 +72,8 @@ class Scheduler {
     Lane* lane;
     bool for_cpu;  // Of items that have left the GPU.
     bool interactive;
-    std::map<Call*, std::deque<Item>> waiting;
-    std::deque<Call*> turns;  // The keys of `waiting`, in the order of their turns.
+    std::map<const void*, std::deque<Item>> waiting;  // By stream, or else by call.
+    std::deque<const void*> turns;  // The keys of `waiting`, in the order of their turns.
     uint64_t cost = 0;
     size_t items = 0;
   };

@@ -61,6 +61,7 @@ class Bpe : public WordModel {
   void Encode(std::string_view word, std::vector<Piece>& out) const override {
     if (const int32_t id = WholeWord(word); id >= 0)
       return out.push_back({id, static_cast<uint32_t>(word.size())});
+    if (word.size() <= kShort) return MergeShort(word, out);
     const size_t first = out.size();
     for (size_t window = 2048; !EncodeInWindows(word, window, out); window *= 4) out.resize(first);
   }
@@ -78,6 +79,12 @@ class Bpe : public WordModel {
     Merge merge;  // With the next.
   };
   static constexpr uint32_t kNone = UINT32_MAX;
+  static constexpr size_t kShort = 48;
+
+  Merge MergeOf(int32_t left, int32_t right) const {
+    const auto found = merges_.find(PairOf(left, right));
+    return found != merges_.end() ? found->second : Merge{kNone, -1};
+  }
 
   int32_t WholeWord(std::string_view word) const {
     if (!whole_words_) return -1;
@@ -101,6 +108,35 @@ class Bpe : public WordModel {
     }
   }
 
+  // As MergeAll. Up to kShort bytes, a search of all pairs is faster than a heap.
+  void MergeShort(std::string_view word, std::vector<Piece>& out) const {
+    Piece pieces[kShort];
+    uint64_t pairs[kShort];  // A rank, above the id that the merge gives.
+    size_t count = 0;
+    for (uint32_t end = 0; const uint8_t byte : word) {
+      pieces[count] = {byte_ids_[byte], ++end};
+      count += byte_ids_[byte] >= 0 ? 1 : 0;
+    }
+    const auto look_up = [&](size_t i) {
+      const Merge merge = MergeOf(pieces[i].id, pieces[i + 1].id);
+      pairs[i] = PairOf(merge.rank, merge.id);
+    };
+    for (size_t i = 0; i + 1 < count; ++i) merges_.prefetch(PairOf(pieces[i].id, pieces[i + 1].id));
+    for (size_t i = 0; i + 1 < count; ++i) look_up(i);
+    while (count > 1) {
+      uint64_t best = UINT64_MAX;
+      for (size_t i = 0; i + 1 < count; ++i) best = std::min(best, PairOf(pairs[i] >> 32, i));
+      if (best >> 32 == kNone) break;
+      const auto at = static_cast<uint32_t>(best);
+      pieces[at + 1].id = static_cast<int32_t>(pairs[at]);
+      std::copy(pieces + at + 1, pieces + count, pieces + at);
+      std::copy(pairs + at + 1, pairs + --count, pairs + at);
+      if (at > 0) look_up(at - 1);
+      if (at + 1 < count) look_up(at);
+    }
+    out.insert(out.end(), pieces, pieces + count);
+  }
+
   // Merges the pair of least rank, and of those the leftmost, until none is left.
   void MergeAll(std::string_view word, size_t begin, std::vector<Piece>& out) const {
     std::vector<Symbol> symbols;
@@ -115,10 +151,8 @@ class Bpe : public WordModel {
     heap.reserve(2 * symbols.size());
     const auto offer = [&](uint32_t index) {
       Symbol& left = symbols[index];
-      const auto found = left.next < symbols.size()
-                             ? merges_.find(PairOf(left.id, symbols[left.next].id))
-                             : merges_.end();
-      left.merge = found != merges_.end() ? found->second : Merge{kNone, -1};
+      left.merge =
+          left.next < symbols.size() ? MergeOf(left.id, symbols[left.next].id) : Merge{kNone, -1};
       if (left.merge.rank == kNone) return;
       heap.push_back(PairOf(left.merge.rank, index));
       std::ranges::push_heap(heap, std::greater());

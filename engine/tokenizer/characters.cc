@@ -118,6 +118,25 @@ Category CategoryOf(char32_t code) {
   return Category::kOther;
 }
 
+size_t Contraction(std::string_view text, bool any_case) {
+  if (text[0] != '\'') return 0;
+  if (any_case && text.substr(1).starts_with("\u017F")) return 3;  // The long s.
+  const auto letter = [&](size_t i) {
+    if (i >= text.size()) return '\0';
+    return any_case ? absl::ascii_tolower(text[i]) : text[i];
+  };
+  switch (letter(1)) {
+    case 's':
+    case 't':
+    case 'm':
+    case 'd': return 2;
+    case 'r':
+    case 'v': return letter(2) == 'e' ? 3 : 0;
+    case 'l': return letter(2) == 'l' ? 3 : 0;
+    default: return 0;
+  }
+}
+
 size_t SkipSpaces(std::string_view text, size_t at) {
   for (size_t next = at; at < text.size() && IsSpace(Next(text, next));) at = next;
   return at;

@@ -40,6 +40,9 @@ bool HasNormalForms(char32_t code);
 enum class Category : uint8_t { kLetter, kNumber, kSpace, kOther };
 Category CategoryOf(char32_t code);
 
+// The length of an ending such as 's or 'll at the start of `text`, or 0.
+size_t Contraction(std::string_view text, bool any_case);
+
 // Where the whitespace from `at` on ends, and where that before `at` begins.
 size_t SkipSpaces(std::string_view text, size_t at);
 size_t SkipSpacesBack(std::string_view text, size_t at);

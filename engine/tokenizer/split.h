@@ -28,23 +28,23 @@ enum class SplitRule : uint8_t {
 // Finds the words of a text, some at a time.
 class Splitter {
  public:
+  static constexpr size_t kMostWords = 256;  // At a time.
+
   Splitter(SplitRule rule, const View& view) : rule_(rule), view_(view) {}
 
   // Empty at the end.
   std::span<const Span> More();
 
  private:
-  static constexpr size_t kBlock = 64;
-
   // Each adds the words from `at_` on that it is sure of, and moves past them.
-  void ScanAsciiBlock();
+  void ScanAscii();
   void ScanWord();
 
   const SplitRule rule_;
   const View& view_;
   size_t at_ = 0;
   size_t count_ = 0;
-  Span words_[4 * kBlock];
+  Span words_[kMostWords];
 };
 
 }  // namespace tercet::tokenizer

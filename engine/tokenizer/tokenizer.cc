@@ -104,28 +104,29 @@ class Tokenizer::Encoder {
   }
 
   void AddWords(const View& view, std::span<const Span> words) {
+    WordCache::Probe probes[Splitter::kMostWords];
+    const View local = view;
+    for (size_t i = 0; i < words.size(); ++i)
+      probes[i] = cache_.Locate(local.text.data() + words[i].begin, words[i].end - words[i].begin,
+                                local.limit);
     for (size_t done = 0; done < words.size(); ++done) {
       Reserve((words.size() - done) * WordCache::kSlotPieces);
-      done += tracking_ ? AddCachedWords<true>(view, words.subspan(done))
-                        : AddCachedWords<false>(view, words.subspan(done));
+      done += tracking_ ? AddCachedWords<true>(view, words.subspan(done), probes + done)
+                        : AddCachedWords<false>(view, words.subspan(done), probes + done);
       if (done < words.size()) AddWord(view.Sub(words[done].begin, words[done].end));
     }
   }
 
   // Returns how many it added before one that has no slot.
   template <bool kTracking>
-  size_t AddCachedWords(const View& view, std::span<const Span> words) {
-    const char* const text = view.text.data();
-    const ptrdiff_t last_start = view.limit - text - 16;
+  size_t AddCachedWords(const View& view, std::span<const Span> words,
+                        const WordCache::Probe* probes) {
     int32_t* const ids = ids_.data();
     size_t count = count_;
     size_t done = 0;
-    for (; done < words.size(); ++done) {
-      const auto [begin, end] = words[done];
-      if (end - begin > WordCache::kSlotBytes || begin > last_start) break;
-      const WordCache::Slot* found = cache_.Find(text + begin, end - begin);
-      if (found == nullptr) break;
-      const WordCache::Slot slot = *found;
+    for (; done < words.size() && probes[done].found(); ++done) {
+      const size_t begin = words[done].begin;
+      const WordCache::Slot slot = *probes[done].slot;
       for (size_t i = 0; i < WordCache::kSlotPieces; ++i)
         ids[count + i] = static_cast<int32_t>(slot.pieces[i] & (kMaxIds - 1));
       for (size_t i = 0, at = begin; kTracking && i < slot.count(); ++i) {

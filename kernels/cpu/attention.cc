@@ -58,6 +58,11 @@ class KeyHead {
     for (size_t t = 0; t < length_; ++t) {
       const float* key = AsFloats(op.qkv) + (first_ + t) * stride_ + (op.heads + key_head) * size_;
       const float* value = key + op.key_heads * size_;
+      // Rows are too far apart for the processor to see what comes next.
+      for (size_t i = 0; i < size_; i += kPanel) {
+        for (const float* part : {key - op.heads * size_, key, value})
+          __builtin_prefetch(part + 8 * stride_ + i, 0, 2);
+      }
       float* column = keys_ + t / kPanel * kPanel * size_ + t % kPanel;
       for (size_t i = 0; i < size_; ++i) column[i * kPanel] = key[i];
       ForEachVector(size_, [&](auto d, size_t i) HWY_ATTR {

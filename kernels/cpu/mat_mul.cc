@@ -1,3 +1,8 @@
+// Otherwise GCC copies the sums around the int8 instructions, and spills them.
+#ifndef __clang__
+#pragma GCC optimize("no-tree-coalesce-vars")
+#endif
+
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
@@ -29,7 +34,7 @@ struct Int8Kind {
   using Vector = hn::Vec<Ints>;
   static constexpr size_t kRows = kDot || kLanes == kPanel ? kTileRows : 4;
 
-  // Highway 1.0 has no such product, and compilers copy the sum around the intrinsics.
+  // Highway 1.0 has no such product.
   static HWY_INLINE Vector Step(Vector sum, Vector x, Vector weights) {
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
     if constexpr (kDot) {

@@ -25,6 +25,11 @@ void PoolStrip(D d, const Pool& op, TokenRange tokens, size_t column, float* out
   for (int t = tokens.begin; t < tokens.end; ++t) {
     const size_t index = op.indices != nullptr ? op.indices[t] : t;
     const float* row = AsFloats(op.rows) + index * op.width + column;
+    if (constexpr int kAhead = 6; op.indices != nullptr && t + kAhead < tokens.end) {
+      const float* later =
+          AsFloats(op.rows) + op.indices[t + kAhead] * static_cast<size_t>(op.width) + column;
+      TERCET_UNROLL for (size_t i = 0; i < kVectors * kStep; i += 16) __builtin_prefetch(later + i);
+    }
     const auto factor = hn::Set(d, op.factors != nullptr ? op.factors[t] : 1);
     if (op.pooling == Pooling::kMax && t > tokens.begin) {
       TERCET_UNROLL for (size_t v = 0; v < kVectors; ++v) so_far[v] =

@@ -77,7 +77,7 @@ void RunJob(const CallState& call, const typename Job::Options& options,
   bool real_gpu = false;
   if constexpr (requires { options.require_real_gpu(); }) real_gpu = options.require_real_gpu();
   const CallOptions call_options = {call.options().deadline, call.options().cancelled, real_gpu,
-                                    priority};
+                                    priority, &call};
   Job::Submit(call.backend().engine, options, items, call_options, std::move(convert));
 }
 

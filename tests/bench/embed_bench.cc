@@ -1,15 +1,16 @@
 // Times calls of EmbedService, for embed_benchmark.py.
 //
-//   embed_bench ADDRESS embed|ids|offsets|query TEXTS
+//   embed_bench ADDRESS
 //
-// The file holds texts with a NUL between them. It prints the seconds from the call to its last
-// result, and the number of tokens. `query` makes a call for each text, and prints their median.
+// Each line of its input is `embed`, `ids`, `offsets` or `query`, and a file of texts with a NUL
+// between them. For each it prints the seconds from the call to its last result, and the number of
+// tokens. `query` makes a call for each text, and prints their median.
 
 #include <grpcpp/create_channel.h>
 
 #include <algorithm>
 #include <chrono>
-#include <cstdio>
+#include <iostream>
 #include <string>
 #include <vector>
 
@@ -59,21 +60,19 @@ absl::StatusOr<std::string> Queries(const std::string& address, const Texts& tex
   return Cat(times[times.size() / 2], " ", tokens);
 }
 
-absl::StatusOr<std::string> Measure(const std::string& address, std::string_view mode,
-                                    const std::string& path) {
+absl::StatusOr<std::string> Measure(Client& client, const std::string& address,
+                                    std::string_view mode, const std::string& path) {
   ASSIGN_OR_RETURN(const std::string file, ReadFile(path));
   const Texts texts = absl::StrSplit(file, '\0');
   if (mode == "query") return Queries(address, texts);
-  const auto client = Client::Connect(address);
-  RETURN_IF_ERROR(client->GetStatus().status());
   int64_t tokens = 0;
   const auto count = [&](const auto& result) { tokens += result.token_count(); };
   v1::TokenizeOptions options;
   options.set_omit_offsets(mode == "ids");
   const Clock::time_point start = Clock::now();
   RETURN_IF_ERROR(mode == "embed"
-                      ? client->Embed({}, Each<v1::EmbedInput>(texts), count)
-                      : client->Tokenize(options, Each<v1::TokenizeInput>(texts), count));
+                      ? client.Embed({}, Each<v1::EmbedInput>(texts), count)
+                      : client.Tokenize(options, Each<v1::TokenizeInput>(texts), count));
   return Cat(SecondsSince(start), " ", tokens);
 }
 
@@ -82,10 +81,13 @@ absl::StatusOr<std::string> Measure(const std::string& address, std::string_view
 
 int main(int argc, char** argv) {
   tercet::KeepFreedMemory();
-  const absl::StatusOr<std::string> line =
-      argc == 4 ? tercet::Measure(argv[1], argv[2], argv[3])
-                : tercet::Invalid("usage: embed_bench ADDRESS embed|ids|offsets|query TEXTS");
-  line.ok() ? std::puts(line->c_str())
-            : std::fprintf(stderr, "%s\n", line.status().ToString().c_str());
-  return line.ok() ? 0 : 1;
+  if (argc != 2) {
+    std::cerr << "usage: embed_bench ADDRESS\n";
+    return 1;
+  }
+  const auto client = tercet::Client::Connect(argv[1]);
+  for (std::string mode, path; std::cin >> mode >> path;) {
+    const absl::StatusOr<std::string> line = tercet::Measure(*client, argv[1], mode, path);
+    std::cout << line.value_or(line.status().ToString()) << '\n' << std::flush;
+  }
 }

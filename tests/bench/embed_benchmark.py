@@ -5,12 +5,14 @@ needs just that package, so it can be run with any version of it.
 """
 
 import argparse
+import contextlib
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -28,17 +30,31 @@ GRANITE = "ibm-granite/granite-embedding-small-english-r2"
 QUERIES = [f"{verb} a {noun} in python" for verb in ("parse", "how to read", "retry") for noun in ("json file", "url")]
 
 
-def ours(server, mode, texts, folder, tokens=None):
-    (folder / "texts").write_text("\0".join(texts), encoding="utf-8")
-    time.sleep(0.2)  # Until the peer's threads have stopped spinning.
-    command = [BUILD / "bin/embed_bench", server.address, mode, folder / "texts"]
-    seconds, counted = subprocess.run(command, check=True, capture_output=True).stdout.split()
-    assert tokens in (None, int(counted))
-    return float(seconds)
+@contextlib.contextmanager
+def tercet(folder, *flags):
+    """Gives a server, and a function that has a client time it."""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with (
+        Server("--device=cpu", *flags) as server,
+        subprocess.Popen([BUILD / "bin/embed_bench", server.address], **pipes) as client,
+    ):
+
+        def measure(mode, texts, tokens=None):
+            (folder / "texts").write_text("\0".join(texts), encoding="utf-8")
+            time.sleep(0.2)  # Until the peer's threads have stopped spinning.
+            print(mode, folder / "texts", file=client.stdin, flush=True)
+            seconds, counted = client.stdout.readline().split()
+            assert tokens in (None, int(counted))
+            return float(seconds)
+
+        yield server, measure
 
 
 def load_tokenizer(model):
     tokenizer = tokenizers.Tokenizer.from_file(hf_hub_download(model, "tokenizer.json"))
+    if hasattr(tokenizer, "compile"):  # From version 1.
+        tokenizer.padding = tokenizer.truncation = None
+        return tokenizer.compile()
     tokenizer.no_padding()
     tokenizer.no_truncation()
     return tokenizer
@@ -92,7 +108,7 @@ def bench_minilm(options, folder, precision):
     calibration = [batch[1:] for batch in padded_batches(tokenizer, texts[:64], 1)]
     found = [(name, [make() for _ in range(n)]) for name, n, make in peers(folder, precision == "int8", calibration)]
     exact = [reply["embedding"] for reply in embed(texts, "--local", "--model", MINILM, "--device=cpu")]
-    with Server("--model", MINILM, "--device=cpu", "--precision", precision) as server:
+    with tercet(folder, "--model", MINILM, "--precision", precision) as (server, ours):
         answers = {"Tercet": [reply["embedding"] for reply in embed(texts, "--server", server.address)]}
         for name, (size, runs) in best_settings(found, tokenizer, texts[:150]).items():
             answers[name] = run_peer(runs, tokenizer, texts, size)
@@ -100,7 +116,7 @@ def bench_minilm(options, folder, precision):
                 f"MiniLM {precision}",
                 tokens,
                 "tokens",
-                lambda: ours(server, "embed", texts, folder, tokens),
+                partial(ours, "embed", texts, tokens),
                 f"{name} ({len(runs)} at once, batches of {size})",
                 timed(lambda runs=runs, size=size: run_peer(runs, tokenizer, texts, size)),
                 options.rounds,
@@ -111,7 +127,7 @@ def bench_minilm(options, folder, precision):
                 return statistics.median(timed(lambda q=q: run_peer(runs, tokenizer, [q], 1))() for q in QUERIES * 20)
 
             if len(runs) == 1:
-                lone = lambda: ours(server, "query", QUERIES * 20, folder)  # noqa: E731
+                lone = partial(ours, "query", QUERIES * 20)
                 race(f"a lone query, {precision}", 1, "queries", lone, name, peer, options.rounds)
     for name, vectors in answers.items():
         cosines = [cosine(a, b) for a, b in zip(vectors, exact, strict=True)]
@@ -133,12 +149,14 @@ def fresh_sets(options):
 
 def bench_tokenizers(options, folder):
     sets = fresh_sets(options)
+    methods = {"ids": "encode_batch_fast", "offsets": "encode_batch"}
+    if hasattr(tokenizers.Tokenizer, "compile"):
+        methods = {"ids": "encode_batch"}
     for kind, model in {"WordPiece": MINILM, "BPE": GRANITE}.items():
-        for mode, method in {"ids": "encode_batch_fast", "offsets": "encode_batch"}.items():
+        for mode, method in methods.items():
             peer, name = getattr(load_tokenizer(model), method), f"tokenizers {tokenizers.__version__}"
-            with Server("--model", model, "--device=cpu") as server:
-                mine = lambda texts, mode=mode, server=server: ours(server, mode, texts, folder)  # noqa: E731
-                race_on_fresh_text(f"{kind}, {mode}", sets, mine, name, peer)
+            with tercet(folder, "--model", model) as (server, ours):
+                race_on_fresh_text(f"{kind}, {mode}", sets, partial(ours, mode), name, peer)
                 replies = tokenize(sets[0][:500], "--server", server.address)
             assert [reply["token_ids"] for reply in replies] == [list(one.ids) for one in peer(sets[0][:500])]
 
@@ -149,9 +167,8 @@ def bench_static(options, folder):
 
     sets, path = fresh_sets(options), write_static_model(folder / "static")
     peer = model2vec.StaticModel.from_pretrained(path)
-    with Server("--model", path, "--device=cpu") as server:
-        mine = lambda texts: ours(server, "embed", texts, folder)  # noqa: E731
-        race_on_fresh_text("static", sets, mine, f"model2vec {model2vec.__version__}", peer.encode)
+    with tercet(folder, "--model", path) as (server, ours):
+        race_on_fresh_text("static", sets, partial(ours, "embed"), f"model2vec {model2vec.__version__}", peer.encode)
         replies = embed(sets[0][:500], "--server", server.address)
     assert (
         min(cosine(r["embedding"], want) for r, want in zip(replies, peer.encode(sets[0][:500]), strict=True)) > 0.9999
