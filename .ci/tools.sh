@@ -10,6 +10,12 @@ install_packages clang-format-19 clang-tidy-19 libclang-rt-19-dev libomp-19-dev 
 [[ -x $tools/lint/bin/pip ]] || /usr/bin/python3 -m venv "$tools/lint"
 "$tools/lint/bin/pip" install --quiet ruff==0.17.8 mypy==2.5.0 buf-bin==1.75.0
 
+[[ -x $tools/clients/bin/pip ]] || /usr/bin/python3 -m venv "$tools/clients"
+"$tools/clients/bin/pip" install --quiet -r tests/e2e/requirements.txt
+# A link would hide the virtual environment from it.
+printf '#!/bin/bash\nexec %q -B "$@"\n' "$tools/clients/bin/python" >"$tools/bin/python-with-clients"
+chmod +x "$tools/bin/python-with-clients"
+
 [[ -x $tools/conda/bin/grpcurl ]] || micromamba create --yes --quiet -p "$tools/conda" -c conda-forge python=3.15 grpcurl
 
 # Only unpacked, since installing the package would start a Prometheus server.

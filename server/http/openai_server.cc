@@ -36,7 +36,7 @@ void Refuse(int http, const absl::Status& why, Response& reply, std::string_view
 void Refuse(const absl::Status& why, Response& reply) {
   using enum absl::StatusCode;
   switch (why.code()) {
-    case kInvalidArgument: return Refuse(400, why, reply);
+    case kInvalidArgument: return Refuse(400, openai::WithField(why), reply);
     case kNotFound: return Refuse(404, openai::InField(why, "model"), reply, "model_not_found");
     case kUnavailable: return Refuse(429, why, reply, "rate_limit_exceeded");
     case kResourceExhausted:

@@ -72,6 +72,13 @@ absl::Status InField(absl::Status status, std::string_view field) {
   return status;
 }
 
+absl::Status WithField(const absl::Status& status) {
+  for (const char* field : {"dimensions", "prompt_name", "prompt"}) {
+    if (ToStd(status.message()).starts_with(field)) return InField(status, field);
+  }
+  return status;
+}
+
 absl::StatusOr<Request> ReadRequest(std::string_view body, Overflow overflow) {
   ASSIGN_OR_RETURN(const JsonDocument document, Annotate(JsonDocument::Parse(body), "the body"));
   const Json& json = document.root();

@@ -31,6 +31,9 @@ std::string WriteModel(const ModelStatus& model, int64_t created);
 // Marks an error with the field that caused it.
 absl::Status InField(absl::Status status, std::string_view field);
 
+// The same for the engine's errors about an option, which begin with its name.
+absl::Status WithField(const absl::Status& status);
+
 // `code` may be empty.
 std::string WriteError(const absl::Status& status, std::string_view type, std::string_view code);
 

@@ -87,6 +87,16 @@ def test_a_download_fills_the_standard_cache(hub):
     assert vectors[0] == vectors[1]
 
 
+def test_pull_fills_a_cache_that_serves_elsewhere_with_no_network(hub, tmp_path):
+    good, bad, local = tercet_json("pull", "owner/tiny", "owner/absent", hub.folder, env=hub.env, expect=2)
+    assert good == {"model": "owner/tiny", "revision": COMMIT, "cache": str(hub.cache.parent)}
+    assert "the hub has no" in bad["error"] and "nothing to pull" in local["error"]
+    hub.stop()
+    moved = (tmp_path / "home").rename(tmp_path / "moved")
+    for name in ("owner/tiny", f"owner/tiny@{COMMIT}"):
+        assert hub.embed(name, HF_HOME=str(moved), HF_HUB_OFFLINE="1").returncode == 0
+
+
 def test_the_token_goes_only_to_the_hub(hub):
     hub.embed()
     assert set(hub.requests) == {(False, "Bearer secret"), (True, None)}

@@ -102,6 +102,34 @@ TEST_F(SchedulerTest, ASmallCallDoesNotWaitForALargeOne) {
   EXPECT_EQ(large.get().value().size(), 1000);
 }
 
+TEST_F(SchedulerTest, AnInteractiveCallRunsNextAndAlone) {
+  StartBusy();
+  for (int i = 0; i < 1000; ++i) Submit(lane_, 1);
+  auto query = Submit(lane_, 1, {.priority = Priority::kInteractive});
+  Resume();
+  const Result<int> result = query.get().value()[0];
+  EXPECT_EQ(result.value, 0);
+  EXPECT_EQ(result.execution.batch_size, 1);
+}
+
+TEST_F(SchedulerTest, BulkWorkGetsEveryNinthBatch) {
+  StartBusy();
+  auto bulk = Submit(lane_, 1);
+  Submit(lane_, 5000, {.priority = Priority::kInteractive});
+  Resume();
+  EXPECT_EQ(bulk.get().value()[0].value, 800);
+}
+
+TEST_F(SchedulerTest, AStreamsCallsRunInOrderAndShareOneTurn) {
+  StartBusy();
+  auto first = Submit(lane_, 10, {.stream = this});
+  auto second = Submit(lane_, 10, {.stream = this});
+  auto other = Submit(lane_, 1);
+  Resume();
+  EXPECT_EQ(other.get().value()[0].value, 1);
+  EXPECT_EQ(second.get().value()[0].value, 11);
+}
+
 TEST_F(SchedulerTest, ALargeCallRunsOnEveryWorkerAtOnce) {
   Start(2);
   lane_.hook = [this, both = std::make_shared<std::atomic<int>>(0)](std::span<Item>) {

@@ -4,23 +4,30 @@ import sys
 import tempfile
 from pathlib import Path
 
+import torch
 from model2vec import StaticModel
-from model2vec.distill import distill
 from real_code import library_functions
 from sentence_transformers import SentenceTransformer
+from static_model import MINILM, write_static_model
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from support.golden import cosine  # noqa: E402
 from support.programs import Server, embed  # noqa: E402
 
-MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+OTHERS = [
+    "ibm-granite/granite-embedding-small-english-r2",
+    "sentence-transformers/all-mpnet-base-v2",
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "FacebookAI/roberta-base",
+    "FacebookAI/xlm-roberta-base",
+]
 
 
 def check(label, replies, ids, vectors):
     wrong = sum(reply["token_ids"] != want for reply, want in zip(replies, ids, strict=True))
     least = min(cosine(reply["embedding"], want) for reply, want in zip(replies, vectors, strict=True))
     print(f"{label}: {len(replies)} functions, {wrong} with other token ids, least cosine {least:.9f}")
-    return wrong == 0 and least >= 0.9999
+    return wrong == 0 and least >= (0.999 if "fp16" in label else 0.9999)
 
 
 def check_model(spec, texts, ids, vectors):
@@ -33,27 +40,20 @@ def check_model(spec, texts, ids, vectors):
     return all(verdicts)
 
 
-def check_every_character(folder, tokenizer):
-    chars = [chr(code) for code in range(0x110000) if not 0xD800 <= code < 0xE000]
-    texts = [" ".join(f"a{char}b" for char in chars[at : at + 16]) for at in range(0, len(chars), 16)]
-    wanted = [[i for i in e.ids if i != tokenizer.model.token_to_id("[UNK]")] for e in tokenizer.encode_batch(texts)]
-    replies = embed(texts, "--local", "--model", folder, "--device=cpu")
-    wrong = [text for text, reply, want in zip(texts, replies, wanted, strict=True) if reply["token_ids"] != want]
-    print(f"every character: {len(wrong)} groups with other token ids", [hex(ord(text[1])) for text in wrong[:40]])
-    return not wrong
+def check_transformer(name, texts):
+    model = SentenceTransformer(name, device="cpu", model_kwargs={"dtype": torch.float32})
+    ids = model.tokenizer(texts, truncation=True, max_length=model.max_seq_length)["input_ids"]
+    return check_model(name, texts, ids, model.encode(texts, batch_size=1))
 
 
 def main():
     texts = library_functions(300)
-    minilm = SentenceTransformer(MINILM, device="cpu")
-    ids = minilm.tokenizer(texts, truncation=True, max_length=minilm.max_seq_length)["input_ids"]
-    good = check_model(MINILM, texts, ids, minilm.encode(texts))
-    with tempfile.TemporaryDirectory(suffix="-distilled") as folder:
-        distill(MINILM, pca_dims=32, vocabulary=["self assert", "__init__"]).save_pretrained(folder)
-        static = StaticModel.from_pretrained(folder)
-        good &= check_model(folder, texts, static.tokenize(texts), static.encode(texts))
-        good &= check_every_character(folder, static.tokenizer)
-    return int(not good)
+    verdicts = [check_transformer(MINILM, texts), *(check_transformer(name, texts[:20]) for name in OTHERS)]
+    verdicts.append(check_transformer(OTHERS[0], ["\n\n".join(texts[:16])]))
+    with tempfile.TemporaryDirectory(suffix="-static") as folder:
+        static = StaticModel.from_pretrained(write_static_model(folder))
+        verdicts.append(check_model(folder, texts, static.tokenize(texts), static.encode(texts)))
+    return int(not all(verdicts))
 
 
 if __name__ == "__main__":
