@@ -15,6 +15,8 @@ namespace tercet {
 inline void KeepFreedMemory() {
   mallopt(M_MMAP_THRESHOLD, 16 << 20);
   mallopt(M_TRIM_THRESHOLD, 32 << 20);
+  // Or each large block that is freed first sweeps up all the small ones.
+  mallopt(M_MXFAST, 0);
 }
 
 // Gives the whole pages of a range back to the system. They stay allocated, but lose their content.

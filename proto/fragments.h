@@ -27,6 +27,20 @@ std::vector<std::unique_ptr<google::protobuf::Message>> TakeLargeFields(
 void JoinFragments(std::span<google::protobuf::Message* const> parts,
                    google::protobuf::Message& whole);
 
+// Calls take(part, bytes) with `item` if it fits a message, and else with each of its fragments.
+template <typename Item, typename Take>
+void ForEachFragment(Item& item, const Take& take) {
+  const size_t bytes = item.ByteSizeLong();
+  if (bytes <= kStreamMessageBytes) return take(item, bytes);
+  for (auto& fragment : TakeLargeFields(item)) {
+    item.set_continued(true);
+    take(item, item.ByteSizeLong());
+    item = std::move(static_cast<Item&>(*fragment));
+    fragment.reset();
+  }
+  take(item, item.ByteSizeLong());
+}
+
 // Fills the repeated field of a stream's messages, and passes on each one that is full.
 template <typename Message, typename Item>
 class Packer {
@@ -37,14 +51,7 @@ class Packer {
       : items_(items), max_items_(max_items), send_(std::move(send)) {}
 
   void Add(Item item) {
-    const size_t bytes = item.ByteSizeLong();
-    if (bytes <= kStreamMessageBytes) return AddWhole(std::move(item), bytes);
-    auto fragments = TakeLargeFields(item);
-    for (auto& fragment : fragments) {
-      item.set_continued(true);
-      AddWhole(std::exchange(item, std::move(static_cast<Item&>(*fragment))));
-    }
-    AddWhole(std::move(item));
+    ForEachFragment(item, [this](Item& part, size_t bytes) { AddWhole(std::move(part), bytes); });
   }
 
   void Flush() {
@@ -55,10 +62,6 @@ class Packer {
   }
 
  private:
-  void AddWhole(Item item) {
-    const size_t bytes = item.ByteSizeLong();
-    AddWhole(std::move(item), bytes);
-  }
   void AddWhole(Item item, size_t bytes) {
     if (bytes_ + bytes > kStreamMessageBytes || (message_.*items_)()->size() == max_items_) Flush();
     (message_.*items_)()->Add(std::move(item));

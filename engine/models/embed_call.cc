@@ -72,7 +72,7 @@ absl::Status EmbedCall::CheckOptions(const ModelInfo& model) {
 
 absl::StatusOr<Tokens> EmbedCall::ToTokens(EmbedRequest::Input input, const Model& model) const {
   if (auto* text = std::get_if<std::string>(&input)) {
-    text->insert(0, prompt_);
+    if (!prompt_.empty()) text->insert(0, prompt_);
     RETURN_IF_ERROR(CheckText(model, *text));
     return model.FromText(*text, prompt_, request_.overflow);
   }

@@ -68,6 +68,12 @@ class EmbedCall : public ItemCall<Embedding> {
  public:
   EmbedCall(EmbedRequest request, CallOptions options, Done<Embedding> done);
 
+  // Until Prepare. Empty for token ids.
+  std::string_view TextOf(size_t index) const {
+    const auto* text = std::get_if<std::string>(&request_.inputs[index]);
+    return text != nullptr ? *text : std::string_view();
+  }
+
   // Turns an input into tokens. False if that has settled it.
   bool Prepare(size_t index, const Model& model);
 

@@ -98,11 +98,18 @@ class EmbedJob::TextLane : public Lane {
   absl::Status Run(std::span<Item> batch, Workspace& /*workspace*/) override {
     if (const absl::Status status = job_.Load(); !status.ok())
       return absl::FailedPreconditionError(status.message());
-    for (Item& item : batch) RunItem(item, *job_.model_);
+    for (size_t i = 0; i < batch.size(); ++i) {
+      // It was last touched by the thread that read it, a megabyte ago.
+      const std::string_view next = i + 1 < batch.size() ? TextOf(batch[i + 1]) : "";
+      for (size_t at = 0; at < std::min<size_t>(next.size(), 2048); at += 64)
+        __builtin_prefetch(&next[at], 0, 2);
+      RunItem(batch[i], *job_.model_);
+    }
     return absl::OkStatus();
   }
 
  protected:
+  virtual std::string_view TextOf(const Item& item) const = 0;
   virtual void RunItem(Item& item, const Model& model) = 0;
 
   EmbedJob& job_;
@@ -113,6 +120,10 @@ class EmbedJob::Prepare : public TextLane {
   using TextLane::TextLane;
 
  private:
+  std::string_view TextOf(const Item& item) const override {
+    return static_cast<EmbedCall&>(*item.call).TextOf(item.index);
+  }
+
   void RunItem(Item& item, const Model& model) override {
     auto& call = static_cast<EmbedCall&>(*item.call);
     if (!call.Prepare(item.index, model)) return;
@@ -126,10 +137,13 @@ class EmbedJob::Tokenize : public TextLane {
   using TextLane::TextLane;
 
  private:
+  std::string_view TextOf(const Item& item) const override {
+    return static_cast<TokenizeCall&>(*item.call).request.texts[item.index];
+  }
+
   void RunItem(Item& item, const Model& model) override {
     auto& call = static_cast<TokenizeCall&>(*item.call);
-    absl::StatusOr<Tokenization> tokens =
-        TokenizeText(model, call.request, call.request.texts[item.index]);
+    absl::StatusOr<Tokenization> tokens = TokenizeText(model, call.request, TextOf(item));
     call.results[item.index].status = tokens.status();
     if (tokens.ok()) call.results[item.index].value = *std::move(tokens);
   }

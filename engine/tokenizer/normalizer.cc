@@ -165,8 +165,10 @@ absl::Status Normalizer::AddReplace(const Json& json) {
 void Normalizer::Lowercase() { steps_.insert(steps_.begin(), {LowerCase}); }
 
 View Normalizer::Apply(View text, Rewriter (&buffers)[2]) const {
+  bool ascii = false;  // As far as is known.
   for (size_t used = 0; const Step& step : steps_) {
-    if (!step.changes_ascii && SkipAscii(text.text, 0) == text.text.size()) continue;
+    ascii = !step.changes_ascii && (ascii || SkipAscii(text.text, 0) == text.text.size());
+    if (ascii) continue;
     Rewriter& out = buffers[used++ % 2];
     out.Start(text);
     step.rewrite(text.text, out);

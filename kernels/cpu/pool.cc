@@ -25,10 +25,12 @@ void PoolStrip(D d, const Pool& op, TokenRange tokens, size_t column, float* out
   for (int t = tokens.begin; t < tokens.end; ++t) {
     const size_t index = op.indices != nullptr ? op.indices[t] : t;
     const float* row = AsFloats(op.rows) + index * op.width + column;
-    if (constexpr int kAhead = 6; op.indices != nullptr && t + kAhead < tokens.end) {
+    // A table's rows are far apart. The first strip asks for all of one, even of the next sequence.
+    if (constexpr int kAhead = 8;
+        column == 0 && op.indices != nullptr && t + kAhead < op.offsets[op.sequences]) {
       const float* later =
-          AsFloats(op.rows) + op.indices[t + kAhead] * static_cast<size_t>(op.width) + column;
-      TERCET_UNROLL for (size_t i = 0; i < kVectors * kStep; i += 16) __builtin_prefetch(later + i);
+          AsFloats(op.rows) + op.indices[t + kAhead] * static_cast<size_t>(op.width);
+      for (int i = 0; i < std::min(op.width, 512); i += 16) __builtin_prefetch(later + i, 0, 2);
     }
     const auto factor = hn::Set(d, op.factors != nullptr ? op.factors[t] : 1);
     if (op.pooling == Pooling::kMax && t > tokens.begin) {
@@ -49,6 +51,8 @@ void RunPool(const Pool& op, Context& /*context*/) {
     float* out = op.out + s * width;
     const TokenRange tokens = PooledTokens(op, s);
     size_t i = 0;
+    for (; kLanes == 16 && i + 16 * kLanes <= width; i += 16 * kLanes)
+      PoolStrip<16>(Floats(), op, tokens, i, out);
     for (; i + 8 * kLanes <= width; i += 8 * kLanes) PoolStrip<8>(Floats(), op, tokens, i, out);
     for (; i + kLanes <= width; i += kLanes) PoolStrip<1>(Floats(), op, tokens, i, out);
     for (; i < width; ++i) PoolStrip<1>(OneFloat(), op, tokens, i, out);

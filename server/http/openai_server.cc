@@ -127,9 +127,7 @@ class Routes {
         std::move(request.embed), {.cancelled = backend_.abandoned, .priority = request.priority},
         [promise](absl::StatusOr<Results> results) { promise->set_value(std::move(results)); });
     ASSIGN_OR_RETURN(const Results results, future.get());
-    std::vector<Metrics::Item> seen;
-    for (const auto& result : results) seen.push_back({result.execution, !result.status.ok()});
-    backend_.metrics.RecordItems("embed", seen);
+    backend_.metrics.RecordResults("embed", results);
     RETURN_IF_ERROR(FirstError(results));
     return openai::WriteEmbeddings(results, model, request.base64);
   }

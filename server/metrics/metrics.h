@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "engine/engine.h"
@@ -16,23 +17,31 @@ namespace tercet {
 // Thread-safe.
 class Metrics {
  public:
-  struct Item {
-    Execution execution;
-    bool failed;
-  };
-
   Metrics();
   ~Metrics();
 
   void RecordBatch(std::string_view operation, const Execution& execution);
-  void RecordItems(std::string_view operation, std::span<const Item> items);
+  template <typename Value>
+  void RecordResults(std::string_view operation, const std::vector<Result<Value>>& results) {
+    std::vector<Item> items;
+    items.reserve(results.size());
+    for (const auto& result : results) items.push_back({result.execution, !result.status.ok()});
+    RecordItems(operation, items);
+  }
   void RecordRequest(std::string_view method, absl::StatusCode code, double seconds);
 
   // The text exposition format. `engine` is null while the server starts.
   std::string Scrape(const Engine* engine) const;
 
  private:
+  struct Item {
+    const Execution& execution;
+    bool failed;
+  };
   struct Families;
+
+  void RecordItems(std::string_view operation, std::span<const Item> items);
+
   std::unique_ptr<Families> families_;
 };
 

@@ -62,6 +62,7 @@ void ToProto(const Execution& execution, v1::Execution& out) {
   out.set_precision(execution.precision.data(), execution.precision.size());
   out.set_queue_seconds(execution.queue_seconds);
   out.set_compute_seconds(execution.compute_seconds);
+  out.clear_fallback_reason();
   if (!execution.fallback_reason.empty())
     out.set_fallback_reason(RepairUtf8(execution.fallback_reason));
 }

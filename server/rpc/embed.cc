@@ -104,11 +104,11 @@ class EmbedService : public Generated::WithRawCallbackMethod_Tokenize<
   grpc::ServerUnaryReactor* Embed(grpc::CallbackServerContext* context,
                                   const grpc::ByteBuffer* request,
                                   grpc::ByteBuffer* response) override {
-    return UnaryCall<EmbedRpc, v1::EmbedRequest, v1::EmbedResponse>::Start(
-        backend_, *context, "Embed", *request, *response);
+    return UnaryCall<EmbedRpc, v1::EmbedRequest>::Start(backend_, *context, "Embed", *request,
+                                                        *response);
   }
 
-  using Stream = StreamCall<EmbedRpc, v1::StreamEmbedRequest, v1::StreamEmbedResponse>;
+  using Stream = StreamCall<EmbedRpc, v1::StreamEmbedRequest>;
   Stream::Reactor* StreamEmbed(grpc::CallbackServerContext* context) override {
     return Stream::Start(backend_, *context, "StreamEmbed");
   }
@@ -116,12 +116,11 @@ class EmbedService : public Generated::WithRawCallbackMethod_Tokenize<
   grpc::ServerUnaryReactor* Tokenize(grpc::CallbackServerContext* context,
                                      const grpc::ByteBuffer* request,
                                      grpc::ByteBuffer* response) override {
-    return UnaryCall<TokenizeRpc, v1::TokenizeRequest, v1::TokenizeResponse>::Start(
-        backend_, *context, "Tokenize", *request, *response);
+    return UnaryCall<TokenizeRpc, v1::TokenizeRequest>::Start(backend_, *context, "Tokenize",
+                                                              *request, *response);
   }
 
-  using TokenStream =
-      StreamCall<TokenizeRpc, v1::StreamTokenizeRequest, v1::StreamTokenizeResponse>;
+  using TokenStream = StreamCall<TokenizeRpc, v1::StreamTokenizeRequest>;
   TokenStream::Reactor* StreamTokenize(grpc::CallbackServerContext* context) override {
     return TokenStream::Start(backend_, *context, "StreamTokenize");
   }

@@ -14,21 +14,63 @@
 
 #include <google/protobuf/repeated_ptr_field.h>
 
+#include <algorithm>
+#include <climits>
+#include <deque>
 #include <functional>
 #include <utility>
 #include <vector>
 
 #include "base/status.h"
+#include "proto/fragments.h"
 #include "server/rpc/call_state.h"
 #include "server/rpc/wire.h"
 
 namespace tercet {
 
+// What protobuf can read, less room for the execution.
+inline constexpr size_t kMostResponseBytes = INT_MAX - (1 << 16);
+
+using Responses = std::deque<grpc::ByteBuffer>;
+
+// A stream gets messages of about kStreamMessageBytes, and a unary call just one.
 template <typename Job>
-struct Replies {
-  google::protobuf::RepeatedPtrField<typename Job::Reply> results;
-  v1::Execution last;  // Of the item that finished last.
-};
+absl::StatusOr<Responses> WriteResults(std::vector<Result<typename Job::Value>>& results,
+                                       bool stream) {
+  const auto end = [](const auto& one) {
+    return one.execution.queue_seconds + one.execution.compute_seconds;
+  };
+  v1::Execution last;
+  if (!results.empty()) ToProto(std::ranges::max_element(results, {}, end)->execution, last);
+  Responses responses;
+  ResponseWriter writer;
+  const auto add = [&](const typename Job::Reply& part, size_t bytes) {
+    if (writer.size() > 0 && writer.size() + bytes > kStreamMessageBytes)
+      responses.push_back(writer.Finish(&last));
+    writer.Add(part, bytes);
+  };
+  // One message serves them all, which saves most of a small result's allocations.
+  typename Job::Reply reply;
+  for (auto& result : results) {
+    v1::Execution* const execution = reply.release_execution();
+    reply.Clear();
+    reply.set_allocated_execution(execution);
+    result.status.ok() ? Job::ToReply(result.value, reply)
+                       : ToProto(result.status, *reply.mutable_error());
+    ToProto(result.execution, *reply.mutable_execution());
+    if (stream) {
+      ForEachFragment(reply, add);
+    } else if (const size_t bytes = reply.ByteSizeLong();
+               writer.size() + bytes < kMostResponseBytes) {
+      writer.Add(reply, bytes);
+    } else {
+      return absl::ResourceExhaustedError(
+          "results: they exceed the 2 GiB that a message can hold; use the streaming method");
+    }
+  }
+  responses.push_back(writer.Finish(results.empty() ? nullptr : &last));
+  return responses;
+}
 
 // Reads one request message, within the limits.
 template <typename Job, typename Request>
@@ -50,29 +92,15 @@ absl::StatusOr<Refusals> ReadItems(const CallState& call, grpc::ByteBuffer& byte
 template <typename Job>
 void RunJob(const CallState& call, const typename Job::Options& options,
             google::protobuf::RepeatedPtrField<typename Job::Item>& items, Refusals refusals,
-            Priority priority, std::function<void(absl::StatusOr<Replies<Job>>)> done) {
+            bool stream, Priority priority, std::function<void(absl::StatusOr<Responses>)> done) {
   using Results = std::vector<Result<typename Job::Value>>;
   Metrics& metrics = call.backend().metrics;
-  auto convert = [&metrics, refusals = std::move(refusals),
+  auto convert = [&metrics, stream, refusals = std::move(refusals),
                   done = std::move(done)](absl::StatusOr<Results> results) {
     if (!results.ok()) return done(results.status());
     for (const auto& [index, status] : refusals) (*results)[index].status = status;
-    Replies<Job> replies;
-    std::vector<Metrics::Item> seen;
-    seen.reserve(results->size());
-    const Execution* last = nullptr;
-    const auto end = [](const Execution& at) { return at.queue_seconds + at.compute_seconds; };
-    for (auto& result : *results) {
-      typename Job::Reply& reply = *replies.results.Add();
-      result.status.ok() ? Job::ToReply(result.value, reply)
-                         : ToProto(result.status, *reply.mutable_error());
-      ToProto(result.execution, *reply.mutable_execution());
-      seen.push_back({result.execution, !result.status.ok()});
-      if (last == nullptr || end(result.execution) > end(*last)) last = &result.execution;
-    }
-    if (last != nullptr) ToProto(*last, replies.last);
-    metrics.RecordItems(Job::kOperation, seen);
-    done(std::move(replies));
+    metrics.RecordResults(Job::kOperation, *results);
+    done(WriteResults<Job>(*results, stream));
   };
   bool real_gpu = false;
   if constexpr (requires { options.require_real_gpu(); }) real_gpu = options.require_real_gpu();

@@ -65,11 +65,11 @@ class ParseService : public Generated::WithRawCallbackMethod_Parse<
   grpc::ServerUnaryReactor* Parse(grpc::CallbackServerContext* context,
                                   const grpc::ByteBuffer* request,
                                   grpc::ByteBuffer* response) override {
-    return UnaryCall<ParseRpc, v1::ParseRequest, v1::ParseResponse>::Start(
-        backend_, *context, "Parse", *request, *response);
+    return UnaryCall<ParseRpc, v1::ParseRequest>::Start(backend_, *context, "Parse", *request,
+                                                        *response);
   }
 
-  using Stream = StreamCall<ParseRpc, v1::StreamParseRequest, v1::StreamParseResponse>;
+  using Stream = StreamCall<ParseRpc, v1::StreamParseRequest>;
   Stream::Reactor* StreamParse(grpc::CallbackServerContext* context) override {
     return Stream::Start(backend_, *context, "StreamParse");
   }

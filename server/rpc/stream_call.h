@@ -5,6 +5,7 @@
 
 #include <grpcpp/support/server_callback.h>
 
+#include <algorithm>
 #include <deque>
 #include <functional>
 #include <memory>
@@ -22,7 +23,7 @@ namespace tercet {
 // Each request message becomes one engine call. Several run at once, and their
 // results go out in order. Reading pauses while too much is unanswered, so a
 // client that does not read holds only a bounded amount.
-template <typename Job, typename Request, typename Response>
+template <typename Job, typename Request>
 class StreamCall : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer> {
  public:
   using Reactor = grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer>;
@@ -50,7 +51,7 @@ class StreamCall : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBu
     bool submitted = false;
     bool answered = false;
     absl::Status status;  // An error ends the stream, after the slots before it.
-    std::deque<grpc::ByteBuffer> responses;
+    Responses responses;
   };
 
   StreamCall(Backend& backend, grpc::CallbackServerContext& context, std::string_view method)
@@ -94,13 +95,21 @@ class StreamCall : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBu
 
   absl::StatusOr<std::shared_ptr<Slot>> TakeRequest() {
     Request request;
+    const size_t bytes = request_.Length();
     ASSIGN_OR_RETURN(const Refusals unreadable, ReadItems<Job>(call_, request_, request));
     if (request.has_options()) options_ = request.options();
     auto slot = std::make_shared<Slot>();
     slot->options = options_;
     const size_t limit = call_.backend().limits.item_bytes;
+    auto& items = *Job::Items(request);
+    if (item_bytes_ == 0 && unreadable.empty() && bytes + sizeof(typename Job::Item) <= limit &&
+        std::none_of(items.begin(), items.end(), std::mem_fn(&Job::Item::continued))) {
+      slot->bytes = bytes + items.size() * sizeof(typename Job::Item);
+      slot->items.Swap(&items);
+      return slot;
+    }
     auto refusal = unreadable.begin();
-    for (int index = 0; typename Job::Item & fragment : *Job::Items(request)) {
+    for (int index = 0; typename Job::Item & fragment : items) {
       const bool last = !fragment.continued();
       if (refusal != unreadable.end() && refusal->first == index) item_status_ = refusal++->second;
       ++index;
@@ -124,20 +133,11 @@ class StreamCall : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBu
   }
 
   void Submit(const std::shared_ptr<Slot>& slot, const std::shared_ptr<StreamCall>& self) {
-    RunJob<Job>(call_, slot->options, slot->items, std::move(slot->refusals), slot->priority,
-                [self, slot](absl::StatusOr<Replies<Job>> replies) {
-                  if (replies.ok()) {
-                    Packer<Response, typename Job::Reply> packer(
-                        &Response::mutable_results, Job::kMaxItems, [&](Response& full) {
-                          *full.mutable_execution() = replies->last;
-                          WriteResponse(full, slot->responses.emplace_back())
-                              .IgnoreError();  // It is small.
-                        });
-                    for (auto& result : replies->results) packer.Add(std::move(result));
-                    packer.Flush();
-                  }
+    RunJob<Job>(call_, slot->options, slot->items, std::move(slot->refusals), true, slot->priority,
+                [self, slot](absl::StatusOr<Responses> responses) {
+                  if (responses.ok()) slot->responses = std::move(*responses);
                   self->Update([&] {
-                    slot->status = replies.status();
+                    slot->status = responses.status();
                     slot->answered = true;
                   });
                 });

@@ -16,7 +16,7 @@
 namespace tercet {
 
 // Deletes itself when gRPC is done with it.
-template <typename Job, typename Request, typename Response>
+template <typename Job, typename Request>
 class UnaryCall : public grpc::ServerUnaryReactor {
  public:
   static UnaryCall* Start(Backend& backend, grpc::CallbackServerContext& context,
@@ -42,14 +42,10 @@ class UnaryCall : public grpc::ServerUnaryReactor {
                     [](const auto& item) { return item.continued(); })) {
       return Invalid(Job::kField, ": `continued` is only for streams");
     }
-    RunJob<Job>(call_, request.options(), items, std::move(refusals), Priority::kUnspecified,
-                [this, &out](absl::StatusOr<Replies<Job>> replies) {
-                  if (!replies.ok()) return Finish(call_.End(replies.status()));
-                  Response response;
-                  response.mutable_results()->Swap(&replies->results);
-                  if (!response.results().empty())
-                    response.mutable_execution()->Swap(&replies->last);
-                  Finish(call_.End(WriteResponse(response, out)));
+    RunJob<Job>(call_, request.options(), items, std::move(refusals), false, Priority::kUnspecified,
+                [this, &out](absl::StatusOr<Responses> responses) {
+                  if (responses.ok()) out.Swap(&responses->front());
+                  Finish(call_.End(responses.status()));
                 });
     return absl::OkStatus();
   }

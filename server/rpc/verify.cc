@@ -98,11 +98,11 @@ class VerifyService : public Generated::WithRawCallbackMethod_Verify<
   grpc::ServerUnaryReactor* Verify(grpc::CallbackServerContext* context,
                                    const grpc::ByteBuffer* request,
                                    grpc::ByteBuffer* response) override {
-    return UnaryCall<VerifyRpc, v1::VerifyRequest, v1::VerifyResponse>::Start(
-        backend_, *context, "Verify", *request, *response);
+    return UnaryCall<VerifyRpc, v1::VerifyRequest>::Start(backend_, *context, "Verify", *request,
+                                                          *response);
   }
 
-  using Stream = StreamCall<VerifyRpc, v1::StreamVerifyRequest, v1::StreamVerifyResponse>;
+  using Stream = StreamCall<VerifyRpc, v1::StreamVerifyRequest>;
   Stream::Reactor* StreamVerify(grpc::CallbackServerContext* context) override {
     return Stream::Start(backend_, *context, "StreamVerify");
   }

@@ -1,10 +1,11 @@
 #include "server/rpc/wire.h"
 
+#include <google/protobuf/io/coded_stream.h>
 #include <google/protobuf/unknown_field_set.h>
 #include <grpcpp/impl/codegen/proto_utils.h>
 #include <grpcpp/support/proto_buffer_reader.h>
 
-#include <climits>
+#include <algorithm>
 #include <string>
 
 #include "base/status.h"
@@ -70,15 +71,30 @@ absl::StatusOr<Refusals> ReadRequest(grpc::ByteBuffer& bytes, Message& request) 
   return refusals;
 }
 
-absl::Status WriteResponse(const Message& response, grpc::ByteBuffer& bytes) {
-  const size_t size = response.ByteSizeLong();
-  if (size >= INT_MAX)
-    return absl::ResourceExhaustedError(
-        "results: they exceed the 2 GiB that a message can hold; use the streaming method");
-  const grpc::Slice slice(size);
-  response.SerializeWithCachedSizesToArray(const_cast<uint8_t*>(slice.begin()));
-  bytes = grpc::ByteBuffer(&slice, 1);
-  return absl::OkStatus();
+void ResponseWriter::AddField(uint8_t number, const Message& value, size_t bytes) {
+  using google::protobuf::io::CodedOutputStream;
+  const size_t needed = 1 + CodedOutputStream::VarintSize64(bytes) + bytes;
+  if (slices_.empty() || used_ + needed > slices_.back().size()) {
+    CloseSlice();
+    slices_.emplace_back(std::max(needed, std::clamp<size_t>(size_, 2 << 10, 256 << 10)));
+  }
+  uint8_t* out = const_cast<uint8_t*>(slices_.back().begin()) + used_;
+  *out++ = number << 3 | 2;  // The wire type of what has a length.
+  value.SerializeWithCachedSizesToArray(CodedOutputStream::WriteVarint64ToArray(bytes, out));
+  used_ += needed;
+  size_ += needed;
+}
+
+void ResponseWriter::CloseSlice() {
+  if (!slices_.empty()) slices_.back() = slices_.back().sub(0, std::exchange(used_, 0));
+}
+
+grpc::ByteBuffer ResponseWriter::Finish(const Message* execution) {
+  if (execution != nullptr) AddField(2, *execution, execution->ByteSizeLong());
+  CloseSlice();
+  const grpc::ByteBuffer bytes(slices_.data(), slices_.size());
+  *this = {};
+  return bytes;
 }
 
 }  // namespace tercet

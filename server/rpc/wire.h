@@ -20,8 +20,24 @@ using Refusals = std::vector<std::pair<int, absl::Status>>;
 // Fills a job's request, whose field 2 holds its items, and uses up `bytes`.
 absl::StatusOr<Refusals> ReadRequest(grpc::ByteBuffer& bytes, google::protobuf::Message& request);
 
-// Fails if the message is too large for protobuf.
-absl::Status WriteResponse(const google::protobuf::Message& response, grpc::ByteBuffer& bytes);
+// Writes a job's response a result at a time, so that they need not all exist as messages.
+class ResponseWriter {
+ public:
+  // `result` has just been measured, and has `bytes`.
+  void Add(const google::protobuf::Message& result, size_t bytes) { AddField(1, result, bytes); }
+  size_t size() const { return size_; }
+
+  // Leaves the writer empty. `execution` is null if there is no result.
+  grpc::ByteBuffer Finish(const google::protobuf::Message* execution);
+
+ private:
+  void AddField(uint8_t number, const google::protobuf::Message& value, size_t bytes);
+  void CloseSlice();
+
+  std::vector<grpc::Slice> slices_;
+  size_t used_ = 0;  // Of the last slice.
+  size_t size_ = 0;
+};
 
 }  // namespace tercet
 
