@@ -18,7 +18,7 @@ OTHER_BUILDS = re.compile(r"nvcc|simulator_[at]san|sim_tsan_test|tercet_cuda_obj
 
 def check(file: str) -> bool:
     done = subprocess.run(
-        ["clang-tidy-19", "--quiet", "-p", DATABASE, file], capture_output=True, text=True, check=False
+        ["clang-tidy-22", "--quiet", "-p", DATABASE, file], capture_output=True, text=True, check=False
     )
     if done.returncode != 0:
         print(done.stdout or done.stderr, flush=True)

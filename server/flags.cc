@@ -2,7 +2,7 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <map>
+#include <set>
 #include <vector>
 
 #include "absl/strings/ascii.h"
@@ -167,7 +167,8 @@ std::optional<int> ParseFlags(int argc, char** argv, Flags& flags) {
       std::min(flags.limits.window_bytes, engine.scheduler.max_queue_bytes / 8);
   engine.models_required = !engine.models.empty();
   if (engine.models.empty()) engine.models = {kDefaultModel};
-  std::erase(engine.models, "none");
+  std::set<std::string> seen = {"none"};
+  std::erase_if(engine.models, [&](const std::string& spec) { return !seen.insert(spec).second; });
   engine.hub = HubOptions::FromEnvironment();
   engine.load_on_first_use = flags.local_socket >= 0;
   return std::nullopt;

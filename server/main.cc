@@ -150,11 +150,16 @@ absl::Status Serve(Flags flags) {
   // What a GPU had accepted can take the CPU far longer than a drain allows.
   const int cancelled =
       rpc->Drain(Clock::now() + std::chrono::seconds(flags.drain_seconds), gpu_lost);
-  if (!engine->HasRetiredGpus() || cancelled == 0) http.reset();
   Log(cancelled > 0 ? LogLevel::kWarning : LogLevel::kInfo, "stopped",
       JsonObject().Add("cancelled_calls", cancelled));
-  // Tidying up could wait for ever on a GPU that has hung.
-  if (engine->HasRetiredGpus()) std::_Exit(gpu_lost ? 1 : 0);
+  // Tidying up could wait for ever on a slow HTTP client, or on a GPU that has hung.
+  const int code = gpu_lost ? 1 : 0;
+  std::thread([code] {
+    std::this_thread::sleep_for(std::chrono::seconds(3));
+    std::_Exit(code);
+  }).detach();
+  if (!engine->HasRetiredGpus() || cancelled == 0) http.reset();
+  if (engine->HasRetiredGpus()) std::_Exit(code);
   return absl::OkStatus();
 }
 

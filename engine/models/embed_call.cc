@@ -149,20 +149,22 @@ void EmbedCall::Finish(size_t index, std::span<const float> vector, const ModelI
   const size_t whole = model.kept_dimensions > 0 ? model.kept_dimensions : vector.size();
   const size_t kept = request_.dimensions > 0 ? request_.dimensions : whole;
   const bool cut_here = request_.dimensions > 0 && kept < vector.size();
-  const bool is_unit = model.normalize && tokens.windows() == 1 && kept == vector.size();
-  const bool wants_unit =
-      request_.normalize || (model.normalize && (cut_here || tokens.windows() > 1));
-  vector = vector.first(kept);
+  const bool is_unit = model.normalize && tokens.windows() == 1;
+  // The part whose length must become 1.
+  size_t measured = model.normalize && !is_unit ? vector.size() : 0;
+  if (request_.normalize || (model.normalize && cut_here))
+    measured = is_unit && kept == vector.size() ? 0 : kept;
   std::vector<float> scaled;
-  if (wants_unit && !is_unit) {
+  if (measured > 0) {
     double squares = 0;
-    for (const double x : vector) squares += x * x;
+    for (const double x : vector.first(measured)) squares += x * x;
     const double norm = std::max(std::sqrt(squares), double{kMinNorm});
     scaled.resize(kept);
-    std::ranges::transform(vector, scaled.begin(),
+    std::ranges::transform(vector.first(kept), scaled.begin(),
                            [=](float x) { return static_cast<float>(x / norm); });
     vector = scaled;
   }
+  vector = vector.first(kept);
   Embedding& out = results[index].value;
   out.vector.assign(reinterpret_cast<const char*>(vector.data()), vector.size_bytes());
   out.token_count = static_cast<int>(tokens.ids.size());
@@ -182,7 +184,7 @@ absl::StatusOr<Tokenization> TokenizeText(const Model& model, const TokenizeRequ
                              framed && request.special_tokens);
   const size_t unseen =
       framed && !request.special_tokens ? tokenizer.prefix().size() + tokenizer.suffix().size() : 0;
-  out.too_long = out.ids.size() + unseen > model.info().max_tokens;
+  out.too_long = out.ids.size() + unseen > model.info().max_tokens || model.CutsText(text);
   out.token_count = static_cast<int>(out.ids.size());
   if (!request.ids) out.ids = std::vector<int32_t>();
   return out;

@@ -174,7 +174,8 @@ void ReadNomicBert(Settings& in, EncoderConfig& out) {
   out.epsilon = in.Epsilon(in.Either("layer_norm_epsilon", "layer_norm_eps"), 1e-12);
   out.activation = in.ActivationOf("hidden_act", "silu");
   std::ranges::fill(out.layers,
-                    Reach{in.RotaryBase(in["rope_parameters"], "rotary_emb_base", 1000)});
+                    Reach{in.RotaryBase(in["rope_parameters"],
+                                        in.Either("rope_theta", "rotary_emb_base"), 1000)});
   out.namings = {{.words = "embeddings.word_embeddings",
                   .token_types = out.token_types > 0 ? "embeddings.token_type_embeddings" : nullptr,
                   .input_norm = "emb_ln",
@@ -250,6 +251,7 @@ absl::StatusOr<EncoderConfig> EncoderConfig::FromJson(const Json& config) {
                                         config["auto_map"]["AutoModel"].text(),
                                         ", is not supported"));
   }
+  if (out.architecture != "qwen3") in.Only("is_causal", {"false"});
   ReadSizes(in, out);
   found->read(in, out);
   RETURN_IF_ERROR(in.status());

@@ -83,8 +83,14 @@ class Hub : public ModelFiles {
   absl::Status Missing(const std::string& name) const override {
     if (offline_.ok())
       return absl::NotFoundError(Cat("the hub has no ", name, " for this name and revision"));
-    return {offline_.code(),
-            Cat(name, " is not in the cache at ", options_.cache, ", and ", offline_.message())};
+    // A model that was pulled at a commit has no note of any branch.
+    std::string hint;
+    std::error_code error;
+    const fs::directory_iterator cached(root_ / "snapshots", error);
+    if (commit_.empty() && cached != fs::directory_iterator())
+      hint = Cat("; it does have ", id_, "@", cached->path().filename().string());
+    return {offline_.code(), Cat(name, " is not in the cache at ", options_.cache, ", and ",
+                                 offline_.message(), hint)};
   }
 
   void GoOffline(absl::Status why) {

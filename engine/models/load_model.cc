@@ -37,8 +37,14 @@ absl::StatusOr<std::unique_ptr<Tokenizer>> ReadTokenizer(ModelFiles& files,
                                                          const std::string& folder,
                                                          const Json& config, bool lowercase) {
   ASSIGN_OR_RETURN(const JsonFile file, files.ReadJson(folder + "tokenizer.json"));
-  if (file.root().present())
-    return Annotate(Tokenizer::FromJson(file.root(), config, lowercase), "tokenizer.json");
+  // transformers builds most tokenizers anew from their settings, but takes these as they are.
+  const std::string kind = config["tokenizer_class"].String();
+  const bool as_is = kind == "PreTrainedTokenizerFast" || kind == "TokenizersBackend";
+  const Json none;
+  if (file.root().present()) {
+    return Annotate(Tokenizer::FromJson(file.root(), as_is ? none : config, lowercase),
+                    "tokenizer.json");
+  }
   ASSIGN_OR_RETURN(const std::optional<std::string> path, files.Find(folder + "vocab.txt"));
   if (!path) return files.Require(folder + "tokenizer.json").status();
   ASSIGN_OR_RETURN(const std::string text, ReadFile(*path));
@@ -105,17 +111,7 @@ absl::StatusOr<std::unique_ptr<Model>> LoadTransformer(ModelFiles& files, const 
                                                                  {"strip_accents", kBool},
                                                                  {"tokenize_chinese_chars", kBool},
                                                                  {"truncation_side", kString}}));
-  for (const char* key : {"model_args", "tokenizer_args", "config_args", "processing_kwargs"}) {
-    if (!sentence[key].Members().empty())
-      return absl::UnimplementedError(Cat("sentence_bert_config.json: ", key, " is not supported"));
-  }
-  if (const std::string task = sentence["transformer_task"].String("feature-extraction");
-      task != "feature-extraction")
-    return absl::UnimplementedError(
-        Cat("sentence_bert_config.json: transformer_task '", task, "' is not supported"));
-  if (tokenizer_config["truncation_side"].String("right") != "right") {
-    return absl::UnimplementedError("tokenizer_config.json: truncation_side must be right");
-  }
+  RETURN_IF_ERROR(CheckTransformerModule(files, modules, sentence.root(), tokenizer_config.root()));
   const double limit =
       sentence["max_seq_length"].Double(tokenizer_config["model_max_length"].Double(kInfinity));
   ASSIGN_OR_RETURN(EncoderOptions options, ReadPoolingAndHeads(files, modules));
@@ -184,7 +180,10 @@ absl::StatusOr<std::unique_ptr<Model>> LoadModel(const std::string& spec, const 
   const std::string id = ModelName(spec);
   ASSIGN_OR_RETURN(const std::unique_ptr<ModelFiles> files,
                    HubFiles(hub, id, id == spec ? "main" : spec.substr(id.size() + 1)));
-  return LoadFrom(*files, int8);
+  absl::StatusOr<std::unique_ptr<Model>> model = LoadFrom(*files, int8);
+  if (!absl::IsDataLoss(model.status())) return model;
+  return absl::DataLossError(
+      Cat(model.status().message(), "; to fetch the model anew, delete its folder in ", hub.cache));
 }
 
 }  // namespace tercet

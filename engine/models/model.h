@@ -87,6 +87,9 @@ class Model {
   // `ids` are within the vocabulary.
   virtual absl::StatusOr<Tokens> FromIds(std::vector<int32_t> ids, Overflow overflow) const = 0;
 
+  // Whether truncation would cut `text` by its characters, whatever its tokens.
+  virtual bool CutsText(std::string_view /*text*/) const { return false; }
+
   virtual Batching batching() const = 0;
   virtual MemoryNeed Need(size_t tokens, size_t sequences, const DeviceInfo& device,
                           DType type) const = 0;

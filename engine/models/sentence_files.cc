@@ -12,6 +12,12 @@ namespace {
 
 using enum JsonType;
 
+// The setting must be absent, or be `allowed`.
+absl::Status Only(const Json& config, const char* key, const char* allowed) {
+  if (!config[key].present() || config[key].String() == allowed) return absl::OkStatus();
+  return absl::UnimplementedError(Cat(key, " ", config[key].text(), " is not supported"));
+}
+
 absl::StatusOr<Pooling> ReadPooling(const Json& config) {
   struct Mode {
     const char* name;
@@ -48,6 +54,28 @@ absl::StatusOr<Activation> ReadActivation(const std::string& name) {
   return absl::UnimplementedError(Cat("activation_function '", name, "' is not supported"));
 }
 
+absl::Status CheckActsOnPooled(const Json& config) {
+  for (const char* key : {"module_input_name", "module_output_name"})
+    RETURN_IF_ERROR(Only(config, key, "sentence_embedding"));
+  return absl::OkStatus();
+}
+
+absl::Status CheckTransformerSettings(const Json& settings) {
+  for (const char* key : {"model_args", "tokenizer_args", "config_args", "processing_kwargs",
+                          "query_length", "document_length", "query_expansion"}) {
+    const Json& value = settings[key];
+    if (value.type() == kObject ? !value.Members().empty() : value.present() && value.Bool(true))
+      return absl::UnimplementedError(Cat(key, " is not supported"));
+  }
+  if (settings["modality_config"]["message"].present())
+    return absl::UnimplementedError("modality_config.message, a chat template, is not supported");
+  const Json& text = settings["modality_config"]["text"];
+  RETURN_IF_ERROR(Only(text, "method", "forward"));
+  RETURN_IF_ERROR(Only(text, "method_output_name", "last_hidden_state"));
+  RETURN_IF_ERROR(Only(settings, "module_output_name", "token_embeddings"));
+  return Only(settings, "transformer_task", "feature-extraction");
+}
+
 absl::StatusOr<DenseHead> ReadDense(const Json& config) {
   const int64_t inputs = config["in_features"].Int().value_or(0);
   const int64_t outputs = config["out_features"].Int().value_or(0);
@@ -55,10 +83,7 @@ absl::StatusOr<DenseHead> ReadDense(const Json& config) {
     return Invalid("in_features and out_features must be integers from 1 to 65536");
   if (config["use_residual"].Bool(false))
     return absl::UnimplementedError("use_residual is not supported");
-  for (const char* key : {"module_input_name", "module_output_name"}) {
-    if (config[key].String("sentence_embedding") != "sentence_embedding")
-      return absl::UnimplementedError(Cat(key, " ", config[key].text(), " is not supported"));
-  }
+  RETURN_IF_ERROR(CheckActsOnPooled(config));
   ASSIGN_OR_RETURN(const Activation activation,
                    ReadActivation(config["activation_function"].String("torch.nn.Tanh")));
   return DenseHead{static_cast<int>(inputs), static_cast<int>(outputs), config["bias"].Bool(true),
@@ -93,6 +118,10 @@ absl::StatusOr<Modules> Modules::Read(ModelFiles& files) {
       modules.dense.push_back(path);
     } else if (is(".Normalize")) {
       modules.normalize = true;
+      if (!path.empty()) {
+        ASSIGN_OR_RETURN(const JsonFile config, files.ReadJson(path + "config.json"));
+        RETURN_IF_ERROR(Annotate(CheckActsOnPooled(config.root()), path + "config.json"));
+      }
     } else {
       return absl::UnimplementedError(
           Cat("modules.json: the module '", type, "' is not supported"));
@@ -103,6 +132,25 @@ absl::StatusOr<Modules> Modules::Read(ModelFiles& files) {
     first = false;
   }
   return modules;
+}
+
+absl::Status CheckTransformerModule(ModelFiles& files, const Modules& modules, const Json& settings,
+                                    const Json& tokenizer) {
+  RETURN_IF_ERROR(Annotate(CheckTransformerSettings(settings), "sentence_bert_config.json"));
+  RETURN_IF_ERROR(Annotate(Only(tokenizer, "truncation_side", "right"), "tokenizer_config.json"));
+  if (tokenizer["split_special_tokens"].Bool(false))
+    return absl::UnimplementedError("tokenizer_config.json: split_special_tokens is not supported");
+  ASSIGN_OR_RETURN(const auto adapter, files.Find(modules.encoder + "adapter_config.json"));
+  if (adapter) {
+    return absl::UnimplementedError(
+        "adapter_config.json: an adapter is not supported; merge it into the weights");
+  }
+  if (modules.pooling) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const auto chat, files.Find(modules.encoder + "chat_template.jinja"));
+  if (!chat && !tokenizer["chat_template"].present()) return absl::OkStatus();
+  return absl::UnimplementedError(
+      "a chat template, which sentence-transformers applies where there is no modules.json, is not "
+      "supported");
 }
 
 absl::StatusOr<EncoderOptions> ReadPoolingAndHeads(ModelFiles& files, const Modules& modules) {

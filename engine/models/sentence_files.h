@@ -24,6 +24,11 @@ struct Modules {
   bool normalize = false;
 };
 
+// Refuses what would make sentence-transformers do more with a transformer than run it on a text.
+// `settings` is sentence_bert_config.json, and `tokenizer` is tokenizer_config.json.
+absl::Status CheckTransformerModule(ModelFiles& files, const Modules& modules, const Json& settings,
+                                    const Json& tokenizer);
+
 // Fills in all but the length and the arithmetic.
 absl::StatusOr<EncoderOptions> ReadPoolingAndHeads(ModelFiles& files, const Modules& modules);
 

@@ -78,6 +78,10 @@ class StaticModel : public Model {
     return tokens;
   }
 
+  bool CutsText(std::string_view text) const override {
+    return text.size() > max_characters_ && Utf8Offset(text, max_characters_) < text.size();
+  }
+
   // A mean has no length of its own, so the one window takes everything.
   absl::StatusOr<Tokens> FromIds(std::vector<int32_t> ids, Overflow overflow) const override {
     if (ids.size() <= info_.max_tokens || overflow == Overflow::kWindows)

@@ -105,7 +105,7 @@ absl::Status Tokenizer::Measure(const Vocabulary& vocabulary) {
   for (const auto& [text, id] : vocabulary) {
     if (FindInvalidUtf8(text) != std::string::npos)
       return Invalid("entry ", id, " of the vocabulary is not UTF-8");
-    lengths.push_back(text.size());
+    lengths.push_back(CountCodePoints(text));
     id_count_ = std::max(id_count_, id + 1);
   }
   const auto middle = lengths.begin() + std::ssize(lengths) / 2;

@@ -45,7 +45,7 @@ class Tokenizer {
   int32_t unknown_id() const { return model_->unknown_id(); }
   // One more than the largest id.
   int32_t id_count() const { return id_count_; }
-  // In bytes, over the vocabulary's entries.
+  // In characters, over the vocabulary's entries.
   size_t median_entry_length() const { return median_entry_length_; }
 
  private:

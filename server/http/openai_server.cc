@@ -25,6 +25,26 @@ constexpr int kThreads = 160;
 constexpr int kMostWaiting = 128;
 constexpr char kJson[] = "application/json";
 
+// Counts the connections that have a thread or wait for one.
+class CountingPool : public httplib::ThreadPool {
+ public:
+  using Queued = decltype(std::declval<TaskQueue>().enqueue({}));  // It differs between versions.
+
+  explicit CountingPool(std::shared_ptr<std::atomic<int>> open)
+      : ThreadPool(kThreads), open_(std::move(open)) {}
+
+  Queued enqueue(std::function<void()> serve) override {
+    ++*open_;
+    return ThreadPool::enqueue([serve = std::move(serve), open = open_] {
+      serve();
+      --*open;
+    });
+  }
+
+ private:
+  const std::shared_ptr<std::atomic<int>> open_;
+};
+
 void Refuse(int http, const absl::Status& why, Response& reply, std::string_view code = "") {
   const char* type = http >= 500 ? "server_error" : "invalid_request_error";
   if (http == 429) type = "rate_limit_error";
@@ -97,7 +117,7 @@ class Routes {
       if ((size += count) <= limit) body.append(data, count);
       return size <= 4 * limit;
     });
-    if (size > limit) {
+    if (size > limit || reply.status == 413) {
       Refuse(413, Invalid("the body is larger than --max-message-bytes, which is ", limit), reply);
       return absl::StatusCode::kResourceExhausted;
     }
@@ -156,13 +176,22 @@ absl::StatusOr<std::unique_ptr<HttpListener>> StartOpenAiServer(const Flags& fla
                                                                 Backend& backend) {
   const auto routes = std::make_shared<Routes>(backend, flags.http_overflow);
   return HttpListener::Start(flags.http_listen, "--http-listen", [&](httplib::Server& server) {
-    server.new_task_queue = [] { return new httplib::ThreadPool(kThreads); };
+    const auto open = std::make_shared<std::atomic<int>>(0);
+    server.new_task_queue = [open] { return new CountingPool(open); };
+    // A connection that stays open keeps its thread from those that wait. So does a body left
+    // unread.
+    server.set_post_routing_handler([open](const Request& request, Response& reply) {
+      if (*open <= kThreads && reply.status != 413 && !request.is_multipart_form_data()) return;
+      reply.headers.erase("Keep-Alive");
+      if (!reply.has_header("Connection")) reply.set_header("Connection", "close");
+    });
     server.set_keep_alive_max_count(1000);
     server.set_keep_alive_timeout(2);
     server.set_payload_max_length(4 * flags.limits.message_bytes);
     server.Post("/v1/embeddings", [routes](const Request& request, Response& reply,
                                            const httplib::ContentReader& read) {
       if (!request.is_multipart_form_data()) return routes->Embeddings(reply, read);
+      read([](const auto& /*part*/) { return true; }, [](const char*, size_t) { return true; });
       Refuse(400, Invalid("the body must be JSON, not a form"), reply);
     });
     server.Get("/v1/models", [routes](const Request&, Response& reply) { routes->Models(reply); });
@@ -170,9 +199,11 @@ absl::StatusOr<std::unique_ptr<HttpListener>> StartOpenAiServer(const Flags& fla
       routes->OneModel(request.matches[1], reply);
     });
     server.set_error_handler(httplib::Server::Handler(ShapeError));
-    // The library would spend longer compressing vectors than the model takes to make them.
+    // The library would spend longer compressing vectors than the model takes to make them, and
+    // would cut any reply to a Range.
     server.set_pre_routing_handler([](const Request& request, Response&) {
       const_cast<Request&>(request).headers.erase("Accept-Encoding");
+      const_cast<Request&>(request).ranges.clear();
       return httplib::Server::HandlerResponse::Unhandled;
     });
   });

@@ -86,6 +86,7 @@ def test_older_files_name_their_settings_otherwise(tmp_path):
         ("qwen3", {"quantization_config": {}}, "quantization_config is not supported"),
         ("roberta", {"position_embedding_type": "rotary"}, 'position_embedding_type "rotary" is not supported'),
         ("roberta", {"auto_map": {"AutoModel": "own.Model"}}, 'own code, "own.Model", is not supported'),
+        ("roberta", {"is_causal": True}, "is_causal true is not supported"),
         ("modernbert", {"hidden_activation": "mish"}, 'hidden_activation "mish" is not supported'),
         ("modernbert", {"layer_types": ["full_attention"]}, "layer_types"),
         ("nomic_bert", {"moe_every_n_layers": 2}, "moe_every_n_layers 2 is not supported"),
@@ -122,6 +123,39 @@ def test_a_tokenizer_step_is_refused_by_name(tmp_path, changes, message):
     tokenizer = TINY["roberta"]["files"]["tokenizer.json"] | changes
     (write("roberta", tmp_path) / "tokenizer.json").write_text(json.dumps(tokenizer))
     assert message in refusal(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("file", "content", "message"),
+    [
+        ("sentence_bert_config.json", {"modality_config": {"message": {}}}, "a chat template, is not"),
+        ("sentence_bert_config.json", {"modality_config": {"text": {"method_output_name": "x"}}}, '"x" is not'),
+        ("sentence_bert_config.json", {"module_output_name": "sentence_embedding"}, "module_output_name"),
+        ("sentence_bert_config.json", {"query_length": 8}, "query_length is not supported"),
+        ("tokenizer_config.json", {"split_special_tokens": True}, "split_special_tokens is not supported"),
+        ("2_Normalize/config.json", {"module_input_name": "token_embeddings"}, "module_input_name"),
+        ("adapter_config.json", {}, "an adapter is not supported"),
+    ],
+)
+def test_a_setting_around_the_model_is_refused_by_name(tmp_path, file, content, message):
+    checkpoints.write_json(checkpoints.write_bert(tmp_path) / file, content)
+    assert message in refusal(tmp_path)
+
+
+def test_a_chat_template_is_refused_only_where_it_would_be_applied(tmp_path):
+    (write("qwen3", tmp_path) / "chat_template.jinja").write_text("{{ messages }}")
+    assert_same(embed(TEXTS, "--local", "--device=cpu", "--model", tmp_path), TINY["qwen3"]["vectors"])
+    (tmp_path / "modules.json").unlink()
+    assert "a chat template" in refusal(tmp_path)
+
+
+def test_nomic_bert_reads_rope_theta_wherever_it_stands(tmp_path):
+    models = [
+        write("nomic_bert", tmp_path / "new", rope_parameters={"rope_theta": 7.0}),
+        write("nomic_bert", tmp_path / "old", rope_parameters=None, rope_theta=7.0),
+    ]
+    new, old = (embed(TEXTS[:1], "--local", "--model", model)[0]["embedding"] for model in models)
+    assert new == old
 
 
 def test_a_missing_shard_is_named(tmp_path):

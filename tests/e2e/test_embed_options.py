@@ -110,3 +110,12 @@ def test_memory_stays_flat_over_mixed_lengths():
                 [server.metric(name) for name in ("tercet_device_memory_bytes", "process_resident_memory_bytes")]
             )
     assert seen[-1][0] == seen[0][0] and seen[-1][1] < seen[5][1] + 8e6
+
+
+def test_a_models_own_truncate_dim_cuts_after_windows_are_normalised(tmp_path):
+    options = ["--local", "--overflow=windows", "--model", checkpoints.write_bert(tmp_path)]
+    (whole,) = embed(["a b c " * 40], *options)
+    checkpoints.write_json(tmp_path / "config_sentence_transformers.json", {"truncate_dim": 5})
+    np.testing.assert_allclose(
+        embed(["a b c " * 40], *options)[0]["embedding"], unit(whole["embedding"])[:5], atol=1e-6
+    )

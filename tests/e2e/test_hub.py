@@ -112,6 +112,13 @@ def test_the_cache_serves_when_pinned_offline_or_cut_off(hub):
     assert hub.embed().returncode == 0
 
 
+def test_a_cache_says_which_commit_it_has_and_how_to_mend_it(hub):
+    hub.embed(f"owner/tiny@{COMMIT}")
+    assert f"it does have owner/tiny@{COMMIT}" in hub.embed(HF_HUB_OFFLINE="1").stderr
+    (hub.cache / "snapshots" / COMMIT / "model.safetensors").write_bytes(b"cut")
+    assert f"delete its folder in {hub.cache.parent}" in hub.embed().stderr
+
+
 def test_a_cache_that_another_client_half_filled_is_not_trusted(hub):
     hub.embed()
     (hub.cache / "snapshots" / COMMIT / "modules.json").unlink()

@@ -1,6 +1,7 @@
 """OpenAI's routes, through plain HTTP and through the clients that people have."""
 
 import base64
+import contextlib
 import http.client
 import json
 import signal
@@ -91,6 +92,52 @@ def test_other_routes(server):
     assert status == 404 and "POST /v1/embeddings" in reply["error"]["message"]
     done = run("tercetd", "--model=none", "--listen=127.0.0.1:0", "--metrics-listen=off", "--http-listen", server.http)
     assert done.returncode == 1 and "(--http-listen): is it in use" in done.stderr
+
+
+def test_a_refused_body_or_a_range_does_not_spoil_the_next_reply(server):
+    connection = http.client.HTTPConnection(server.http, timeout=120)
+    form = '--x\r\nContent-Disposition: form-data; name="input"\r\n\r\n' + "a" * 9999 + "\r\n--x--\r\n"
+    for body, headers, status in [
+        (form, {"Content-Type": "multipart/form-data; boundary=x"}, 400),
+        (" " * (9 << 20), {}, 413),
+        ('{"input": "x"}', {"Range": "bytes=0-5"}, 200),
+    ]:
+        connection.request("POST", "/v1/embeddings", body, headers)
+        reply = connection.getresponse()
+        assert (reply.status, "error" in json.load(reply)) == (status, status != 200)
+
+
+def test_busy_connections_make_room_for_a_new_one(server):
+    def ask(connection):
+        connection.request("GET", "/v1/models")
+        with connection.getresponse() as reply:
+            return reply.read() and reply.will_close
+
+    connections = [http.client.HTTPConnection(server.http, timeout=120) for _ in range(160)]
+    for connection in connections:
+        ask(connection)
+    with ThreadPoolExecutor() as pool:
+        late = pool.submit(call, server, route="/v1/models")
+        wait_until(lambda: any(ask(connection) for connection in connections if connection.sock) or late.done())
+        assert late.result()[0] == 200
+    for connection in connections:
+        connection.close()
+
+
+def test_a_slow_upload_does_not_keep_the_server_from_stopping():
+    with Server(HTTP, "--model=mock:static", "--model=mock:static", "--device=cpu", "--drain-seconds=0") as server:
+        assert len(call(server, route="/v1/models")[1]["data"]) == 1
+        connection = http.client.HTTPConnection(server.http)
+        connection.request("POST", "/v1/embeddings", " ", {"Content-Length": "999999"})
+        call(server, route="/v1/models")
+        server.process.send_signal(signal.SIGTERM)
+
+        def stopped():
+            with contextlib.suppress(OSError):
+                connection.send(b" ")
+            return server.process.poll() == 0
+
+        wait_until(stopped)
 
 
 def test_a_full_queue_gives_429_and_a_drain_finishes_what_it_took():

@@ -60,3 +60,20 @@ def test_huge_runs_finish(tmp_path, name):
     checkpoints.write_described(tmp_path, FILES[name])
     replies = embed(texts, "--local", "--model", tmp_path, "--device=cpu", "--timeout=120")
     assert all(reply["token_count"] <= 200 for reply in replies) and replies[2]["truncated"]
+
+
+def test_the_generic_tokenizer_class_takes_its_file_as_it_is(tmp_path):
+    settings = {"tokenizer_class": "PreTrainedTokenizerFast", "do_lower_case": False}
+    checkpoints.write_json(checkpoints.write_bert(tmp_path) / "tokenizer_config.json", settings)
+    assert tokenize(["DEF"], "--local", "--model", tmp_path)[0]["token_ids"] == ids("[CLS]", "def", "[SEP]")
+
+
+def test_a_static_model_cuts_text_by_the_characters_of_its_median_entry(tmp_path):
+    checkpoints.write_static(tmp_path, {"max_length": 10})
+    tokenizer = checkpoints.tokenizer_json() | {"post_processor": None}
+    entries = [*checkpoints.SPECIALS, "a", *(chr(0x430 + i) + "ж" for i in range(30))]
+    tokenizer["model"]["vocab"] = {text: i for i, text in enumerate(entries)}
+    checkpoints.write_json(tmp_path / "tokenizer.json", tokenizer)
+    texts = [" " * 19 + "a", " " * 20 + "a"]
+    assert [reply["truncated"] for reply in embed(texts, "--local", "--model", tmp_path)] == [False, True]
+    assert [reply["too_long"] for reply in tokenize(texts, "--local", "--model", tmp_path)] == [False, True]
