@@ -19,6 +19,7 @@ UBreakIterator* GraphemesOf(std::string_view text) {
   thread_local const icu::LocalUBreakIteratorPointer iterator(
       ubrk_open(UBRK_CHARACTER, "", nullptr, 0, &error));
   UText wrapped = UTEXT_INITIALIZER;
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): it is given the size.
   utext_openUTF8(&wrapped, text.data(), std::ssize(text), &error);
   if (iterator.isValid() != 0) ubrk_setUText(iterator.getAlias(), &wrapped, &error);
   utext_close(&wrapped);
@@ -41,7 +42,7 @@ absl::StatusOr<CharacterMap> CharacterMap::FromBase64(const std::string& encoded
   }
   if (map.units_.empty() || FindInvalidUtf8(map.results_) != std::string::npos)
     return Invalid("the normalizer's precompiled_charsmap is damaged");
-  for (char c = 0; c < 127; ++c) map.plain_[static_cast<int>(c)] = c != '\r' && !map.Find({&c, 1});
+  for (char c = 0; c < 127; ++c) map.plain_[static_cast<uint8_t>(c)] = c != '\r' && !map.Find({&c, 1});
   return map;
 }
 

@@ -114,7 +114,8 @@ class Routes {
     std::string body;
     size_t size = 0;
     const bool whole = read([&](const char* data, size_t count) {
-      if ((size += count) <= limit) body.append(data, count);
+      size += count;
+      if (size <= limit) body.append(data, count);
       return size <= 4 * limit;
     });
     if (size > limit || reply.status == 413) {

@@ -127,6 +127,7 @@ TEST_F(SchedulerTest, AStreamsCallsRunInOrderAndShareOneTurn) {
   auto other = Submit(lane_, 1);
   Resume();
   EXPECT_EQ(other.get().value()[0].value, 1);
+  EXPECT_TRUE(first.get().ok());
   EXPECT_EQ(second.get().value()[0].value, 11);
 }
 

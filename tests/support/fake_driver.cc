@@ -23,7 +23,7 @@ extern "C" {
 
 int cuInit(unsigned /*flags*/) {
   const char* result = std::getenv("FAKE_CUINIT");
-  return result == nullptr ? 0 : std::atoi(result);
+  return result == nullptr ? 0 : static_cast<int>(std::strtol(result, nullptr, 10));
 }
 int cuDriverGetVersion(int* version) { return Give(version, 12040); }
 
