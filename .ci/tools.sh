@@ -5,7 +5,7 @@
 source scripts/packages.sh
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/tercet-ci
 mkdir -p "$tools/bin"
-install_packages clang-format-19 clang-22 clang-tidy-22 libclang-rt-22-dev libomp-22-dev python3-venv shellcheck git
+install_packages chromium clang-format-19 clang-22 clang-tidy-22 libclang-rt-22-dev libomp-22-dev python3-venv shellcheck git
 
 [[ -x $tools/lint/bin/pip ]] || /usr/bin/python3 -m venv "$tools/lint"
 "$tools/lint/bin/pip" install --quiet ruff==0.17.8 mypy==2.5.0 buf-bin==1.75.0

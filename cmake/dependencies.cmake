@@ -13,11 +13,14 @@ find_package(ICU REQUIRED COMPONENTS uc)
 pkg_check_modules(gmp REQUIRED IMPORTED_TARGET gmp)
 pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy)
 pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
+pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 # These packages' own CMake files ask for parts that are not used here.
 find_library(DNNL_LIBRARY dnnl REQUIRED)
 find_library(PROMETHEUS_LIBRARY prometheus-cpp-core REQUIRED)
 find_library(BOOST_CONTEXT_LIBRARY boost_context REQUIRED)
+find_library(STEMMER_LIBRARY stemmer REQUIRED)
 find_file(HEALTH_PROTO grpc/health/v1/health.proto PATHS /usr/share/grpc-proto REQUIRED)
 # oneDNN's threads are those of GNU OpenMP, whatever the compiler.
 add_library(onednn INTERFACE)

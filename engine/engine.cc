@@ -4,9 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "absl/strings/str_join.h"
 #include "base/status.h"
-#include "base/utf8.h"
 #include "engine/models/load_model.h"
 #include "engine/scheduler/cpu_count.h"
 #include "kernels/backends.h"
@@ -82,8 +80,15 @@ absl::Status Engine::Start() {
   }
   Scheduler::Options scheduling = options_.scheduler;
   scheduling.fallback_reason = std::string(fallback_.message());
+  const bool only_cpu = std::ssize(workspaces) == pools_[0].workers;
   scheduler_ = std::make_unique<Scheduler>(std::move(scheduling), std::move(workspaces));
-  return absl::OkStatus();
+  workers_.reset(new Workers{*scheduler_,
+                             Admission(options_.scheduler.max_queue_bytes),
+                             {*scheduler_, models_, options_.on_embedded}});
+  ASSIGN_OR_RETURN(std::unique_ptr<Workspace> disk, Workspace::Create(*pools_[0].device));
+  collections_ =
+      std::make_unique<Collections>(*workers_, options_.store, only_cpu, std::move(disk));
+  return options_.opens_store ? collections_->catalog().List().status() : absl::OkStatus();
 }
 
 absl::Status Engine::OpenGpus() {
@@ -151,27 +156,14 @@ void Engine::Parse(ParseRequest request, CallOptions options, Done<python::Parse
   parse_.Submit(*scheduler_, std::move(request), std::move(options), std::move(done));
 }
 
-absl::StatusOr<EmbedJob*> Engine::FindModel(const std::string& name) const {
-  if (models_.empty())
-    return absl::FailedPreconditionError(
-        "the server has no model: it was started with --model none");
-  for (const auto& model : models_) {
-    if (name.empty() || model->IsCalled(name)) return model.get();
-  }
-  const auto list = [](std::string* out, const auto& model) { out->append(model->status().name); };
-  return absl::NotFoundError(Cat("the model '", Utf8Prefix(name, 200),
-                                 "' is not served; the server has ",
-                                 absl::StrJoin(models_, ", ", list)));
-}
-
 void Engine::Embed(EmbedRequest request, CallOptions options, Done<Embedding> done) {
-  const absl::StatusOr<EmbedJob*> job = FindModel(request.model);
+  const absl::StatusOr<EmbedJob*> job = FindModel(models_, request.model);
   if (!job.ok()) return done(job.status());
   (*job)->Submit(*scheduler_, std::move(request), std::move(options), std::move(done));
 }
 
 void Engine::Tokenize(TokenizeRequest request, CallOptions options, Done<Tokenization> done) {
-  const absl::StatusOr<EmbedJob*> job = FindModel(request.model);
+  const absl::StatusOr<EmbedJob*> job = FindModel(models_, request.model);
   if (!job.ok()) return done(job.status());
   (*job)->Submit(*scheduler_, std::move(request), std::move(options), std::move(done));
 }
@@ -205,7 +197,8 @@ EngineStatus Engine::Status() const {
                          .runtime_version = runtime_version_,
                          .fallback = retired.ok() ? fallback_ : retired,
                          .queues = scheduler_->Queues(),
-                         .parse = parse_.Status()};
+                         .parse = parse_.Status(),
+                         .collections = collections_->catalog().usage()};
   std::vector<const DeviceInfo*> computing;  // Those that run device work.
   for (const Pool& pool : pools_) {
     if (status.devices.emplace_back(StatusOf(pool, retired)).error.ok())
@@ -218,7 +211,7 @@ EngineStatus Engine::Status() const {
   for (const DeviceInfo* device : computing) {
     // Broken files and JSON are always the CPU's.
     if (device->shares_host_memory || status.parse.uses_gpu) place("parse", "", *device, false);
-    place("verify", "", *device, false);
+    for (const char* operation : {"verify", "search"}) place(operation, "", *device, false);
   }
   if (computing.size() > 1) computing.erase(computing.begin());
   for (const auto& job : models_) {

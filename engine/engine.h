@@ -1,4 +1,4 @@
-// The three jobs behind one interface, in plain C++. It knows no gRPC, protobuf or Prometheus.
+// The jobs behind one interface, in plain C++. It knows no gRPC, protobuf or Prometheus.
 
 #ifndef TERCET_ENGINE_ENGINE_H_
 #define TERCET_ENGINE_ENGINE_H_
@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "engine/collections/collections.h"
 #include "engine/execution.h"
 #include "engine/models/embed_job.h"
 #include "engine/python/parse_job.h"
@@ -35,7 +36,10 @@ struct EngineOptions {
   bool int8 = false;              // Of transformers, where there is no GPU.
   Clock::duration gpu_timeout = kDefaultStreamTimeout;
   bool require_real = false;
-  std::string system_root;  // Stands for "/" in tests.
+  std::string system_root;         // Stands for "/" in tests.
+  std::string store;               // A SQLite file.
+  bool opens_store = false;        // At the start, if it exists, and not on first use.
+  Embedder::Observer on_embedded;  // For other jobs' texts.
   ParseSettings parse;
   Scheduler::Options scheduler;
 };
@@ -76,6 +80,7 @@ struct EngineStatus {
   std::vector<Placement> placements;
   std::vector<Scheduler::QueueStatus> queues;
   ParseStatus parse;
+  Usage collections;  // Those in memory.
 };
 
 // Thread-safe. No method but Create and the destructor waits for work.
@@ -87,6 +92,10 @@ class Engine {
   void Embed(EmbedRequest request, CallOptions options, Done<Embedding> done);
   void Tokenize(TokenizeRequest request, CallOptions options, Done<Tokenization> done);
   void Verify(VerifyRequest request, CallOptions options, Done<Comparison> done);
+
+  // For the functions of engine/collections/. Their calls must end before the engine does.
+  Workers& workers() { return *workers_; }
+  Collections& collections() { return *collections_; }
 
   EngineStatus Status() const;
   bool HasRetiredGpus() const { return retired_at_start_ || !scheduler_->retired().ok(); }
@@ -104,7 +113,6 @@ class Engine {
   explicit Engine(EngineOptions options);
   absl::Status Start();
   absl::Status OpenGpus();
-  absl::StatusOr<EmbedJob*> FindModel(const std::string& name) const;
   absl::Status PrepareGpu(Pool& gpu, Workspaces& workspaces);
   MemoryNeed NeedOf(const Pool& pool) const;
   absl::Status AddWorkers(const Pool& pool, Workspaces& workspaces) const;
@@ -119,7 +127,9 @@ class Engine {
   absl::Status fallback_;
   ParseJob parse_;
   VerifyJob verify_;
-  std::vector<std::unique_ptr<EmbedJob>> models_;
+  EmbedJobs models_;
+  std::unique_ptr<Workers> workers_;
+  std::unique_ptr<Collections> collections_;
   std::unique_ptr<Scheduler> scheduler_;  // Last, so that it drains while the rest still lives.
 };
 

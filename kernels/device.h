@@ -12,6 +12,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "kernels/op.h"
 
@@ -43,6 +44,9 @@ class Stream {
   // Waits for every op, and reports the first failure since the last Finish. After
   // DEADLINE_EXCEEDED the stream has hung: neither it nor its buffers may be used again.
   virtual absl::Status Finish(Clock::time_point deadline) = 0;
+
+  // Calls `part` on ranges that cover [0, count), on the host, with the threads that help.
+  virtual void Share(size_t count, absl::FunctionRef<void(size_t, size_t)> part) { part(0, count); }
 
   // The one method for other threads. On the CPU, it lends the calling thread to this
   // stream's ops for as long as `go_on` holds.

@@ -18,6 +18,7 @@
 #include "kernels/ops/parse_files.h"
 #include "kernels/ops/pool.h"
 #include "kernels/ops/rotate.h"
+#include "kernels/ops/top_k.h"
 
 namespace tercet {
 
@@ -25,11 +26,11 @@ namespace tercet {
 // are at least 1. Its `type` is that of its untyped arrays: float32, or on a GPU
 // also float16 or bfloat16. Sums are always taken in float32.
 using Op = std::variant<Copy, GatherTokens, MatMul, BiasActivation, AddNorm, Attention, Pool,
-                        CompareTensors, ParseFiles, Rotate>;
+                        CompareTensors, ParseFiles, Rotate, TopK>;
 
 inline constexpr std::array<const char*, std::variant_size_v<Op>> kOpNames = {
-    "Copy",      "GatherTokens", "MatMul",         "BiasActivation", "AddNorm",
-    "Attention", "Pool",         "CompareTensors", "ParseFiles",     "Rotate"};
+    "Copy", "GatherTokens",   "MatMul",     "BiasActivation", "AddNorm", "Attention",
+    "Pool", "CompareTensors", "ParseFiles", "Rotate",         "TopK"};
 
 // Thread-safe.
 struct OpTotals {

@@ -7,3 +7,8 @@ lint:
     - COMMENT_FIELD
     - COMMENT_RPC
     - COMMENT_SERVICE
+  # Their streaming methods share the messages of the unary ones.
+  ignore_only:
+    RPC_REQUEST_RESPONSE_UNIQUE: &whole [tercet/v1/collections.proto, tercet/v1/vectors.proto]
+    RPC_REQUEST_STANDARD_NAME: *whole
+    RPC_RESPONSE_STANDARD_NAME: *whole

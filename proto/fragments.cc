@@ -28,6 +28,12 @@ class Splitter {
   }
 
  private:
+  // The fragment that a repeated field's elements are going into.
+  struct Filling {
+    Message* fragment = nullptr;
+    size_t bytes = 0;
+  };
+
   void Visit(Message& message) {
     const auto& reflection = *message.GetReflection();
     Path fields;
@@ -35,6 +41,7 @@ class Splitter {
     for (const FieldDescriptor* field : fields) {
       if (field->is_repeated()) {
         if (field->cpp_type() == FieldDescriptor::CPPTYPE_INT32) TakeIds(message, field);
+        if (field->cpp_type() == FieldDescriptor::CPPTYPE_STRING) TakeStrings(message, field);
         if (field->cpp_type() == FieldDescriptor::CPPTYPE_MESSAGE) TakeMessages(message, field);
       } else if (field->cpp_type() == FieldDescriptor::CPPTYPE_STRING) {
         TakeText(message, field);
@@ -75,21 +82,34 @@ class Splitter {
     reflection.ClearField(&message, field);
   }
 
-  void TakeMessages(Message& message, const FieldDescriptor* field) {
+  void TakeStrings(Message& message, const FieldDescriptor* field) {
     const auto& reflection = *message.GetReflection();
-    Message* fragment = nullptr;
-    size_t bytes = 0;
+    Filling filling;
     for (int i = 0; i < reflection.FieldSize(message, field); ++i) {
-      Message& element = *reflection.MutableRepeatedMessage(&message, field, i);
-      const size_t size = element.ByteSizeLong() + 8;  // With its tag and length.
-      if (fragment == nullptr || bytes + size > kChunkBytes) {
-        fragment = &NewFragment();
-        bytes = 0;
-      }
-      bytes += size;
-      element.GetReflection()->Swap(&element, reflection.AddMessage(fragment, field));
+      std::string text = reflection.GetRepeatedString(message, field, i);
+      Message& fragment = WithRoom(text.size(), filling);
+      reflection.AddString(&fragment, field, std::move(text));
     }
     reflection.ClearField(&message, field);
+  }
+
+  void TakeMessages(Message& message, const FieldDescriptor* field) {
+    const auto& reflection = *message.GetReflection();
+    Filling filling;
+    for (int i = 0; i < reflection.FieldSize(message, field); ++i) {
+      Message& element = *reflection.MutableRepeatedMessage(&message, field, i);
+      Message& fragment = WithRoom(element.ByteSizeLong(), filling);
+      element.GetReflection()->Swap(&element, reflection.AddMessage(&fragment, field));
+    }
+    reflection.ClearField(&message, field);
+  }
+
+  Message& WithRoom(size_t size, Filling& filling) {
+    size += 8;  // With its tag and length.
+    if (filling.fragment == nullptr || filling.bytes + size > kChunkBytes)
+      filling = {&NewFragment(), 0};
+    filling.bytes += size;
+    return *filling.fragment;
   }
 
   // Adds a fragment, and returns its counterpart of the message being visited.
@@ -105,10 +125,38 @@ class Splitter {
   std::vector<std::unique_ptr<Message>> fragments_;
 };
 
+void SetContinued(Message& message, bool value) {
+  message.GetReflection()->SetBool(&message, message.GetDescriptor()->FindFieldByName("continued"),
+                                   value);
+}
+
 }  // namespace
 
 std::vector<std::unique_ptr<Message>> TakeLargeFields(Message& item) {
   return Splitter(item).Run();
+}
+
+bool IsSet(const Message& message, const char* name) {
+  const FieldDescriptor* field = message.GetDescriptor()->FindFieldByName(name);
+  return field != nullptr && message.GetReflection()->GetBool(message, field);
+}
+
+std::vector<std::unique_ptr<Message>> Fragments(std::unique_ptr<Message> whole) {
+  std::vector<std::unique_ptr<Message>> parts;
+  if (whole->ByteSizeLong() > kStreamMessageBytes) parts = TakeLargeFields(*whole);
+  parts.insert(parts.begin(), std::move(whole));
+  for (size_t i = 0; i + 1 < parts.size(); ++i) SetContinued(*parts[i], true);
+  return parts;
+}
+
+std::unique_ptr<Message> Joined(std::vector<std::unique_ptr<Message>> fragments) {
+  if (fragments.size() == 1) return std::move(fragments[0]);
+  std::unique_ptr<Message> whole(fragments[0]->New());
+  std::vector<Message*> parts(fragments.size());
+  std::ranges::transform(fragments, parts.begin(), &std::unique_ptr<Message>::get);
+  JoinFragments(parts, *whole);
+  SetContinued(*whole, false);
+  return whole;
 }
 
 void JoinFragments(std::span<Message* const> parts, Message& whole) {

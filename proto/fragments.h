@@ -27,6 +27,15 @@ std::vector<std::unique_ptr<google::protobuf::Message>> TakeLargeFields(
 void JoinFragments(std::span<google::protobuf::Message* const> parts,
                    google::protobuf::Message& whole);
 
+// Whether a message has a bool of this name, and it is true.
+bool IsSet(const google::protobuf::Message& message, const char* name);
+
+// For messages that have `continued`: one as the parts that a stream carries, and back again.
+std::vector<std::unique_ptr<google::protobuf::Message>> Fragments(
+    std::unique_ptr<google::protobuf::Message> whole);
+std::unique_ptr<google::protobuf::Message> Joined(
+    std::vector<std::unique_ptr<google::protobuf::Message>> fragments);
+
 // Calls take(part, bytes) with `item` if it fits a message, and else with each of its fragments.
 template <typename Item, typename Take>
 void ForEachFragment(Item& item, const Take& take) {

@@ -57,6 +57,14 @@ std::string CheckAddress(const std::string& address) {
   return good ? "" : "it must be HOST:PORT or unix:PATH";
 }
 
+// Empty if there is no home folder.
+std::string DefaultStore() {
+  const std::string data = GetEnv("XDG_DATA_HOME");
+  if (data.starts_with('/')) return data + "/tercet/store.db";
+  const std::string home = GetEnv("HOME");
+  return home.empty() ? "" : home + "/.local/share/tercet/store.db";
+}
+
 // The flags that the environment sets and the command line does not. CLI11 can do
 // this, but some versions pass over a bad value in silence.
 std::vector<std::string> FlagsFromEnvironment(const CLI::App& app) {
@@ -106,6 +114,9 @@ std::optional<int> ParseFlags(int argc, char** argv, Flags& flags) {
                  "The arithmetic of transformers: fp16 and bf16 on a GPU, int8 with none. auto is "
                  "fp16 on a GPU, and fp32 on the CPU")
       ->check(CLI::IsMember({"auto", "fp32", "fp16", "bf16", "int8"}));
+  app.add_option("--store", engine.store,
+                 "The SQLite file of the collections; it is made with the first one")
+      ->default_str("~/.local/share/tercet/store.db");
   app.add_option("--cpu-workers", engine.cpu_workers,
                  "Threads of the CPU pool; 0 for one on each usable core")
       ->check(CLI::Range(0, 1024));
@@ -155,6 +166,8 @@ std::optional<int> ParseFlags(int argc, char** argv, Flags& flags) {
     if (engine.models.size() > 1 && std::ranges::count(engine.models, "none") > 0) {
       throw CLI::ValidationError("--model", "none cannot be given with other models");
     }
+    if (engine.store.find("://") != std::string::npos)
+      throw CLI::ValidationError("--store", "it must be a file's path");
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
   }
@@ -171,6 +184,8 @@ std::optional<int> ParseFlags(int argc, char** argv, Flags& flags) {
   std::erase_if(engine.models, [&](const std::string& spec) { return !seen.insert(spec).second; });
   engine.hub = HubOptions::FromEnvironment();
   engine.load_on_first_use = flags.local_socket >= 0;
+  engine.opens_store = !engine.store.empty() && !engine.load_on_first_use && flags.doctor.empty();
+  if (engine.store.empty()) engine.store = DefaultStore();
   return std::nullopt;
 }
 

@@ -119,6 +119,7 @@ absl::Status Serve(Flags flags) {
   flags.engine.scheduler.on_batch = [&](std::string_view operation, const Execution& at) {
     metrics.RecordBatch(operation, at);
   };
+  flags.engine.on_embedded = [&](const auto& results) { metrics.RecordResults("embed", results); };
   flags.engine.scheduler.on_retire = [&](const absl::Status& why) {
     Log(LogLevel::kError, "CUDA is retired, and its work moves to the CPU", Explain(why));
     if (flags.engine.device == DeviceChoice::kAuto) return;
@@ -170,6 +171,7 @@ int main(int argc, char** argv) {
   tercet::Flags flags;
   if (const std::optional<int> code = tercet::ParseFlags(argc, argv, flags)) return *code;
   std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then an error, like a full disk.
   tercet::KeepFreedMemory();
   if (!flags.doctor.empty()) tercet::RunDoctor(flags);
   if (!flags.pull.empty()) return tercet::RunPull(flags);

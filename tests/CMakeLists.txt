@@ -43,7 +43,7 @@ discover(client_test PROPERTIES TIMEOUT 300)
 add_executable(parse_bench bench/parse_bench.cc)
 target_link_libraries(parse_bench PRIVATE tercet_engine)
 
-foreach(job embed verify)
+foreach(job embed search verify)
   add_executable(${job}_bench bench/${job}_bench.cc)
   target_compile_options(${job}_bench PRIVATE -O2)
   target_link_libraries(${job}_bench PRIVATE tercet_client)

@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include <CLI/CLI.hpp>
 #include <cstdio>
 #include <functional>
 #include <memory>
@@ -11,70 +10,16 @@
 #include "base/allocator.h"
 #include "base/file.h"
 #include "base/status.h"
-#include "base/utf8.h"
-#include "client/cli/commands.h"
+#include "client/cli/arguments.h"
 #include "client/cli/output.h"
 #include "client/cpp/local_server.h"
 
 namespace tercet::cli {
 namespace {
 
-struct Arguments {
-  std::string server = "127.0.0.1:50051";
-  bool local = false;
-  bool json = false;
-  double timeout = 0;
-  std::string device;
-  std::string model;
-  std::string precision;
-  std::string parse_device;
-  bool require_gpu = false;
-  BenchCommand bench;
-  ParseCommand parse;
-  ApiCommand api;
-  EmbedCommand embed;
-  TokenizeCommand tokenize;
-  std::vector<std::string> pull;
-  CompareCommand compare;
-  StatusCommand status;
-  std::function<absl::StatusOr<ExitCode>(Client&)> run;
-  std::vector<std::string> errand;  // Flags for tercetd, if it is to do the job itself.
-};
-
-// Adds a command, with the options that all of them take.
-template <typename Command>
-CLI::App& AddCommand(CLI::App& app, const char* name, const char* help, const Command& command,
-                     Arguments& arguments) {
-  CLI::App& sub = *app.add_subcommand(name, help);
-  auto* server =
-      sub.add_option("--server", arguments.server, "The server's address; also TERCET_SERVER")
-          ->capture_default_str();
-  auto* local = sub.add_flag("--local", arguments.local, "Start a private server for this command")
-                    ->excludes(server);
-  sub.add_option("--device", arguments.device, "The private server's device")
-      ->check(CLI::IsMember({"auto", "cpu", "cuda", "cuda-sim"}))
-      ->needs(local);
-  sub.add_option("--precision", arguments.precision, "The private server's precision")
-      ->needs(local);
-  sub.add_flag("--json", arguments.json, "Print one JSON object a line");
-  sub.add_option("--timeout", arguments.timeout, "Give up after this many seconds")
-      ->check(CLI::Range(0.001, 1e7).description(""));
-  sub.callback([&] {
-    arguments.run = [&](Client& client) { return Run(command, client, arguments.json); };
-  });
-  return sub;
-}
-
 // What the commands that read Python share.
 void AddSourceOptions(CLI::App& sub, ParseCommand& parse, Arguments& arguments) {
-  sub.add_option("paths", parse.search.paths, "Files, folders, or - for standard input")
-      ->required();
-  sub.add_option("--exclude", parse.search.excludes,
-                 "Also pass over these patterns, as in .gitignore")
-      ->delimiter(',')
-      ->allow_extra_args(false);
-  sub.add_flag("--no-ignore", parse.search.no_ignore,
-               "Look in virtual environments, tools' folders, and what git ignores");
+  AddFileSearch(sub, parse.search, "Files, folders, or - for standard input");
   sub.add_option_function<std::string>(
          "--python-version",
          [&](const std::string& version) { parse.options.set_python_version(version); },
@@ -134,15 +79,6 @@ void AddApi(CLI::App& app, Arguments& arguments) {
   sub.add_flag("--graph", api.graph, "Show which module imports which instead");
 }
 
-void AddModelOption(CLI::App& sub, Arguments& arguments) {
-  sub.add_option("--model", arguments.model,
-                 "One of the server's models; with --local, the model to load");
-}
-
-std::string CheckUtf8(const std::string& text) {
-  return FindInvalidUtf8(text) == std::string::npos ? "" : "it must be UTF-8";
-}
-
 void AddEmbed(CLI::App& app, Arguments& arguments) {
   CLI::App& sub =
       AddCommand(app, "embed", "Turn code or text into vectors", arguments.embed, arguments);
@@ -172,14 +108,7 @@ void AddEmbed(CLI::App& app, Arguments& arguments) {
   sub.add_flag_callback(
       "--normalize", [&] { options.set_normalize(true); },
       "Give vectors of length 1 even if the model does not");
-  const auto overflow = [&](const std::string& name) {
-    v1::Overflow value = v1::OVERFLOW_UNSPECIFIED;
-    v1::Overflow_Parse("OVERFLOW_" + absl::AsciiStrToUpper(name), &value);
-    options.set_overflow(value);
-  };
-  sub.add_option_function<std::string>("--overflow", overflow, "For input past the model's length")
-      ->check(CLI::IsMember({"truncate", "refuse", "windows"}))
-      ->default_str("truncate");
+  AddOverflow(sub, [&](v1::Overflow value) { options.set_overflow(value); });
 }
 
 void AddTokenize(CLI::App& app, Arguments& arguments) {
@@ -214,14 +143,9 @@ void AddCompare(CLI::App& app, Arguments& arguments) {
   sub.add_option("expected", arguments.compare.expected, "The original's output")->required();
   sub.add_option("actual", arguments.compare.actual, "The port's output")->required();
   v1::VerifyOptions& options = arguments.compare.options;
-  const auto preset = [&](const std::string& name) {
-    v1::Preset value = v1::PRESET_UNSPECIFIED;
-    v1::Preset_Parse("PRESET_" + absl::AsciiStrToUpper(name), &value);
-    options.set_preset(value);
-  };
-  sub.add_option_function<std::string>("--preset", preset, "Defaults for the options below")
-      ->check(CLI::IsMember({"exact", "numpy", "torch", "math"}))
-      ->default_str("exact");
+  AddChoice<v1::Preset>(
+      sub, "--preset", "PRESET_", {"exact", "numpy", "torch", "math"},
+      [&](auto preset) { options.set_preset(preset); }, "Defaults for the options below");
   sub.add_option_function<double>(
       "--rtol", [&](double x) { options.set_rtol(x); }, "Relative tolerance");
   sub.add_option_function<double>(
@@ -277,7 +201,24 @@ std::vector<std::string> ServerFlags(const Arguments& arguments) {
   if (!arguments.model.empty()) flags.push_back("--model=" + arguments.model);
   if (!arguments.precision.empty()) flags.push_back("--precision=" + arguments.precision);
   if (!arguments.parse_device.empty()) flags.push_back("--parse-device=" + arguments.parse_device);
+  if (!arguments.store.empty()) flags.push_back("--store=" + arguments.store);
   return flags;
+}
+
+// A private server that is to embed for a collection needs the model that made it.
+absl::StatusOr<std::unique_ptr<Client>> StartLocal(const std::string& server,
+                                                   Arguments& arguments) {
+  const std::string collection = arguments.index.collection + arguments.search.scope.collection;
+  ASSIGN_OR_RETURN(std::unique_ptr<Client> client,
+                   Client::StartLocal(server, ServerFlags(arguments)));
+  if (collection.empty() || !arguments.model.empty() || !GetEnv("TERCET_MODEL").empty())
+    return client;
+  const absl::StatusOr<v1::Collection> found = Describe(*client, collection);
+  if (!found.ok() || found->model().empty()) return client;
+  client.reset();
+  const bool on_hub = found->revision().size() == 40;
+  arguments.model = on_hub ? Cat(found->model(), "@", found->revision()) : found->model();
+  return Client::StartLocal(server, ServerFlags(arguments));
 }
 
 // Becomes tercetd, since only the server's own start-up knows what it needs. Returns only on
@@ -294,13 +235,16 @@ absl::StatusOr<ExitCode> Execute(Arguments& arguments) {
   const std::string server = ProgramFolder() + "/tercetd";
   if (!arguments.run) return RunErrand(server, arguments);
   std::unique_ptr<Client> client;
+  arguments.index.model = arguments.model;
   if (arguments.local) {
-    ASSIGN_OR_RETURN(client, Client::StartLocal(server, ServerFlags(arguments)));
+    ASSIGN_OR_RETURN(client, StartLocal(server, arguments));
   } else {
     client = Client::Connect(arguments.server);
     arguments.embed.options.set_model(arguments.model);
     arguments.tokenize.options.set_model(arguments.model);
     arguments.bench.options.set_model(arguments.model);
+    arguments.index.upsert.set_model(arguments.model);
+    arguments.search.request.set_model(arguments.model);
   }
   if (arguments.timeout > 0)
     client->set_timeout(std::chrono::milliseconds(std::llround(arguments.timeout * 1000)));
@@ -313,8 +257,9 @@ int Main(int argc, char** argv) {
   Arguments arguments;
   if (const std::string server = GetEnv("TERCET_SERVER"); !server.empty())
     arguments.server = server;
-  CLI::App app("Parses Python, embeds code, and verifies ports, through a Tercet server.",
-               "tercet");
+  CLI::App app(
+      "Parses Python, embeds and searches code, and verifies ports, through a Tercet server.",
+      "tercet");
   app.footer("Exits with 0 when all is well, 1 on findings, and 2 when it could not do the job.");
   app.set_version_flag("--version", "tercet " TERCET_VERSION);
   app.require_subcommand(1);
@@ -322,6 +267,7 @@ int Main(int argc, char** argv) {
   AddApi(app, arguments);
   AddEmbed(app, arguments);
   AddTokenize(app, arguments);
+  AddCollectionCommands(app, arguments);
   AddPull(app, arguments);
   AddCompare(app, arguments);
   AddBench(app, arguments);

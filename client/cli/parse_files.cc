@@ -22,6 +22,15 @@ namespace {
 // No server takes more, so a larger file is not read into memory.
 constexpr uint64_t kMostBytes = uint64_t{256} << 20;
 
+v1::SourceFormat FormatOf(const ParseCommand& command, const std::string& path) {
+  if (command.format != v1::SOURCE_FORMAT_UNSPECIFIED) return command.format;
+  if (path.ends_with(".ipy")) return v1::SOURCE_FORMAT_IPYTHON;
+  return absl::EndsWithIgnoreCase(path, ".ipynb") ? v1::SOURCE_FORMAT_NOTEBOOK
+                                                  : v1::SOURCE_FORMAT_UNSPECIFIED;
+}
+
+}  // namespace
+
 absl::StatusOr<std::string> ReadSource(const std::string& path) {
   if (path == "-") return ReadInput(path);
   ASSIGN_OR_RETURN(const File file, File::Open(path, O_RDONLY));
@@ -31,14 +40,21 @@ absl::StatusOr<std::string> ReadSource(const std::string& path) {
   return file.ReadAll(size);
 }
 
-v1::SourceFormat FormatOf(const ParseCommand& command, const std::string& path) {
-  if (command.format != v1::SOURCE_FORMAT_UNSPECIFIED) return command.format;
-  if (path.ends_with(".ipy")) return v1::SOURCE_FORMAT_IPYTHON;
-  return absl::EndsWithIgnoreCase(path, ".ipynb") ? v1::SOURCE_FORMAT_NOTEBOOK
-                                                  : v1::SOURCE_FORMAT_UNSPECIFIED;
+absl::StatusOr<v1::ParseResult> ParseForChunks(Client& client, const std::string& path,
+                                               const std::string& source) {
+  v1::ParseOptions options;
+  options.set_include_chunks(true);
+  std::vector<v1::SourceFile> files(1);
+  files[0].set_source(source);
+  files[0].set_format(FormatOf({}, path));
+  ASSIGN_OR_RETURN(std::vector<v1::ParseResult> results, client.Parse(options, std::move(files)));
+  return std::move(results[0]);
 }
 
-}  // namespace
+absl::Status NoPythonFound(const FileSearch& search) {
+  return Invalid("found no Python file there",
+                 search.no_ignore ? "" : "; --no-ignore also looks in ignored folders");
+}
 
 std::string ParseTally::Text() const {
   return Cat("Parsed ", Count(parsed, "file"), places.Text(), ": ",
@@ -93,8 +109,7 @@ absl::StatusOr<ParseTally> ParseFiles(const ParseCommand& command, Client& clien
     progress.Show(tally.parsed);
   }));
   if (tally.parsed + tally.failed > 0) return tally;
-  return Invalid("found no Python file there",
-                 command.search.no_ignore ? "" : "; --no-ignore also looks in ignored folders");
+  return NoPythonFound(command.search);
 }
 
 std::vector<std::string> ErrorLines(const ParsedInput& input) {

@@ -37,6 +37,12 @@ struct ParseTally {
 absl::StatusOr<ParseTally> ParseFiles(const ParseCommand& command, Client& client,
                                       const std::function<void(ParsedInput&)>& sink);
 
+// Reads a file, or standard input for "-", unless no server would take it.
+absl::StatusOr<std::string> ReadSource(const std::string& path);
+absl::StatusOr<v1::ParseResult> ParseForChunks(Client& client, const std::string& path,
+                                               const std::string& source);
+absl::Status NoPythonFound(const FileSearch& search);
+
 // Each with its source line and a caret.
 std::vector<std::string> ErrorLines(const ParsedInput& input);
 // As the JSON of `errors`. A file that failed has one too, so that no script takes it for valid.

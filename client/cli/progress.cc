@@ -24,10 +24,12 @@ Progress::Progress(std::string_view verb, std::string_view noun)
 
 Progress::~Progress() { EraseProgress(); }
 
-void Progress::Show(int64_t count) {
+void Progress::Show(int64_t count, int64_t total) {
   if (!terminal_ || std::chrono::steady_clock::now() < next_) return;
   next_ = std::chrono::steady_clock::now() + kInterval;
-  std::fputs(Cat("\r", verb_, " ", Count(count, noun_), "...").c_str(), stderr);
+  const std::string amount =
+      total > 0 ? Cat(count, " of ", Count(total, noun_)) : Count(count, noun_);
+  std::fputs(Cat("\r", verb_, " ", amount, "...\033[K").c_str(), stderr);
   shown = true;
 }
 

@@ -15,8 +15,8 @@ class Progress {
   Progress(std::string_view verb, std::string_view noun);
   ~Progress();
 
-  // It waits a moment between updates, and before the first.
-  void Show(int64_t count);
+  // It waits a moment between updates, and before the first. `total` is 0 if it is not known.
+  void Show(int64_t count, int64_t total = 0);
 
  private:
   const std::string_view verb_;

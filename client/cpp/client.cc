@@ -180,6 +180,39 @@ absl::StatusOr<std::vector<v1::VerifyResult>> Client::Verify(const v1::VerifyOpt
       cases, [&](auto source, auto sink) { return Verify(options, source, sink); });
 }
 
+absl::StatusOr<Client::Message> Client::Call(Message request) {
+  using Any = google::protobuf::Message;
+  // The last that takes the request is the streaming form, if there is one.
+  const google::protobuf::ServiceDescriptor& service =
+      *request->GetDescriptor()->file()->service(0);
+  int index = service.method_count() - 1;
+  while (service.method(index)->input_type() != request->GetDescriptor()) --index;
+  const Any& kind = *google::protobuf::MessageFactory::generated_factory()->GetPrototype(
+      service.method(index)->output_type());
+  const std::string path = Cat("/", service.full_name(), "/", service.method(index)->name());
+  grpc::ClientContext context;
+  connection_->Prepare(context);
+  // On the wire, a unary call is a stream of one message each way.
+  const std::unique_ptr<grpc::ClientReaderWriter<Any, Any>> stream(
+      grpc::internal::ClientReaderWriterFactory<Any, Any>::Create(
+          connection_->channel.get(), {path.c_str(), grpc::internal::RpcMethod::BIDI_STREAMING},
+          &context));
+  std::vector<Message> parts;
+  service.method(index)->client_streaming() ? void(parts = Fragments(std::move(request)))
+                                            : parts.push_back(std::move(request));
+  for (Message& part : parts) {
+    const grpc::WriteOptions options =
+        &part == &parts.back() ? grpc::WriteOptions().set_last_message() : grpc::WriteOptions();
+    if (!stream->Write(*std::exchange(part, nullptr), options)) break;
+  }
+  parts.clear();
+  for (Message part(kind.New()); stream->Read(part.get()); part.reset(kind.New()))
+    parts.push_back(std::move(part));
+  RETURN_IF_ERROR(connection_->Explain(stream->Finish()));
+  if (parts.empty()) return absl::DataLossError("the server gave no answer");
+  return Joined(std::move(parts));
+}
+
 absl::StatusOr<v1::GetStatusResponse> Client::GetStatus() {
   grpc::ClientContext context;
   connection_->Prepare(context);

@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "tercet/v1/collections.pb.h"
 #include "tercet/v1/embed.pb.h"
 #include "tercet/v1/parse.pb.h"
 #include "tercet/v1/status.pb.h"
@@ -65,11 +66,65 @@ class Client {
   absl::StatusOr<std::vector<v1::VerifyResult>> Verify(const v1::VerifyOptions& options,
                                                        std::vector<v1::VerifyCase> cases);
 
+  // VectorService and CollectionService. A large request or response travels in fragments.
+  absl::StatusOr<v1::SimilarityResponse> Similarity(v1::SimilarityRequest request) {
+    return Call<v1::SimilarityResponse>(std::move(request));
+  }
+  absl::StatusOr<v1::TopKResponse> TopK(v1::TopKRequest request) {
+    return Call<v1::TopKResponse>(std::move(request));
+  }
+  absl::StatusOr<v1::KMeansResponse> KMeans(v1::KMeansRequest request) {
+    return Call<v1::KMeansResponse>(std::move(request));
+  }
+  absl::StatusOr<v1::CreateCollectionResponse> CreateCollection(
+      v1::CreateCollectionRequest request) {
+    return Call<v1::CreateCollectionResponse>(std::move(request));
+  }
+  absl::StatusOr<v1::ListCollectionsResponse> ListCollections(v1::ListCollectionsRequest request) {
+    return Call<v1::ListCollectionsResponse>(std::move(request));
+  }
+  absl::StatusOr<v1::DescribeCollectionResponse> DescribeCollection(
+      v1::DescribeCollectionRequest request) {
+    return Call<v1::DescribeCollectionResponse>(std::move(request));
+  }
+  absl::StatusOr<v1::DropCollectionResponse> DropCollection(v1::DropCollectionRequest request) {
+    return Call<v1::DropCollectionResponse>(std::move(request));
+  }
+  absl::StatusOr<v1::UpsertResponse> Upsert(v1::UpsertRequest request) {
+    return Call<v1::UpsertResponse>(std::move(request));
+  }
+  absl::StatusOr<v1::DeleteResponse> Delete(v1::DeleteRequest request) {
+    return Call<v1::DeleteResponse>(std::move(request));
+  }
+  absl::StatusOr<v1::ExportResponse> Export(v1::ExportRequest request) {
+    return Call<v1::ExportResponse>(std::move(request));
+  }
+  absl::StatusOr<v1::SearchResponse> Search(v1::SearchRequest request) {
+    return Call<v1::SearchResponse>(std::move(request));
+  }
+  absl::StatusOr<v1::ClusterResponse> Cluster(v1::ClusterRequest request) {
+    return Call<v1::ClusterResponse>(std::move(request));
+  }
+  absl::StatusOr<v1::FindDuplicatesResponse> FindDuplicates(v1::FindDuplicatesRequest request) {
+    return Call<v1::FindDuplicatesResponse>(std::move(request));
+  }
+
   absl::StatusOr<v1::GetStatusResponse> GetStatus();
 
  private:
   class Connection;
   explicit Client(std::unique_ptr<Connection> connection);
+
+  using Message = std::unique_ptr<google::protobuf::Message>;
+
+  // Calls the method that the request is named for.
+  absl::StatusOr<Message> Call(Message request);
+  template <typename Response, typename Request>
+  absl::StatusOr<Response> Call(Request request) {
+    const absl::StatusOr<Message> response = Call(std::make_unique<Request>(std::move(request)));
+    if (!response.ok()) return response.status();
+    return std::move(static_cast<Response&>(**response));
+  }
 
   std::unique_ptr<Connection> connection_;
 };

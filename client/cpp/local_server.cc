@@ -44,7 +44,7 @@ absl::StatusOr<std::unique_ptr<LocalServer>> LocalServer::Start(
   return FileError("start", program);
 }
 
-// The server holds nothing that is worth a drain.
+// The server holds nothing that is worth a drain: each write is durable before it is answered.
 LocalServer::~LocalServer() {
   kill(process_, SIGKILL);
   waitpid(process_, nullptr, 0);

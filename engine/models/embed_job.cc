@@ -6,7 +6,9 @@
 #include <cmath>
 #include <utility>
 
+#include "absl/strings/str_join.h"
 #include "base/status.h"
+#include "base/utf8.h"
 #include "engine/models/load_model.h"
 
 namespace tercet {
@@ -233,6 +235,19 @@ void EmbedJob::Submit(Scheduler& scheduler, TokenizeRequest request, CallOptions
   auto call = std::make_unique<TokenizeCall>(items.size(), std::move(options), std::move(done));
   call->request = std::move(request);
   scheduler.Submit("tokenize", std::move(call), bytes, std::move(items));
+}
+
+absl::StatusOr<EmbedJob*> FindModel(const EmbedJobs& models, const std::string& name) {
+  if (models.empty())
+    return absl::FailedPreconditionError(
+        "the server has no model: it was started with --model none");
+  for (const auto& model : models) {
+    if (name.empty() || model->IsCalled(name)) return model.get();
+  }
+  const auto list = [](std::string* out, const auto& model) { out->append(model->status().name); };
+  return absl::NotFoundError(Cat("the model '", Utf8Prefix(name, 200),
+                                 "' is not served; the server has ",
+                                 absl::StrJoin(models, ", ", list)));
 }
 
 }  // namespace tercet

@@ -73,6 +73,15 @@ class EmbedJob {
   std::unique_ptr<Model> model_;
 };
 
+using EmbedJobs = std::vector<std::unique_ptr<EmbedJob>>;
+
+// An empty name gives the first.
+absl::StatusOr<EmbedJob*> FindModel(const EmbedJobs& models, const std::string& name);
+
+inline std::string ModelAtRevision(const std::string& name, const std::string& revision) {
+  return revision.empty() ? name : name + "@" + revision;
+}
+
 }  // namespace tercet
 
 #endif  // TERCET_ENGINE_MODELS_EMBED_JOB_H_

@@ -2,11 +2,14 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <fstream>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
 #include "base/file.h"
+#include "base/hash.h"
 #include "base/status.h"
 
 namespace tercet {
@@ -16,6 +19,8 @@ class Folder : public ModelFiles {
  public:
   explicit Folder(std::string folder) : folder_(std::move(folder)) {}
 
+  std::string revision() const override { return Fingerprint(found_); }
+
  private:
   absl::StatusOr<std::optional<std::string>> Locate(const std::string& name) override {
     std::string path = Cat(folder_, "/", name);
@@ -24,10 +29,12 @@ class Folder : public ModelFiles {
     if (std::filesystem::symlink_status(path, error).type() ==
         std::filesystem::file_type::not_found)
       return std::nullopt;
+    if (std::ranges::count(found_, path) == 0) found_.push_back(path);
     return path;
   }
 
   std::string folder_;
+  std::vector<std::string> found_;
 };
 
 }  // namespace
@@ -75,6 +82,20 @@ absl::Status ModelFiles::Missing(const std::string& name) const {
 
 std::unique_ptr<ModelFiles> FolderFiles(const std::string& folder) {
   return std::make_unique<Folder>(folder);
+}
+
+std::string Fingerprint(std::span<const std::string> paths) {
+  std::string block(1 << 20, '\0');
+  std::vector<uint64_t> hashes;
+  for (const std::string& path : paths) {
+    std::ifstream file(path, std::ios::binary);
+    uint64_t& hash = hashes.emplace_back();
+    while (file.read(block.data(), std::ssize(block)).gcount() > 0)
+      hash = Hash(std::string_view(block).substr(0, file.gcount()), hash);
+  }
+  std::ranges::sort(hashes);
+  return "files:" +
+         HashText(Hash({reinterpret_cast<const char*>(hashes.data()), 8 * hashes.size()}));
 }
 
 bool IsSafeName(std::string_view name) {

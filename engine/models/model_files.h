@@ -6,6 +6,7 @@
 #include <initializer_list>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -44,7 +45,7 @@ class ModelFiles {
   // Fails if it cannot be told whether the model has the file, as when offline.
   virtual absl::Status CheckKnown(const std::string& /*name*/) { return absl::OkStatus(); }
 
-  // The hub's commit, once a file has been found.
+  // The hub's commit, or a Fingerprint of the files that have been found.
   virtual std::string revision() const { return ""; }
 
  private:
@@ -54,6 +55,9 @@ class ModelFiles {
 };
 
 std::unique_ptr<ModelFiles> FolderFiles(const std::string& folder);
+
+// A hash of the files' contents, in any order. Collections store it, so it must never change.
+std::string Fingerprint(std::span<const std::string> paths);
 
 // Whether `name` is a relative path that stays inside its folder.
 bool IsSafeName(std::string_view name);

@@ -36,6 +36,14 @@ absl::Status ReasonToDrop(const CallOptions& options, const Lane& lane, const De
 
 }  // namespace
 
+absl::Status CheckQueueRoom(std::string_view job, size_t held, size_t bytes, size_t limit) {
+  // An empty queue takes any call, or a large one could never run.
+  if (held == 0 || held + bytes <= limit) return absl::OkStatus();
+  return absl::UnavailableError(Cat("the ", job, " queue is full: it holds ", held,
+                                    " bytes, and --max-queue-bytes is ", limit,
+                                    "; try again in a second"));
+}
+
 Scheduler::Scheduler(Options options, std::vector<std::unique_ptr<Workspace>> workspaces)
     : options_(std::move(options)), workspaces_(std::move(workspaces)) {
   for (const auto& workspace : workspaces_) {
@@ -61,11 +69,9 @@ void Scheduler::Submit(std::string_view job, std::unique_ptr<Call> call, size_t 
   bytes += items.size() * (sizeof(Item) + sizeof(Execution));
   std::unique_lock lock(mutex_);
   size_t& held = bytes_by_job_.try_emplace(std::string(job)).first->second;
-  // An empty queue takes any call, or a large one could never run.
-  if (held > 0 && held + bytes > options_.max_queue_bytes) {
-    const absl::Status full = absl::UnavailableError(
-        Cat("the ", job, " queue is full: it holds ", held, " bytes, and --max-queue-bytes is ",
-            options_.max_queue_bytes, "; try again in a second"));
+  const absl::Status full =
+      CheckQueueRoom(job, job == kAdmitted ? 0 : held, bytes, options_.max_queue_bytes);
+  if (!full.ok()) {
     lock.unlock();
     return call->Complete(full, {});
   }

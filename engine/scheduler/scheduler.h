@@ -46,6 +46,9 @@ class Scheduler {
     size_t items;
   };
 
+  // The job of calls that were admitted elsewhere, and are never refused.
+  static constexpr std::string_view kAdmitted = "admitted";
+
   // Starts a worker for each workspace. The CPU's also serve device lanes if there are no others.
   Scheduler(Options options, std::vector<std::unique_ptr<Workspace>> workspaces);
   // Finishes all accepted work first.
@@ -122,6 +125,9 @@ class Scheduler {
   bool stopping_ = false;
   std::vector<std::thread> threads_;
 };
+
+// UNAVAILABLE if a job that holds `held` bytes has no room for `bytes` more.
+absl::Status CheckQueueRoom(std::string_view job, size_t held, size_t bytes, size_t limit);
 
 }  // namespace tercet
 

@@ -73,6 +73,9 @@ class Workspace {
     if (count > 0) Enqueue(Copy{Copy::kDownload, room.device, room.host, count * sizeof(T)});
   }
 
+  void Share(size_t count, absl::FunctionRef<void(size_t, size_t)> part) {
+    stream_->Share(count, part);
+  }
   // For other threads: see Stream::Help.
   void Help(const std::function<bool()>& go_on) { stream_->Help(go_on); }
 

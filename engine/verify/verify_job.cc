@@ -16,7 +16,7 @@ constexpr uint64_t kPieceElements = 1 << 18;
 constexpr uint64_t kSegmentElements = 1 << 13;
 // Bounds a segment's staging beyond its data: itself, its findings, and alignment.
 constexpr uint64_t kSegmentBytes = 256;
-static_assert(sizeof(Segment) + sizeof(Findings) + 2 * sizeof(double) <= kSegmentBytes);
+static_assert(sizeof(TensorSegment) + sizeof(Findings) + 2 * sizeof(double) <= kSegmentBytes);
 
 uint64_t SegmentCount(uint64_t elements) {
   return (elements + kSegmentElements - 1) / kSegmentElements;
@@ -99,8 +99,8 @@ class DeviceLane : public Lane {
     const bool in_place = workspace.device().info().shares_host_memory;
     RETURN_IF_ERROR(
         workspace.Begin({MemoryNeed::Arrays(2, in_place ? count * kSegmentBytes : bytes), 0}));
-    const Staged<Segment> segments = workspace.Stage<Segment>(count);
-    for (Segment* next = segments.host; const Item& item : batch)
+    const Staged<TensorSegment> segments = workspace.Stage<TensorSegment>(count);
+    for (TensorSegment* next = segments.host; const Item& item : batch)
       next = StagePiece(item, in_place, workspace, next);
     workspace.Upload();
     const Staged<Findings> findings = workspace.Stage<Findings>(count);
@@ -119,7 +119,8 @@ class DeviceLane : public Lane {
   }
 
   // Writes the piece's segments from `next` on, and returns their end.
-  static Segment* StagePiece(const Item& item, bool in_place, Workspace& workspace, Segment* next) {
+  static TensorSegment* StagePiece(const Item& item, bool in_place, Workspace& workspace,
+                                   TensorSegment* next) {
     const auto& call = static_cast<const VerifyCall&>(*item.call);
     const Piece& piece = PieceOf(item);
     const auto& expected = std::get<Tensor>(call.request.cases[piece.case_index].expected);

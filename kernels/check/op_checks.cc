@@ -56,8 +56,9 @@ absl::Status CheckProduct(OpBench& bench, int width, bool int8) {
   const cpu::PanelShape shape = {n, kColumns, int8};
   Floats weights(bench.on_cpu() ? shape.bytes() / sizeof(float) : stored.size());
   if (bench.on_cpu()) cpu::PackColumns(shape, 0, kColumns, stored.data(), weights.data());
+  const bool transposed = !bench.on_cpu() && bench.type() == DType::kFloat32 && width % 32 == 1;
   for (size_t i = 0; i < weights.size() && !bench.on_cpu(); ++i)
-    weights[i] = stored[i % kColumns * n + i / kColumns];
+    weights[i] = stored[transposed ? i : i % kColumns * n + i / kColumns];
   const MatMul op = {bench.UploadTyped(x),
                      bench.UploadTyped(weights),
                      static_cast<int>(rows),
@@ -65,7 +66,8 @@ absl::Status CheckProduct(OpBench& bench, int width, bool int8) {
                      kColumns,
                      bench.Output(expected.size() * SizeOf(bench.type())),
                      bench.type(),
-                     int8};
+                     int8,
+                     transposed};
   // With int8, an error's standard deviation is at most 0.02.
   return bench.Expect(op, op.out, op.type, expected, int8 ? 0.08 : 2e-5);
 }
@@ -74,7 +76,7 @@ absl::Status CheckAll(Device& device, DType type) {
   OpBench bench(device, type);
   for (const int width : {33, 64}) {  // The kernels for single elements, and for whole packs.
     for (const auto check : {CheckGatherTokens, CheckMatMul, CheckBiasActivation, CheckAddNorm,
-                             CheckPool, CheckCompareTensors}) {
+                             CheckPool, CheckTopK, CheckCompareTensors}) {
       RETURN_IF_ERROR(check(bench, width));
     }
   }
@@ -227,7 +229,7 @@ absl::Status CheckCompareTensors(OpBench& bench, int count) {
   constexpr double kRelative = 0.01;
   constexpr double kAbsolute = 0.02;
   constexpr uint64_t kFirst = 5'000'000'000;
-  std::vector<Segment> segments;
+  std::vector<TensorSegment> segments;
   std::vector<Findings> wanted;
   // In some segments most blocks agree, and in others few do.
   for (const float noise : {0.0F, 0.01F, 0.1F}) {

@@ -20,6 +20,7 @@ absl::Status CheckAddNorm(OpBench& bench, int width);
 absl::Status CheckRotate(OpBench& bench, int half_head_size);
 absl::Status CheckAttention(OpBench& bench, int head_size);
 absl::Status CheckPool(OpBench& bench, int width);
+absl::Status CheckTopK(OpBench& bench, int columns);
 absl::Status CheckCompareTensors(OpBench& bench, int count);
 
 // Against the lexer and the grammar run serially, on files of `copies` samples.

@@ -73,7 +73,7 @@ HWY_INLINE bool WithBlock(const void* data, DType type, uint32_t first, const Us
   return use(static_cast<const float*>(wide));
 }
 
-bool Agrees(const Segment& segment, uint32_t first, uint64_t& tolerated) {
+bool Agrees(const TensorSegment& segment, uint32_t first, uint64_t& tolerated) {
   const bool floats = IsFloat(segment.expected_type) && IsFloat(segment.actual_type);
   if (segment.expected_type == segment.actual_type && (!floats || segment.tolerance.nan_equal)) {
     const size_t size = SizeOf(segment.expected_type);
@@ -99,7 +99,7 @@ bool Agrees(const Segment& segment, uint32_t first, uint64_t& tolerated) {
 
 void RunCompareTensors(const CompareTensors& op, Context& /*context*/) {
   for (int s = 0; s < op.count; ++s) {
-    const Segment segment = op.segments[s];
+    const TensorSegment segment = op.segments[s];
     Findings findings = Findings::None();
     for (uint32_t first = 0; first < segment.count; first += kBlock) {
       const uint32_t end = std::min(first + kBlock, segment.count);

@@ -27,6 +27,7 @@ class CpuStream : public Stream {
     totals_.Add(op, std::chrono::duration<double>(Clock::now() - start).count());
   }
   absl::Status Finish(Clock::time_point /*deadline*/) override { return absl::OkStatus(); }
+  void Share(size_t count, Crew::Part part) override { context_.crew.Share(count, 4, part); }
   void Help(const std::function<bool()>& go_on) override { context_.crew.Help(go_on); }
 
  private:

@@ -25,36 +25,9 @@ namespace tercet::cpu::HWY_NAMESPACE {
 // So that the panels of one column of tiles stay in the L2 cache.
 constexpr size_t kMostSteps = 1536;
 
-using Ints = hn::Rebind<int32_t, Floats>;
-
-// A word is four unsigned bytes of x, or four signed ones of the weights.
 template <bool kDot>
-struct Int8Kind {
-  using Word = int32_t;
-  using Vector = hn::Vec<Ints>;
-  static constexpr size_t kRows = kDot || kLanes == kPanel ? kTileRows : 4;
-
-  // Highway 1.0 has no such product.
-  static HWY_INLINE Vector Step(Vector sum, Vector x, Vector weights) {
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
-    if constexpr (kDot) {
-      asm("vpdpbusd %2, %1, %0" : "+v"(sum.raw) : "v"(x.raw), "v"(weights.raw));
-    } else {
-      Vector pairs;
-      asm("vpmaddubsw %3, %2, %1; vpmaddwd %4, %1, %1; vpaddd %1, %0, %0"
-          : "+v"(sum.raw), "=&v"(pairs.raw)
-          : "v"(x.raw), "v"(weights.raw), "v"(hn::Set(Ints(), 0x10001).raw));
-    }
-#else
-    for (int shift = 0; shift < 32; shift += 8) {
-      const Vector byte = hn::And(hn::ShiftRightSame(x, shift), hn::Set(Ints(), 0xFF));
-      sum = hn::Add(sum, hn::Mul(byte, hn::ShiftRight<24>(hn::ShiftLeftSame(weights, 24 - shift))));
-    }
-#endif
-    return sum;
-  }
-
-  HWY_INLINE hn::Vec<Floats> Finish(Vector sum, size_t row, size_t column) const {
+struct Int8Kind : Int8Steps<kDot> {
+  HWY_INLINE hn::Vec<Floats> Finish(hn::Vec<Ints> sum, size_t row, size_t column) const {
     const Floats d;
     const auto rest = hn::Mul(hn::Set(d, ranges[2 * row]), hn::LoadU(d, column_sums + column));
     return hn::Mul(hn::MulAdd(hn::ConvertTo(d, sum), hn::Set(d, ranges[2 * row + 1]), rest),
@@ -140,8 +113,8 @@ void RunMatMul(const MatMul& op, Context& context) {
   const float* scales = AsFloats(op.weights) + shape.panel_bytes() / sizeof(float);
   const float* sums = scales + shape.padded_columns();
   HasInt8Dot()
-      ? ShareColumns(Int8Kind < kLanes == kPanel > {ranges, scales, sums}, product, context.crew)
-      : ShareColumns(Int8Kind<false>{ranges, scales, sums}, product, context.crew);
+      ? ShareColumns(Int8Kind<(kLanes == kPanel)>{{}, ranges, scales, sums}, product, context.crew)
+      : ShareColumns(Int8Kind<false>{{}, ranges, scales, sums}, product, context.crew);
 }
 
 }  // namespace tercet::cpu::HWY_NAMESPACE

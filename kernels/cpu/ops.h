@@ -55,6 +55,7 @@ void Run(const Attention& op, Context& context);
 void Run(const Pool& op, Context& context);
 void Run(const CompareTensors& op, Context& context);
 void Run(const ParseFiles& op, Context& context);
+void Run(const TopK& op, Context& context);
 
 }  // namespace tercet::cpu
 

@@ -53,6 +53,36 @@ struct FloatKind {
   static HWY_INLINE Vector Finish(Vector sum, size_t /*row*/, size_t /*column*/) { return sum; }
 };
 
+using Ints = hn::Rebind<int32_t, Floats>;
+
+// A word is four unsigned bytes of x, or four signed ones of the weights.
+template <bool kDot>
+struct Int8Steps {
+  using Word = int32_t;
+  using Vector = hn::Vec<Ints>;
+  static constexpr size_t kRows = kDot || kLanes == kPanel ? kTileRows : 4;
+
+  // Highway 1.0 has no such product.
+  static HWY_INLINE Vector Step(Vector sum, Vector x, Vector weights) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+    if constexpr (kDot) {
+      asm("vpdpbusd %2, %1, %0" : "+v"(sum.raw) : "v"(x.raw), "v"(weights.raw));
+    } else {
+      Vector pairs;
+      asm("vpmaddubsw %3, %2, %1; vpmaddwd %4, %1, %1; vpaddd %1, %0, %0"
+          : "+v"(sum.raw), "=&v"(pairs.raw)
+          : "v"(x.raw), "v"(weights.raw), "v"(hn::Set(Ints(), 0x10001).raw));
+    }
+#else
+    for (int shift = 0; shift < 32; shift += 8) {
+      const Vector byte = hn::And(hn::ShiftRightSame(x, shift), hn::Set(Ints(), 0xFF));
+      sum = hn::Add(sum, hn::Mul(byte, hn::ShiftRight<24>(hn::ShiftLeftSame(weights, 24 - shift))));
+    }
+#endif
+    return sum;
+  }
+};
+
 template <size_t kRows, size_t kVectors, typename Kind, typename Word>
 HWY_NOINLINE void Tile(const Kind& kind, const Product<Word>& p, size_t row, size_t column,
                        const Word* upcoming) {

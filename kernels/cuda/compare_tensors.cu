@@ -8,7 +8,7 @@ constexpr unsigned kThreads = 128;
 // A block for each segment.
 __global__ void __launch_bounds__(kThreads) CompareTensorsKernel(CompareTensors op) {
   __shared__ Findings partial[kThreads];
-  const Segment segment = op.segments[blockIdx.x];
+  const TensorSegment segment = op.segments[blockIdx.x];
   Findings findings = Findings::None();
   for (uint32_t i = threadIdx.x; i < segment.count; i += kThreads) findings.Add(segment, i);
   partial[threadIdx.x] = findings;

@@ -11,7 +11,7 @@
 
 namespace tercet {
 
-struct Segment {
+struct TensorSegment {
   const void* expected;  // [count], aligned for its type
   const void* actual;
   DType expected_type;
@@ -45,7 +45,7 @@ struct Findings {
   }
 
   // Takes in element `i` of `segment`.
-  TERCET_HD void Add(const Segment& segment, uint32_t i) {
+  TERCET_HD void Add(const TensorSegment& segment, uint32_t i) {
     const Scalar expected = LoadScalar(segment.expected, segment.expected_type, i);
     const Scalar actual = LoadScalar(segment.actual, segment.actual_type, i);
     const Agreement agreement = Judge(segment.tolerance, expected, actual);
@@ -65,7 +65,7 @@ struct Findings {
 };
 
 struct CompareTensors {
-  const Segment* segments;  // [count]
+  const TensorSegment* segments;  // [count]
   int count;
   Findings* out;  // [count]
 };

@@ -18,6 +18,7 @@ struct MatMul {
   void* out;  // [rows, columns]; overlaps neither input
   DType type = DType::kFloat32;
   bool int8 = false;  // Only on the CPU: the weights are, and each row of x is rounded to match.
+  bool transposed = false;  // Only on a GPU: the weights are [columns, inner].
 };
 
 }  // namespace tercet

@@ -142,10 +142,20 @@ void AddWork(const EngineStatus& status, Registry& now) {
   for (const ModelStatus& model : status.models)
     loaded.Add({{"model", RepairUtf8(model.name)}}).Set(model.loaded ? 1 : 0);
   auto& queued = Gauge(now, "tercet_queue_items", "Items that wait for a worker.");
-  for (const char* operation : {"parse", "tokenize", "embed", "verify"})
+  for (const char* operation : {"parse", "tokenize", "embed", "verify", "search"})
     queued.Add({{"operation", operation}});
   for (const auto& queue : status.queues)
     queued.Add({{"operation", queue.operation}}).Increment(static_cast<double>(queue.items));
+}
+
+void AddCollections(const Usage& usage, Registry& now) {
+  Gauge(now, "tercet_collection_items", "Items of the collections that are in memory.")
+      .Add({})
+      .Set(static_cast<double>(usage.items));
+  auto& memory = Gauge(now, "tercet_collection_memory_bytes",
+                       "What those collections take, with their indexes.");
+  memory.Add({{"place", "host"}}).Set(static_cast<double>(usage.host_bytes));
+  memory.Add({{"place", "gpu"}}).Set(static_cast<double>(usage.gpu_bytes));
 }
 
 void AddParser(const ParseStatus& status, Registry& now) {
@@ -205,13 +215,17 @@ void Metrics::RecordItems(std::string_view operation, std::span<const Item> item
       return item.execution.device != at.device ||
              item.execution.implementation != at.implementation;
     });
-    families_->items
-        .Add({{"operation", name},
-              {"device", std::string(at.device)},
-              {"implementation", Label(at.implementation)}})
-        .Increment(static_cast<double>(end - run));
+    RecordAlike(operation, at, end - run);
     run = end;
   }
+}
+
+void Metrics::RecordAlike(std::string_view operation, const Execution& execution, size_t count) {
+  families_->items
+      .Add({{"operation", std::string(operation)},
+            {"device", std::string(execution.device)},
+            {"implementation", Label(execution.implementation)}})
+      .Increment(static_cast<double>(count));
 }
 
 void Metrics::RecordRequest(std::string_view method, absl::StatusCode code, double seconds) {
@@ -231,6 +245,7 @@ std::string Metrics::Scrape(const Engine* engine) const {
     AddDevices(status, now);
     AddWork(status, now);
     AddParser(status.parse, now);
+    AddCollections(status.collections, now);
   }
   const prometheus::TextSerializer serializer;
   return serializer.Serialize(now.Collect()) + serializer.Serialize(families_->registry.Collect());

@@ -28,6 +28,8 @@ class Metrics {
     for (const auto& result : results) items.push_back({result.execution, !result.status.ok()});
     RecordItems(operation, items);
   }
+  // For items that ran together, and did not fail.
+  void RecordAlike(std::string_view operation, const Execution& execution, size_t count);
   void RecordRequest(std::string_view method, absl::StatusCode code, double seconds);
 
   // The text exposition format. `engine` is null while the server starts.

@@ -17,6 +17,8 @@ namespace tercet {
 std::unique_ptr<grpc::Service> NewParseService(Backend& backend);
 std::unique_ptr<grpc::Service> NewEmbedService(Backend& backend);
 std::unique_ptr<grpc::Service> NewVerifyService(Backend& backend);
+std::unique_ptr<grpc::Service> NewVectorService(Backend& backend);
+std::unique_ptr<grpc::Service> NewCollectionService(Backend& backend);
 std::unique_ptr<grpc::Service> NewStatusService(Backend& backend);
 
 // What StatusService returns, as JSON.

@@ -40,13 +40,13 @@ class OpsTest : public OpTest {
   Findings Compare(const std::vector<T>& expected, const std::vector<T>& actual, DType type,
                    Tolerance tolerance) {
     OpBench bench(*device_, type);
-    const Segment segment = {bench.Upload(expected),
-                             bench.Upload(actual),
-                             type,
-                             type,
-                             static_cast<uint32_t>(expected.size()),
-                             0,
-                             tolerance};
+    const TensorSegment segment = {bench.Upload(expected),
+                                   bench.Upload(actual),
+                                   type,
+                                   type,
+                                   static_cast<uint32_t>(expected.size()),
+                                   0,
+                                   tolerance};
     const CompareTensors op = {bench.Upload(std::vector{segment}), 1,
                                static_cast<Findings*>(bench.Output(sizeof(Findings)))};
     Findings found;
@@ -65,6 +65,7 @@ TEST_P(OpsTest, Rotate) { Sweep(CheckRotate, {1, 16, 33, 64}); }
 TEST_P(OpsTest, BiasActivation) { Sweep(CheckBiasActivation); }
 TEST_P(OpsTest, AddNorm) { Sweep(CheckAddNorm); }
 TEST_P(OpsTest, Pool) { Sweep(CheckPool); }
+TEST_P(OpsTest, TopK) { Sweep(CheckTopK, {1, 33, 1024, 2049}); }
 TEST_P(OpsTest, Attention) { Sweep(CheckAttention, {1, 32, 33, 64, 128}); }
 TEST_P(OpsTest, CompareTensors) { Sweep(CheckCompareTensors); }
 

@@ -30,3 +30,14 @@ def package_functions(count):
         if len(found) >= count:
             break
     return random.Random(0).sample(list(found), count)
+
+
+def package_lines(count):
+    """Different lines of 30 to 60 characters, shuffled, likewise."""
+    found = {}
+    for file in sorted(Path(sysconfig.get_path("purelib")).rglob("*.py")):
+        lines = (line.strip() for line in file.read_text("utf-8", "replace").split("\n"))
+        found |= dict.fromkeys(line for line in lines if 30 <= len(line) <= 60)
+        if len(found) >= count:
+            break
+    return random.Random(0).sample(list(found), count)

@@ -20,7 +20,7 @@ TESTDATA = ROOT / "tests/testdata"
 def environment(extra=None):
     """Ours, less the settings that would steer the programs. Every tree is checked. In `extra`, None unsets."""
     ours = {key: value for key, value in os.environ.items() if not key.startswith("TERCET_")}
-    ours["TERCET_CHECK_TREES"] = "1"
+    ours |= {"TERCET_CHECK_TREES": "1", "XDG_DATA_HOME": "/dev/null"}  # So that none opens the user's store.
     return {key: value for key, value in (ours | (extra or {})).items() if value is not None}
 
 

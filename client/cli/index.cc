@@ -1,0 +1,227 @@
+// tercet index. All that it knows of earlier runs is in the items' metadata, and each file is
+// written in one batch, so any run goes on from where the last one stopped.
+
+#include <filesystem>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "base/status.h"
+#include "client/cli/collection_commands.h"
+#include "client/cli/index_writer.h"
+#include "client/cli/item_sources.h"
+#include "client/cli/items.h"
+#include "client/cli/parse_files.h"
+#include "client/cli/text_file.h"
+#include "proto/status_json.h"
+
+namespace tercet::cli {
+namespace {
+
+// What the collection has from each file: by the file's path as JSON, each id's digest.
+using Digests = std::map<std::string, std::string>;
+using Known = std::map<std::string, Digests>;
+
+absl::StatusOr<Known> ReadKnown(Client& client, const std::string& collection) {
+  v1::ExportRequest request;
+  request.set_collection(collection);
+  request.set_omit_text(true);
+  request.set_omit_vectors(true);
+  Known known;
+  RETURN_IF_ERROR(ForEachItem(client, request, [&](const v1::Item& item) {
+    const absl::StatusOr<JsonDocument> metadata = JsonDocument::Parse(item.metadata());
+    if (metadata.ok() && metadata->root()[kSourceKey].present())
+      known[std::string(metadata->root()[kSourceKey].text())][item.id()] =
+          metadata->root()[kDigestKey].String();
+  }));
+  return known;
+}
+
+std::vector<std::string> IdsOf(const Digests& digests) {
+  std::vector<std::string> ids;
+  for (const auto& [id, digest] : digests) ids.push_back(id);
+  return ids;
+}
+
+// Whether the file of this JSON is `path`, or is in that folder.
+bool IsUnder(const std::string& json, const std::string& path) {
+  const std::string folder = JsonString(path.ends_with('/') ? path : path + "/");
+  return json == JsonString(path) ||
+         json.starts_with(std::string_view(folder).substr(0, folder.size() - 1));
+}
+
+class Indexer {
+ public:
+  Indexer(const IndexCommand& command, Client& client, IndexWriter& writer, Known known)
+      : command_(command), client_(client), writer_(writer), known_(std::move(known)) {}
+
+  absl::Status Run() {
+    std::vector<FoundFile> files;
+    Walker walker(command_.search);
+    while (std::optional<FoundFile> file = walker.Next()) files.push_back(*std::move(file));
+    for (size_t i = 0; i < files.size(); ++i) {
+      progress_.Show(static_cast<int64_t>(i), std::ssize(files));
+      RETURN_IF_ERROR(Visit(files[i]));
+    }
+    RETURN_IF_ERROR(writer_.Flush());
+    RETURN_IF_ERROR(DropTheRest());
+    if (seen_.empty() && removed_ == 0 && writer_.tally().failed == 0)
+      return NoPythonFound(command_.search);
+    return writer_.Flush();
+  }
+
+  int64_t files() const { return std::ssize(seen_); }
+  int64_t changed() const { return changed_; }
+  int64_t removed() const { return removed_; }
+  int64_t broken() const { return broken_; }
+
+ private:
+  absl::Status Visit(const FoundFile& file) {
+    const std::string path = file.path == "-" ? "-" : SourcePath(file.path);
+    absl::StatusOr<std::string> bytes = file.status.ok() ? ReadSource(file.path) : file.status;
+    if (bytes.ok() && IsJsonLines(path)) bytes = ToUtf8(*std::move(bytes), file.path);
+    if (!bytes.ok()) {
+      writer_.Fail(ToStd(bytes.status().message()));
+      unread_.push_back(path);
+      return absl::OkStatus();
+    }
+    if (!seen_.insert(JsonString(path)).second) return absl::OkStatus();
+    Digests old = std::move(known_[JsonString(path)]);
+    return IsJsonLines(path) ? AddRecords(file.path, path, *bytes, old)
+                             : AddPython(file.path, path, *bytes, old);
+  }
+
+  absl::Status AddPython(const std::string& given, const std::string& path,
+                         const std::string& source, Digests& old) {
+    const std::string digest = DigestOf(source);
+    if (!old.empty() &&
+        std::ranges::all_of(old, [&](const auto& one) { return one.second == digest; }))
+      return absl::OkStatus();
+    ASSIGN_OR_RETURN(const v1::ParseResult parsed, ParseForChunks(client_, given, source));
+    if (parsed.has_error()) {
+      writer_.Fail(Cat(given, ": ", parsed.error().message()));
+      return absl::OkStatus();
+    }
+    IndexWriter::Change change = {given, ItemsOfChunks(path, source, parsed)};
+    if (change.items.empty() && old.empty()) return absl::OkStatus();
+    for (const v1::Item& item : change.items) old.erase(item.id());
+    change.stale = IdsOf(old);
+    ++changed_;
+    broken_ += parsed.syntax_errors().empty() ? 0 : 1;
+    return writer_.Add(std::move(change));
+  }
+
+  absl::Status AddRecords(const std::string& given, const std::string& path, std::string_view text,
+                          Digests& old) {
+    const std::vector<Line> lines = SplitLines(text);
+    Progress progress("Indexed", "record");
+    bool changed = false;
+    bool whole = !lines.empty() || !old.empty();
+    if (!whole) writer_.Fail(Cat(given, " has no records"));
+    for (const Line& line : lines) {
+      progress.Show(&line - lines.data(), std::ssize(lines));
+      const std::string place = Cat(given, ":", line.number);
+      absl::StatusOr<RecordItem> record =
+          ItemOfRecord(path, line.text, Cat(path, ":", line.number));
+      if (record.ok()) {
+        const auto [first, is_new] = places_.emplace(record->item.id(), place);
+        if (!is_new) record = Invalid("its id is also that of ", first->second);
+      }
+      if (!record.ok()) {
+        writer_.Fail(Cat(place, ": ", record.status().message()));
+        whole = false;
+        continue;
+      }
+      if (const auto before = old.extract(record->item.id());
+          before && before.mapped() == record->digest)
+        continue;
+      changed = true;
+      const bool unnamed = record->model.empty() && !record->item.vector().empty();
+      RETURN_IF_ERROR(writer_.Add(
+          {place, {std::move(record->item)}, {}, unnamed ? command_.model : record->model}));
+    }
+    // A line that cannot be read may be any of the records that seem to have gone. Standard input
+    // is no one file.
+    if (!whole || path == "-") old.clear();
+    changed_ += changed || !old.empty() ? 1 : 0;
+    gone_records_.merge(old);
+    return absl::OkStatus();
+  }
+
+  absl::Status DropTheRest() {
+    std::vector<std::string> roots(command_.search.paths.size());
+    std::ranges::transform(command_.search.paths, roots.begin(), SourcePath);
+    Digests gone = std::move(gone_records_);
+    for (auto& [json, digests] : known_) {
+      const auto holds = [&json = json](const std::string& path) { return IsUnder(json, path); };
+      if (seen_.contains(json) || std::ranges::any_of(unread_, holds)) continue;
+      // A folder's walk finds no JSON Lines, so one of those has gone only if it is not there.
+      const std::string path = JsonDocument::Parse(json)->root().String();
+      std::error_code error;
+      const bool lost = std::ranges::any_of(roots, holds) &&
+                        !(IsJsonLines(path) && std::filesystem::exists(path, error));
+      if (!lost && !command_.prune) continue;
+      ++removed_;
+      gone.merge(digests);
+    }
+    // A record may have moved to another file.
+    std::erase_if(gone, [&](const auto& one) { return places_.contains(one.first); });
+    return gone.empty() ? absl::OkStatus()
+                        : writer_.Add({command_.collection, {}, IdsOf(gone), ""});
+  }
+
+  const IndexCommand& command_;
+  Client& client_;
+  IndexWriter& writer_;
+  Known known_;
+  Progress progress_{"Indexed", "file"};
+  std::set<std::string> seen_;                 // As `known_` has them.
+  std::vector<std::string> unread_;            // Files and folders, whose items stay.
+  std::map<std::string, std::string> places_;  // Of records, by id.
+  Digests gone_records_;
+  int64_t changed_ = 0;
+  int64_t removed_ = 0;
+  int64_t broken_ = 0;
+};
+
+}  // namespace
+
+absl::StatusOr<ExitCode> Run(const IndexCommand& command, Client& client, bool json) {
+  absl::StatusOr<Known> known = ReadKnown(client, command.collection);
+  if (!absl::IsNotFound(known.status())) RETURN_IF_ERROR(known.status());
+  v1::UpsertRequest blank = command.upsert;
+  blank.set_collection(command.collection);
+  blank.set_reuse_vectors(true);
+  IndexWriter writer(client, blank, known.ok(), blank.model());
+  Indexer indexer(command, client, writer, std::move(known).value_or(Known()));
+  RETURN_IF_ERROR(indexer.Run());
+  const IndexWriter::Tally& tally = writer.tally();
+  if (tally.failed == 0) RETURN_IF_ERROR(writer.Create({}));
+  const absl::StatusOr<v1::Collection> now = Describe(client, command.collection);
+  RETURN_IF_ERROR(absl::IsNotFound(now.status()) ? Invalid("nothing was indexed") : now.status());
+
+  if (json) {
+    JsonObject line = CollectionToJson(*now);
+    line.Add("files", indexer.files())
+        .Add("changed_files", indexer.changed())
+        .Add("removed_files", indexer.removed());
+    line.Add("written", tally.written)
+        .Add("embedded", tally.embedded)
+        .Add("truncated", tally.truncated);
+    line.Add("deleted", tally.deleted).Add("failed", tally.failed);
+    if (tally.embedded > 0) line.AddRaw("execution", ToJson(tally.execution));
+    PrintRaw(line.Finish());
+  } else {
+    Print(Cat("Indexed ", Count(indexer.files(), "file"), ": ", indexer.changed(),
+              " new or changed, ", indexer.removed(), " removed",
+              indexer.broken() > 0 ? Cat(", ", indexer.broken(), " with syntax errors") : "",
+              tally.failed > 0 ? Cat("; ", Count(tally.failed, "error")) : "", "."));
+    if (tally.embedded > 0)
+      Print(Cat("Embedded ", Count(tally.embedded, "item"), tally.places.Text(), ", ",
+                tally.truncated, " of them cut to the model's length."));
+    Print(CollectionText(*now));
+  }
+  return tally.failed > 0 ? kFailed : kAllWell;
+}
+
+}  // namespace tercet::cli

@@ -1,0 +1,121 @@
+#include "client/cli/item_sources.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <utility>
+
+#include "absl/strings/match.h"
+#include "base/hash.h"
+#include "base/status.h"
+#include "base/utf8.h"
+#include "client/cli/items.h"
+#include "proto/status_json.h"
+
+namespace tercet::cli {
+namespace {
+
+// Between definitions, less than this is a scrap such as `try:`.
+constexpr size_t kLeastBytes = 20;
+// Under the server's limit. Only a huge literal makes so long a chunk.
+constexpr size_t kMostChunkBytes = 1 << 20;
+
+absl::StatusOr<std::string> ReadVector(const Json& json) {
+  std::vector<float> values;
+  for (const Json* element : json.Elements()) {
+    if (!std::isfinite(values.emplace_back(element->Double(NAN))))
+      return Invalid("vector[", values.size() - 1, "] is ", Utf8Prefix(element->text(), 40),
+                     ", which is not a finite float32");
+  }
+  if (values.empty()) return Invalid("vector must be an array of numbers");
+  return std::string(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(float));
+}
+
+absl::StatusOr<std::string> ReadText(const Json& record, const char* key) {
+  if (record[key].present() && record[key].type() != JsonType::kString)
+    return Invalid(key, " must be a string");
+  std::string text = record[key].String();
+  if (FindInvalidUtf8(text) == std::string::npos) return text;
+  return Invalid(key, " holds a lone surrogate, which is not a character");
+}
+
+}  // namespace
+
+bool IsJsonLines(const std::string& path) {
+  return path == "-" || absl::EndsWithIgnoreCase(path, ".jsonl") ||
+         absl::EndsWithIgnoreCase(path, ".ndjson");
+}
+
+std::string DigestOf(std::string_view bytes) { return HashText(Hash(bytes)); }
+
+std::vector<v1::Item> ItemsOfChunks(const std::string& path, std::string_view source,
+                                    const v1::ParseResult& parsed) {
+  const std::string_view text = parsed.decoded_text().empty() ? source : parsed.decoded_text();
+  const std::string digest = DigestOf(source);
+  std::map<std::string, int> uses;
+  std::vector<v1::Item> items;
+  for (const v1::Chunk& chunk : parsed.chunks()) {
+    const std::string_view code = text.substr(chunk.begin(), chunk.end() - chunk.begin());
+    if (code.size() < kLeastBytes && (chunk.kind() == v1::CHUNK_KIND_MODULE || chunk.part() > 0))
+      continue;
+    v1::Item& item = items.emplace_back();
+    // It has no line, so that an edit elsewhere leaves it its vector.
+    const int use = ++uses[chunk.qualified_name()];
+    item.set_id(Cat(RepairUtf8(path), "::", RepairUtf8(chunk.qualified_name()),
+                    use > 1 ? Cat("#", use) : ""));
+    item.set_text(RepairUtf8(Utf8Prefix(code, kMostChunkBytes)));
+    JsonObject metadata;
+    metadata.Add("path", path)
+        .Add("name", chunk.qualified_name())
+        .Add("kind", EnumLabel(chunk.kind()));
+    const auto cell = std::ranges::upper_bound(parsed.cells(), chunk.line(), {}, &v1::Cell::line);
+    const int above = cell != parsed.cells().begin() ? std::prev(cell)->line() - 1 : 0;
+    if (cell != parsed.cells().begin()) metadata.Add("cell", std::prev(cell)->number());
+    metadata.Add("line", chunk.line() - above).Add("end_line", chunk.end_line() - above);
+    item.set_metadata(metadata.Add(kSourceKey, path).Add(kDigestKey, digest).Finish());
+  }
+  return items;
+}
+
+absl::StatusOr<RecordItem> ItemOfRecord(const std::string& path, std::string_view line,
+                                        const std::string& place) {
+  ASSIGN_OR_RETURN(const JsonDocument document, JsonDocument::Parse(line));
+  const Json& record = document.root();
+  if (record.type() != JsonType::kObject)
+    return Invalid(R"(each line must be an object such as {"id": 1, "text": "..."})");
+  RecordItem out = {{}, DigestOf(line), ""};
+  const Json& id = record["id"];
+  if (id.present() && !id.is_number() && id.String().empty())
+    return Invalid("id must be a number, or a string that is not empty");
+  ASSIGN_OR_RETURN(*out.item.mutable_id(),
+                   id.is_number() ? std::string(id.text()) : ReadText(record, "id"));
+  if (!id.present()) out.item.set_id(RepairUtf8(place));
+  ASSIGN_OR_RETURN(*out.item.mutable_text(), ReadText(record, "text"));
+  const bool has_vector = record["vector"].present();
+  if (has_vector) {
+    ASSIGN_OR_RETURN(*out.item.mutable_vector(), ReadVector(record["vector"]));
+    ASSIGN_OR_RETURN(out.model, ReadText(record, "model"));
+  } else if (out.item.text().empty()) {
+    return Invalid(R"(the record must have a "text" that is not empty, or a "vector")");
+  }
+  JsonObject metadata;
+  const auto add = [&](const Json::Member& member) {
+    if (member.key != kSourceKey && member.key != kDigestKey && member.key != kNumberKey)
+      metadata.AddRaw(member.key, member.value->text());
+  };
+  for (const Json::Member& member : record.Members()) {
+    if (member.key == "metadata" && member.value->type() == JsonType::kObject) {
+      std::ranges::for_each(member.value->Members(), add);
+    } else if (member.key != "id" && member.key != "text" && member.key != "vector" &&
+               !(has_vector && member.key == "model")) {
+      add(member);
+    }
+  }
+  if (id.is_number()) metadata.AddRaw(kNumberKey, id.text());
+  out.item.set_metadata(metadata.Add(kSourceKey, path).Add(kDigestKey, out.digest).Finish());
+  if (FindInvalidUtf8(out.item.metadata()) != std::string::npos)
+    return Invalid("the line is not UTF-8");
+  return out;
+}
+
+}  // namespace tercet::cli

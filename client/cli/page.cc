@@ -1,0 +1,96 @@
+#include "client/cli/page.h"
+
+#include <fstream>
+#include <map>
+
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "base/file.h"
+#include "base/status.h"
+#include "client/cli/duplicates.h"
+#include "client/cli/items.h"
+
+namespace tercet::cli {
+namespace {
+
+// The build makes these of the files in client/cli/page/.
+constexpr char kHtml[] =
+#include "page/page.html.inc"
+    ;
+constexpr char kStyle[] =
+#include "page/page.css.inc"
+    ;
+constexpr char kScript[] =
+#include "page/page.js.inc"
+    ;
+
+std::string Short(double value) { return absl::StrFormat("%.2f", value); }
+
+std::string DataOf(const std::string& collection, const std::string& summary,
+                   std::span<const ItemCluster> clusters,
+                   const v1::FindDuplicatesResponse& duplicates) {
+  const std::vector<Disc> discs = LayOut(clusters);
+  std::map<std::string_view, size_t> numbers;
+  std::vector<std::string> items;
+  std::vector<std::string> circles;
+  for (size_t c = 0; c < clusters.size(); ++c) {
+    for (size_t i = 0; i < clusters[c].members.size(); ++i) {
+      const v1::Item& item = clusters[c].members[i].item;
+      const ItemLabel label(item);
+      numbers[item.id()] = items.size();
+      JsonObject json;
+      json.Add("cluster", c)
+          .AddRaw("x", Short(discs[c].places[i].real()))
+          .AddRaw("y", Short(discs[c].places[i].imag()));
+      items.push_back(json.Add("place", label.Place())
+                          .Add("name", label.name)
+                          .Add("text", absl::StrJoin(DedentedLines(item.text()), "\n"))
+                          .Finish());
+    }
+    std::vector<std::string> names(clusters[c].names.size());
+    std::ranges::transform(clusters[c].names, names.begin(), JsonString);
+    JsonObject json;
+    json.AddArray("names", names)
+        .Add("size", clusters[c].members.size())
+        .AddRaw("radius", Short(discs[c].radius));
+    circles.push_back(json.AddRaw("x", Short(discs[c].centre.real()))
+                          .AddRaw("y", Short(discs[c].centre.imag()))
+                          .Finish());
+  }
+  std::vector<std::string> groups;
+  for (const auto& group : GroupsOf(duplicates)) {
+    std::vector<std::string> members;
+    for (const v1::Duplicate* member : group) {
+      if (const auto found = numbers.find(member->item().id()); found != numbers.end())
+        members.push_back(JsonObject()
+                              .Add("item", found->second)
+                              .AddRaw("similarity", Short(member->similarity()))
+                              .Finish());
+    }
+    if (members.size() > 1) groups.push_back(Cat("[", absl::StrJoin(members, ","), "]"));
+  }
+  JsonObject data;
+  data.Add("collection", collection).Add("summary", summary);
+  return data.AddArray("clusters", circles)
+      .AddArray("items", items)
+      .AddArray("groups", groups)
+      .Finish();
+}
+
+}  // namespace
+
+absl::Status WritePage(const std::string& path, const std::string& collection,
+                       const std::string& summary, std::span<const ItemCluster> clusters,
+                       const v1::FindDuplicatesResponse& duplicates) {
+  // With no "<", nothing in it can end its element or begin a comment.
+  const std::string data =
+      absl::StrReplaceAll(DataOf(collection, summary, clusters, duplicates), {{"<", "\\u003c"}});
+  std::ofstream file(path, std::ios::binary);
+  file << absl::StrReplaceAll(kHtml,
+                              {{"/*STYLE*/", kStyle}, {"/*SCRIPT*/", kScript}, {"\"DATA\"", data}});
+  file.close();
+  return file.good() ? absl::OkStatus() : FileError("write", path);
+}
+
+}  // namespace tercet::cli

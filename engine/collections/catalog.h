@@ -1,0 +1,65 @@
+// The named collections: in the store, and once used, in memory.
+
+#ifndef TERCET_ENGINE_COLLECTIONS_CATALOG_H_
+#define TERCET_ENGINE_COLLECTIONS_CATALOG_H_
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "engine/collections/snapshot.h"
+#include "engine/collections/store.h"
+
+namespace tercet {
+
+using SharedSnapshot = std::shared_ptr<const Snapshot>;
+
+struct Usage {
+  int64_t items = 0;
+  size_t host_bytes = 0;
+  size_t gpu_bytes = 0;
+};
+void AddUsage(const Snapshot& snapshot, Usage& usage);
+
+// Its methods wait for the disk, and are for one thread at a time, unless they say otherwise.
+class Catalog {
+ public:
+  // With `for_cpu`, it builds the int8 codes as it writes, so that no search waits for them.
+  Catalog(std::string path, bool for_cpu) : path_(std::move(path)), for_cpu_(for_cpu) {}
+
+  // Any thread may call these two. Null if the collection is not in memory.
+  SharedSnapshot Loaded(const std::string& name) const;
+  Usage usage() const;
+
+  // The store is opened when it is first needed, and made only for a collection.
+  absl::StatusOr<std::vector<CollectionInfo>> List();
+  absl::StatusOr<CollectionInfo> Describe(const std::string& name);
+  absl::Status Create(const CollectionInfo& info);
+  absl::Status Drop(const std::string& name);
+  absl::StatusOr<SharedSnapshot> Load(const std::string& name);
+
+  // Deletes and writes in one step, unless the collection is no longer like `expected`. Gives how
+  // many of `removed` it had.
+  absl::StatusOr<int64_t> Write(const CollectionInfo& expected,
+                                std::span<const std::string> removed,
+                                std::span<const Record> added);
+
+ private:
+  absl::Status OpenStore(bool make);
+  void BuildIndexes(const Snapshot& snapshot) const;
+  void Publish(const std::string& name, SharedSnapshot snapshot);
+
+  const std::string path_;
+  const bool for_cpu_;
+  std::unique_ptr<Store> store_;
+  mutable std::mutex mutex_;
+  std::map<std::string, SharedSnapshot> loaded_;
+};
+
+}  // namespace tercet
+
+#endif  // TERCET_ENGINE_COLLECTIONS_CATALOG_H_

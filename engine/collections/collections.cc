@@ -1,0 +1,260 @@
+#include "engine/collections/collections.h"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "base/utf8.h"
+
+namespace tercet {
+namespace {
+
+absl::Status CheckName(const std::string& name) {
+  const auto plain = [](char c) {
+    return absl::ascii_isalnum(c) || c == '-' || c == '_' || c == '.';
+  };
+  if (!name.empty() && name.size() <= 128 && std::ranges::all_of(name, plain))
+    return absl::OkStatus();
+  return Invalid("a collection's name must have 1 to 128 of A-Z, a-z, 0-9, '-', '_' and '.'");
+}
+
+absl::Status CheckRecord(const Record& record, size_t dimensions) {
+  if (record.id.empty()) return Invalid("id is empty");
+  for (const auto& [name, size, most] :
+       {std::tuple("id", record.id.size(), kMostIdBytes),
+        {"text", record.text.size(), kMostTextBytes},
+        {"metadata", record.metadata.size(), kMostMetadataBytes}}) {
+    if (size > most) return Invalid(name, " has ", size, " bytes, over the limit of ", most);
+  }
+  RETURN_IF_ERROR(PackMetadata(record.metadata).status());
+  if (!record.vector.empty()) return CheckVector(record.vector, dimensions);
+  return record.text.empty() ? Invalid("it has neither text nor a vector") : absl::OkStatus();
+}
+
+std::string ItemName(const std::vector<Record>& records, size_t index) {
+  return Cat("items[", index, "], id '", Utf8Prefix(records[index].id, 200), "'");
+}
+
+// Fills in the vectors that it can reuse, and lists the records that still have none.
+absl::Status Prepare(const Snapshot& snapshot, UpsertRequest& request, std::vector<size_t>& bare) {
+  std::vector<Record>& records = request.records;
+  RETURN_IF_ERROR(CheckModel(snapshot.info, request.model,
+                             !std::ranges::all_of(records, &std::string::empty, &Record::vector)));
+  absl::flat_hash_map<std::string_view, size_t> seen;
+  for (size_t i = 0; i < records.size(); ++i) {
+    Record& record = records[i];
+    absl::Status status = CheckRecord(record, snapshot.info.dimensions);
+    if (const auto [first, is_new] = seen.emplace(record.id, i); !is_new)
+      status.Update(Invalid("items[", first->second, "] has the same id"));
+    if (!status.ok()) return Annotate(status, ItemName(records, i));
+    if (!record.vector.empty()) continue;
+    const std::optional<Ref> old = request.reuse_vectors ? snapshot.Find(record.id) : std::nullopt;
+    old && old->record().text == record.text ? void(record.vector = old->record().vector)
+                                             : bare.push_back(i);
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Filter> FilterOf(const std::string& json) {
+  return Filter::Parse(json.empty() ? "{}" : json);
+}
+
+}  // namespace
+
+absl::Status CheckModel(const CollectionInfo& info, const std::string& model, bool has_vectors) {
+  const std::string whole = ModelAtRevision(info.model, info.revision);
+  if (model == info.model || model == whole || (model.empty() && !has_vectors))
+    return absl::OkStatus();
+  return absl::FailedPreconditionError(Cat("the collection '", info.name, "' has vectors from ",
+                                           whole.empty() ? "no named model" : whole,
+                                           model.empty()
+                                               ? "; set `model` to say that these are from it too"
+                                               : Cat(", not from ", Utf8Prefix(model, 300))));
+}
+
+Collections::Collections(Workers& workers, std::string store, bool for_cpu,
+                         std::unique_ptr<Workspace> disk)
+    : workers_(workers), catalog_(std::move(store), for_cpu) {
+  std::vector<std::unique_ptr<Workspace>> one;
+  one.push_back(std::move(disk));
+  disk_scheduler_ = std::make_unique<Scheduler>(Scheduler::Options(), std::move(one));
+  disk_ = std::make_unique<TaskLane>(*disk_scheduler_, "store", false);
+}
+
+template <typename T>
+Async<absl::StatusOr<T>> Collections::OnDisk(const CallOptions& options,
+                                             std::function<absl::StatusOr<T>()> task) {
+  absl::StatusOr<T> result;
+  CO_RETURN_IF_ERROR(
+      co_await disk_->ForEachIndex(1, options, [&](size_t /*index*/) { result = task(); }));
+  co_return result;
+}
+
+Async<absl::StatusOr<SharedSnapshot>> Collections::Load(const std::string& name,
+                                                        const CallOptions& options) {
+  const SharedSnapshot loaded = catalog_.Loaded(name);
+  if (loaded != nullptr) co_return loaded;
+  co_return co_await OnDisk<SharedSnapshot>(options, [&] { return catalog_.Load(name); });
+}
+
+Async<absl::StatusOr<std::vector<CollectionInfo>>> Collections::List(const CallOptions& options) {
+  co_return co_await OnDisk<std::vector<CollectionInfo>>(options, [&] { return catalog_.List(); });
+}
+
+Async<absl::StatusOr<CollectionInfo>> Collections::Describe(const std::string& name,
+                                                            const CallOptions& options) {
+  co_return co_await OnDisk<CollectionInfo>(options, [&] { return catalog_.Describe(name); });
+}
+
+Async<absl::StatusOr<CollectionInfo>> Collections::Create(CollectionInfo& wanted,
+                                                          const CallOptions& options) {
+  CO_RETURN_IF_ERROR(CheckName(wanted.name));
+  if (wanted.model.size() + wanted.revision.size() > kMostIdBytes)
+    co_return Invalid("model and revision are over ", kMostIdBytes, " bytes");
+  if (wanted.dimensions == 0 || !wanted.model.empty()) {
+    const absl::StatusOr<EmbedJob*> job = co_await workers_.embedder.Named(wanted.model, options);
+    if (wanted.dimensions == 0) CO_RETURN_IF_ERROR(job.status());
+    const ModelStatus model = job.ok() ? (*job)->status() : ModelStatus();
+    const size_t most =
+        model.info.kept_dimensions > 0 ? model.info.kept_dimensions : model.info.dimensions;
+    if (job.ok() && (wanted.revision.empty() || wanted.revision == model.info.revision)) {
+      if (wanted.dimensions > most)
+        co_return Invalid("dimensions must be from 1 to the model's ", most);
+      wanted = {wanted.name, RepairUtf8(model.name), model.info.revision,
+                wanted.dimensions > 0 ? wanted.dimensions : most};
+    } else if (wanted.dimensions == 0) {
+      co_return absl::FailedPreconditionError(Cat("the server has ",
+                                                  ModelAtRevision(model.name, model.info.revision),
+                                                  "; for another revision, give the dimensions"));
+    }
+  }
+  CO_RETURN_IF_ERROR(CheckDimensions(wanted.dimensions));
+  CO_RETURN_IF_ERROR(co_await disk_->Once(options, [&] { return catalog_.Create(wanted); }));
+  co_return wanted;
+}
+
+Async<absl::Status> Collections::Drop(const std::string& name, const CallOptions& options) {
+  co_return co_await disk_->Once(options, [&] { return catalog_.Drop(name); });
+}
+
+Async<absl::StatusOr<Embedded>> Collections::Embed(const CollectionInfo& info,
+                                                   EmbedRequest& request,
+                                                   std::function<std::string(size_t)> field,
+                                                   const CallOptions& options) {
+  if (info.model.empty()) {
+    co_return absl::FailedPreconditionError(
+        Cat(field(0), ": the collection '", info.name,
+            "' has no model to embed text with; give a vector, or search by keyword"));
+  }
+  const absl::StatusOr<EmbedJob*> model =
+      co_await workers_.embedder.Exactly(info.model, info.revision, options);
+  CO_RETURN_IF_ERROR(Annotate(model.status(), Cat("the collection '", info.name, "'")));
+  request.dimensions = static_cast<int>(info.dimensions);
+  co_return co_await workers_.embedder.Embed(**model, request, std::move(field), options);
+}
+
+Async<absl::StatusOr<UpsertResult>> Collections::Upsert(UpsertRequest& request,
+                                                        const CallOptions& options) {
+  std::vector<Record>& records = request.records;
+  size_t bytes = 0;
+  for (const Record& record : records)
+    bytes += sizeof(Record) + record.bytes() + (record.vector.empty() ? 2048 : 0);
+  for (const std::string& id : request.removed) bytes += sizeof(std::string) + id.size();
+  CO_ASSIGN_OR_RETURN(const auto ticket, workers_.admission.Admit("store", bytes));
+  CO_ASSIGN_OR_RETURN(SharedSnapshot snapshot, co_await Load(request.collection, options));
+  const CollectionInfo info = snapshot->info;
+  std::vector<size_t> bare;
+  CO_RETURN_IF_ERROR(co_await workers_.search.Once(
+      options, [&] { return Prepare(*std::exchange(snapshot, nullptr), request, bare); }));
+
+  UpsertResult out;
+  if (!bare.empty()) {
+    EmbedRequest texts;
+    texts.prompt.name = "document";
+    texts.overflow = request.overflow;
+    for (const size_t i : bare) texts.inputs.emplace_back(records[i].text);
+    CO_ASSIGN_OR_RETURN(
+        const Embedded embedded,
+        co_await Embed(info, texts, [&](size_t i) { return ItemName(records, bare[i]); }, options));
+    const size_t size = info.dimensions * sizeof(float);
+    for (size_t i = 0; i < bare.size(); ++i)
+      records[bare[i]].vector = embedded.vectors.bytes.substr(i * size, size);
+    out.embedded = std::ssize(bare);
+    out.truncated = embedded.truncated;
+    out.ran.embedding = embedded.execution;
+  }
+  absl::StatusOr<int64_t> removed;
+  CO_ASSIGN_OR_RETURN(out.ran.work, co_await disk_->ForEach(
+                                        1, options, [&](Item& /*item*/, Workspace& /*workspace*/) {
+                                          removed = catalog_.Write(info, request.removed, records);
+                                          return removed.status();
+                                        }));
+  out.removed = *removed;
+  co_return out;
+}
+
+Async<absl::StatusOr<int64_t>> Collections::Delete(const std::string& name,
+                                                   std::vector<std::string>& ids,
+                                                   const std::string& filter,
+                                                   const CallOptions& options) {
+  if (ids.empty() == filter.empty()) co_return Invalid("give either ids or a filter");
+  size_t bytes = filter.size();
+  for (const std::string& id : ids) bytes += sizeof(std::string) + id.size();
+  CO_ASSIGN_OR_RETURN(const auto ticket, workers_.admission.Admit("store", bytes));
+  CO_ASSIGN_OR_RETURN(const Filter wanted, FilterOf(filter));
+  co_return co_await OnDisk<int64_t>(options, [&]() -> absl::StatusOr<int64_t> {
+    ASSIGN_OR_RETURN(const SharedSnapshot snapshot, catalog_.Load(name));
+    for (const Ref item : filter.empty() ? std::vector<Ref>() : snapshot->All()) {
+      if (wanted.Matches(item.segment->fields(item.row))) ids.emplace_back(item.id());
+    }
+    return catalog_.Write(snapshot->info, ids, {});
+  });
+}
+
+Async<absl::StatusOr<Page>> Collections::Export(const ExportRequest& request,
+                                                const CallOptions& options) {
+  constexpr size_t kPageBytes = 1 << 20;
+  if (request.most < 0) co_return Invalid("page_size must not be negative");
+  CO_ASSIGN_OR_RETURN(const auto ticket, workers_.admission.Admit("store", kPageBytes));
+  CO_ASSIGN_OR_RETURN(const Filter filter, FilterOf(request.filter));
+  Page page;
+  CO_ASSIGN_OR_RETURN(page.snapshot, co_await Load(request.collection, options));
+  CO_RETURN_IF_ERROR(co_await workers_.search.ForEachIndex(1, options, [&](size_t /*index*/) {
+    size_t bytes = 0;
+    std::string_view last;
+    page.snapshot->InOrder(request.after, [&](Ref item) {
+      if (bytes >= kPageBytes || (request.most > 0 && std::ssize(page.items) == request.most)) {
+        page.last = last;
+        return false;
+      }
+      const RecordView record = item.record();
+      last = record.id;
+      bytes += 8;  // So that a filter that few pass ends the page too.
+      if (!filter.Matches(item.segment->fields(item.row))) return true;
+      bytes += 8 + record.bytes() - (request.texts ? 0 : record.text.size()) -
+               (request.vectors ? 0 : record.vector.size());
+      page.items.push_back(item);
+      return true;
+    });
+  }));
+  co_return page;
+}
+
+Async<absl::StatusOr<View>> Collections::Open(const std::string& name, const std::string& filter,
+                                              const CallOptions& options) {
+  View view;
+  CO_ASSIGN_OR_RETURN(view.whole, co_await Load(name, options));
+  view.seen = *view.whole;
+  if (filter.empty()) co_return view;
+  CO_ASSIGN_OR_RETURN(const Filter wanted, Filter::Parse(filter));
+  std::vector<Part>& parts = view.seen.parts;
+  CO_RETURN_IF_ERROR(co_await workers_.search.ForEachIndex(parts.size(), options, [&](size_t i) {
+    parts[i] =
+        parts[i].Where([&](uint32_t row) { return wanted.Matches(parts[i].segment->fields(row)); });
+  }));
+  view.seen.Recount();
+  co_return view;
+}
+
+}  // namespace tercet

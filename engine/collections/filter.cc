@@ -1,0 +1,127 @@
+#include "engine/collections/filter.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/hash.h"
+#include "base/status.h"
+#include "base/utf8.h"
+
+namespace tercet {
+
+// It bounds the time that each item takes.
+constexpr size_t kMostFilterBytes = 64 << 10;
+
+absl::StatusOr<Filter> Filter::Parse(std::string_view json) {
+  if (json.size() > kMostFilterBytes)
+    return Invalid("filter has ", json.size(), " bytes, over the limit of ", kMostFilterBytes);
+  ASSIGN_OR_RETURN(const JsonDocument document, Annotate(JsonDocument::Parse(json), "filter"));
+  return Annotate(FromObject(document.root()), "filter");
+}
+
+Filter Filter::Not(Filter inner) {
+  Filter none(Op::kNone);
+  none.inner_.push_back(std::move(inner));
+  return none;
+}
+
+absl::StatusOr<Filter> Filter::FromObject(const Json& json) {
+  if (json.type() != JsonType::kObject)
+    return Invalid("expected an object, not ", TypeName(json.type()));
+  Filter all(Op::kAll);
+  const auto add = [&](absl::StatusOr<Filter> one) {
+    if (one.ok()) all.inner_.push_back(*std::move(one));
+    return one.status();  // NOLINT(bugprone-use-after-move): only its value was moved.
+  };
+  for (const auto& [key, value] : json.Members()) {
+    const std::vector<Json::Member> conditions = value->Members();
+    if (key.starts_with('$') || conditions.empty()) {
+      RETURN_IF_ERROR(
+          add(key.starts_with('$') ? Combination(key, *value) : Condition(key, "$eq", *value)));
+      continue;
+    }
+    for (const auto& [name, operand] : conditions)
+      RETURN_IF_ERROR(add(Condition(key, name, *operand)));
+  }
+  return all;
+}
+
+absl::StatusOr<Filter> Filter::Combination(const std::string& name, const Json& operand) {
+  if (name == "$not") {
+    ASSIGN_OR_RETURN(Filter inner, FromObject(operand));
+    return Not(std::move(inner));
+  }
+  if (name != "$and" && name != "$or")
+    return Invalid("'", Utf8Prefix(name, 100), "' is none of $and, $or and $not");
+  if (operand.type() != JsonType::kArray) return Invalid(name, " takes an array of filters");
+  Filter group(name == "$and" ? Op::kAll : Op::kAny);
+  for (const Json* element : operand.Elements()) {
+    ASSIGN_OR_RETURN(Filter inner, FromObject(*element));
+    group.inner_.push_back(std::move(inner));
+  }
+  return group;
+}
+
+absl::StatusOr<Filter> Filter::Condition(const std::string& key, const std::string& name,
+                                         const Json& operand) {
+  using enum Op;
+  constexpr std::pair<std::string_view, Op> kNames[] = {
+      {"$eq", kEqual},      {"$ne", kEqual},     {"$in", kEqual},   {"$nin", kEqual},
+      {"$lt", kLess},       {"$lte", kAtMost},   {"$gt", kGreater}, {"$gte", kAtLeast},
+      {"$prefix", kPrefix}, {"$exists", kExists}};
+  const std::string place = Cat(Utf8Prefix(key, 100), ": ", Utf8Prefix(name, 100));
+  const auto* found = std::ranges::find(kNames, name, &std::pair<std::string_view, Op>::first);
+  if (found == std::end(kNames))
+    return Invalid(place,
+                   " is none of $eq, $ne, $in, $nin, $lt, $lte, $gt, $gte, $prefix and $exists");
+  const bool takes_list = name == "$in" || name == "$nin";
+  if (takes_list && operand.type() != JsonType::kArray) return Invalid(place, " takes an array");
+  if (name == "$prefix" && operand.type() != JsonType::kString)
+    return Invalid(place, " takes a string");
+  if (name == "$exists" && operand.type() != JsonType::kBool)
+    return Invalid(place, " takes true or false");
+  Filter filter(found->second);
+  filter.key_ = Hash(key);
+  for (const Json* value : takes_list ? operand.Elements() : std::vector{&operand}) {
+    const size_t before = filter.operands_.size();
+    MetadataField::Pack(key, *value, filter.operands_);
+    if (filter.operands_.size() == before)
+      return Invalid(place, " takes a string, a number or a bool, not ", TypeName(value->type()));
+  }
+  const bool negated =
+      name == "$ne" || name == "$nin" || (name == "$exists" && !operand.Bool(true));
+  return negated ? Not(std::move(filter)) : filter;
+}
+
+bool Filter::Holds(const MetadataField& field) const {
+  for (std::string_view rest = operands_; !rest.empty();) {
+    const MetadataField operand = MetadataField::Unpack(rest);
+    const std::partial_ordering order = field.Compare(operand);
+    switch (op_) {
+      case Op::kLess: return std::is_lt(order);
+      case Op::kAtMost: return std::is_lteq(order);
+      case Op::kGreater: return std::is_gt(order);
+      case Op::kAtLeast: return std::is_gteq(order);
+      case Op::kPrefix:
+        return field.type == JsonType::kString && field.text.starts_with(operand.text);
+      default:
+        if (op_ == Op::kExists || std::is_eq(order)) return true;
+    }
+  }
+  return false;
+}
+
+bool Filter::Matches(std::string_view fields) const {
+  const auto matches = [&](const Filter& inner) { return inner.Matches(fields); };
+  if (op_ == Op::kAll) return std::ranges::all_of(inner_, matches);
+  if (op_ == Op::kAny) return std::ranges::any_of(inner_, matches);
+  if (op_ == Op::kNone) return std::ranges::none_of(inner_, matches);
+  while (!fields.empty()) {
+    if (const MetadataField field = MetadataField::Unpack(fields);
+        field.key == key_ && Holds(field))
+      return true;
+  }
+  return false;
+}
+
+}  // namespace tercet

@@ -1,0 +1,112 @@
+#include "engine/collections/keywords.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "engine/collections/words.h"
+
+namespace tercet {
+namespace {
+
+constexpr double kSaturation = 1.2;     // BM25's k1
+constexpr double kLengthWeight = 0.75;  // and b
+constexpr float kKeywordShare = 0.25F;  // Of the fused score.
+
+std::vector<uint64_t> WordsOf(std::string_view query) {
+  std::vector<uint64_t> words = WordReader().Read(query);
+  if (!std::ranges::all_of(words, IsFiller)) std::erase_if(words, IsFiller);
+  std::ranges::sort(words);
+  words.erase(std::ranges::unique(words).begin(), words.end());
+  return words;
+}
+
+}  // namespace
+
+KeywordRanker::KeywordRanker(const Snapshot& whole, const Snapshot& seen)
+    : whole_(whole), seen_(seen) {
+  uint64_t total = 0;
+  for (const Part& part : whole.parts) {
+    const WordIndex& index = part.segment->words();
+    for (size_t row = 0; row < part.segment->size(); ++row)
+      total += part.Has(row) ? index.length(row) : 0;
+  }
+  if (total > 0) mean_length_ = static_cast<double>(total) / static_cast<double>(whole.info.items);
+}
+
+KeywordRanker::Scores KeywordRanker::Score(std::string_view query) const {
+  Scores scores;
+  for (const Part& part : whole_.parts) scores.by_part.emplace_back(part.segment->size());
+  for (const uint64_t word : WordsOf(query)) {
+    double holders = 0;
+    for (const Part& part : whole_.parts) {
+      holders += static_cast<double>(std::ranges::count_if(
+          part.segment->words().Find(word), [&](auto one) { return part.Has(one.row); }));
+    }
+    if (holders == 0) continue;
+    const double rarity =
+        std::log(1 + (static_cast<double>(whole_.info.items) - holders + 0.5) / (holders + 0.5));
+    scores.ideal += rarity;
+    for (size_t p = 0; p < seen_.parts.size(); ++p) {
+      const WordIndex& index = seen_.parts[p].segment->words();
+      for (const auto [row, count] : index.Find(word)) {
+        if (!seen_.parts[p].Has(row)) continue;
+        const double damping =
+            kSaturation * (1 - kLengthWeight + kLengthWeight * index.length(row) / mean_length_);
+        scores.by_part[p][row] +=
+            static_cast<float>(rarity * count * (kSaturation + 1) / (count + damping));
+      }
+    }
+  }
+  return scores;
+}
+
+std::vector<Hit> KeywordRanker::Rank(std::string_view query, size_t k) const {
+  const Scores scores = Score(query);
+  std::vector<Hit> best;
+  for (size_t p = 0; p < seen_.parts.size(); ++p) {
+    for (uint32_t row = 0; row < scores.by_part[p].size(); ++row) {
+      const float score = scores.by_part[p][row];
+      if (score > 0) KeepBest({{seen_.parts[p].segment.get(), row}, score, 0, score}, k, best);
+    }
+  }
+  std::sort_heap(best.begin(), best.end());
+  return best;
+}
+
+std::vector<Hit> KeywordRanker::Fuse(std::string_view query, const Selection& cosines,
+                                     const std::vector<Hit>& nearest, size_t k) const {
+  Scores scores = Score(query);
+  const double weight = scores.ideal > 0 ? kKeywordShare / scores.ideal : 0;
+  const auto fused = [&](Ref item, float cosine, float keywords) {
+    return Hit{item, static_cast<float>((1.0 - kKeywordShare) * cosine + weight * keywords), cosine,
+               keywords};
+  };
+  std::vector<Hit> best;
+  for (const Hit& hit : nearest) {
+    const auto part = std::ranges::find(seen_.parts, hit.item.segment,
+                                        [](const Part& one) { return one.segment.get(); });
+    KeepBest(fused(hit.item, hit.cosine,
+                   std::exchange(scores.by_part[part - seen_.parts.begin()][hit.item.row], 0)),
+             k, best);
+  }
+  // No other item has a higher cosine than the last of `nearest`, which bounds its score.
+  std::vector<Hit> others;
+  for (size_t p = 0; p < seen_.parts.size() && best.size() == k; ++p) {
+    for (uint32_t row = 0; row < scores.by_part[p].size(); ++row) {
+      if (scores.by_part[p][row] == 0) continue;
+      const Hit bound =
+          fused({seen_.parts[p].segment.get(), row}, nearest.back().cosine, scores.by_part[p][row]);
+      if (bound.score >= best.front().score) others.push_back(bound);
+    }
+  }
+  std::ranges::sort(others, std::greater(), &Hit::score);
+  for (const Hit& other : others) {
+    if (other.score < best.front().score) break;
+    KeepBest(fused(other.item, cosines.CosineWith(other.item), other.keywords), k, best);
+  }
+  std::sort_heap(best.begin(), best.end());
+  return best;
+}
+
+}  // namespace tercet

@@ -1,0 +1,48 @@
+// A collection's items, and what describes it.
+
+#ifndef TERCET_ENGINE_COLLECTIONS_RECORD_H_
+#define TERCET_ENGINE_COLLECTIONS_RECORD_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace tercet {
+
+inline constexpr size_t kMostIdBytes = 8 << 10;
+// With these, any item fits one message of a stock client.
+inline constexpr size_t kMostTextBytes = 2 << 20;
+inline constexpr size_t kMostMetadataBytes = 256 << 10;
+
+template <typename Text>
+struct BasicRecord {
+  size_t bytes() const { return id.size() + text.size() + metadata.size() + vector.size(); }
+
+  Text id;
+  Text text;
+  Text metadata;  // A JSON object, or empty.
+  Text vector;    // Little-endian float32.
+};
+using Record = BasicRecord<std::string>;
+using RecordView = BasicRecord<std::string_view>;
+
+inline RecordView ViewOf(const Record& record) {
+  return {record.id, record.text, record.metadata, record.vector};
+}
+
+struct CollectionInfo {
+  bool SameVectors(const CollectionInfo& other) const {
+    return model == other.model && revision == other.revision && dimensions == other.dimensions;
+  }
+
+  std::string name;
+  std::string model;  // Empty if its vectors come from no named model.
+  std::string revision;
+  size_t dimensions = 0;
+  int64_t items = 0;
+};
+
+}  // namespace tercet
+
+#endif  // TERCET_ENGINE_COLLECTIONS_RECORD_H_

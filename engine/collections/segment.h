@@ -1,0 +1,106 @@
+// Some thousands of items that never change, with their indexes.
+
+#ifndef TERCET_ENGINE_COLLECTIONS_SEGMENT_H_
+#define TERCET_ENGINE_COLLECTIONS_SEGMENT_H_
+
+#include <atomic>
+#include <cstdint>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "base/pages.h"
+#include "engine/collections/record.h"
+#include "engine/collections/word_index.h"
+#include "engine/vectors/gpu_copy.h"
+#include "engine/vectors/matrix.h"
+
+namespace tercet {
+
+// Thread-safe. Its rows are in order of id. Each index is built when it is first asked for.
+class Segment {
+ public:
+  // The unit vectors less their mean, which real embeddings share so much of that it would use up
+  // the range of int8.
+  struct Codes {
+    std::vector<float> mean;
+    cpu::RowCodes rows;
+  };
+
+  // Whether a segment of this size should take no more.
+  static bool IsFull(size_t rows, size_t bytes) { return rows >= kMostRows || bytes >= kMostBytes; }
+
+  // The records are valid, and their ids distinct.
+  Segment(std::span<RecordView> records, size_t dimensions);
+
+  size_t size() const { return factors_.size(); }
+  size_t dimensions() const { return dimensions_; }
+  // Of its records.
+  size_t record_bytes() const { return vectors_.bytes() + strings_.size(); }
+  // With the indexes that it has so far.
+  size_t host_bytes() const { return record_bytes() + index_bytes_; }
+
+  std::string_view id(size_t row) const { return String(row, 0); }
+  std::string_view text(size_t row) const { return String(row, 1); }
+  std::string_view fields(size_t row) const { return String(row, 3); }  // As PackMetadata gives.
+  const float* vector(size_t row) const { return vectors_.data() + row * dimensions_; }
+  double unit_factor(size_t row) const { return factors_[row]; }
+  RecordView record(size_t row) const;
+
+  std::optional<uint32_t> Find(std::string_view id) const;
+  // The first row whose id is greater.
+  uint32_t After(std::string_view id) const;
+
+  const Codes& codes() const;
+  const WordIndex& words() const;
+  // The unit vectors.
+  absl::StatusOr<const float*> OnGpu(Workspace& workspace) const;
+  const GpuCopy& gpu_copy() const { return gpu_copy_; }
+
+ private:
+  static constexpr size_t kMostRows = 1 << 14;
+  static constexpr size_t kMostBytes = 48 << 20;
+  static constexpr size_t kStrings = 4;
+
+  template <typename T>
+  struct Lazy {
+    std::mutex mutex;
+    std::optional<T> value;
+  };
+
+  std::string_view String(size_t row, size_t which) const {
+    const uint32_t* at = &starts_[kStrings * row + which];
+    return {strings_.data() + at[0], at[1] - at[0]};
+  }
+  template <typename T, typename Make>
+  static const T& Get(Lazy<T>& lazy, const Make& make);
+
+  const size_t dimensions_;
+  Pages<float> vectors_;
+  std::vector<double> factors_;
+  std::string strings_;  // Each row's id, text, metadata and fields.
+  std::vector<uint32_t> starts_;
+  mutable Lazy<absl::flat_hash_map<std::string_view, uint32_t>> rows_by_id_;
+  mutable Lazy<Codes> codes_;
+  mutable Lazy<WordIndex> words_;
+  mutable GpuCopy gpu_copy_;
+  mutable std::atomic<size_t> index_bytes_;
+};
+
+// One item.
+struct Ref {
+  std::string_view id() const { return segment->id(row); }
+  RecordView record() const { return segment->record(row); }
+  bool operator==(const Ref&) const = default;
+
+  const Segment* segment;
+  uint32_t row;
+};
+
+}  // namespace tercet
+
+#endif  // TERCET_ENGINE_COLLECTIONS_SEGMENT_H_

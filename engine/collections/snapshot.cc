@@ -1,0 +1,123 @@
+#include "engine/collections/snapshot.h"
+
+#include <algorithm>
+#include <queue>
+#include <utility>
+
+#include "kernels/ops/top_k.h"
+
+namespace tercet {
+
+Part Part::Without(std::span<const uint32_t> rows) const {
+  if (rows.empty()) return *this;
+  auto bits =
+      hidden != nullptr
+          ? std::make_shared<std::vector<uint32_t>>(*hidden)
+          : std::make_shared<std::vector<uint32_t>>(AlignUp(segment->size(), kTopKTile) / 32);
+  for (const uint32_t row : rows) (*bits)[row / 32] |= 1U << row % 32;
+  Part rest = *this;
+  rest.hidden = std::move(bits);
+  rest.count -= rows.size();
+  return rest;
+}
+
+Part Part::Where(absl::FunctionRef<bool(uint32_t)> keep) const {
+  std::vector<uint32_t> others;
+  for (uint32_t row = 0; row < segment->size(); ++row) {
+    if (Has(row) && !keep(row)) others.push_back(row);
+  }
+  return Without(others);
+}
+
+std::optional<Ref> Snapshot::Find(std::string_view id) const {
+  for (const Part& part : parts) {
+    const std::optional<uint32_t> row = part.segment->Find(id);
+    if (row && part.Has(*row)) return Ref{part.segment.get(), *row};
+  }
+  return std::nullopt;
+}
+
+void Snapshot::InOrder(std::string_view after, absl::FunctionRef<bool(Ref)> visit) const {
+  struct Cursor {
+    bool operator<(const Cursor& other) const { return id > other.id; }
+    std::string_view id;
+    const Part* part;
+    uint32_t row;
+  };
+  std::priority_queue<Cursor> cursors;
+  const auto push = [&](const Part& part, uint32_t row) {
+    while (row < part.segment->size() && !part.Has(row)) ++row;
+    if (row < part.segment->size()) cursors.push({part.segment->id(row), &part, row});
+  };
+  for (const Part& part : parts) push(part, part.segment->After(after));
+  while (!cursors.empty()) {
+    const Cursor next = cursors.top();
+    cursors.pop();
+    if (!visit({next.part->segment.get(), next.row})) return;
+    push(*next.part, next.row + 1);
+  }
+}
+
+std::vector<Ref> Snapshot::All() const {
+  std::vector<Ref> all;
+  InOrder("", [&](Ref item) {
+    all.push_back(item);
+    return true;
+  });
+  return all;
+}
+
+void Snapshot::Append(std::span<RecordView> records) {
+  while (!records.empty()) {
+    size_t count = 0;
+    for (size_t bytes = 0; count < records.size() && !Segment::IsFull(count, bytes); ++count)
+      bytes += records[count].bytes();
+    parts.emplace_back(std::make_shared<Segment>(records.first(count), info.dimensions));
+    records = records.subspan(count);
+  }
+  Recount();
+}
+
+void Snapshot::Recount() {
+  info.items = 0;
+  for (const Part& part : parts) info.items += static_cast<int64_t>(part.count);
+}
+
+Snapshot Snapshot::After(std::span<const std::string> removed,
+                         std::span<const Record> added) const {
+  std::vector<Part> old;
+  for (const Part& part : parts) {
+    std::vector<uint32_t> gone;
+    const auto remove = [&](std::string_view id) {
+      if (const std::optional<uint32_t> row = part.segment->Find(id); row && part.Has(*row))
+        gone.push_back(*row);
+    };
+    for (const std::string& id : removed) remove(id);
+    for (const Record& record : added) remove(record.id);
+    std::ranges::sort(gone);
+    gone.erase(std::ranges::unique(gone).begin(), gone.end());
+    old.push_back(part.Without(gone));
+  }
+
+  // A segment is written anew once a tenth of it is gone, which bounds the waste. A small one joins
+  // others of its size, so an item moves a logarithmic number of times.
+  Snapshot next = {info, {}};
+  std::vector<RecordView> moving(added.size());
+  std::ranges::transform(added, moving.begin(), ViewOf);
+  std::ranges::stable_sort(old, {}, &Part::count);
+  for (const Part& part : old) {
+    const Segment& segment = *part.segment;
+    const bool small = !Segment::IsFull(2 * segment.size(), 2 * segment.record_bytes());
+    if (10 * part.count >= 9 * segment.size() && !(small && part.count <= 2 * moving.size())) {
+      next.parts.push_back(part);
+      continue;
+    }
+    for (size_t row = 0; row < segment.size(); ++row) {
+      if (part.Has(row)) moving.push_back(segment.record(row));
+    }
+  }
+  next.Append(moving);
+  return next;
+}
+
+}  // namespace tercet

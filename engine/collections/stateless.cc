@@ -1,0 +1,159 @@
+#include "engine/collections/stateless.h"
+
+#include <utility>
+
+#include "absl/strings/numbers.h"
+#include "engine/vectors/similarity.h"
+
+namespace tercet {
+namespace {
+
+size_t BytesOf(const Inputs& inputs) {
+  size_t bytes = inputs.vectors.bytes.size();
+  for (const std::string& text : inputs.texts) bytes += text.size() + 2048;  // With its vector.
+  return bytes;
+}
+
+// Leaves valid vectors in `inputs`.
+Async<absl::Status> Resolve(Workers& workers, const std::string& model, Inputs& inputs,
+                            const char* field, const char* prompt, const CallOptions& options,
+                            Executions& ran) {
+  if (inputs.empty()) co_return Invalid(field, " has neither texts nor vectors");
+  if (inputs.texts.empty())
+    co_return co_await workers.search.Once(options, [&] { return inputs.vectors.Check(field); });
+  if (!inputs.vectors.bytes.empty()) co_return Invalid(field, " has both texts and vectors");
+  CO_ASSIGN_OR_RETURN(EmbedJob* const job, co_await workers.embedder.Named(model, options));
+  EmbedRequest request;
+  request.inputs.assign(inputs.texts.begin(), inputs.texts.end());
+  request.prompt.name = prompt;
+  CO_ASSIGN_OR_RETURN(
+      Embedded embedded,
+      co_await workers.embedder.Embed(
+          *job, request, [&](size_t i) { return Cat(field, "[", i, "]"); }, options));
+  inputs.vectors = std::move(embedded.vectors);
+  AddExecution(embedded.execution, ran.embedding);
+  co_return CheckDimensions(inputs.vectors.dimensions);
+}
+
+absl::Status CheckAlike(const Matrix& a, const char* a_name, const Matrix& b, const char* b_name) {
+  if (a.dimensions == b.dimensions) return absl::OkStatus();
+  return Invalid("the dimensions differ: ", a.dimensions, " in ", a_name, ", and ", b.dimensions,
+                 " in ", b_name);
+}
+
+void SetWork(const Execution& work, Executions& ran) {
+  ran.work = work;
+  MarkIfMock(ran.embedding.implementation == Implementation::kMock, ran.work);
+}
+
+std::vector<const float*> RowsOf(const Matrix& matrix) {
+  std::vector<const float*> rows(matrix.rows());
+  for (size_t i = 0; i < rows.size(); ++i) rows[i] = matrix.row(i);
+  return rows;
+}
+
+// A row's id is its index, with zeros in front so that ties fall in that order.
+std::vector<Part> PartsOf(const Matrix& corpus, Range rows) {
+  std::vector<std::string> ids(rows.size());
+  std::vector<RecordView> records;
+  const size_t bytes = corpus.dimensions * sizeof(float);
+  for (size_t i = 0; i < rows.size(); ++i) {
+    ids[i] = absl::StrCat(absl::Dec(rows.begin + i, absl::kZeroPad10));
+    records.push_back(
+        {.id = ids[i],
+         .vector = std::string_view(corpus.bytes).substr((rows.begin + i) * bytes, bytes)});
+  }
+  Snapshot piece = {{.dimensions = corpus.dimensions}, {}};
+  piece.Append(records);
+  return std::move(piece.parts);
+}
+
+}  // namespace
+
+absl::Status Cut::Check() const {
+  if (k < 0) return Invalid("k must not be negative");
+  return std::isnan(least) ? Invalid("min_score must be a number") : absl::OkStatus();
+}
+
+Async<absl::StatusOr<SimilarityResult>> Similarity(Workers& workers, SimilarityRequest& request,
+                                                   const CallOptions& options) {
+  Inputs& columns = request.columns.empty() ? request.rows : request.columns;
+  const size_t bytes = request.rows.count() * columns.count() * sizeof(float);
+  CO_RETURN_IF_ERROR(CheckResultSize(bytes, "send fewer rows, or use TopK"));
+  CO_ASSIGN_OR_RETURN(const auto ticket,
+                      workers.admission.Admit(
+                          "similarity", BytesOf(request.rows) + BytesOf(request.columns) + bytes));
+  SimilarityResult out;
+  CO_RETURN_IF_ERROR(
+      co_await Resolve(workers, request.model, request.rows, "rows", "document", options, out.ran));
+  if (&columns != &request.rows)
+    CO_RETURN_IF_ERROR(
+        co_await Resolve(workers, request.model, columns, "columns", "document", options, out.ran));
+  CO_RETURN_IF_ERROR(CheckAlike(request.rows.vectors, "rows", columns.vectors, "columns"));
+  out.scores.dimensions = columns.vectors.rows();
+  out.scores.bytes.resize(bytes);
+  CO_ASSIGN_OR_RETURN(const Execution work,
+                      co_await ComputeCosines(request.rows.vectors, columns.vectors,
+                                              workers.similarity, options, out.scores));
+  SetWork(work, out.ran);
+  co_return out;
+}
+
+Async<absl::StatusOr<TopKResult>> FindTopK(Workers& workers, TopKRequest& request,
+                                           const CallOptions& options) {
+  CO_RETURN_IF_ERROR(request.cut.Check());
+  const size_t k = request.cut.most(request.corpus.count());
+  const size_t bytes = request.queries.count() * k * sizeof(Hit);
+  CO_RETURN_IF_ERROR(CheckResultSize(bytes, "send fewer queries, or lower k"));
+  CO_ASSIGN_OR_RETURN(const auto ticket,
+                      workers.admission.Admit("search", BytesOf(request.queries) +
+                                                            2 * BytesOf(request.corpus) + bytes));
+  TopKResult out;
+  CO_RETURN_IF_ERROR(co_await Resolve(workers, request.model, request.queries, "queries", "query",
+                                      options, out.ran));
+  CO_RETURN_IF_ERROR(co_await Resolve(workers, request.model, request.corpus, "corpus", "document",
+                                      options, out.ran));
+  const Matrix& corpus = request.corpus.vectors;
+  CO_RETURN_IF_ERROR(CheckAlike(request.queries.vectors, "queries", corpus, "corpus"));
+
+  const Pieces pieces = {corpus.rows(), 1 << 13};
+  std::vector<std::vector<Part>> parts(pieces.number());
+  CO_RETURN_IF_ERROR(co_await workers.search.ForEachIndex(
+      parts.size(), options, [&](size_t i) { parts[i] = PartsOf(corpus, pieces[i]); }));
+  Snapshot snapshot;
+  snapshot.info.dimensions = corpus.dimensions;
+  snapshot.info.items = static_cast<int64_t>(corpus.rows());
+  for (const std::vector<Part>& some : parts)
+    snapshot.parts.insert(snapshot.parts.end(), some.begin(), some.end());
+  const std::vector<const float*> queries = RowsOf(request.queries.vectors);
+  CO_ASSIGN_OR_RETURN(const Ranking ranking,
+                      co_await workers.scan.Scan(snapshot, queries, k, request.cut.least, options));
+  for (const std::vector<Hit>& hits : ranking.hits) {
+    out.counts.push_back(static_cast<int32_t>(hits.size()));
+    for (const Hit& hit : hits) {
+      std::ignore = absl::SimpleAtoi(ToAbsl(hit.item.id()), &out.indices.emplace_back());
+      out.scores.push_back(hit.score);
+    }
+  }
+  SetWork(ranking.execution, out.ran);
+  co_return out;
+}
+
+Async<absl::StatusOr<KMeansResult>> KMeans(Workers& workers, KMeansRequest& request,
+                                           const CallOptions& options) {
+  CO_ASSIGN_OR_RETURN(const auto ticket,
+                      workers.admission.Admit("kmeans", BytesOf(request.points) * 5 / 4));
+  KMeansResult out;
+  CO_RETURN_IF_ERROR(co_await Resolve(workers, request.model, request.points, "points", "document",
+                                      options, out.ran));
+  const std::vector<std::string_view> texts(request.points.texts.begin(),
+                                            request.points.texts.end());
+  const Matrix& points = request.points.vectors;
+  CO_ASSIGN_OR_RETURN(out.clusters,
+                      co_await ClusterAndName(workers, RowsOf(points), points.dimensions, texts,
+                                              request.settings, options));
+  SetWork(out.clusters.clustering.execution, out.ran);
+  co_return out;
+}
+
+}  // namespace tercet

@@ -1,0 +1,179 @@
+#include "engine/collections/survey.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "engine/collections/set_join.h"
+#include "engine/collections/shingles.h"
+#include "engine/models/load_model.h"
+
+namespace tercet {
+namespace {
+
+constexpr double kTokenThreshold = 0.8;
+constexpr double kVectorThreshold = 0.95;
+constexpr int64_t kMinTokens = 30;
+// By vectors, an item is linked to this many of its nearest, itself included.
+constexpr size_t kNeighbours = 16;
+
+int64_t LinesOf(Ref item) {
+  const std::string_view text = item.record().text;
+  return std::ranges::count(text, '\n') + (text.empty() || text.ends_with('\n') ? 0 : 1);
+}
+
+size_t TextBytes(const Snapshot& snapshot) {
+  size_t bytes = 0;
+  for (const Part& part : snapshot.parts)
+    bytes += (part.segment->record_bytes() / part.segment->size() -
+              snapshot.info.dimensions * sizeof(float)) *
+             part.count;
+  return bytes;
+}
+
+Async<absl::StatusOr<Execution>> LinkByVectors(Workers& workers, const DuplicatesResult& found,
+                                               const std::vector<bool>& counts, float threshold,
+                                               const CallOptions& options, Groups& groups) {
+  const auto index_of = [&](Ref item) {
+    return static_cast<uint32_t>(std::ranges::lower_bound(found.items, item.id(), {}, &Ref::id) -
+                                 found.items.begin());
+  };
+  Snapshot compared = found.view.seen;
+  CO_RETURN_IF_ERROR(
+      co_await workers.duplicates.ForEachIndex(compared.parts.size(), options, [&](size_t i) {
+        Part& part = compared.parts[i];
+        part =
+            part.Where([&](uint32_t row) { return counts[index_of({part.segment.get(), row})]; });
+      }));
+  Execution all;
+  for (uint32_t next = 0; next < found.items.size();) {
+    std::vector<uint32_t> asking;
+    std::vector<const float*> vectors;
+    for (; next < found.items.size() && asking.size() < 4096; ++next) {
+      if (!counts[next]) continue;
+      asking.push_back(next);
+      vectors.push_back(found.items[next].segment->vector(found.items[next].row));
+    }
+    if (asking.empty()) break;
+    CO_ASSIGN_OR_RETURN(
+        const Ranking ranking,
+        co_await workers.scan.Scan(compared, vectors, kNeighbours, threshold, options));
+    AddExecution(ranking.execution, all);
+    for (size_t i = 0; i < asking.size(); ++i) {
+      for (const Hit& hit : ranking.hits[i]) {
+        if (hit.item != found.items[asking[i]])
+          groups.Link(asking[i], index_of(hit.item), hit.score);
+      }
+    }
+  }
+  MarkIfMock(IsMock(compared.info.model), all);
+  co_return all;
+}
+
+void Summarise(Groups& groups, DuplicatesResult& out) {
+  for (const Ref item : out.items) out.lines += LinesOf(item);
+  std::vector<std::pair<int64_t, std::vector<Groups::Member>>> sized;
+  for (std::vector<Groups::Member>& group : groups.All()) {
+    int64_t sum = 0;
+    int64_t longest = 0;
+    for (const Groups::Member& member : group) {
+      sum += LinesOf(out.items[member.item]);
+      longest = std::max(longest, LinesOf(out.items[member.item]));
+    }
+    out.repeated_lines += sized.emplace_back(sum - longest, std::move(group)).first;
+  }
+  std::ranges::stable_sort(sized, std::greater(), [](const auto& one) { return one.first; });
+  for (auto& one : sized) out.groups.push_back(std::move(one.second));
+}
+
+}  // namespace
+
+Async<absl::StatusOr<ClusterResult>> Cluster(Collections& collections, ClusterRequest& request,
+                                             const CallOptions& options) {
+  Workers& workers = collections.workers();
+  ClusterResult out;
+  CO_ASSIGN_OR_RETURN(out.view,
+                      co_await collections.Open(request.collection, request.filter, options));
+  const CollectionInfo& info = out.view.seen.info;
+  if (info.items == 0)
+    co_return absl::FailedPreconditionError(
+        Cat("there is no item to cluster in '", info.name, "'"));
+  CO_ASSIGN_OR_RETURN(const auto ticket,
+                      workers.admission.Admit("kmeans", info.items * (info.dimensions + 64)));
+  std::vector<const float*> points;
+  std::vector<std::string_view> texts;
+  CO_RETURN_IF_ERROR(co_await workers.cluster.ForEachIndex(1, options, [&](size_t /*index*/) {
+    out.items = out.view.seen.All();
+    for (const Ref item : out.items) {
+      points.push_back(item.segment->vector(item.row));
+      texts.push_back(item.segment->text(item.row));
+    }
+  }));
+  if (request.settings.k == 0)
+    request.settings.k = std::clamp<int64_t>(std::lround(std::sqrt(info.items) / 3),
+                                             std::min<int64_t>(2, info.items), 64);
+  CO_ASSIGN_OR_RETURN(out.clusters,
+                      co_await ClusterAndName(workers, std::move(points), info.dimensions, texts,
+                                              request.settings, options));
+  MarkIfMock(IsMock(info.model), out.clusters.clustering.execution);
+  co_return out;
+}
+
+Async<absl::StatusOr<DuplicatesResult>> FindDuplicates(Collections& collections,
+                                                       const DuplicatesRequest& request,
+                                                       const CallOptions& options) {
+  Workers& workers = collections.workers();
+  const double threshold =
+      request.threshold.value_or(request.by_vectors ? kVectorThreshold : kTokenThreshold);
+  const int64_t min_tokens = request.min_tokens.value_or(kMinTokens);
+  if (!(threshold >= 0.3 && threshold <= 1)) co_return Invalid("threshold must be from 0.3 to 1");
+  if (min_tokens < 0) co_return Invalid("min_tokens must not be negative");
+  if (options.require_real_gpu && !request.by_vectors)
+    co_return absl::FailedPreconditionError("require_real_gpu: tokens are compared on the CPU");
+  DuplicatesResult out;
+  CO_ASSIGN_OR_RETURN(out.view,
+                      co_await collections.Open(request.collection, request.filter, options));
+  CO_ASSIGN_OR_RETURN(const auto ticket,
+                      workers.admission.Admit("duplicates", 4 * TextBytes(out.view.seen)));
+  CO_ASSIGN_OR_RETURN(const Execution listed,
+                      co_await workers.duplicates.ForEach(
+                          1, options, [&](Item& /*item*/, Workspace& /*workspace*/) {
+                            out.items = out.view.seen.All();
+                            return absl::OkStatus();
+                          }));
+
+  const Pieces pieces = {out.items.size(), 256};
+  std::vector<std::vector<uint64_t>> sets(out.items.size());
+  CO_RETURN_IF_ERROR(
+      co_await workers.duplicates.ForEachIndex(pieces.number(), options, [&](size_t piece) {
+        for (size_t i = pieces[piece].begin; i < pieces[piece].end; ++i) {
+          sets[i] = Shingles(out.items[i].record().text);
+          if (std::cmp_less(sets[i].size() + kShingleTokens - 1, min_tokens)) sets[i] = {};
+        }
+      }));
+  std::vector<bool> counts(sets.size());
+  for (size_t i = 0; i < sets.size(); ++i)
+    counts[i] = !sets[i].empty() ||
+                (request.by_vectors && (min_tokens == 0 || out.items[i].record().text.empty()));
+  out.compared = std::ranges::count(counts, true);
+
+  Groups groups(sets.size());
+  if (request.by_vectors) {
+    CO_ASSIGN_OR_RETURN(out.execution,
+                        co_await LinkByVectors(workers, out, counts, static_cast<float>(threshold),
+                                               options, groups));
+  } else {
+    SetJoin join(std::move(sets), threshold);
+    CO_ASSIGN_OR_RETURN(out.execution, co_await workers.duplicates.ForEach(
+                                           1, options, [&](Item& item, Workspace& /*workspace*/) {
+                                             item.again = join.Continue(groups);
+                                             return absl::OkStatus();
+                                           }));
+  }
+  if (out.compared == 0) out.execution = listed;
+  CO_RETURN_IF_ERROR(co_await workers.duplicates.ForEachIndex(
+      1, options, [&](size_t /*index*/) { Summarise(groups, out); }));
+  co_return out;
+}
+
+}  // namespace tercet

@@ -1,0 +1,48 @@
+// What the jobs on vectors and collections run on.
+
+#ifndef TERCET_ENGINE_COLLECTIONS_WORKERS_H_
+#define TERCET_ENGINE_COLLECTIONS_WORKERS_H_
+
+#include <cstddef>
+
+#include "engine/collections/scan_lane.h"
+#include "engine/models/embedder.h"
+#include "engine/scheduler/admission.h"
+
+namespace tercet {
+
+// So that a reply fits a protobuf message.
+inline constexpr size_t kMostResultBytes = size_t{1} << 30;
+
+struct Workers {
+  Scheduler& scheduler;
+  Admission admission;
+  Embedder embedder;
+  ScanLane scan{scheduler};
+  TaskLane search{scheduler, "search", false};
+  TaskLane similarity{scheduler, "similarity", true, "fp32"};
+  TaskLane cluster{scheduler, "kmeans", false};
+  TaskLane assign{scheduler, "kmeans", true};
+  TaskLane duplicates{scheduler, "duplicates", false};
+};
+
+// Where a job's two parts ran. One that had nothing to do has no device.
+struct Executions {
+  Execution work;
+  Execution embedding;
+};
+
+inline absl::Status CheckResultSize(size_t bytes, const char* remedy) {
+  if (bytes <= kMostResultBytes) return absl::OkStatus();
+  return Invalid("the result would take ", bytes, " bytes, over the limit of ", kMostResultBytes,
+                 "; ", remedy);
+}
+
+// Whatever is computed from a mock model's vectors is mock.
+inline void MarkIfMock(bool mock, Execution& execution) {
+  if (mock) execution.implementation = Implementation::kMock;
+}
+
+}  // namespace tercet
+
+#endif  // TERCET_ENGINE_COLLECTIONS_WORKERS_H_

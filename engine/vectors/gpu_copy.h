@@ -1,0 +1,41 @@
+// Vectors that stay on each GPU that has needed them.
+
+#ifndef TERCET_ENGINE_VECTORS_GPU_COPY_H_
+#define TERCET_ENGINE_VECTORS_GPU_COPY_H_
+
+#include <cstddef>
+#include <map>
+#include <mutex>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+#include "engine/scheduler/workspace.h"
+
+namespace tercet {
+
+inline constexpr char kNoRoomOnGpu[] = "the vectors do not fit the GPU's memory";
+
+// Whether `bytes` more would leave the other jobs some room.
+absl::StatusOr<bool> HasRoom(Device& device, size_t bytes);
+
+// Thread-safe.
+class GpuCopy {
+ public:
+  using Fill = absl::FunctionRef<void(size_t row, float* out)>;
+
+  // Uploads them on first use, between batches. Null if there is no room.
+  absl::StatusOr<const float*> On(Workspace& workspace, size_t rows, size_t dimensions, Fill fill);
+
+  bool IsOn(const Device& device) const;
+  // Over all devices. It never waits for an upload.
+  size_t bytes() const { return bytes_; }
+
+ private:
+  mutable std::mutex mutex_;
+  std::map<const Device*, Buffer> buffers_;
+  std::atomic<size_t> bytes_ = 0;
+};
+
+}  // namespace tercet
+
+#endif  // TERCET_ENGINE_VECTORS_GPU_COPY_H_

@@ -1,0 +1,197 @@
+#include "engine/vectors/k_means.h"
+
+#include <algorithm>
+#include <atomic>
+#include <memory>
+#include <numeric>
+#include <utility>
+
+#include "engine/vectors/assigner.h"
+#include "engine/vectors/seeding.h"
+
+namespace tercet {
+namespace {
+
+constexpr int64_t kMostCentroidValues = int64_t{1} << 24;
+// Rounds past the last, for as long as clusters keep falling empty.
+constexpr int kMostRepairRounds = 10;
+
+absl::Status Check(const KMeansSettings& settings, size_t count, size_t dimensions) {
+  if (settings.k < 1 || std::cmp_greater(settings.k, count))
+    return Invalid("k is ", settings.k, ", but must be from 1 to the number of points, ", count);
+  if (std::cmp_greater(settings.k * dimensions, kMostCentroidValues))
+    return Invalid("k times the dimensions is over the limit of ", kMostCentroidValues);
+  if (settings.max_rounds < 0) return Invalid("max_rounds must not be negative");
+  return settings.tolerance >= 0 ? absl::OkStatus()
+                                 : Invalid("tolerance must be a number from 0 up");
+}
+
+class Lloyd {
+ public:
+  Lloyd(std::vector<const float*> rows, size_t dimensions, const KMeansSettings& settings)
+      : settings_(settings),
+        k_(settings.k),
+        points_(std::move(rows), dimensions),
+        assigner_(points_, k_),
+        seeding_(points_, k_, settings.seed),
+        counted_(points_.rows.size(), -1),
+        sums_(k_ * dimensions),
+        moves_(k_) {
+    out_.centroids = {dimensions, std::string(k_ * dimensions * sizeof(float), '\0')};
+    out_.labels.resize(counted_.size());
+    out_.distances.resize(counted_.size());
+  }
+
+  Async<absl::StatusOr<Clustering>> Run(TaskLane& host, TaskLane& device,
+                                        const CallOptions& options) {
+    CO_RETURN_IF_ERROR(co_await Start(host, options));
+    const int64_t most = settings_.max_rounds > 0 ? settings_.max_rounds : 100;
+    // Each task reads all the labels, so there are no more of them than the work repays.
+    const Pieces clusters = {
+        k_, std::max<size_t>(
+                1, k_ / std::clamp<size_t>(counted_.size() * points_.dimensions >> 22, 1, 64))};
+    for (;; ++out_.rounds) {
+      CO_RETURN_IF_ERROR(co_await host.ForEachIndex(
+          1, options, [&](size_t) { assigner_.SetCentroids(out_.centroids); }));
+      CO_ASSIGN_OR_RETURN(const Execution ran,
+                          co_await device.ForEach(assigner_.pieces().number(), options,
+                                                  [&](Item& item, Workspace& workspace) {
+                                                    return assigner_.Assign(item, workspace,
+                                                                            out_.labels);
+                                                  }));
+      AddExecution(ran, out_.execution);
+      out_.sizes.assign(k_, 0);
+      for (const int32_t label : out_.labels) ++out_.sizes[label];
+      bool repaired = false;
+      if (std::ranges::count(out_.sizes, 0) > 0 && out_.rounds < most + kMostRepairRounds) {
+        CO_RETURN_IF_ERROR(co_await Measure(host, options));
+        CO_RETURN_IF_ERROR(
+            co_await host.ForEachIndex(1, options, [&](size_t) { repaired = Repair(); }));
+      }
+      out_.converged = !repaired && out_.rounds > 0 &&
+                       (out_.labels == counted_ || std::reduce(moves_.begin(), moves_.end()) <=
+                                                       settings_.tolerance * points_.variance);
+      if (out_.converged || (!repaired && out_.rounds >= most)) break;
+      CO_RETURN_IF_ERROR(co_await host.ForEachIndex(clusters.number(), options,
+                                                    [&](size_t i) { Move(clusters[i]); }));
+      counted_ = out_.labels;
+    }
+    CO_RETURN_IF_ERROR(co_await Measure(host, options));
+    co_return std::move(out_);
+  }
+
+ private:
+  Async<absl::Status> Start(TaskLane& host, const CallOptions& options) {
+    std::atomic<bool> in_range = true;
+    CO_RETURN_IF_ERROR(
+        co_await host.ForEachIndex(assigner_.pieces().number(), options, [&](size_t piece) {
+          if (!assigner_.Prepare(piece)) in_range = false;
+        }));
+    if (!in_range) co_return Invalid("k-means takes only points within 1e15 of their mean");
+    const auto seeded = co_await host.ForEach(1, options, [&](Item& item, Workspace&) {
+      item.again = seeding_.Continue();
+      return absl::OkStatus();
+    });
+    for (size_t i = 0; i < k_ && seeded.ok(); ++i)
+      std::copy_n(points_.rows[seeding_.chosen()[i]], points_.dimensions, out_.centroids.row(i));
+    co_return seeded.status();
+  }
+
+  Async<absl::Status> Measure(TaskLane& host, const CallOptions& options) {
+    const Pieces& pieces = assigner_.pieces();
+    std::vector<double> sums(pieces.number());
+    CO_RETURN_IF_ERROR(co_await host.ForEachIndex(pieces.number(), options, [&](size_t piece) {
+      double sum = 0;
+      for (size_t row = pieces[piece].begin; row < pieces[piece].end; ++row) {
+        const double distance = points_.Distance(row, out_.centroids.row(out_.labels[row]));
+        out_.distances[row] = static_cast<float>(distance);
+        sum += distance;
+      }
+      sums[piece] = sum;
+    }));
+    out_.inertia = std::accumulate(sums.begin(), sums.end(), 0.0);
+    co_return absl::OkStatus();
+  }
+
+  // Gives each empty cluster the farthest point that another can spare. False if none can, as when
+  // there are fewer distinct points than clusters.
+  bool Repair() {
+    std::vector<size_t> order(counted_.size());
+    std::iota(order.begin(), order.end(), 0);
+    const auto middle = order.begin() + std::min(std::ssize(order), 2 * std::ssize(moves_));
+    std::ranges::partial_sort(order, middle, {},
+                              [&](size_t row) { return std::pair(-out_.distances[row], row); });
+    bool repaired = false;
+    auto empty = std::ranges::find(out_.sizes, 0);
+    for (auto row = order.begin(); row != middle && empty != out_.sizes.end(); ++row) {
+      if (out_.distances[*row] == 0 || out_.sizes[out_.labels[*row]] == 1) continue;
+      --out_.sizes[out_.labels[*row]];
+      out_.labels[*row] = static_cast<int32_t>(empty - out_.sizes.begin());
+      *empty = 1;
+      empty = std::find(empty, out_.sizes.end(), 0);
+      repaired = true;
+    }
+    return repaired;
+  }
+
+  // Moves these centroids to their means. It reads only the points that have come or gone.
+  void Move(Range clusters) {
+    const size_t dimensions = points_.dimensions;
+    struct Change {
+      const float* point;
+      size_t cluster;
+      double sign;
+    };
+    std::vector<Change> changes;
+    for (size_t row = 0; row < counted_.size(); ++row) {
+      if (counted_[row] == out_.labels[row]) continue;
+      for (const auto& [label, sign] : {std::pair(counted_[row], -1.0), {out_.labels[row], 1.0}}) {
+        const size_t cluster = label;
+        if (cluster >= clusters.begin && cluster < clusters.end)
+          changes.push_back({points_.rows[row], cluster, sign});
+      }
+    }
+    for (size_t at = 0; at < changes.size(); ++at) {
+      const Change& change = changes[at];
+      for (size_t i = 0; i < dimensions && at + 2 < changes.size(); i += 16)
+        __builtin_prefetch(changes[at + 2].point + i, 0, 2);
+      double* const sum = &sums_[change.cluster * dimensions];
+      for (size_t i = 0; i < dimensions; ++i) sum[i] += change.sign * change.point[i];
+    }
+    std::vector<float> mean(dimensions);
+    for (size_t cluster = clusters.begin; cluster < clusters.end; ++cluster) {
+      moves_[cluster] = 0;
+      if (out_.sizes[cluster] == 0) continue;
+      for (size_t i = 0; i < dimensions; ++i)
+        mean[i] = static_cast<float>(sums_[cluster * dimensions + i] /
+                                     static_cast<double>(out_.sizes[cluster]));
+      moves_[cluster] = cpu::SquaredDistance(mean.data(), out_.centroids.row(cluster), dimensions);
+      std::ranges::copy(mean, out_.centroids.row(cluster));
+    }
+  }
+
+  const KMeansSettings settings_;
+  const size_t k_;
+  const Points points_;
+  Assigner assigner_;
+  Seeding seeding_;
+  std::vector<int32_t> counted_;  // The labels that `sums_` stands for.
+  std::vector<double> sums_;
+  std::vector<double> moves_;  // Of each centroid in the last round, squared.
+  Clustering out_;
+};
+
+}  // namespace
+
+Async<absl::StatusOr<Clustering>> RunKMeans(std::vector<const float*> rows, size_t dimensions,
+                                            const KMeansSettings& settings, TaskLane& host,
+                                            TaskLane& device, const CallOptions& options) {
+  CO_RETURN_IF_ERROR(Check(settings, rows.size(), dimensions));
+  std::unique_ptr<Lloyd> job;
+  CO_RETURN_IF_ERROR(co_await host.ForEachIndex(1, options, [&](size_t) {
+    job = std::make_unique<Lloyd>(std::move(rows), dimensions, settings);
+  }));
+  co_return co_await job->Run(host, device, options);
+}
+
+}  // namespace tercet

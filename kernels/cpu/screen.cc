@@ -1,0 +1,260 @@
+// Otherwise GCC copies the sums around the int8 instructions, and spills them.
+#ifndef __clang__
+#pragma GCC optimize("no-tree-coalesce-vars")
+#endif
+
+#include "kernels/cpu/screen.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstring>
+
+// Highway compiles this file once for each instruction set.
+// clang-format off
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/cpu/screen.cc"
+#include "hwy/foreach_target.h"
+#include "hwy/highway.h"
+#include "kernels/cpu/tiles-inl.h"
+// clang-format on
+
+HWY_BEFORE_NAMESPACE();
+namespace tercet::cpu::HWY_NAMESPACE {
+
+template <bool kDot>
+struct BoundKind : Int8Steps<kDot> {
+  HWY_INLINE hn::Vec<Floats> Finish(hn::Vec<Ints> sum, size_t query, size_t row) const {
+    const Floats d;
+    const auto whole = hn::ConvertTo(d, hn::Sub(sum, hn::LoadU(Ints(), sums + row)));
+    auto bound = hn::MulAdd(hn::Set(d, facts[query].norm), hn::LoadU(d, errors + row),
+                            hn::LoadU(d, offsets + row));
+    bound = hn::MulAdd(hn::Set(d, facts[query].error), hn::LoadU(d, norms + row), bound);
+    return hn::MulAdd(hn::Mul(whole, hn::LoadU(d, scales + row)), hn::Set(d, facts[query].scale),
+                      bound);
+  }
+
+  const QueryCodes::Facts* facts;
+  const int32_t* sums;
+  const float* scales;
+  const float* errors;
+  const float* norms;
+  const float* offsets;
+};
+
+template <bool kDot>
+void ScreenWith(const QueryCodes& queries, Range which, const RowCodes& rows, Range block,
+                float* out) {
+  const size_t at = block.begin;
+  const size_t steps = rows.shape.steps();
+  const BoundKind<kDot> kind = {{},
+                                &queries.facts[which.begin],
+                                &rows.sums[at],
+                                &rows.scales[at],
+                                &rows.errors[at],
+                                &rows.norms[at],
+                                &rows.offsets[at]};
+  const Product<int32_t> product = {.x = queries.words.data() + which.begin * queries.stride,
+                                    .x_stride = queries.stride,
+                                    .panels = rows.panels.data() + at * steps,
+                                    .panel_stride = steps * kPanel,
+                                    .steps = steps,
+                                    .rows = which.size(),
+                                    .columns = block.size(),
+                                    .out = out,
+                                    .out_stride = block.size(),
+                                    .prefetch = true};
+  Multiply(kind, product, 0, block.size());
+}
+
+void ScreenBlock(const QueryCodes& queries, Range which, const RowCodes& rows, Range block,
+                 float* out) {
+  HasInt8Dot() ? ScreenWith<(kLanes == kPanel)>(queries, which, rows, block, out)
+               : ScreenWith<false>(queries, which, rows, block, out);
+}
+
+float GreatestOf(const float* values, size_t count, bool magnitudes) {
+  const Floats d;
+  auto peaks = hn::Set(d, -HUGE_VALF);
+  size_t i = 0;
+  for (; i + kLanes <= count; i += kLanes) {
+    const auto x = hn::LoadU(d, values + i);
+    peaks = hn::Max(peaks, magnitudes ? hn::Abs(x) : x);
+  }
+  float peak = hn::GetLane(hn::MaxOfLanes(d, peaks));
+  for (; i < count; ++i) peak = std::max(peak, magnitudes ? std::abs(values[i]) : values[i]);
+  return peak;
+}
+
+// Rounds to integers of at most `most` in size. Returns their unit, and upper bounds on the lengths
+// of the vector and of its error.
+QueryCodes::Facts Round(const float* vector, size_t count, float most, int8_t* out) {
+  const float largest = GreatestOf(vector, count, true);
+  const float scale = std::max(largest, 1e-30F) / most;
+  const float inverse = 1 / scale;
+  // In units, so that no square underflows.
+  const auto units = [&](auto d, size_t i) HWY_ATTR {
+    return hn::Mul(hn::LoadU(d, vector + i), hn::Set(d, inverse));
+  };
+  const float errors = SumOf(count, [&](auto d, size_t i) HWY_ATTR {
+    const auto x = units(d, i);
+    const auto level = hn::NearestInt(x);
+    const hn::Rebind<int8_t, decltype(d)> bytes;
+    hn::StoreU(hn::DemoteTo(bytes, level), bytes, out + i);
+    const auto error = hn::Sub(x, hn::ConvertTo(d, level));
+    return hn::Mul(error, error);
+  });
+  const float squares =
+      SumOf(count, [&](auto d, size_t i) HWY_ATTR { return hn::Mul(units(d, i), units(d, i)); });
+  // A sum of 2^14 floats is within 2^-10 of its size. The last term covers the few roundings of
+  // each element here, and of each product in Screen.
+  const float norm = std::sqrt(squares) * 1.002F;
+  return {scale, norm * scale, (std::sqrt(errors) * 1.002F + norm * 0x1p-20F) * scale};
+}
+
+size_t AtLeast(std::span<const float> values, float floor, uint32_t* places) {
+  const Floats d;
+  size_t found = 0;
+  size_t i = 0;
+  for (; i + kLanes <= values.size(); i += kLanes) {
+    const auto mask = hn::Ge(hn::LoadU(d, &values[i]), hn::Set(d, floor));
+    if (hn::AllFalse(d, mask)) continue;
+    uint8_t bytes[8] = {};
+    hn::StoreMaskBits(d, mask, bytes);
+    for (auto bits = std::bit_cast<uint64_t>(bytes); bits != 0; bits &= bits - 1)
+      places[found++] = i + std::countr_zero(bits);
+  }
+  for (; i < values.size(); ++i) {
+    if (values[i] >= floor) places[found++] = i;
+  }
+  return found;
+}
+
+size_t Greatest(std::span<const float> values) {
+  const Floats d;
+  const float peak = GreatestOf(values.data(), values.size(), false);
+  size_t i = 0;
+  while (i + kLanes < values.size() &&
+         hn::AllFalse(d, hn::Eq(hn::LoadU(d, &values[i]), hn::Set(d, peak))))
+    i += kLanes;
+  while (i + 1 < values.size() && values[i] != peak) ++i;
+  return i;
+}
+
+// The compiler vectorises these. Their order of addition is fixed, so every processor gives the
+// same bits.
+template <typename Term>
+HWY_INLINE double SumInOrder(size_t count, const Term& term) {
+  constexpr size_t kSums = 32;
+  double sums[kSums] = {};
+  size_t i = 0;
+  for (; i + kSums <= count; i += kSums) {
+    for (size_t k = 0; k < kSums; ++k) sums[k] += term(i + k);
+  }
+  for (size_t k = 0; i < count; ++i) sums[k++] += term(i);
+  TERCET_UNROLL for (size_t half = kSums / 2; half > 0; half /= 2) {
+    for (size_t k = 0; k < half; ++k) sums[k] += sums[k + half];
+  }
+  return sums[0];
+}
+
+double DotOf(const float* a, const float* b, size_t count) {
+  return SumInOrder(count, [=](size_t i) HWY_ATTR { return double{a[i]} * b[i]; });
+}
+
+double DistanceOf(const float* a, const float* b, size_t count) {
+  return SumInOrder(
+      count, [=](size_t i) HWY_ATTR { return (double{a[i]} - b[i]) * (double{a[i]} - b[i]); });
+}
+
+void Shift(const float* vector, double factor, const float* centre, size_t count, float* out) {
+  for (size_t i = 0; i < count; ++i)
+    out[i] = static_cast<float>(vector[i] * factor - (centre != nullptr ? centre[i] : 0));
+}
+
+}  // namespace tercet::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace tercet::cpu {
+
+HWY_EXPORT(Round);
+HWY_EXPORT(ScreenBlock);
+HWY_EXPORT(AtLeast);
+HWY_EXPORT(Greatest);
+HWY_EXPORT(DotOf);
+HWY_EXPORT(DistanceOf);
+HWY_EXPORT(Shift);
+
+QueryCodes::QueryCodes(size_t count, size_t dimensions)
+    : dimensions(dimensions),
+      stride(AlignUp(dimensions, 4) / 4),
+      words(count * stride),
+      facts(count) {}
+
+void QueryCodes::Set(size_t index, const float* vector) {
+  const std::span<int32_t> own(words.data() + index * stride, stride);
+  own.back() = 0;
+  facts[index] =
+      HWY_DYNAMIC_DISPATCH(Round)(vector, dimensions, 127, reinterpret_cast<int8_t*>(own.data()));
+  for (int32_t& word : own) word ^= std::bit_cast<int32_t>(0x80808080U);
+}
+
+void QueryCodes::Set(size_t index, const QueryCodes& other, size_t from) {
+  facts[index] = other.facts[from];
+  std::copy_n(other.words.data() + from * stride, stride, words.data() + index * stride);
+}
+
+RowCodes::RowCodes(size_t count, size_t dimensions)
+    : shape{dimensions, count, true},
+      panels(shape.panel_bytes() / 4),
+      sums(shape.padded_columns()),
+      scales(sums.size()),
+      errors(sums.size()),
+      norms(sums.size()),
+      offsets(sums.size()) {}
+
+void RowCodes::Set(size_t index, const float* vector, float offset) {
+  int8_t bytes[kMostDimensions];
+  const size_t steps = shape.steps();
+  std::fill_n(bytes + 4 * steps - 4, 4, 0);
+  const QueryCodes::Facts facts =
+      HWY_DYNAMIC_DISPATCH(Round)(vector, shape.inner, HasInt8Dot() ? 127 : 64, bytes);
+  int32_t* const out = panels.data() + index / kPanel * steps * kPanel + index % kPanel;
+  for (size_t step = 0; step < steps; ++step) std::memcpy(out + step * kPanel, bytes + 4 * step, 4);
+  int32_t sum = 0;
+  for (size_t i = 0; i < shape.inner; ++i) sum += bytes[i];
+  sums[index] = 128 * sum;
+  scales[index] = facts.scale;
+  errors[index] = facts.error;
+  norms[index] = facts.norm + facts.error;
+  offsets[index] = offset;
+}
+
+void Screen(const QueryCodes& queries, Range which, const RowCodes& rows, Range block, float* out) {
+  HWY_DYNAMIC_DISPATCH(ScreenBlock)(queries, which, rows, block, out);
+}
+
+size_t FindAtLeast(std::span<const float> values, float floor, uint32_t* places) {
+  return HWY_DYNAMIC_DISPATCH(AtLeast)(values, floor, places);
+}
+
+size_t FindGreatest(std::span<const float> values) {
+  return HWY_DYNAMIC_DISPATCH(Greatest)(values);
+}
+
+double Dot(const float* a, const float* b, size_t count) {
+  return HWY_DYNAMIC_DISPATCH(DotOf)(a, b, count);
+}
+
+double SquaredDistance(const float* a, const float* b, size_t count) {
+  return HWY_DYNAMIC_DISPATCH(DistanceOf)(a, b, count);
+}
+
+void ScaleAndShift(const float* vector, double factor, const float* centre, size_t count,
+                   float* out) {
+  HWY_DYNAMIC_DISPATCH(Shift)(vector, factor, centre, count, out);
+}
+
+}  // namespace tercet::cpu
+#endif

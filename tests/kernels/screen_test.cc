@@ -1,0 +1,73 @@
+#include "kernels/cpu/screen.h"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+#include <vector>
+
+#include "hwy/targets.h"
+
+namespace tercet::cpu {
+namespace {
+
+// Some have one huge element, some only the extremes of int8, and some are zeros.
+std::vector<float> Vector(size_t kind, size_t dimensions, std::minstd_rand& random) {
+  std::normal_distribution<float> normal;
+  std::vector<float> vector(dimensions);
+  const float scale = std::pow(10.0F, static_cast<float>(kind % 7) * 4 - 12);
+  for (float& x : vector) x = scale * (kind % 5 == 1 ? 1 : normal(random));
+  if (kind % 5 == 2) vector[0] *= 500;
+  if (kind % 5 == 3) std::ranges::fill(vector, kind % 2 == 0 ? 0 : -scale);
+  return vector;
+}
+
+void ExpectBoundsHold(size_t dimensions) {
+  constexpr size_t kQueries = 17;
+  constexpr size_t kRows = 83;
+  std::minstd_rand random(dimensions);
+  std::vector<std::vector<float>> all;
+  QueryCodes queries(kQueries, dimensions);
+  RowCodes rows(kRows, dimensions);
+  for (size_t i = 0; i < kRows; ++i) {
+    rows.Set(i, all.emplace_back(Vector(i, dimensions, random)).data());
+    if (i < kQueries) queries.Set(i, all[i].data());
+  }
+  std::vector<float> bounds(kQueries * kRows);
+  Screen(queries, {0, kQueries}, rows, {0, kRows}, bounds.data());
+  for (size_t i = 0; i < bounds.size(); ++i) {
+    const std::vector<float>& q = all[i / kRows];
+    const std::vector<float>& x = all[i % kRows];
+    long double exact = 0;
+    for (size_t k = 0; k < dimensions; ++k) exact += static_cast<long double>(q[k]) * x[k];
+    const double error = ErrorOf(queries.facts[i / kRows], rows, i % kRows);
+    const double lengths =
+        std::sqrt(Dot(q.data(), q.data(), dimensions) * Dot(x.data(), x.data(), dimensions));
+    ASSERT_NEAR(Dot(q.data(), x.data(), dimensions), exact, 1e-12 * lengths);
+    ASSERT_NEAR(bounds[i] - error, exact, error + 1e-30) << dimensions << " dimensions, pair " << i;
+    if (i / kRows % 5 == 0 && i % kRows % 5 == 0) {
+      ASSERT_LT(error, 0.04 * lengths);
+    }
+  }
+}
+
+TEST(ScreenTest, TheBoundsHoldAndAreTightOnEveryInstructionSet) {
+  for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    for (const size_t dimensions : {1, 3, 33, 384, kMostDimensions}) ExpectBoundsHold(dimensions);
+    std::vector<float> values(37, -1);
+    values[2] = values[17] = 0;
+    values[36] = 5;
+    std::vector<uint32_t> places(values.size());
+    places.resize(FindAtLeast(values, 0, places.data()));
+    EXPECT_EQ(places, std::vector<uint32_t>({2, 17, 36}));
+    EXPECT_EQ(FindGreatest(values), 36);
+    EXPECT_EQ(FindGreatest(std::span(values).subspan(3, 30)), 14);
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+}  // namespace
+
+}  // namespace tercet::cpu
