@@ -9,16 +9,32 @@
 namespace tercet {
 namespace {
 
-constexpr double kSaturation = 1.2;     // BM25's k1
-constexpr double kLengthWeight = 0.75;  // and b
-constexpr float kKeywordShare = 0.25F;  // Of the fused score.
+// BM25's k1 is low, since code repeats a name for reasons that have nothing to do with its topic.
+// Its b is 1.
+constexpr double kSaturation = 0.6;
+constexpr float kAbbreviationWeight = 0.5F;
+constexpr double kKeywordShare = 0.15;  // Of the fused score.
 
-std::vector<uint64_t> WordsOf(std::string_view query) {
-  std::vector<uint64_t> words = WordReader().Read(query);
-  if (!std::ranges::all_of(words, IsFiller)) std::erase_if(words, IsFiller);
-  std::ranges::sort(words);
-  words.erase(std::ranges::unique(words).begin(), words.end());
-  return words;
+struct Holder {
+  uint32_t row;
+  float count;
+};
+
+// `counts` has a zero for each row, and is left so.
+std::vector<Holder> HoldersOf(const QueryWord& word, const Part& part, std::vector<float>& counts) {
+  const WordIndex& index = part.segment->words();
+  std::vector<Holder> holders;
+  const auto add = [&](uint64_t form, float weight) {
+    for (const auto [row, count] : index.Find(form)) {
+      if (!part.Has(row)) continue;
+      if (counts[row] == 0) holders.push_back({row, 0});
+      counts[row] += weight * static_cast<float>(count);
+    }
+  };
+  add(word.whole, 1);
+  for (const uint64_t form : word.abbreviations) add(form, kAbbreviationWeight);
+  for (Holder& holder : holders) holder.count = std::exchange(counts[holder.row], 0);
+  return holders;
 }
 
 }  // namespace
@@ -37,22 +53,21 @@ KeywordRanker::KeywordRanker(const Snapshot& whole, const Snapshot& seen)
 KeywordRanker::Scores KeywordRanker::Score(std::string_view query) const {
   Scores scores;
   for (const Part& part : whole_.parts) scores.by_part.emplace_back(part.segment->size());
-  for (const uint64_t word : WordsOf(query)) {
+  std::vector<float> counts(UINT16_MAX + 1);
+  for (const QueryWord& word : QueryWords(query)) {
+    std::vector<std::vector<Holder>> found;
     double holders = 0;
-    for (const Part& part : whole_.parts) {
-      holders += static_cast<double>(std::ranges::count_if(
-          part.segment->words().Find(word), [&](auto one) { return part.Has(one.row); }));
-    }
+    for (const Part& part : whole_.parts)
+      holders += static_cast<double>(found.emplace_back(HoldersOf(word, part, counts)).size());
     if (holders == 0) continue;
     const double rarity =
         std::log(1 + (static_cast<double>(whole_.info.items) - holders + 0.5) / (holders + 0.5));
     scores.ideal += rarity;
     for (size_t p = 0; p < seen_.parts.size(); ++p) {
       const WordIndex& index = seen_.parts[p].segment->words();
-      for (const auto [row, count] : index.Find(word)) {
+      for (const auto [row, count] : found[p]) {
         if (!seen_.parts[p].Has(row)) continue;
-        const double damping =
-            kSaturation * (1 - kLengthWeight + kLengthWeight * index.length(row) / mean_length_);
+        const double damping = kSaturation * index.length(row) / mean_length_;
         scores.by_part[p][row] +=
             static_cast<float>(rarity * count * (kSaturation + 1) / (count + damping));
       }

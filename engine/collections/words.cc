@@ -13,6 +13,9 @@
 namespace tercet {
 namespace {
 
+// A longer one is no English word.
+constexpr size_t kLongestWord = 40;
+
 enum class Kind : uint8_t { kOther, kUnderscore, kDigit, kLower, kUpper, kIdeograph };
 
 Kind KindOf(char32_t c) {
@@ -41,6 +44,22 @@ bool BeginsWord(Kind before, Kind kind, Kind after) {
          (kind != before && !(kind == Kind::kLower && before == Kind::kUpper));
 }
 
+template <typename Take>
+void ForEachIdentifier(std::string_view text, const Take& take) {
+  for (size_t at = 0; at < text.size();) {
+    const size_t begin = at;
+    size_t end = at;
+    while (NextKind(text, at) != Kind::kOther) end = at;
+    if (end > begin) take(text.substr(begin, end - begin));
+  }
+}
+
+// "for" is no short form of "format".
+bool IsFiller(std::string_view stem) {
+  constexpr std::string_view kFillers[] = {"and", "are", "can", "for", "not", "the", "with", "you"};
+  return std::ranges::count(kFillers, stem) > 0;
+}
+
 }  // namespace
 
 WordReader::WordReader() : stemmer_(sb_stemmer_new("english", "UTF_8"), sb_stemmer_delete) {
@@ -49,20 +68,24 @@ WordReader::WordReader() : stemmer_(sb_stemmer_new("english", "UTF_8"), sb_stemm
 
 const std::vector<uint64_t>& WordReader::Read(std::string_view text) {
   words_.clear();
-  for (size_t at = 0; at < text.size();) {
-    const size_t begin = at;
-    size_t end = at;
-    while (NextKind(text, at) != Kind::kOther) end = at;
-    if (end == begin) continue;
-    const std::string_view identifier = text.substr(begin, end - begin);
+  ForEachIdentifier(text, [&](std::string_view identifier) {
     const auto [known, is_new] = known_.try_emplace(Hash(identifier));
-    if (is_new) AddIdentifier(identifier, known->second);
+    if (is_new) {
+      for (const std::string& stem : Stems(identifier)) known->second.push_back(Hash(stem));
+    }
     for (const uint64_t word : known->second) words_.push_back(word);
-  }
+  });
   return words_;
 }
 
-void WordReader::AddIdentifier(std::string_view identifier, std::vector<uint64_t>& out) {
+std::vector<std::string> WordReader::Stems(std::string_view text) {
+  std::vector<std::string> stems;
+  ForEachIdentifier(text, [&](std::string_view identifier) { AddStems(identifier, stems); });
+  return stems;
+}
+
+void WordReader::AddStems(std::string_view identifier, std::vector<std::string>& out) {
+  const size_t first = out.size();
   std::string whole;
   size_t word = 0;
   const auto end_word = [&] {
@@ -80,25 +103,32 @@ void WordReader::AddIdentifier(std::string_view identifier, std::vector<uint64_t
     before = kind;
   }
   end_word();
-  if (out.size() > 1) out.push_back(Stem(whole));
+  if (out.size() > first + 1) out.push_back(Stem(whole));
 }
 
-uint64_t WordReader::Stem(std::string_view word) {
-  if (word.size() > 64) return Hash(word);
+std::string WordReader::Stem(std::string_view word) {
+  if (word.size() > kLongestWord) return std::string(word);
   const sb_symbol* stem =
       sb_stemmer_stem(stemmer_.get(), reinterpret_cast<const sb_symbol*>(word.data()),
                       static_cast<int>(word.size()));
   if (stem == nullptr) throw std::bad_alloc();
-  return Hash({reinterpret_cast<const char*>(stem),
-               static_cast<size_t>(sb_stemmer_length(stemmer_.get()))});
+  return {reinterpret_cast<const char*>(stem),
+          static_cast<size_t>(sb_stemmer_length(stemmer_.get()))};
 }
 
-bool IsFiller(uint64_t word) {
-  static const std::vector<uint64_t> fillers = WordReader().Read(
-      "a an and are as at be by can do does for from how i if in into is it my of on or that the "
-      "this to we what "
-      "when where which with you");
-  return std::ranges::count(fillers, word) > 0;
+std::vector<QueryWord> QueryWords(std::string_view query) {
+  std::vector<std::string> stems = WordReader().Stems(query);
+  std::ranges::sort(stems);
+  stems.erase(std::ranges::unique(stems).begin(), stems.end());
+  std::vector<QueryWord> words;
+  for (const std::string_view stem : stems) {
+    QueryWord& word = words.emplace_back(Hash(stem));
+    if (stem.size() > kLongestWord || !std::ranges::all_of(stem, absl::ascii_isalpha)) continue;
+    for (size_t size = 3; size < stem.size(); ++size) {
+      if (!IsFiller(stem.substr(0, size))) word.abbreviations.push_back(Hash(stem.substr(0, size)));
+    }
+  }
+  return words;
 }
 
 }  // namespace tercet

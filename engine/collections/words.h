@@ -24,17 +24,26 @@ class WordReader {
   // A hash for each word, in order.
   const std::vector<uint64_t>& Read(std::string_view text);
 
+  // The words themselves.
+  std::vector<std::string> Stems(std::string_view text);
+
  private:
-  void AddIdentifier(std::string_view identifier, std::vector<uint64_t>& out);
-  uint64_t Stem(std::string_view word);
+  std::string Stem(std::string_view word);
+  void AddStems(std::string_view identifier, std::vector<std::string>& out);
 
   std::unique_ptr<sb_stemmer, void (*)(sb_stemmer*)> stemmer_;
   absl::flat_hash_map<uint64_t, std::vector<uint64_t>> known_;  // By identifier.
   std::vector<uint64_t> words_;
 };
 
-// Whether a word only holds a sentence together, like "the".
-bool IsFiller(uint64_t word);
+struct QueryWord {
+  uint64_t whole;
+  std::vector<uint64_t>
+      abbreviations;  // Its first three letters or more, as "dict" is for "dictionary".
+};
+
+// The distinct ones. Small words stay, since `to_json` and `from_json` differ in nothing else.
+std::vector<QueryWord> QueryWords(std::string_view query);
 
 }  // namespace tercet
 

@@ -43,7 +43,7 @@ def bm25(texts, query):
         tf = np.array([count[word] for count in counts])
         if holders := np.count_nonzero(tf):
             idf = math.log(1 + (len(texts) - holders + 0.5) / (holders + 0.5))
-            scores += idf * tf * 2.2 / (tf + 1.2 * (0.25 + 0.75 * lengths / lengths.mean()))
+            scores += idf * tf * 1.6 / (tf + 0.6 * np.maximum(lengths, 1) / lengths.mean())
             ideal += idf
     return scores, ideal
 
@@ -92,7 +92,7 @@ class Model:
             return
         (cosine,) = cosines([vector], [self.items[id][2] for id in ids])
         words, ideal = bm25([self.items[id][0] for id in ids], text)
-        scores = {"VECTOR": cosine, "KEYWORD": words, "HYBRID": 0.75 * cosine + 0.25 * words / (ideal or 1)}[mode]
+        scores = {"VECTOR": cosine, "KEYWORD": words, "HYBRID": 0.85 * cosine + 0.15 * words / (ideal or 1)}[mode]
         wanted = [i for i in np.argsort(-scores, kind="stable") if FILTERS[which](self.items[ids[i]][1])]
         wanted = [i for i in wanted if scores[i] >= least and (mode != "KEYWORD" or words[i])][:k]
         found = [ids.index(hit.item.id) for hit in reply.hits]
@@ -275,10 +275,10 @@ def test_a_collection_takes_only_its_own_models_vectors(tmp_path):
 
 
 def test_keywords_are_the_stems_of_split_identifiers(calls):
-    texts = ["HTTPServer", "read_file", "retries", "utf8Decode", "ÜberMaß", "数据解析", "it is the"]
+    texts = ["HTTPServer", "read_file", "retries", "utf8Decode", "ÜberMaß", "数据解析", "it is the", "to_dict"]
     calls.CreateCollection(collection="words")
     calls.Upsert(collection="words", items=[{"id": text, "text": text} for text in texts])
-    queries = ["http", "readFile", "readfile", "how to retry the", "UTF", "über", "解析", "the", "absent"]
+    queries = ["http", "readFile", "readfile", "retrying", "UTF", "über", "解析", "the", "dictionary", "absent"]
     reply = calls.Search(collection="words", queries=[{"text": q} for q in queries], mode="SEARCH_MODE_KEYWORD")
     assert [(hit.query, hit.item.id) for hit in reply.hits] == list(enumerate([*texts[:2], *texts[1:]]))
 

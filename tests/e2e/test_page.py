@@ -20,7 +20,7 @@ with sync_playwright() as playwright:
     page.on("request", lambda request: out["requests"].append(request.url))
     page.goto(sys.argv[2])
     out["clusters"] = page.locator("#clusters button").count()
-    page.fill("#find", "ONERROR")
+    page.fill("#find", "IMG SRC")
     page.click("#members button")
     out["code"] = page.inner_text("#code")
     page.fill("#find", "")
