@@ -25,7 +25,6 @@ add_library(tercet_engine STATIC
   vectors/seeding.cc vectors/similarity.cc
   verify/compare_json.cc verify/rule.cc verify/tensor.cc verify/verify_job.cc)
 set_source_files_properties(models/embed_job.cc models/static_model.cc python/parser.cc tokenizer/normalizer.cc tokenizer/split_ascii.cc tokenizer/tokenizer.cc
-  vectors/k_means.cc
   PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 target_link_libraries(tercet_engine
   PUBLIC tercet_kernels absl::flat_hash_map Threads::Threads

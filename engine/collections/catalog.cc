@@ -1,5 +1,7 @@
 #include "engine/collections/catalog.h"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <filesystem>
 #include <set>
@@ -115,6 +117,8 @@ absl::StatusOr<SharedSnapshot> Catalog::Load(const std::string& name) {
     if (Segment::IsFull(++count, bytes += view.bytes())) flush();
   }));
   flush();
+  records = std::vector<Record>();
+  malloc_trim(0);
   BuildIndexes(*snapshot);
   Publish(name, snapshot);
   return snapshot;
@@ -140,6 +144,8 @@ absl::StatusOr<int64_t> Catalog::Write(const CollectionInfo& expected,
   // After some failures, only the store can tell whether the write took.
   if (!status.ok() && !absl::IsResourceExhausted(status)) Publish(expected.name, nullptr);
   RETURN_IF_ERROR(status);
+  // A large batch leaves many times its size in freed buffers.
+  if (added.size() * expected.dimensions > (1 << 20)) malloc_trim(0);
   return std::ssize(present);
 }
 

@@ -46,8 +46,7 @@ void Selection::Rescore() {
   std::ranges::sort(candidates_, std::greater(), &Hit::score);
   for (size_t i = 0; i < candidates_.size() && candidates_[i].score >= floor(); ++i) {
     const Ref next = candidates_[std::min(i + 1, candidates_.size() - 1)].item;
-    for (size_t at = 0; at < dimensions_; at += 16)
-      __builtin_prefetch(next.segment->vector(next.row) + at, 0, 2);
+    cpu::Prefetch(next.segment->vector(next.row), dimensions_);
     const float cosine = CosineWith(candidates_[i].item);
     if (cosine >= least_) KeepBest({candidates_[i].item, cosine, cosine}, k_, best_);
     if (best_.size() == k_) Raise(best_.front().score);

@@ -84,6 +84,11 @@ bool IsWordCharacter(char32_t code) {
          u_hasBinaryProperty(c, UCHAR_JOIN_CONTROL) != 0 || CategoryOf(code) == Category::kLetter;
 }
 
+bool IsNumeric(char32_t code) {
+  constexpr Range kSinceUnicode17[] = {{0x11DE0, 0x11DE9}, {0x16FF4, 0x16FF6}};
+  return CategoryOf(code) == Category::kNumber || InRanges(code, kSinceUnicode17);
+}
+
 bool IsIdeograph(char32_t code) {
   constexpr Range kRanges[] = {{0x3400, 0x4DBF},   {0x4E00, 0x9FFF},   {0xF900, 0xFAFF},
                                {0x20000, 0x2A6DF}, {0x2A700, 0x2B81F}, {0x2B920, 0x2CEAF},

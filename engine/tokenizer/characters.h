@@ -27,6 +27,7 @@ inline size_t StartBefore(std::string_view text, size_t end) {
 
 bool IsSpace(char32_t code);
 bool IsPunctuation(char32_t code);
+bool IsNumeric(char32_t code);  // For Digits, whose tables are newer than the patterns'.
 bool IsWordCharacter(char32_t code);
 bool IsIdeograph(char32_t code);
 // What BERT's normaliser removes.

@@ -21,8 +21,8 @@ int KindOf(SplitRule rule, char32_t code) {
     case SplitRule::kWordsOrSigns:
       return IsWordCharacter(code) ? 1 : KindOf(SplitRule::kSpaces, code);
     case SplitRule::kPunctuation: return IsPunctuation(code) ? kAlone : 0;
-    case SplitRule::kEachDigit: return CategoryOf(code) == kNumber ? kAlone : 0;
-    default: return CategoryOf(code) == kNumber ? 1 : 0;
+    case SplitRule::kEachDigit: return IsNumeric(code) ? kAlone : 0;
+    default: return IsNumeric(code) ? 1 : 0;
   }
 }
 

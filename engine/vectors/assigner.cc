@@ -61,6 +61,16 @@ absl::Status Assigner::Assign(Item& item, Workspace& workspace, std::span<int32_
 
 int32_t Assigner::Nearest(size_t row, std::span<const uint32_t> candidates) const {
   if (candidates.size() == 1) return static_cast<int32_t>(candidates[0]);
+  std::pair<float, uint32_t> first = {HUGE_VALF, 0};
+  float second = HUGE_VALF;
+  for (const uint32_t i : candidates) {
+    const float rough =
+        cpu::RoughSquaredDistance(points_.rows[row], centroids_->row(i), points_.dimensions);
+    second = std::min(second, std::max(rough, first.first));
+    first = std::min(first, {rough, i});
+  }
+  if (second > first.first * (1 + 3 * DotError(points_.dimensions)) + 1e-29F)
+    return static_cast<int32_t>(first.second);
   std::pair<double, uint32_t> best = {HUGE_VAL, 0};
   for (const uint32_t i : candidates)
     best = std::min(best, {points_.Distance(row, centroids_->row(i)), i});
@@ -82,8 +92,7 @@ void Assigner::AssignOnCpu(Range rows, std::span<int32_t> labels) const {
       const float floor =
           own[best] - 2 * (cpu::ErrorOf(point, codes_, best) + RoundingSlack(point.norm, longest_));
       ends[i + 1] = ends[i] + cpu::FindAtLeast(own, floor, &candidates[ends[i]]);
-      for (size_t at = 0; ends[i + 1] > ends[i] + 1 && at < points_.dimensions; at += 16)
-        __builtin_prefetch(points_.rows[first + i] + at, 0, 2);
+      if (ends[i + 1] > ends[i] + 1) cpu::Prefetch(points_.rows[first + i], points_.dimensions);
     }
     for (size_t i = 0; i < block.size(); ++i)
       labels[first + i] = Nearest(first + i, {&candidates[ends[i]], ends[i + 1] - ends[i]});

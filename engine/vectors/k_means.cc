@@ -152,11 +152,9 @@ class Lloyd {
       }
     }
     for (size_t at = 0; at < changes.size(); ++at) {
-      const Change& change = changes[at];
-      for (size_t i = 0; i < dimensions && at + 2 < changes.size(); i += 16)
-        __builtin_prefetch(changes[at + 2].point + i, 0, 2);
-      double* const sum = &sums_[change.cluster * dimensions];
-      for (size_t i = 0; i < dimensions; ++i) sum[i] += change.sign * change.point[i];
+      if (at + 2 < changes.size()) cpu::Prefetch(changes[at + 2].point, dimensions);
+      cpu::Accumulate(changes[at].point, changes[at].sign, dimensions,
+                      &sums_[changes[at].cluster * dimensions]);
     }
     std::vector<float> mean(dimensions);
     for (size_t cluster = clusters.begin; cluster < clusters.end; ++cluster) {

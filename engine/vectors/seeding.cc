@@ -76,7 +76,11 @@ void Seeding::ChooseNext() {
       const float bound =
           bounds[i * count + member] + RoundingSlack(queries.facts[i].norm, codes_.norms[member]);
       if (squares - 2.0 * bound >= nearest_[member]) continue;
-      const double distance = points_.Distance(sample_[member], points_.rows[trials[i]]);
+      const float* const trial = points_.rows[trials[i]];
+      const float rough =
+          cpu::RoughSquaredDistance(points_.rows[sample_[member]], trial, points_.dimensions);
+      if (rough * (1 - 2 * DotError(points_.dimensions)) - 1e-29F >= nearest_[member]) continue;
+      const double distance = points_.Distance(sample_[member], trial);
       if (distance >= nearest_[member]) continue;
       gains.push_back({member, distance});
       total += nearest_[member] - distance;

@@ -116,13 +116,14 @@ size_t AtLeast(std::span<const float> values, float floor, uint32_t* places) {
   const Floats d;
   size_t found = 0;
   size_t i = 0;
-  for (; i + kLanes <= values.size(); i += kLanes) {
-    const auto mask = hn::Ge(hn::LoadU(d, &values[i]), hn::Set(d, floor));
-    if (hn::AllFalse(d, mask)) continue;
-    uint8_t bytes[8] = {};
-    hn::StoreMaskBits(d, mask, bytes);
-    for (auto bits = std::bit_cast<uint64_t>(bytes); bits != 0; bits &= bits - 1)
-      places[found++] = i + std::countr_zero(bits);
+  for (; i + 64 <= values.size(); i += 64) {
+    uint64_t bits = 0;
+    TERCET_UNROLL for (size_t k = 0; k < 64; k += kLanes) {
+      uint8_t bytes[8] = {};
+      hn::StoreMaskBits(d, hn::Ge(hn::LoadU(d, &values[i + k]), hn::Set(d, floor)), bytes);
+      bits |= std::bit_cast<uint64_t>(bytes) << k;
+    }
+    for (; bits != 0; bits &= bits - 1) places[found++] = i + std::countr_zero(bits);
   }
   for (; i < values.size(); ++i) {
     if (values[i] >= floor) places[found++] = i;
@@ -133,12 +134,17 @@ size_t AtLeast(std::span<const float> values, float floor, uint32_t* places) {
 size_t Greatest(std::span<const float> values) {
   const Floats d;
   const float peak = GreatestOf(values.data(), values.size(), false);
+  // With no branch on the values, which would be mispredicted.
+  auto places = hn::Zero(d);
   size_t i = 0;
-  while (i + kLanes < values.size() &&
-         hn::AllFalse(d, hn::Eq(hn::LoadU(d, &values[i]), hn::Set(d, peak))))
-    i += kLanes;
-  while (i + 1 < values.size() && values[i] != peak) ++i;
-  return i;
+  for (auto next = hn::Iota(d, 0); i + kLanes <= values.size(); i += kLanes) {
+    places = hn::IfThenElse(hn::Eq(hn::LoadU(d, &values[i]), hn::Set(d, peak)), next, places);
+    next = hn::Add(next, hn::Set(d, kLanes));
+  }
+  for (; i < values.size(); ++i) {
+    if (values[i] == peak) return i;
+  }
+  return static_cast<size_t>(hn::GetLane(hn::MaxOfLanes(d, places)));
 }
 
 // The compiler vectorises these. Their order of addition is fixed, so every processor gives the
@@ -167,6 +173,27 @@ double DistanceOf(const float* a, const float* b, size_t count) {
       count, [=](size_t i) HWY_ATTR { return (double{a[i]} - b[i]) * (double{a[i]} - b[i]); });
 }
 
+float RoughDistanceOf(const float* a, const float* b, size_t count) {
+  const Floats d;
+  hn::Vec<Floats> sums[4] = {hn::Zero(d), hn::Zero(d), hn::Zero(d), hn::Zero(d)};
+  size_t i = 0;
+  while (i + 4 * kLanes <= count) {
+    TERCET_UNROLL for (auto& sum : sums) {
+      const auto gap = hn::Sub(hn::LoadU(d, a + i), hn::LoadU(d, b + i));
+      sum = hn::MulAdd(gap, gap, sum);
+      i += kLanes;
+    }
+  }
+  float sum =
+      hn::GetLane(hn::SumOfLanes(d, hn::Add(hn::Add(sums[0], sums[1]), hn::Add(sums[2], sums[3]))));
+  for (; i < count; ++i) sum += (a[i] - b[i]) * (a[i] - b[i]);
+  return sum;
+}
+
+void AddTo(const float* vector, double factor, size_t count, double* sum) {
+  for (size_t i = 0; i < count; ++i) sum[i] += factor * vector[i];
+}
+
 void Shift(const float* vector, double factor, const float* centre, size_t count, float* out) {
   for (size_t i = 0; i < count; ++i)
     out[i] = static_cast<float>(vector[i] * factor - (centre != nullptr ? centre[i] : 0));
@@ -184,6 +211,8 @@ HWY_EXPORT(AtLeast);
 HWY_EXPORT(Greatest);
 HWY_EXPORT(DotOf);
 HWY_EXPORT(DistanceOf);
+HWY_EXPORT(RoughDistanceOf);
+HWY_EXPORT(AddTo);
 HWY_EXPORT(Shift);
 
 QueryCodes::QueryCodes(size_t count, size_t dimensions)
@@ -249,6 +278,14 @@ double Dot(const float* a, const float* b, size_t count) {
 
 double SquaredDistance(const float* a, const float* b, size_t count) {
   return HWY_DYNAMIC_DISPATCH(DistanceOf)(a, b, count);
+}
+
+float RoughSquaredDistance(const float* a, const float* b, size_t count) {
+  return HWY_DYNAMIC_DISPATCH(RoughDistanceOf)(a, b, count);
+}
+
+void Accumulate(const float* vector, double factor, size_t count, double* sum) {
+  HWY_DYNAMIC_DISPATCH(AddTo)(vector, factor, count, sum);
 }
 
 void ScaleAndShift(const float* vector, double factor, const float* centre, size_t count,

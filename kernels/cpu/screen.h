@@ -74,12 +74,22 @@ void Screen(const QueryCodes& queries, Range which, const RowCodes& rows, Range 
 // Writes the places of the values that are at least `floor`, and returns how many there are.
 size_t FindAtLeast(std::span<const float> values, float floor, uint32_t* places);
 
-// The place of a greatest value.
+// The place of a greatest value, of at most 2^24.
 size_t FindGreatest(std::span<const float> values);
+
+inline void Prefetch(const float* vector, size_t count) {
+  for (size_t i = 0; i < count; i += 16) __builtin_prefetch(vector + i, 0, 2);
+}
 
 // Both in double precision.
 double Dot(const float* a, const float* b, size_t count);
 double SquaredDistance(const float* a, const float* b, size_t count);
+
+// In float32, so within (count + 8) / 2^24 of its size, or 1e-30.
+float RoughSquaredDistance(const float* a, const float* b, size_t count);
+
+// sum += vector * factor
+void Accumulate(const float* vector, double factor, size_t count, double* sum);
 
 // out = vector * factor - centre, rounded once. `centre` may be null.
 void ScaleAndShift(const float* vector, double factor, const float* centre, size_t count,

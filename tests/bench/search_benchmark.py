@@ -5,15 +5,20 @@ The two sides take turns, each answer is checked, and each figure is the median 
 
 import argparse
 import contextlib
+import os
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
-import faiss
-import numpy as np
-from timing import keep_freed_memory, race, timed
+# FAISS's own copy of OpenBLAS takes a processor that it does not know for a Pentium 4.
+FLAGS = Path("/proc/cpuinfo").read_text()
+os.environ.setdefault("OPENBLAS_CORETYPE", "SkylakeX" if "avx512bw" in FLAGS else "Haswell")
+
+import faiss  # noqa: E402
+import numpy as np  # noqa: E402
+from timing import keep_freed_memory, race, timed  # noqa: E402
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from reference.real_code import package_lines  # noqa: E402
@@ -90,8 +95,10 @@ def bench_k_means(label, points, folder, rounds):
         for name, sample in {"FAISS, on its usual sample": 256, "FAISS, on all points": len(points)}.items():
             peer = faiss.Kmeans(WIDTH, 256, niter=10, max_points_per_centroid=sample)
             train = timed(lambda peer=peer: peer.train(points))
-            race(f"{label}, k-means", 60, "jobs/60", lambda: ask("cluster", "points")[0], name, train, rounds)
-            race(f"{label}, k-means, sent", 60, "jobs/60", lambda: ask("kmeans", "-", points)[0], name, train, rounds)
+            race(f"{label}, k-means", 100_000, "points", lambda: ask("cluster", "points")[0], name, train, rounds)
+            race(
+                f"{label}, k-means, sent", 100_000, "points", lambda: ask("kmeans", "-", points)[0], name, train, rounds
+            )
             share = float(inertia) / peer.index.search(points, 1)[0].sum(dtype=np.float64)
             print(f"{label}: the inertia is {share:.4f} of that of {name}")
             assert share < 1.01

@@ -45,6 +45,9 @@ void ExpectBoundsHold(size_t dimensions) {
     const double lengths =
         std::sqrt(Dot(q.data(), q.data(), dimensions) * Dot(x.data(), x.data(), dimensions));
     ASSERT_NEAR(Dot(q.data(), x.data(), dimensions), exact, 1e-12 * lengths);
+    const double distance = SquaredDistance(q.data(), x.data(), dimensions);
+    ASSERT_NEAR(RoughSquaredDistance(q.data(), x.data(), dimensions), distance,
+                distance * static_cast<double>(dimensions + 8) * 0x1p-24 + 1e-30);
     ASSERT_NEAR(bounds[i] - error, exact, error + 1e-30) << dimensions << " dimensions, pair " << i;
     if (i / kRows % 5 == 0 && i % kRows % 5 == 0) {
       ASSERT_LT(error, 0.04 * lengths);
@@ -56,14 +59,14 @@ TEST(ScreenTest, TheBoundsHoldAndAreTightOnEveryInstructionSet) {
   for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
     hwy::SetSupportedTargetsForTest(target);
     for (const size_t dimensions : {1, 3, 33, 384, kMostDimensions}) ExpectBoundsHold(dimensions);
-    std::vector<float> values(37, -1);
+    std::vector<float> values(137, -1);
     values[2] = values[17] = 0;
-    values[36] = 5;
+    values[136] = 5;
     std::vector<uint32_t> places(values.size());
     places.resize(FindAtLeast(values, 0, places.data()));
-    EXPECT_EQ(places, std::vector<uint32_t>({2, 17, 36}));
-    EXPECT_EQ(FindGreatest(values), 36);
-    EXPECT_EQ(FindGreatest(std::span(values).subspan(3, 30)), 14);
+    EXPECT_EQ(places, std::vector<uint32_t>({2, 17, 136}));
+    EXPECT_EQ(FindGreatest(values), 136);
+    EXPECT_EQ(FindGreatest(std::span(values).subspan(3, 99)), 14);
   }
   hwy::SetSupportedTargetsForTest(0);
 }

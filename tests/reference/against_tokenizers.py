@@ -34,7 +34,7 @@ COARSER = ["byte fallback", "a space first"]
 PIECES = [
     *"ab|z|AZ|0|19|123456|_|-|==|===|.|(|)|'|'s|'S|'ll|'RE|'ve|'ſ|''|don't|x'|self.|__init__|▁|▁▁|##|Ġ".split("|"),  # noqa: SIM905
     *"éÉñİıßẞΣςǅﬁ™½²Ⅷ٣ªｆ中文ひが한국ำ«¿—…€😀🇩𝐀𠀀",
-    *["ｶﾞ", "क्षि", "🇩🇪"],
+    *["\U00011de0", "\U00016ff4", "ｶﾞ", "क्षि", "🇩🇪"],
     *["e\u0301", "\u0301", "\u0323\u0301", "\u0301\u0323", "\u1112\u1161\u11ab", "\u0600", "\u212b", "\u0344"],
     *["👩\u200d💻", "\ufe0f", "\u200b", "\u200d", "\ufeff", "\ufffd", "\u00ad", "\ue000", "\U0010ffff"],
     *[" ", " ", " ", "  ", "    ", "\n", "\n\n", "\r\n", "\r", "\t", "\n        ", " " * 30],
@@ -101,7 +101,7 @@ def in_bytes(text, offsets):
 
 def offsets_are_defined(text):
     """Where characters vanish or merge, the library's own offsets drift."""
-    return not any(unicodedata.category(c)[0] in "CM" and c not in "\n\t" or c in "ｶำ\u1112" for c in text)
+    return not any(unicodedata.category(c)[0] in "CM" and c not in "\n\t" or c in "ｶำ\u1112\ufffd" for c in text)
 
 
 def check(name, tokenizer, texts):
