@@ -17,6 +17,7 @@ printf '#!/bin/bash\nexec %q -B "$@"\n' "$tools/clients/bin/python" >"$tools/bin
 chmod +x "$tools/bin/python-with-clients"
 
 [[ -x $tools/conda/bin/grpcurl ]] || micromamba create --yes --quiet -p "$tools/conda" -c conda-forge python=3.15 grpcurl
+[[ -x $tools/web/bin/biome ]] || micromamba create --yes --quiet -p "$tools/web" -c conda-forge biome=2.4
 
 # Only unpacked, since installing the package would start a Prometheus server.
 if [[ ! -x $tools/prometheus/usr/bin/promtool ]]; then
@@ -24,5 +25,6 @@ if [[ ! -x $tools/prometheus/usr/bin/promtool ]]; then
   (cd "$tools" && apt-get download -qq prometheus && dpkg-deb -x prometheus_*.deb prometheus && rm prometheus_*.deb)
 fi
 
-ln -sf "$tools"/lint/bin/{ruff,mypy,buf} "$tools"/conda/bin/{python3.15,grpcurl} "$tools/prometheus/usr/bin/promtool" "$tools/bin/"
+ln -sf "$tools"/lint/bin/{ruff,mypy,buf} "$tools"/conda/bin/{python3.15,grpcurl} "$tools/web/bin/biome" \
+  "$tools/prometheus/usr/bin/promtool" "$tools/bin/"
 export PATH=$tools/bin:$PATH

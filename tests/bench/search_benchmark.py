@@ -81,10 +81,13 @@ def bench_search(label, corpus, queries, folder, rounds):
         race(f"{label}, 1 query", 20, "queries", lambda: ask("one", "c", lone)[0], "FAISS", one_by_one, rounds)
         together = timed(lambda: index.search(queries, 10))
         race(f"{label}, 256 queries", 256, "queries", lambda: ask("many", "c", queries)[0], "FAISS", together, rounds)
-        grown = server.metric("process_resident_memory_bytes") - idle
-        print(f"{label}: the server grew by {grown / corpus.nbytes:.2f} times the vectors")
+        grown = (server.metric("process_resident_memory_bytes") - idle) / corpus.nbytes
+        held = server.metric("tercet_collection_memory_bytes") / corpus.nbytes
+        print(f"{label}: the collection takes {held:.2f} times its vectors; the server grew by {grown:.2f}")
     with tercet(folder) as (server, ask):
         print(f"{label}: reopened and answered in {ask('one', 'c', queries[:1])[0]:.2f} s")
+        grown = (server.metric("process_resident_memory_bytes") - idle) / corpus.nbytes
+        print(f"{label}: reopened, it grew by {grown:.2f}")
 
 
 def bench_k_means(label, points, folder, rounds):

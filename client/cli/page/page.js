@@ -1,5 +1,4 @@
 // The page of `tercet cluster --html`. Users' text reaches it only as textContent, or on the canvas.
-"use strict";
 
 const byId = (id) => document.getElementById(id);
 const { collection, summary, clusters, items, groups } = JSON.parse(byId("data").textContent);
