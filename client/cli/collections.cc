@@ -85,11 +85,14 @@ absl::StatusOr<std::string> Scope::Filter() const {
   if (paths.empty()) return filter;
   std::vector<std::string> any;
   for (const std::string& given : paths) {
+    if (given.empty()) return Invalid("--path is empty");
     const std::string path = SourcePath(given);
     const std::string below =
         JsonObject().Add("$prefix", path.ends_with('/') ? path : path + "/").Finish();
-    any.push_back(JsonObject().Add(kSourceKey, path).Finish());
-    any.push_back(JsonObject().AddRaw(kSourceKey, below).Finish());
+    for (const char* key : {kSourceKey, "path"}) {
+      any.push_back(JsonObject().Add(key, path).Finish());
+      any.push_back(JsonObject().AddRaw(key, below).Finish());
+    }
   }
   return JsonObject().AddArray("$or", any).AddRaw("$and", Cat("[", filter, "]")).Finish();
 }

@@ -47,9 +47,9 @@ absl::StatusOr<ExitCode> Run(const DuplicatesCommand& command, Client& client, b
   ASSIGN_OR_RETURN(const v1::FindDuplicatesResponse found, client.FindDuplicates(request));
   // Or a mistyped path would pass for clean code.
   if (found.line_count() == 0 && found.compared_count() == 0) {
-    return Invalid("there is no text to compare",
-                   request.filter().empty() ? "" : " among the items that match",
-                   "; for bare vectors, use --by vectors");
+    return Invalid(request.filter().empty()
+                       ? "there is no text to compare; for bare vectors, use --by vectors"
+                       : "no item with text matches --path and --filter");
   }
   const auto groups = GroupsOf(found);
   for (const auto& group : groups) PrintGroup(group, json);

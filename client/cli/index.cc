@@ -43,6 +43,8 @@ std::vector<std::string> IdsOf(const Digests& digests) {
   return ids;
 }
 
+std::string PathOf(const std::string& json) { return JsonDocument::Parse(json)->root().String(); }
+
 // Whether the file of this JSON is `path`, or is in that folder.
 bool IsUnder(const std::string& json, const std::string& path) {
   const std::string folder = JsonString(path.ends_with('/') ? path : path + "/");
@@ -53,7 +55,19 @@ bool IsUnder(const std::string& json, const std::string& path) {
 class Indexer {
  public:
   Indexer(const IndexCommand& command, Client& client, IndexWriter& writer, Known known)
-      : command_(command), client_(client), writer_(writer), known_(std::move(known)) {}
+      : command_(command),
+        client_(client),
+        writer_(writer),
+        known_(std::move(known)),
+        roots_(command.search.paths.size()) {
+    std::ranges::transform(command.search.paths, roots_.begin(), SourcePath);
+    for (const auto& [json, digests] : known_) {
+      const std::string path = PathOf(json);
+      std::error_code error;
+      if (std::ranges::count(roots_, path) > 0 || !std::filesystem::exists(path, error)) continue;
+      for (const std::string& id : IdsOf(digests)) elsewhere_.emplace(id, &json);
+    }
+  }
 
   absl::Status Run() {
     std::vector<FoundFile> files;
@@ -73,6 +87,7 @@ class Indexer {
   int64_t files() const { return std::ssize(seen_); }
   int64_t changed() const { return changed_; }
   int64_t removed() const { return removed_; }
+  int64_t missing() const { return missing_; }
   int64_t broken() const { return broken_; }
 
  private:
@@ -93,7 +108,7 @@ class Indexer {
 
   absl::Status AddPython(const std::string& given, const std::string& path,
                          const std::string& source, Digests& old) {
-    const std::string digest = DigestOf(source);
+    const std::string digest = DigestOf(source, old.size());
     if (!old.empty() &&
         std::ranges::all_of(old, [&](const auto& one) { return one.second == digest; }))
       return absl::OkStatus();
@@ -121,8 +136,10 @@ class Indexer {
     for (const Line& line : lines) {
       progress.Show(&line - lines.data(), std::ssize(lines));
       const std::string place = Cat(given, ":", line.number);
-      absl::StatusOr<RecordItem> record =
-          ItemOfRecord(path, line.text, Cat(path, ":", line.number));
+      absl::StatusOr<RecordItem> record = ItemOfRecord(path, line);
+      if (const auto taken = elsewhere_.find(record.ok() ? record->item.id() : "");
+          taken != elsewhere_.end())
+        record = Invalid("its id is also that of an item from ", PathOf(*taken->second));
       if (record.ok()) {
         const auto [first, is_new] = places_.emplace(record->item.id(), place);
         if (!is_new) record = Invalid("its id is also that of ", first->second);
@@ -149,18 +166,20 @@ class Indexer {
   }
 
   absl::Status DropTheRest() {
-    std::vector<std::string> roots(command_.search.paths.size());
-    std::ranges::transform(command_.search.paths, roots.begin(), SourcePath);
     Digests gone = std::move(gone_records_);
     for (auto& [json, digests] : known_) {
       const auto holds = [&json = json](const std::string& path) { return IsUnder(json, path); };
       if (seen_.contains(json) || std::ranges::any_of(unread_, holds)) continue;
       // A folder's walk finds no JSON Lines, so one of those has gone only if it is not there.
-      const std::string path = JsonDocument::Parse(json)->root().String();
+      const std::string path = PathOf(json);
       std::error_code error;
-      const bool lost = std::ranges::any_of(roots, holds) &&
+      const bool lost = std::ranges::any_of(roots_, holds) &&
                         !(IsJsonLines(path) && std::filesystem::exists(path, error));
-      if (!lost && !command_.prune) continue;
+      // After a mistyped path, all would seem to be from elsewhere.
+      if (!lost && !(command_.prune && unread_.empty() && !seen_.empty())) {
+        missing_ += path == "-" || std::filesystem::exists(path, error) ? 0 : 1;
+        continue;
+      }
       ++removed_;
       gone.merge(digests);
     }
@@ -174,6 +193,9 @@ class Indexer {
   Client& client_;
   IndexWriter& writer_;
   Known known_;
+  std::vector<std::string> roots_;
+  std::map<std::string, const std::string*>
+      elsewhere_;  // The files of ids that no record may take.
   Progress progress_{"Indexed", "file"};
   std::set<std::string> seen_;                 // As `known_` has them.
   std::vector<std::string> unread_;            // Files and folders, whose items stay.
@@ -181,6 +203,7 @@ class Indexer {
   Digests gone_records_;
   int64_t changed_ = 0;
   int64_t removed_ = 0;
+  int64_t missing_ = 0;  // Files from elsewhere that are no longer there.
   int64_t broken_ = 0;
 };
 
@@ -193,6 +216,8 @@ absl::StatusOr<ExitCode> Run(const IndexCommand& command, Client& client, bool j
   blank.set_collection(command.collection);
   blank.set_reuse_vectors(true);
   IndexWriter writer(client, blank, known.ok(), blank.model());
+  // This checks the model even if nothing has changed.
+  if (known.ok() && !blank.model().empty()) RETURN_IF_ERROR(client.Upsert(blank).status());
   Indexer indexer(command, client, writer, std::move(known).value_or(Known()));
   RETURN_IF_ERROR(indexer.Run());
   const IndexWriter::Tally& tally = writer.tally();
@@ -208,7 +233,9 @@ absl::StatusOr<ExitCode> Run(const IndexCommand& command, Client& client, bool j
     line.Add("written", tally.written)
         .Add("embedded", tally.embedded)
         .Add("truncated", tally.truncated);
-    line.Add("deleted", tally.deleted).Add("failed", tally.failed);
+    line.Add("deleted", tally.deleted)
+        .Add("failed", tally.failed)
+        .Add("missing_files", indexer.missing());
     if (tally.embedded > 0) line.AddRaw("execution", ToJson(tally.execution));
     PrintRaw(line.Finish());
   } else {
@@ -219,6 +246,9 @@ absl::StatusOr<ExitCode> Run(const IndexCommand& command, Client& client, bool j
     if (tally.embedded > 0)
       Print(Cat("Embedded ", Count(tally.embedded, "item"), tally.places.Text(), ", ",
                 tally.truncated, " of them cut to the model's length."));
+    if (indexer.missing() > 0)
+      Print(Cat("It also holds ", Count(indexer.missing(), "file"),
+                " from other paths that cannot be found; --prune drops those paths."));
     Print(CollectionText(*now));
   }
   return tally.failed > 0 ? kFailed : kAllWell;

@@ -34,7 +34,8 @@ absl::Status IndexWriter::Create(const Change& first) {
   if (!first.items.empty())
     request.set_dimensions(static_cast<int>(first.items[0].vector().size() / sizeof(float)));
   const std::string& model = request.dimensions() > 0 ? first.model : model_;
-  const size_t at = std::min(model.rfind('@'), model.size());
+  const size_t at =
+      request.dimensions() > 0 ? std::min(model.rfind('@'), model.size()) : model.size();
   request.set_model(model.substr(0, at));
   request.set_revision(model.substr(std::min(at + 1, model.size())));
   const absl::Status status = client_.CreateCollection(request).status();
@@ -71,11 +72,18 @@ absl::Status IndexWriter::Write(std::span<const Change> changes) {
   }
   const int count = request.items_size();
   const absl::StatusOr<v1::UpsertResponse> response = client_.Upsert(std::move(request));
-  if (absl::IsInvalidArgument(response.status()) && changes.size() == 1) {
+  // A vector from no known model is its record's fault, unless all the records are like it.
+  const auto vectors = std::ranges::count_if(changes, [](const Change& one) {
+    return !one.items.empty() && !one.items[0].vector().empty();
+  });
+  const bool stray = vectors > 0 && (changes.size() == 1 || vectors < std::ssize(changes));
+  const bool own_fault = absl::IsInvalidArgument(response.status()) ||
+                         (stray && absl::IsFailedPrecondition(response.status()));
+  if (own_fault && changes.size() == 1) {
     Fail(Cat(changes[0].place, ": ", response.status().message()));
     return absl::OkStatus();
   }
-  if (absl::IsInvalidArgument(response.status())) {
+  if (own_fault) {
     RETURN_IF_ERROR(Write(changes.first(changes.size() / 2)));
     return Write(changes.subspan(changes.size() / 2));
   }

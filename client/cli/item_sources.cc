@@ -46,18 +46,24 @@ bool IsJsonLines(const std::string& path) {
          absl::EndsWithIgnoreCase(path, ".ndjson");
 }
 
-std::string DigestOf(std::string_view bytes) { return HashText(Hash(bytes)); }
+std::string DigestOf(std::string_view bytes, size_t items) { return HashText(Hash(bytes, items)); }
 
 std::vector<v1::Item> ItemsOfChunks(const std::string& path, std::string_view source,
                                     const v1::ParseResult& parsed) {
   const std::string_view text = parsed.decoded_text().empty() ? source : parsed.decoded_text();
-  const std::string digest = DigestOf(source);
+  const auto is_scrap = [](const v1::Chunk& chunk) {
+    return std::cmp_less(chunk.end() - chunk.begin(), kLeastBytes) &&
+           (chunk.kind() == v1::CHUNK_KIND_MODULE ||
+            (chunk.kind() == v1::CHUNK_KIND_CLASS && chunk.part() > 0));
+  };
+  const std::string digest =
+      DigestOf(source, parsed.chunks_size() - std::ranges::count_if(parsed.chunks(), is_scrap));
+  std::string head;  // The id of the latest definition's first part.
   std::map<std::string, int> uses;
   std::vector<v1::Item> items;
   for (const v1::Chunk& chunk : parsed.chunks()) {
     const std::string_view code = text.substr(chunk.begin(), chunk.end() - chunk.begin());
-    if (code.size() < kLeastBytes && (chunk.kind() == v1::CHUNK_KIND_MODULE || chunk.part() > 0))
-      continue;
+    if (is_scrap(chunk)) continue;
     v1::Item& item = items.emplace_back();
     // It has no line, so that an edit elsewhere leaves it its vector.
     const int use = ++uses[chunk.qualified_name()];
@@ -72,24 +78,26 @@ std::vector<v1::Item> ItemsOfChunks(const std::string& path, std::string_view so
     const int above = cell != parsed.cells().begin() ? std::prev(cell)->line() - 1 : 0;
     if (cell != parsed.cells().begin()) metadata.Add("cell", std::prev(cell)->number());
     metadata.Add("line", chunk.line() - above).Add("end_line", chunk.end_line() - above);
+    if (chunk.part() == 0) head = item.id();
+    if (chunk.part() > 0 && chunk.kind() >= v1::CHUNK_KIND_FUNCTION) metadata.Add("part_of", head);
     item.set_metadata(metadata.Add(kSourceKey, path).Add(kDigestKey, digest).Finish());
   }
   return items;
 }
 
-absl::StatusOr<RecordItem> ItemOfRecord(const std::string& path, std::string_view line,
-                                        const std::string& place) {
-  ASSIGN_OR_RETURN(const JsonDocument document, JsonDocument::Parse(line));
+absl::StatusOr<RecordItem> ItemOfRecord(const std::string& path, const Line& line) {
+  ASSIGN_OR_RETURN(const JsonDocument document, JsonDocument::Parse(line.text));
   const Json& record = document.root();
   if (record.type() != JsonType::kObject)
     return Invalid(R"(each line must be an object such as {"id": 1, "text": "..."})");
-  RecordItem out = {{}, DigestOf(line), ""};
+  RecordItem out = {{}, DigestOf(line.text), ""};
   const Json& id = record["id"];
   if (id.present() && !id.is_number() && id.String().empty())
     return Invalid("id must be a number, or a string that is not empty");
   ASSIGN_OR_RETURN(*out.item.mutable_id(),
                    id.is_number() ? std::string(id.text()) : ReadText(record, "id"));
-  if (!id.present()) out.item.set_id(RepairUtf8(place));
+  if (!id.present())
+    out.item.set_id(path == "-" ? out.digest : Cat(RepairUtf8(path), ":", line.number));
   ASSIGN_OR_RETURN(*out.item.mutable_text(), ReadText(record, "text"));
   const bool has_vector = record["vector"].present();
   if (has_vector) {

@@ -27,6 +27,7 @@ struct Question {
   std::string id = "null";  // As JSON.
   v1::Query query;
   std::string model;
+  std::string place;  // Of a record.
   absl::Status status;
 };
 
@@ -35,8 +36,9 @@ Question QuestionOf(const std::string& path, const Line& line) {
   if (const auto document = JsonDocument::Parse(line.text);
       document.ok() && document->root()["id"].present())
     question.id = document->root()["id"].text();
-  absl::StatusOr<RecordItem> record = ItemOfRecord(path, line.text, "");
-  question.status = Annotate(record.status(), Cat(path, ":", line.number));
+  absl::StatusOr<RecordItem> record = ItemOfRecord(path, line);
+  question.place = Cat(path, ":", line.number);
+  question.status = Annotate(record.status(), question.place);
   if (!record.ok()) return question;
   question.query.set_text(record->item.text());
   question.query.set_vector(record->item.vector());
@@ -50,7 +52,7 @@ absl::StatusOr<std::string> ReadText(const std::string& path) {
 }
 
 // The item at FILE:LINE, as the file is now. It need not be in the collection.
-absl::StatusOr<v1::Item> Example(const std::string& like, Client& client) {
+absl::StatusOr<RecordItem> Example(const std::string& like, Client& client) {
   const size_t colon = like.rfind(':');
   int number = 0;
   if (colon == std::string::npos || !absl::SimpleAtoi(like.substr(colon + 1), &number) ||
@@ -61,10 +63,7 @@ absl::StatusOr<v1::Item> Example(const std::string& like, Client& client) {
   if (IsJsonLines(file)) {
     ASSIGN_OR_RETURN(const std::string text, ReadText(file));
     for (const Line& line : SplitLines(text)) {
-      if (line.number != number) continue;
-      ASSIGN_OR_RETURN(RecordItem record,
-                       Annotate(ItemOfRecord(path, line.text, Cat(path, ":", number)), like));
-      return std::move(record.item);
+      if (line.number == number) return Annotate(ItemOfRecord(path, line), like);
     }
   } else {
     ASSIGN_OR_RETURN(const std::string source, ReadSource(file));
@@ -74,7 +73,7 @@ absl::StatusOr<v1::Item> Example(const std::string& like, Client& client) {
       return Invalid("--like takes no notebook, since its lines are counted by cell");
     for (v1::Item& item : ItemsOfChunks(path, source, parsed)) {
       if (const ItemLabel label(item); label.line <= number && number <= label.end_line)
-        return std::move(item);
+        return RecordItem{std::move(item), "", ""};
     }
   }
   return Invalid("there is no code at ", like);
@@ -120,6 +119,15 @@ class Asker {
     }
     absl::StatusOr<v1::SearchResponse> response = v1::SearchResponse();
     if (!request.queries().empty()) response = client_.Search(std::move(request));
+    // One query's fault fails it alone.
+    if (titled && ToStd(response.status().message()).starts_with("queries[")) {
+      if (questions.size() == 1) {
+        questions[0].status = Annotate(response.status(), questions[0].place);
+        return Ask(questions, titled);
+      }
+      RETURN_IF_ERROR(Ask(questions.first(questions.size() / 2), titled));
+      return Ask(questions.subspan(questions.size() / 2), titled);
+    }
     RETURN_IF_ERROR(response.status());
     if (response->has_execution()) places_.Add(response->execution());
     if (fallback_.empty()) fallback_ = response->execution().fallback_reason();
@@ -193,9 +201,12 @@ absl::StatusOr<ExitCode> Run(const SearchCommand& command, Client& client, bool 
       questions.push_back(QuestionOf(command.queries, line));
     if (questions.empty()) return Invalid(command.queries, " has no records");
   } else if (!command.like.empty()) {
-    ASSIGN_OR_RETURN(const v1::Item example, Example(command.like, client));
-    questions.emplace_back(JsonString(command.like)).query.set_text(example.text());
-    asker.LeaveOut(example.id());
+    ASSIGN_OR_RETURN(const RecordItem example, Example(command.like, client));
+    Question& question = questions.emplace_back(JsonString(command.like));
+    question.query.set_text(example.item.text());
+    question.query.set_vector(example.item.vector());
+    question.model = example.model;
+    asker.LeaveOut(example.item.id());
   } else {
     const std::string text = absl::StrJoin(command.words, " ");
     if (text.empty()) return Invalid("give a query, --like or --queries");

@@ -50,9 +50,9 @@ absl::Status Catalog::OpenStore(bool make) {
     return absl::FailedPreconditionError(
         "the server has no home folder for its store; give it --store");
   std::error_code error;
-  if (!make &&
-      std::filesystem::status(path_, error).type() == std::filesystem::file_type::not_found)
-    return absl::OkStatus();
+  const bool absent =
+      std::filesystem::status(path_, error).type() == std::filesystem::file_type::not_found;
+  if (!make && (absent || std::filesystem::file_size(path_, error) == 0)) return absl::OkStatus();
   ASSIGN_OR_RETURN(store_, OpenSqliteStore(path_));
   return absl::OkStatus();
 }

@@ -10,13 +10,13 @@ namespace {
 
 bool IsKeyword(std::string_view word) {
   static const auto* const keywords = new absl::flat_hash_set<std::string_view>{
-      "False",  "None",     "True",   "and",    "as",       "assert",   "async", "await",
-      "break",  "case",     "class",  "cls",    "const",    "continue", "def",   "del",
-      "elif",   "else",     "enum",   "except", "false",    "finally",  "fn",    "for",
-      "from",   "function", "global", "if",     "impl",     "import",   "in",    "is",
-      "lambda", "let",      "loop",   "mut",    "nonlocal", "not",      "or",    "pass",
-      "pub",    "raise",    "return", "self",   "struct",   "this",     "true",  "try",
-      "use",    "while",    "with",   "yield"};
+      "False",    "None",   "True",   "and",      "as",       "assert", "async", "await",
+      "break",    "case",   "class",  "const",    "continue", "def",    "del",   "elif",
+      "else",     "enum",   "except", "false",    "finally",  "fn",     "for",   "from",
+      "function", "global", "if",     "impl",     "import",   "in",     "is",    "lambda",
+      "let",      "loop",   "mut",    "nonlocal", "not",      "or",     "pass",  "pub",
+      "raise",    "return", "self",   "struct",   "this",     "true",   "try",   "use",
+      "while",    "with",   "yield"};
   return keywords->contains(word);
 }
 

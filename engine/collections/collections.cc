@@ -164,6 +164,7 @@ Async<absl::StatusOr<UpsertResult>> Collections::Upsert(UpsertRequest& request,
   CO_ASSIGN_OR_RETURN(const auto ticket, workers_.admission.Admit("store", bytes));
   CO_ASSIGN_OR_RETURN(SharedSnapshot snapshot, co_await Load(request.collection, options));
   const CollectionInfo info = snapshot->info;
+  request.model = workers_.embedder.Resolve(request.model);
   std::vector<size_t> bare;
   CO_RETURN_IF_ERROR(co_await workers_.search.Once(
       options, [&] { return Prepare(*std::exchange(snapshot, nullptr), request, bare); }));

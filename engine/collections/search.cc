@@ -103,6 +103,7 @@ Async<absl::StatusOr<SearchResult>> Search(Collections& collections, SearchReque
   CO_ASSIGN_OR_RETURN(out.view,
                       co_await collections.Open(request.collection, request.filter, options));
   const CollectionInfo& info = out.view.seen.info;
+  request.model = workers.embedder.Resolve(request.model);
   CO_RETURN_IF_ERROR(Check(request, info));
   const size_t k = request.cut.most(info.items);
   size_t bytes = request.queries.size() * (k + kExtraDepth) * sizeof(Hit);

@@ -27,7 +27,7 @@ std::vector<Mark> Marks(std::string_view text) {
   for (size_t i = 0; i < tokens.size(); ++i) {
     Mark mark = {Hash(tokens[i].kind == CodeToken::kString ? "\"" : tokens[i].text), false};
     if (tokens[i].kind == CodeToken::kName && is(i - 1, {"."})) {
-      mark.renameable = is(i - 2, {"self", "cls", "this"});
+      mark.renameable = is(i - 2, {"self", "this"});
     } else if (tokens[i].kind == CodeToken::kName) {
       mark.renameable =
           own.try_emplace(tokens[i].text, is(i - 1, {"def", "class", "fn", "function"}) ||

@@ -98,7 +98,7 @@ absl::Status Sqlite::Transaction(absl::FunctionRef<absl::Status()> body) const {
 absl::Status Sqlite::Damage(std::string_view what) const {
   return absl::DataLossError(
       Cat("the store ", path_, " is damaged: ", what,
-          "; restore it from a copy, or drop what is damaged and index it again"));
+          "; restore it from a copy, or export what can still be read to a new store"));
 }
 
 absl::Status Sqlite::Error() const {

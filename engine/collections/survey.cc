@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 #include <utility>
 
+#include "base/hash.h"
 #include "engine/collections/set_join.h"
 #include "engine/collections/shingles.h"
 #include "engine/models/load_model.h"
@@ -17,8 +19,32 @@ constexpr int64_t kMinTokens = 30;
 // By vectors, an item is linked to this many of its nearest, itself included.
 constexpr size_t kNeighbours = 16;
 
-int64_t LinesOf(Ref item) {
-  const std::string_view text = item.record().text;
+// A long function is several items, cut at places that a copy would not share.
+void JoinParts(DuplicatesResult& out) {
+  const uint64_t key = Hash("part_of");
+  std::vector<std::tuple<size_t, size_t, size_t>>
+      parts;  // The head, the id's length, and the part.
+  for (size_t i = 0; i < out.items.size(); ++i) {
+    const Ref item = out.items[i];
+    for (std::string_view fields = item.segment->fields(item.row); !fields.empty();) {
+      const MetadataField field = MetadataField::Unpack(fields);
+      if (field.key != key) continue;
+      const auto head = std::ranges::lower_bound(out.items, field.text, {}, &Ref::id);
+      if (head != out.items.end() && head->id() == field.text && *head != item)
+        parts.emplace_back(head - out.items.begin(), item.id().size(), i);
+      break;
+    }
+  }
+  std::ranges::sort(parts);
+  for (const auto& [head, length, part] : parts) {
+    std::string& whole = out.joined.try_emplace(head, out.items[head].record().text).first->second;
+    if (whole.size() + out.TextOf(part).size() >= kMostTextBytes) continue;
+    whole.append("\n").append(out.TextOf(part));
+    out.joined[part].clear();
+  }
+}
+
+int64_t LinesOf(std::string_view text) {
   return std::ranges::count(text, '\n') + (text.empty() || text.ends_with('\n') ? 0 : 1);
 }
 
@@ -71,14 +97,14 @@ Async<absl::StatusOr<Execution>> LinkByVectors(Workers& workers, const Duplicate
 }
 
 void Summarise(Groups& groups, DuplicatesResult& out) {
-  for (const Ref item : out.items) out.lines += LinesOf(item);
+  for (size_t i = 0; i < out.items.size(); ++i) out.lines += LinesOf(out.TextOf(i));
   std::vector<std::pair<int64_t, std::vector<Groups::Member>>> sized;
   for (std::vector<Groups::Member>& group : groups.All()) {
     int64_t sum = 0;
     int64_t longest = 0;
     for (const Groups::Member& member : group) {
-      sum += LinesOf(out.items[member.item]);
-      longest = std::max(longest, LinesOf(out.items[member.item]));
+      sum += LinesOf(out.TextOf(member.item));
+      longest = std::max(longest, LinesOf(out.TextOf(member.item)));
     }
     out.repeated_lines += sized.emplace_back(sum - longest, std::move(group)).first;
   }
@@ -139,6 +165,7 @@ Async<absl::StatusOr<DuplicatesResult>> FindDuplicates(Collections& collections,
                       co_await workers.duplicates.ForEach(
                           1, options, [&](Item& /*item*/, Workspace& /*workspace*/) {
                             out.items = out.view.seen.All();
+                            JoinParts(out);
                             return absl::OkStatus();
                           }));
 
@@ -147,7 +174,7 @@ Async<absl::StatusOr<DuplicatesResult>> FindDuplicates(Collections& collections,
   CO_RETURN_IF_ERROR(
       co_await workers.duplicates.ForEachIndex(pieces.number(), options, [&](size_t piece) {
         for (size_t i = pieces[piece].begin; i < pieces[piece].end; ++i) {
-          sets[i] = Shingles(out.items[i].record().text);
+          sets[i] = Shingles(out.TextOf(i));
           if (std::cmp_less(sets[i].size() + kShingleTokens - 1, min_tokens)) sets[i] = {};
         }
       }));

@@ -4,6 +4,7 @@
 #define TERCET_ENGINE_COLLECTIONS_SURVEY_H_
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -35,7 +36,14 @@ struct DuplicatesRequest {
   std::optional<int64_t> min_tokens;
 };
 struct DuplicatesResult {
+  // With those of its later parts, which then have none of their own.
+  std::string_view TextOf(size_t index) const {
+    const auto found = joined.find(index);
+    return found != joined.end() ? found->second : items[index].record().text;
+  }
+
   View view;
+  std::map<size_t, std::string> joined;
   std::vector<Ref> items;                           // In order of id. Members are indices of it.
   std::vector<std::vector<Groups::Member>> groups;  // Those that repeat the most lines come first.
   int64_t compared = 0;

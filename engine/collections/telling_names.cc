@@ -12,7 +12,8 @@ namespace tercet {
 void TellingNames::Add(size_t cluster, std::string_view text) {
   absl::flat_hash_set<std::string_view> names;
   for (const CodeToken& token : CodeTokens(text)) {
-    if (token.kind == CodeToken::kName && token.text.size() > 2 && token.text.size() <= 60)
+    if (token.kind == CodeToken::kName && token.text != "cls" && token.text.size() > 2 &&
+        token.text.size() <= 60)
       names.insert(token.text);
   }
   for (Counts* counts : {&all_, &clusters_[cluster]}) {

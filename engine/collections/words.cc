@@ -37,9 +37,10 @@ Kind NextKind(std::string_view text, size_t& at) {
   return KindOf(static_cast<signed char>(text[at]) >= 0 ? text[at++] : NextCodePoint(text, at));
 }
 
-// As in read|File and HTTP|Server.
-bool BeginsWord(Kind before, Kind kind, Kind after) {
-  if (kind == Kind::kUpper && before == Kind::kUpper) return after == Kind::kLower;
+// As in read|File and HTTP|Server, but not in URLs. `rest` follows the character.
+bool BeginsWord(Kind before, Kind kind, std::string_view rest) {
+  size_t after = rest.starts_with('s') ? 1 : 0;
+  if (kind == Kind::kUpper && before == Kind::kUpper) return NextKind(rest, after) == Kind::kLower;
   return kind == Kind::kIdeograph ||
          (kind != before && !(kind == Kind::kLower && before == Kind::kUpper));
 }
@@ -95,9 +96,8 @@ void WordReader::AddStems(std::string_view identifier, std::vector<std::string>&
   Kind before = Kind::kOther;
   for (size_t at = 0; at < identifier.size();) {
     const char32_t c = NextCodePoint(identifier, at);
-    size_t next = at;
     const Kind kind = KindOf(c);
-    if (BeginsWord(before, kind, NextKind(identifier, next))) end_word();
+    if (BeginsWord(before, kind, identifier.substr(at))) end_word();
     if (kind != Kind::kUnderscore)
       AppendUtf8(u_foldCase(static_cast<UChar32>(c), U_FOLD_CASE_DEFAULT), whole);
     before = kind;

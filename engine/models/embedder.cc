@@ -37,6 +37,13 @@ Async<absl::StatusOr<EmbedJob*>> Embedder::Exactly(const std::string& name,
       served.empty() ? "none" : served, "; start it with that model, or use another collection"));
 }
 
+std::string Embedder::Resolve(const std::string& name) const {
+  if (name.find('@') == std::string::npos) return name;
+  const absl::StatusOr<EmbedJob*> job = FindModel(models_, name);
+  const ModelStatus model = job.ok() ? (*job)->status() : ModelStatus();
+  return model.loaded ? ModelAtRevision(model.name, model.info.revision) : name;
+}
+
 Async<absl::StatusOr<Embedded>> Embedder::Embed(EmbedJob& model, EmbedRequest& request,
                                                 std::function<std::string(size_t)> field,
                                                 const CallOptions& options) {

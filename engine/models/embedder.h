@@ -37,6 +37,9 @@ class Embedder {
   Async<absl::StatusOr<EmbedJob*>> Exactly(const std::string& name, const std::string& revision,
                                            const CallOptions& options);
 
+  // A served model's NAME@BRANCH as NAME@COMMIT. Any other name stays as it is.
+  std::string Resolve(const std::string& name) const;
+
   // Any text's error fails them all. `field` names the text of an index.
   Async<absl::StatusOr<Embedded>> Embed(EmbedJob& model, EmbedRequest& request,
                                         std::function<std::string(size_t)> field,

@@ -42,7 +42,8 @@ absl::StatusOr<CharacterMap> CharacterMap::FromBase64(const std::string& encoded
   }
   if (map.units_.empty() || FindInvalidUtf8(map.results_) != std::string::npos)
     return Invalid("the normalizer's precompiled_charsmap is damaged");
-  for (char c = 0; c < 127; ++c) map.plain_[static_cast<uint8_t>(c)] = c != '\r' && !map.Find({&c, 1});
+  for (char c = 0; c < 127; ++c)
+    map.plain_[static_cast<uint8_t>(c)] = c != '\r' && !map.Find({&c, 1});
   return map;
 }
 

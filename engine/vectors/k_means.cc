@@ -116,22 +116,30 @@ class Lloyd {
   // Gives each empty cluster the farthest point that another can spare. False if none can, as when
   // there are fewer distinct points than clusters.
   bool Repair() {
-    std::vector<size_t> order(counted_.size());
-    std::iota(order.begin(), order.end(), 0);
-    const auto middle = order.begin() + std::min(std::ssize(order), 2 * std::ssize(moves_));
-    std::ranges::partial_sort(order, middle, {},
-                              [&](size_t row) { return std::pair(-out_.distances[row], row); });
-    bool repaired = false;
-    auto empty = std::ranges::find(out_.sizes, 0);
-    for (auto row = order.begin(); row != middle && empty != out_.sizes.end(); ++row) {
-      if (out_.distances[*row] == 0 || out_.sizes[out_.labels[*row]] == 1) continue;
-      --out_.sizes[out_.labels[*row]];
-      out_.labels[*row] = static_cast<int32_t>(empty - out_.sizes.begin());
+    std::vector<size_t> order;
+    for (size_t row = 0; row < counted_.size(); ++row) {
+      if (out_.distances[row] > 0) order.push_back(row);
+    }
+    const auto nearer = [&](size_t a, size_t b) {
+      return std::pair(out_.distances[a], b) < std::pair(out_.distances[b], a);
+    };
+    std::ranges::make_heap(order, nearer);
+    const float* taken = nullptr;
+    for (auto empty = std::ranges::find(out_.sizes, 0); empty != out_.sizes.end() && !order.empty();
+         order.pop_back()) {
+      std::ranges::pop_heap(order, nearer);
+      const size_t row = order.back();
+      // A copy of the last one would only leave its cluster empty again.
+      if (out_.sizes[out_.labels[row]] == 1 ||
+          (taken != nullptr && points_.Distance(row, taken) == 0))
+        continue;
+      --out_.sizes[out_.labels[row]];
+      out_.labels[row] = static_cast<int32_t>(empty - out_.sizes.begin());
       *empty = 1;
       empty = std::find(empty, out_.sizes.end(), 0);
-      repaired = true;
+      taken = points_.rows[row];
     }
-    return repaired;
+    return taken != nullptr;
   }
 
   // Moves these centroids to their means. It reads only the points that have come or gone.

@@ -163,7 +163,8 @@ Async<absl::Status> OnFindDuplicates(Backend& backend, v1::FindDuplicatesRequest
       duplicate.set_group(group);
       duplicate.set_nearest_id(std::string(result.items[member.nearest].id()));
       duplicate.set_similarity(member.similarity);
-      bytes += ToProto(result.items[member.item], true, false, *duplicate.mutable_item());
+      duplicate.mutable_item()->set_text(std::string(result.TextOf(member.item)));
+      bytes += ToProto(result.items[member.item], false, false, *duplicate.mutable_item());
       CO_RETURN_IF_ERROR(CheckResultSize(bytes, "use a filter, or a higher threshold"));
     }
   }

@@ -275,10 +275,20 @@ def test_a_collection_takes_only_its_own_models_vectors(tmp_path):
 
 
 def test_keywords_are_the_stems_of_split_identifiers(calls):
-    texts = ["HTTPServer", "read_file", "retries", "utf8Decode", "ÜberMaß", "数据解析", "it is the", "to_dict"]
+    texts = [
+        "HTTPServer",
+        "read_file",
+        "retries",
+        "utf8Decode",
+        "ÜberMaß",
+        "数据解析",
+        "it is the",
+        "to_dict",
+        "getURLs",
+    ]
     calls.CreateCollection(collection="words")
     calls.Upsert(collection="words", items=[{"id": text, "text": text} for text in texts])
-    queries = ["http", "readFile", "readfile", "retrying", "UTF", "über", "解析", "the", "dictionary", "absent"]
+    queries = ["http", "readFile", "readfile", "retrying", "UTF", "über", "解析", "the", "dictionary", "url", "absent"]
     reply = calls.Search(collection="words", queries=[{"text": q} for q in queries], mode="SEARCH_MODE_KEYWORD")
     assert [(hit.query, hit.item.id) for hit in reply.hits] == list(enumerate([*texts[:2], *texts[1:]]))
 

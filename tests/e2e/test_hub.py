@@ -97,6 +97,13 @@ def test_pull_fills_a_cache_that_serves_elsewhere_with_no_network(hub, tmp_path)
         assert hub.embed(name, HF_HOME=str(moved), HF_HUB_OFFLINE="1").returncode == 0
 
 
+def test_a_collection_takes_a_model_by_its_branch_and_records_the_commit(hub, tmp_path):
+    with Server("--model=owner/tiny@main", "--store", tmp_path / "s.db", env=hub.env) as server:
+        options = ["-c", "c", "--model=owner/tiny@main", "--server", server.address]
+        assert tercet_json("index", "-", *options, stdin='{"text": "x"}')[0]["revision"] == COMMIT
+        assert len(tercet_json("search", "x", *options)[0]["hits"]) == 1
+
+
 def test_the_token_goes_only_to_the_hub(hub):
     hub.embed()
     assert set(hub.requests) == {(False, "Bearer secret"), (True, None)}

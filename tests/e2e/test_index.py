@@ -52,7 +52,7 @@ def test_search_prints_the_place_the_name_the_score_and_a_snippet(project):
         return [hit["name"] for hit in project.json("search", *arguments)[0]["hits"]]
 
     assert names("perimeter of a disc", "--mode=vector")[0].startswith("Circle")
-    assert names("perimeter of a disc", "--mode=keyword") == names("retry", "--min-score=2") == []
+    assert names("perimeter", "--mode=keyword") == names("retry", "--min-score=2") == []
     assert names("--like", "src/net.py:7", "-k1") == names("median", "--path=src/jobs") == ["persist"]
     assert sorted(names("x", '--filter={"kind": "method"}', "--path=src")) == ["Circle.area", "Circle.circumference"]
     assert "there is no code at src/net.py:99" in project.run("search", "--like=src/net.py:99").stderr
@@ -74,7 +74,46 @@ def test_a_second_run_touches_only_what_has_changed(project, tmp_path, monkeypat
 def test_what_cannot_be_read_keeps_its_items(project, tmp_path):
     project.index("src")
     (tmp_path / "src").rename(tmp_path / "away")
-    assert project.index("src", expect=2) == [0, 0, 0, 0, 6]
+    assert project.index("src", expect=2) == project.index("typo", "--prune", expect=2) == [0, 0, 0, 0, 6]
+    assert (
+        "--path is empty" in run("tercet", "collections", "delete", project.name, "--path", "", *project.server).stderr
+    )
+    assert "It also holds 3 files from other paths that cannot be found" in project.run("index", "away").stdout
+
+
+def test_a_deleted_item_comes_back_and_another_model_is_refused(project):
+    project.index("src")
+    tercet_json("collections", "delete", project.name, '--filter={"name": "median"}', *project.server)
+    assert project.index("src") == [1, 0, 1, 0, 6]
+    assert "not from mock:static" in project.run("index", "src", "--model=mock:static").stderr
+
+
+def test_records_do_not_take_each_others_place(project, tmp_path):
+    write_files(tmp_path, {"a.jsonl": '{"id": 1, "text": "a"}', "b.jsonl": '{"id": 1, "text": "b"}'})
+    project.index("a.jsonl")
+    assert "b.jsonl:1: its id is also that of an item from" in project.run("index", "b.jsonl").stderr
+    assert project.index("-", stdin='{"text": "c"}')[-1] == 2
+    assert project.index("-", stdin='{"text": "d"}\n{"vector": [1]}', expect=2)[-1] == 3
+
+
+def test_records_with_vectors_are_queries_too(project, tmp_path):
+    write_files(
+        tmp_path, {"v.jsonl": '{"id": 1, "vector": [1, 0]}\n{"id": 2, "vector": [1]}\n{"id": 3, "vector": [1, 1]}'}
+    )
+    assert project.index("v.jsonl", expect=2)[-1] == 2
+    assert [hit["id"] for hit in project.json("search", "--like=v.jsonl:1")[0]["hits"]] == [3]
+    first, bad, last = project.json("search", "--queries=v.jsonl", expect=2)
+    assert (first["hits"][0]["id"], last["hits"][0]["id"]) == (1, 3) and bad["error"].startswith("v.jsonl:2: ")
+
+
+def test_a_long_function_is_compared_whole(project, tmp_path):
+    body = "".join(f"    total = cls.step{i}(total, {i})\n" for i in range(110))
+    copy = "def g(klass, total):\n" + "    # Longer.\n" * 70 + body.replace("cls", "klass")
+    write_files(tmp_path, {"long/a.py": "def f(cls, total):\n" + body, "long/b.py": copy})
+    assert project.index("long")[-1] > 4
+    group, summary = project.json("duplicates")
+    assert [(one["name"], one["similarity"]) for one in group["members"]] == [("f", 1), ("g", 1)]
+    assert summary["repeated_lines"] == 111
 
 
 def test_broken_code_and_notebooks_are_indexed(project, tmp_path):

@@ -117,6 +117,8 @@ def test_empty_clusters_are_repaired_while_there_are_distinct_points(calls):
     points[:30, 0] = np.arange(1, 31)
     found = cluster(calls, points, k=31)[0]
     assert min(one.size for one in found.clusters) == 1 and found.inertia == 0 and found.converged
+    points[:90, 0] = np.repeat(2.0 ** np.arange(30), 3)
+    assert min(one.size for one in cluster(calls, points, k=31, max_rounds=1)[0].clusters) == 3
     assert sorted(one.size for one in cluster(calls, [[1], [1], [2]], k=3)[0].clusters) == [0, 1, 2]
 
 
