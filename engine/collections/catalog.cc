@@ -97,7 +97,7 @@ void Catalog::BuildIndexes(const Snapshot& snapshot) const {
 absl::StatusOr<SharedSnapshot> Catalog::Load(const std::string& name) {
   if (SharedSnapshot loaded = Loaded(name)) return loaded;
   ASSIGN_OR_RETURN(const CollectionInfo info, Describe(name));
-  const auto snapshot = std::make_shared<Snapshot>(Snapshot{info, {}});
+  auto snapshot = std::make_shared<Snapshot>(Snapshot{info, {}});
   // The records' memory serves for one segment after another.
   std::vector<Record> records;
   size_t count = 0;
@@ -114,7 +114,9 @@ absl::StatusOr<SharedSnapshot> Catalog::Load(const std::string& name) {
     record.text = view.text;
     record.metadata = view.metadata;
     record.vector = view.vector;
-    if (Segment::IsFull(++count, bytes += view.bytes())) flush();
+    ++count;
+    bytes += view.bytes();
+    if (Segment::IsFull(count, bytes)) flush();
   }));
   flush();
   records = std::vector<Record>();

@@ -16,7 +16,7 @@ void Put(T value, std::string& out) {
 template <typename T>
 T Take(std::string_view& bytes) {
   T value;
-  std::memcpy(&value, bytes.data(), sizeof(value));
+  std::memcpy(&value, &bytes[0], sizeof(value));
   bytes.remove_prefix(sizeof(value));
   return value;
 }
@@ -60,7 +60,7 @@ MetadataField MetadataField::Unpack(std::string_view& fields) {
   } else if (scalar.type == kFloat) {
     scalar.number = Take<double>(fields);
   } else {
-    scalar.number = static_cast<long double>(Take<int64_t>(fields));
+    scalar.number = static_cast<decltype(scalar.number)>(Take<int64_t>(fields));
   }
   if (scalar.type == kInt) scalar.type = kFloat;
   return scalar;

@@ -25,7 +25,7 @@ struct MetadataField {
 
   uint64_t key;  // Its hash.
   JsonType type;
-  long double number;
+  long double number;  // NOLINT(google-runtime-float): it holds any int64 and any double.
   std::string_view text;
 };
 

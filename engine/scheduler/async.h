@@ -12,7 +12,6 @@
 #include <exception>
 #include <functional>
 #include <new>
-#include <optional>
 #include <utility>
 
 #include "base/status.h"
@@ -47,7 +46,7 @@ class [[nodiscard]] Async {
       }
     }
 
-    std::optional<T> value;
+    T value;
     std::coroutine_handle<> caller;
   };
   // NOLINTEND(readability-identifier-naming)
@@ -62,7 +61,7 @@ class [[nodiscard]] Async {
     handle_.promise().caller = caller;
     return handle_;
   }
-  T await_resume() { return std::move(handle_.promise().value).value(); }
+  T await_resume() { return std::move(handle_.promise().value); }
 
  private:
   explicit Async(std::coroutine_handle<promise_type> handle) : handle_(handle) {}
@@ -97,18 +96,19 @@ class Callback {
     });
     return !one_ended_.exchange(true);
   }
-  T await_resume() { return std::move(value_).value(); }
+  T await_resume() { return std::move(value_); }
 
  private:
   Start start_;
-  std::optional<T> value_;
+  T value_ = T();
   std::atomic<bool> one_ended_ = false;
 };
 
-#define CO_RETURN_IF_ERROR(...)               \
-  do {                                        \
-    const absl::Status failure = __VA_ARGS__; \
-    if (!failure.ok()) co_return failure;     \
+#define CO_RETURN_IF_ERROR(...)           \
+  do {                                    \
+    absl::Status failure;                 \
+    failure = __VA_ARGS__;                \
+    if (!failure.ok()) co_return failure; \
   } while (false)
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `target` may be a declaration.

@@ -54,7 +54,7 @@ std::string Cluster(Client& client, const std::string& name, std::string vectors
   sent.mutable_options()->set_k(256);
   sent.mutable_options()->set_max_rounds(10);
   sent.mutable_options()->set_tolerance(0);
-  sent.mutable_points()->set_vectors(std::move(vectors));
+  sent.mutable_points()->mutable_vectors()->swap(vectors);
   sent.mutable_points()->set_dimensions(dimensions);
   v1::ClusterRequest stored;
   stored.set_collection(name);

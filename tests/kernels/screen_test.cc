@@ -39,8 +39,8 @@ void ExpectBoundsHold(size_t dimensions) {
   for (size_t i = 0; i < bounds.size(); ++i) {
     const std::vector<float>& q = all[i / kRows];
     const std::vector<float>& x = all[i % kRows];
-    long double exact = 0;
-    for (size_t k = 0; k < dimensions; ++k) exact += static_cast<long double>(q[k]) * x[k];
+    double exact = 0;
+    for (size_t k = 0; k < dimensions; ++k) exact += double{q[k]} * x[k];
     const double error = ErrorOf(queries.facts[i / kRows], rows, i % kRows);
     const double lengths =
         std::sqrt(Dot(q.data(), q.data(), dimensions) * Dot(x.data(), x.data(), dimensions));
