@@ -49,6 +49,10 @@ std::string Search(Client& client, const std::string& name, const std::string& v
   return ids;
 }
 
+std::string Summary(const v1::Clustering& found) {
+  return absl::StrCat(" ", found.inertia(), " ", found.round_count());
+}
+
 std::string Cluster(Client& client, const std::string& name, std::string vectors, int dimensions) {
   v1::KMeansRequest sent;
   sent.mutable_options()->set_k(256);
@@ -59,9 +63,9 @@ std::string Cluster(Client& client, const std::string& name, std::string vectors
   v1::ClusterRequest stored;
   stored.set_collection(name);
   *stored.mutable_options() = sent.options();
-  const v1::Clustering found = name == "-" ? client.KMeans(std::move(sent)).value().clustering()
-                                           : client.Cluster(stored).value().clustering();
-  return absl::StrCat(" ", found.inertia(), " ", found.round_count());
+  if (name != "-") return Summary(client.Cluster(stored).value().clustering());
+  const absl::StatusOr<v1::KMeansResponse> found = client.KMeans(std::move(sent));
+  return Summary(found.value().clustering());
 }
 
 }  // namespace

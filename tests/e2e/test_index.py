@@ -6,8 +6,8 @@ import subprocess
 
 import pytest
 from support import code_base
-from support.needs import need
-from support.programs import BUILD, Server, environment, run, tercet_json, wait_until, write_files
+from support.needs import need, need_tool
+from support.programs import BUILD, ROOT, Server, environment, run, tercet_json, wait_until, write_files
 
 
 @pytest.fixture(scope="module")
@@ -206,3 +206,12 @@ def test_a_private_server_loads_the_collections_own_model(project, tmp_path):
     assert (reply["hits"][0]["name"], reply["execution"]["implementation"]) == ("median", "mock")
     done = run("tercet", "search", "x", "-c", "c", "--local", "--model=mock:bert-tiny", env=home)
     assert done.returncode == 2 and "its vectors are from the model mock:static" in done.stderr
+
+
+def test_the_manuals_grpcurl_example(server):
+    need_tool("grpcurl")
+    script = (ROOT / "docs/vectors.md").read_text().split("```sh")[1].split("```")[0]
+    done = subprocess.run(
+        ["bash", "-ec", script.replace("127.0.0.1:50051", server.address)], capture_output=True, text=True
+    )
+    assert done.returncode == 0 and '"id": "a"' in done.stdout, done.stderr
