@@ -17,6 +17,8 @@ printf '#!/bin/bash\nexec %q -B "$@"\n' "$tools/clients/bin/python" >"$tools/bin
 chmod +x "$tools/bin/python-with-clients"
 
 [[ -x $tools/conda/bin/grpcurl ]] || micromamba create --yes --quiet -p "$tools/conda" -c conda-forge python=3.15 grpcurl
+[[ -x $tools/rust/bin/cargo ]] || micromamba create --yes --quiet -p "$tools/rust" -c conda-forge rust=1.96 rust-std-wasm32-unknown-unknown=1.96
+command -v node >/dev/null || install_packages nodejs
 [[ -x $tools/web/bin/biome ]] || micromamba create --yes --quiet -p "$tools/web" -c conda-forge biome=2.4
 
 # Only unpacked, since installing the package would start a Prometheus server.
@@ -26,5 +28,6 @@ if [[ ! -x $tools/prometheus/usr/bin/promtool ]]; then
 fi
 
 ln -sf "$tools"/lint/bin/{ruff,mypy,buf} "$tools"/conda/bin/{python3.15,grpcurl} "$tools/web/bin/biome" \
+  "$tools"/rust/bin/{cargo,cargo-clippy,clippy-driver,rustc,rustfmt,x86_64-conda-linux-gnu-cc} \
   "$tools/prometheus/usr/bin/promtool" "$tools/bin/"
 export PATH=$tools/bin:$PATH

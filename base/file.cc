@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdio>
 #include <cstdlib>
 #include <filesystem>
 #include <system_error>
@@ -51,6 +52,15 @@ absl::Status File::ReadAt(uint64_t offset, void* out, size_t bytes) const {
   return absl::OkStatus();
 }
 
+absl::Status File::Write(std::string_view bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t count = write(descriptor_, bytes.data(), bytes.size());
+    if (count < 0 && errno != EINTR) return FileError("write", path_);
+    if (count > 0) bytes.remove_prefix(count);
+  }
+  return absl::OkStatus();
+}
+
 absl::StatusOr<std::string> File::ReadAll(uint64_t expected_size) const {
   std::string data(expected_size + 1, '\0');
   for (size_t done = 0;;) {
@@ -69,6 +79,22 @@ absl::StatusOr<std::string> File::ReadAll(uint64_t expected_size) const {
 absl::StatusOr<std::string> ReadFile(const std::string& path) {
   ASSIGN_OR_RETURN(const File file, File::Open(path, O_RDONLY));
   return file.ReadAll(file.size());
+}
+
+absl::Status WriteFile(const std::string& path, std::string_view bytes) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  fs::create_directories(fs::path(path).parent_path(), error);
+  const fs::file_status old = fs::symlink_status(path, error);
+  const std::string draft =
+      fs::exists(old) && !fs::is_regular_file(old) ? path : Cat(path, ".", getpid(), ".part");
+  const absl::StatusOr<File> file = File::Open(draft, O_WRONLY | O_CREAT | O_TRUNC);
+  if (file.ok() && file->Write(bytes).ok() &&
+      (draft == path || rename(draft.c_str(), path.c_str()) == 0))
+    return absl::OkStatus();
+  const absl::Status failure = FileError("write", path);
+  if (draft != path) unlink(draft.c_str());
+  return failure;
 }
 
 std::string GetEnv(const char* name) {

@@ -1,4 +1,4 @@
-// Reading files and the environment.
+// Files and the environment.
 
 #ifndef TERCET_BASE_FILE_H_
 #define TERCET_BASE_FILE_H_
@@ -26,6 +26,7 @@ class File {
   int descriptor() const { return descriptor_; }
   uint64_t size() const;
   absl::Status ReadAt(uint64_t offset, void* out, size_t bytes) const;
+  absl::Status Write(std::string_view bytes) const;
   // Reads to the end. `expected_size` is what size() gave. The result has room for one more byte.
   absl::StatusOr<std::string> ReadAll(uint64_t expected_size) const;
 
@@ -38,6 +39,9 @@ class File {
 
 // Reads a whole file or pipe. The result has room for one more byte.
 absl::StatusOr<std::string> ReadFile(const std::string& path);
+
+// Makes the folders above it. A regular file is replaced whole, or not at all.
+absl::Status WriteFile(const std::string& path, std::string_view bytes);
 
 // The variable's value, or "" if it is not set.
 std::string GetEnv(const char* name);

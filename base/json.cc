@@ -147,6 +147,7 @@ class JsonReader {
 
 absl::StatusOr<JsonDocument> JsonDocument::Parse(std::string_view text) {
   JsonDocument document;
+  document.values_.reserve(std::min<size_t>(text.size() / 2 + 1, 40));
   RETURN_IF_ERROR(JsonReader(text, document.values_).Read());
   return document;
 }
@@ -207,6 +208,11 @@ std::vector<Json::Member> Json::Members() const {
     members.push_back({key->String(), key + 1});
   }
   return members;
+}
+
+const Json* Json::Sole(std::string_view key) const {
+  const bool one_member = type_ == JsonType::kObject && size_ > 1 && this[2].next() == next();
+  return one_member && first()->String() == key ? this + 2 : nullptr;
 }
 
 const Json& Json::operator[](std::string_view key) const {

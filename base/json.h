@@ -45,6 +45,13 @@ class Json {
   std::vector<Member> Members() const;
   // Of a repeated key, the last value.
   const Json& operator[](std::string_view key) const;
+  // The value of `key`, if this is an object with no other; or null.
+  const Json* Sole(std::string_view key) const;
+
+  // A walk that allocates nothing: the children run from first() to next(), each followed by its
+  // own next(). Those of an object are its keys and its values in turn.
+  const Json* first() const { return this + 1; }
+  const Json* next() const { return this + size_; }
 
  private:
   friend class JsonReader;

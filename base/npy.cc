@@ -35,6 +35,7 @@ absl::StatusOr<int> ReadType(std::string_view descr) {
   const char* hint = "only bool, integers, float16, float32 and float64 are";
   if (name.substr(std::min<size_t>(1, name.size())).starts_with('c'))
     hint = "save the real and imaginary parts as floats";
+  if (name == "|O") hint = "it is a pickle, which cannot be read without running it";
   if (name.ends_with("V2"))
     hint = "the format cannot say that it is bfloat16, so save it as float32";
   return Invalid("the dtype '", name.substr(0, 40), "' is not supported; ", hint);

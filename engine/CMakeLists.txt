@@ -6,6 +6,10 @@ add_library(tercet_engine STATIC
   collections/selection.cc collections/set_join.cc collections/shingles.cc collections/snapshot.cc
   collections/sqlite.cc collections/sqlite_store.cc collections/stateless.cc collections/survey.cc
   collections/telling_names.cc collections/word_index.cc collections/words.cc
+  inputs/ceilings.cc inputs/constraints.cc inputs/function.cc inputs/generator.cc inputs/hints.cc
+  inputs/input_jobs.cc inputs/module.cc inputs/numbers.cc inputs/odd_characters.cc inputs/shrinker.cc
+  inputs/simpler.cc inputs/texts.cc inputs/type_reader.cc inputs/type_reader_definitions.cc inputs/value.cc
+  inputs/value_json.cc
   models/download.cc models/embed_call.cc models/embed_job.cc models/encoder.cc models/encoder_config.cc
   models/encoder_pass.cc models/encoder_weights.cc models/http.cc models/hub.cc models/load_model.cc
   models/mock_model.cc models/model_files.cc models/sentence_files.cc models/static_model.cc
@@ -23,10 +27,10 @@ add_library(tercet_engine STATIC
   tokenizer/word_cache.cc tokenizer/word_piece.cc
   vectors/assigner.cc vectors/gpu_copy.cc vectors/k_means.cc vectors/matrix.cc vectors/points.cc
   vectors/seeding.cc vectors/similarity.cc
-  verify/compare_json.cc verify/rule.cc verify/tensor.cc verify/verify_job.cc)
+  verify/compare_json.cc verify/path.cc verify/python_values.cc verify/rule.cc verify/tensor.cc verify/verify_job.cc)
 set_source_files_properties(models/embed_job.cc models/static_model.cc python/parser.cc tokenizer/normalizer.cc tokenizer/split_ascii.cc tokenizer/tokenizer.cc
   PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 target_link_libraries(tercet_engine
-  PUBLIC tercet_kernels absl::flat_hash_map Threads::Threads
-  PRIVATE CURL::libcurl ICU::uc OpenSSL::Crypto PkgConfig::gmp PkgConfig::highway PkgConfig::sqlite ${STEMMER_LIBRARY})
+  PUBLIC tercet_kernels absl::flat_hash_map PkgConfig::gmp Threads::Threads
+  PRIVATE CURL::libcurl ICU::uc OpenSSL::Crypto PkgConfig::highway PkgConfig::sqlite ${STEMMER_LIBRARY})
 add_dependencies(tercet_engine tercet_back_ends)

@@ -1,11 +1,11 @@
-set(ops add_norm attention bias_activation compare_tensors gather_tokens parse_files pool rotate top_k)
+set(ops add_norm attention bias_activation compare_tensors fill_random gather_tokens parse_files pool rotate top_k)
 
 add_library(tercet_panels STATIC cpu/panels.cc)
 target_compile_options(tercet_panels PRIVATE $<$<CONFIG:Release>:-O3>)
 target_link_libraries(tercet_panels PUBLIC tercet_base PRIVATE PkgConfig::highway)
 
 add_library(tercet_checks STATIC check/attention_checks.cc check/op_bench.cc check/op_checks.cc check/parse_check.cc
-            check/top_k_check.cc)
+            check/fill_random_check.cc check/top_k_check.cc)
 target_link_libraries(tercet_checks PUBLIC tercet_panels)
 
 list(TRANSFORM ops REPLACE ".+" "cpu/\\0.cc" OUTPUT_VARIABLE cpu_ops)

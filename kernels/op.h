@@ -13,6 +13,7 @@
 #include "kernels/ops/bias_activation.h"
 #include "kernels/ops/compare_tensors.h"
 #include "kernels/ops/copy.h"
+#include "kernels/ops/fill_random.h"
 #include "kernels/ops/gather_tokens.h"
 #include "kernels/ops/mat_mul.h"
 #include "kernels/ops/parse_files.h"
@@ -26,11 +27,11 @@ namespace tercet {
 // are at least 1. Its `type` is that of its untyped arrays: float32, or on a GPU
 // also float16 or bfloat16. Sums are always taken in float32.
 using Op = std::variant<Copy, GatherTokens, MatMul, BiasActivation, AddNorm, Attention, Pool,
-                        CompareTensors, ParseFiles, Rotate, TopK>;
+                        CompareTensors, ParseFiles, Rotate, TopK, FillRandom>;
 
 inline constexpr std::array<const char*, std::variant_size_v<Op>> kOpNames = {
     "Copy", "GatherTokens",   "MatMul",     "BiasActivation", "AddNorm", "Attention",
-    "Pool", "CompareTensors", "ParseFiles", "Rotate",         "TopK"};
+    "Pool", "CompareTensors", "ParseFiles", "Rotate",         "TopK",    "FillRandom"};
 
 // Thread-safe.
 struct OpTotals {

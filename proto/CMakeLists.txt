@@ -6,8 +6,8 @@ list(APPEND protos grpc/health/v1/health.proto)
 
 list(TRANSFORM protos REPLACE "proto$" "pb.cc" OUTPUT_VARIABLE messages)
 list(TRANSFORM protos REPLACE "proto$" "grpc.pb.cc" OUTPUT_VARIABLE services)
-# These two are called and served by name.
-list(FILTER services EXCLUDE REGEX "collections|vectors")
+# These are called and served by name.
+list(FILTER services EXCLUDE REGEX "collections|inputs|vectors")
 set(sources ${messages} ${services})
 list(TRANSFORM sources PREPEND ${generated}/)
 list(TRANSFORM sources REPLACE "cc$" "h" OUTPUT_VARIABLE headers)

@@ -4,8 +4,9 @@
 BUILD_PACKAGES=(
   ca-certificates ccache cmake g++ grpc-proto ninja-build pkg-config protobuf-compiler
   protobuf-compiler-grpc libabsl-dev libboost-context-dev libcli11-dev libcpp-httplib-dev
-  libcurl4-openssl-dev libdnnl-dev libgmp-dev libgrpc++-dev libhwy-dev libicu-dev libprotobuf-dev
-  libspdlog-dev libsqlite3-dev libssl-dev libstemmer-dev libxxhash-dev prometheus-cpp-dev
+  libcsv-dev libcurl4-openssl-dev libdnnl-dev libgmp-dev libgrpc++-dev libhwy-dev libicu-dev libprotobuf-dev
+  librandom123-dev libspdlog-dev libsqlite3-dev libssl-dev libstemmer-dev libtomlplusplus-dev libxxhash-dev
+  libzip-dev prometheus-cpp-dev
 )
 TEST_PACKAGES=(libgmock-dev libgtest-dev python3-grpcio python3-numpy python3-protobuf python3-pytest)
 

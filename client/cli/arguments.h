@@ -12,6 +12,7 @@
 #include "base/utf8.h"
 #include "client/cli/collection_commands.h"
 #include "client/cli/commands.h"
+#include "client/cli/verify/commands.h"
 
 namespace tercet::cli {
 
@@ -33,6 +34,9 @@ struct Arguments {
   TokenizeCommand tokenize;
   std::vector<std::string> pull;
   CompareCommand compare;
+  VerifyCommand verify;
+  RecordCommand record;
+  ReplayCommand replay;
   StatusCommand status;
   IndexCommand index;
   SearchCommand search;
@@ -107,6 +111,7 @@ inline void AddOverflow(CLI::App& sub, std::function<void(v1::Overflow)> set) {
 }
 
 void AddCollectionCommands(CLI::App& app, Arguments& arguments);
+void AddVerifyCommands(CLI::App& app, Arguments& arguments);
 
 }  // namespace tercet::cli
 

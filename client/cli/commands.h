@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "client/cli/compare/table.h"
 #include "client/cli/walker.h"
 #include "client/cpp/client.h"
 
@@ -48,6 +49,9 @@ struct CompareCommand {
   std::string expected;
   std::string actual;
   v1::VerifyOptions options;
+  std::string key;
+  bool by_position = false;
+  TableOptions table;
 };
 absl::StatusOr<ExitCode> Run(const CompareCommand& command, Client& client, bool json);
 

@@ -137,34 +137,6 @@ void AddPull(CLI::App& app, Arguments& arguments) {
   });
 }
 
-void AddCompare(CLI::App& app, Arguments& arguments) {
-  CLI::App& sub = AddCommand(app, "compare", "Compare two .npy, JSON or JSON Lines files",
-                             arguments.compare, arguments);
-  sub.add_option("expected", arguments.compare.expected, "The original's output")->required();
-  sub.add_option("actual", arguments.compare.actual, "The port's output")->required();
-  v1::VerifyOptions& options = arguments.compare.options;
-  AddChoice<v1::Preset>(
-      sub, "--preset", "PRESET_", {"exact", "numpy", "torch", "math"},
-      [&](auto preset) { options.set_preset(preset); }, "Defaults for the options below");
-  sub.add_option_function<double>(
-      "--rtol", [&](double x) { options.set_rtol(x); }, "Relative tolerance");
-  sub.add_option_function<double>(
-      "--atol", [&](double x) { options.set_atol(x); }, "Absolute tolerance");
-  sub.add_option_function<int64_t>(
-      "--ulp", [&](int64_t n) { options.set_max_ulps(n); }, "Tolerance in units in the last place");
-  sub.add_option_function<bool>(
-      "--nan-equal", [&](bool on) { options.set_nan_equal(on); }, "Whether NaN equals NaN");
-  sub.add_option_function<bool>(
-      "--signed-zeros-equal", [&](bool on) { options.set_signed_zeros_equal(on); },
-      "Whether -0.0 equals 0.0");
-  sub.add_option_function<bool>(
-      "--check-types", [&](bool on) { options.set_check_types(on); },
-      "Whether dtypes must match, and 1 differs from 1.0");
-  sub.add_flag_callback(
-      "--require-gpu", [&] { options.set_require_real_gpu(true); },
-      "Fail unless a real GPU compares the tensors");
-}
-
 void AddBench(CLI::App& app, Arguments& arguments) {
   BenchCommand& bench = arguments.bench;
   CLI::App& sub = AddCommand(app, "bench", "Drive a server, and measure its speed and energy",
@@ -269,7 +241,7 @@ int Main(int argc, char** argv) {
   AddTokenize(app, arguments);
   AddCollectionCommands(app, arguments);
   AddPull(app, arguments);
-  AddCompare(app, arguments);
+  AddVerifyCommands(app, arguments);
   AddBench(app, arguments);
   AddDoctor(app, arguments);
   AddCommand(app, "status", "Show the server's devices and models", arguments.status, arguments);

@@ -1,6 +1,5 @@
 #include "client/cli/page.h"
 
-#include <fstream>
 #include <map>
 
 #include "absl/strings/str_format.h"
@@ -86,11 +85,9 @@ absl::Status WritePage(const std::string& path, const std::string& collection,
   // With no "<", nothing in it can end its element or begin a comment.
   const std::string data =
       absl::StrReplaceAll(DataOf(collection, summary, clusters, duplicates), {{"<", "\\u003c"}});
-  std::ofstream file(path, std::ios::binary);
-  file << absl::StrReplaceAll(kHtml,
-                              {{"/*STYLE*/", kStyle}, {"/*SCRIPT*/", kScript}, {"\"DATA\"", data}});
-  file.close();
-  return file.good() ? absl::OkStatus() : FileError("write", path);
+  return WriteFile(
+      path, absl::StrReplaceAll(
+                kHtml, {{"/*STYLE*/", kStyle}, {"/*SCRIPT*/", kScript}, {"\"DATA\"", data}}));
 }
 
 }  // namespace tercet::cli

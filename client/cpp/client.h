@@ -18,6 +18,7 @@
 #include "absl/status/statusor.h"
 #include "tercet/v1/collections.pb.h"
 #include "tercet/v1/embed.pb.h"
+#include "tercet/v1/inputs.pb.h"
 #include "tercet/v1/parse.pb.h"
 #include "tercet/v1/status.pb.h"
 #include "tercet/v1/verify.pb.h"
@@ -66,7 +67,21 @@ class Client {
   absl::StatusOr<std::vector<v1::VerifyResult>> Verify(const v1::VerifyOptions& options,
                                                        std::vector<v1::VerifyCase> cases);
 
-  // VectorService and CollectionService. A large request or response travels in fragments.
+  // InputService, VectorService and CollectionService. A large request or response travels in
+  // fragments.
+  absl::StatusOr<v1::DescribeFunctionsResponse> DescribeFunctions(
+      v1::DescribeFunctionsRequest request) {
+    return Call<v1::DescribeFunctionsResponse>(std::move(request));
+  }
+  absl::StatusOr<v1::GenerateInputsResponse> GenerateInputs(v1::GenerateInputsRequest request) {
+    return Call<v1::GenerateInputsResponse>(std::move(request));
+  }
+  absl::StatusOr<v1::ShrinkInputResponse> ShrinkInput(v1::ShrinkInputRequest request) {
+    return Call<v1::ShrinkInputResponse>(std::move(request));
+  }
+  absl::StatusOr<v1::GenerateTensorResponse> GenerateTensor(v1::GenerateTensorRequest request) {
+    return Call<v1::GenerateTensorResponse>(std::move(request));
+  }
   absl::StatusOr<v1::SimilarityResponse> Similarity(v1::SimilarityRequest request) {
     return Call<v1::SimilarityResponse>(std::move(request));
   }

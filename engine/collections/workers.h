@@ -1,4 +1,4 @@
-// What the jobs on vectors and collections run on.
+// What the jobs on vectors, collections and inputs run on.
 
 #ifndef TERCET_ENGINE_COLLECTIONS_WORKERS_H_
 #define TERCET_ENGINE_COLLECTIONS_WORKERS_H_
@@ -24,6 +24,8 @@ struct Workers {
   TaskLane cluster{scheduler, "kmeans", false};
   TaskLane assign{scheduler, "kmeans", true};
   TaskLane duplicates{scheduler, "duplicates", false};
+  TaskLane generate{scheduler, "generate", false};
+  TaskLane fill{scheduler, "generate", true};
 };
 
 // Where a job's two parts ran. One that had nothing to do has no device.

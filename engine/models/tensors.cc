@@ -12,21 +12,13 @@
 
 #include "absl/strings/str_join.h"
 #include "base/file.h"
-#include "base/json.h"
 #include "base/npy.h"
+#include "base/safetensors.h"
 #include "base/status.h"
 #include "kernels/dtype.h"
 
 namespace tercet {
 namespace {
-
-DType ReadType(const std::string& name) {
-  // In the order of DType.
-  constexpr std::string_view kNames[] = {"",    "BOOL", "I8",  "I16", "I32",  "I64", "U8",
-                                         "U16", "U32",  "U64", "F16", "BF16", "F32", "F64"};
-  const auto* found = std::ranges::find(kNames, name);
-  return found == std::end(kNames) ? DType::kUnknown : static_cast<DType>(found - kNames);
-}
 
 std::string ShapeText(const Shape& shape) { return Cat("[", absl::StrJoin(shape, ", "), "]"); }
 
@@ -59,29 +51,10 @@ class StoredTensors : public Tensors {
   }
 
   absl::Status AddSafetensors(const File& file) {
-    const uint64_t size = file.size();
-    uint64_t length = 0;
-    if (size < sizeof(length))
-      return absl::DataLossError("the file is too short to be safetensors");
-    RETURN_IF_ERROR(file.ReadAt(0, &length, sizeof(length)));
-    if (std::string_view(reinterpret_cast<char*>(&length), sizeof(length)) == "version ") {
-      return absl::DataLossError(
-          "the file is a Git LFS pointer, not the weights; run `git lfs pull`");
-    }
-    if (length > std::min<uint64_t>(size - 8, 100'000'000)) {
-      return absl::DataLossError(Cat("the header claims ", length, " bytes of the file's ", size,
-                                     ": it is damaged, or not safetensors"));
-    }
-    std::string text(length, '\0');
-    RETURN_IF_ERROR(file.ReadAt(8, text.data(), length));
-    ASSIGN_OR_RETURN(const JsonDocument header,
-                     Annotate(JsonDocument::Parse(text), "the header is damaged"));
-    for (const auto& [name, value] : header.root().Members()) {
-      if (name == "__metadata__") continue;
-      ASSIGN_OR_RETURN(entries_[name],
-                       Annotate(ReadEntry(*value, 8 + length, size), Cat("tensor ", name)));
-      entries_[name].file = &file;
-    }
+    ASSIGN_OR_RETURN(const std::vector<SafetensorsEntry> all, ReadSafetensorsHeader(file));
+    for (const SafetensorsEntry& entry : all)
+      entries_[entry.name] = {static_cast<DType>(entry.type), entry.shape, entry.count,
+                              entry.offset, &file};
     return absl::OkStatus();
   }
 
@@ -144,31 +117,6 @@ class StoredTensors : public Tensors {
       out[i] = static_cast<float>(LoadScalar(raw.data(), entry.type, i).value);
     }
     return absl::OkStatus();
-  }
-
-  static absl::StatusOr<Entry> ReadEntry(const Json& json, uint64_t data_start,
-                                         uint64_t file_size) {
-    Entry entry;
-    entry.type = ReadType(json["dtype"].String());
-    for (const Json* dimension : json["shape"].Elements()) {
-      const int64_t size = entry.shape.emplace_back(dimension->Int().value_or(-1));
-      if (size < 0 || __builtin_mul_overflow(entry.count, size, &entry.count))
-        return absl::DataLossError("its shape is invalid");
-    }
-    const std::vector<const Json*> range = json["data_offsets"].Elements();
-    const int64_t begin = range.size() == 2 ? range[0]->Int().value_or(-1) : -1;
-    const int64_t end = range.size() == 2 ? range[1]->Int().value_or(-1) : -1;
-    if (begin < 0 || end < begin) return absl::DataLossError("its data_offsets are invalid");
-    if (data_start + end > file_size)
-      return absl::DataLossError("its data runs past the end of the file, which is cut short");
-    const auto bytes = static_cast<uint64_t>(end - begin);
-    if (entry.type != DType::kUnknown &&
-        (entry.count > bytes || entry.count * SizeOf(entry.type) != bytes)) {
-      return absl::DataLossError(
-          Cat("it has ", bytes, " bytes, which does not fit its shape ", ShapeText(entry.shape)));
-    }
-    entry.offset = data_start + begin;
-    return entry;
   }
 
   std::deque<File> files_;

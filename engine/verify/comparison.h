@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "engine/verify/rule.h"
 
@@ -30,6 +31,8 @@ struct Comparison {
   std::optional<Mismatch> worst_absolute;
   std::optional<Mismatch> worst_relative;
   std::optional<Mismatch> worst_ulps;
+  bool tolerable = false;  // A wider tolerance would accept every mismatch.
+  std::vector<int> used_tolerances;
 };
 
 // The `reason` for two numbers that Judge says differ.

@@ -28,9 +28,8 @@ std::pair<double, double> TorchBounds(DType type) {
   }
 }
 
-}  // namespace
-
-absl::Status Validate(const RuleOptions& options) {
+template <typename Options>
+absl::Status ValidateBounds(const Options& options) {
   for (const auto& [name, bound] :
        {std::pair("rtol", options.relative), std::pair("atol", options.absolute)}) {
     if (bound && !(std::isfinite(*bound) && *bound >= 0))
@@ -41,14 +40,35 @@ absl::Status Validate(const RuleOptions& options) {
   return absl::OkStatus();
 }
 
-Rule ResolveRule(const RuleOptions& options, DType expected, DType actual) {
+}  // namespace
+
+absl::Status Validate(const RuleOptions& options) {
+  if (options.tolerances.size() > 1000) return Invalid("there are over 1000 tolerances");
+  for (const PathTolerance& tolerance : options.tolerances)
+    RETURN_IF_ERROR(Annotate(ValidateBounds(tolerance), "tolerances"));
+  return ValidateBounds(options);
+}
+
+const PathTolerance* FindTolerance(const RuleOptions& options, std::span<const PathStep> path,
+                                   std::vector<int>& used) {
+  const PathTolerance* found = nullptr;
+  for (int i = 0; i < std::ssize(options.tolerances); ++i) {
+    if (!options.tolerances[i].pattern.Matches(path)) continue;
+    found = &options.tolerances[i];
+    if (std::ranges::count(used, i) == 0) used.push_back(i);
+  }
+  return found;
+}
+
+Rule ResolveRule(const RuleOptions& options, DType expected, DType actual,
+                 const PathTolerance* own) {
   Rule rule = {options.preset, {.ulp_format = Coarser(expected, actual)}, false};
   Tolerance& tolerance = rule.tolerance;
   const DType shared = expected == actual ? tolerance.ulp_format : DType::kFloat64;
   switch (options.preset) {
     case Preset::kExact:
       // Whoever gives a tolerance cares for values, not for their form.
-      rule.check_types = !options.relative && !options.absolute && !options.ulps;
+      rule.check_types = !options.relative && !options.absolute && !options.ulps && own == nullptr;
       tolerance.signed_zeros_equal = !rule.check_types;
       break;
     case Preset::kNumpy:
@@ -72,6 +92,11 @@ Rule ResolveRule(const RuleOptions& options, DType expected, DType actual) {
   tolerance.relative = options.relative.value_or(tolerance.relative);
   tolerance.absolute = options.absolute.value_or(tolerance.absolute);
   tolerance.ulps = options.ulps.value_or(0);
+  if (own != nullptr) {
+    tolerance.relative = own->relative.value_or(tolerance.relative);
+    tolerance.absolute = own->absolute.value_or(tolerance.absolute);
+    tolerance.ulps = own->ulps.value_or(tolerance.ulps);
+  }
   tolerance.nan_equal = options.nan_equal.value_or(tolerance.nan_equal);
   tolerance.signed_zeros_equal = options.signed_zeros_equal.value_or(tolerance.signed_zeros_equal);
   rule.check_types = options.check_types.value_or(rule.check_types);

@@ -5,8 +5,10 @@
 
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "absl/status/status.h"
+#include "engine/verify/path.h"
 #include "kernels/dtype.h"
 #include "kernels/ops/tolerance.h"
 
@@ -14,6 +16,13 @@ namespace tercet {
 
 // The values are those of tercet.v1.Preset.
 enum class Preset : uint8_t { kExact = 1, kNumpy, kTorch, kMath };
+
+struct PathTolerance {
+  PathPattern pattern;
+  std::optional<double> relative;
+  std::optional<double> absolute;
+  std::optional<int64_t> ulps;
+};
 
 // What the caller asked for. A field that is set replaces the preset's value.
 struct RuleOptions {
@@ -24,6 +33,9 @@ struct RuleOptions {
   std::optional<bool> nan_equal;
   std::optional<bool> signed_zeros_equal;
   std::optional<bool> check_types;
+  bool check_key_order = false;
+  bool python_values = false;
+  std::vector<PathTolerance> tolerances;
 };
 
 // What is applied to one case.
@@ -35,8 +47,13 @@ struct Rule {
 
 absl::Status Validate(const RuleOptions& options);
 
+// The last tolerance for just that path, or null. All that are for it are added to `used`.
+const PathTolerance* FindTolerance(const RuleOptions& options, std::span<const PathStep> path,
+                                   std::vector<int>& used);
+
 // JSON floats count as float64.
-Rule ResolveRule(const RuleOptions& options, DType expected, DType actual);
+Rule ResolveRule(const RuleOptions& options, DType expected, DType actual,
+                 const PathTolerance* own = nullptr);
 
 }  // namespace tercet
 

@@ -36,7 +36,7 @@ Mismatch MismatchAt(const Tensor& expected, const Tensor& actual, const Rule& ru
 
 }  // namespace
 
-absl::Status Validate(const Tensor& tensor) {
+absl::StatusOr<uint64_t> BytesNeeded(const Tensor& tensor) {
   if (tensor.type == DType::kUnknown) return Invalid("dtype is not set, or not known");
   if (tensor.shape.size() > kMaxRank)
     return Invalid("shape has ", tensor.shape.size(), " dimensions, over the limit of ", kMaxRank);
@@ -46,6 +46,11 @@ absl::Status Validate(const Tensor& tensor) {
     if (__builtin_mul_overflow(bytes, size, &bytes))
       return Invalid("shape ", ListText(tensor.shape), " is too large");
   }
+  return bytes;
+}
+
+absl::Status Validate(const Tensor& tensor) {
+  ASSIGN_OR_RETURN(const uint64_t bytes, BytesNeeded(tensor));
   if (bytes == tensor.data.size()) return absl::OkStatus();
   return Invalid("data has ", tensor.data.size(), " bytes, but shape ", ListText(tensor.shape),
                  " of ", NameOf(tensor.type), " needs ", bytes);
@@ -66,16 +71,19 @@ std::optional<Mismatch> FormMismatch(const Tensor& expected, const Tensor& actua
                   {}};
 }
 
-Comparison Report(const Tensor& expected, const Tensor& actual, const Rule& rule,
-                  const Findings& findings) {
-  Comparison comparison = {
-      rule, expected.count(), findings.mismatches, findings.tolerated, {}, {}, {}, {}};
-  if (findings.mismatches == 0) return comparison;
+void Report(const Tensor& expected, const Tensor& actual, const Findings& findings,
+            Comparison& comparison) {
+  const Rule& rule = comparison.rule;
+  comparison.compared = expected.count();
+  comparison.mismatches = findings.mismatches;
+  comparison.tolerated = findings.tolerated;
+  if (findings.mismatches == 0) return;
+  comparison.tolerable = (IsFloat(expected.type) || IsFloat(actual.type)) &&
+                         findings.absolute.error < kInfinity && findings.absolute.error > 0;
   comparison.first = MismatchAt(expected, actual, rule, findings.first);
   comparison.worst_absolute = MismatchAt(expected, actual, rule, findings.absolute.index);
   comparison.worst_relative = MismatchAt(expected, actual, rule, findings.relative.index);
   comparison.worst_ulps = MismatchAt(expected, actual, rule, findings.ulps.index);
-  return comparison;
 }
 
 }  // namespace tercet

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "engine/verify/comparison.h"
 #include "kernels/ops/compare_tensors.h"
 
@@ -22,14 +22,17 @@ struct Tensor {
   std::string data;            // Row-major and little-endian.
 };
 
+// The size that its type and its shape call for.
+absl::StatusOr<uint64_t> BytesNeeded(const Tensor& tensor);
 absl::Status Validate(const Tensor& tensor);
 
 // Why the elements are not to be compared at all, if they are not.
 std::optional<Mismatch> FormMismatch(const Tensor& expected, const Tensor& actual,
                                      const Rule& rule);
 
-Comparison Report(const Tensor& expected, const Tensor& actual, const Rule& rule,
-                  const Findings& findings);
+// `comparison` comes with its rule.
+void Report(const Tensor& expected, const Tensor& actual, const Findings& findings,
+            Comparison& comparison);
 
 }  // namespace tercet
 

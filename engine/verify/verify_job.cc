@@ -50,9 +50,8 @@ class VerifyCall : public ItemCall<Comparison> {
       by_case.push_back(executions[i - 1]);
       if (first.count == 0) continue;
       const VerifyCase& pair = request.cases[first.case_index];
-      Comparison& comparison = results[first.case_index].value;
-      comparison = Report(std::get<Tensor>(pair.expected), std::get<Tensor>(pair.actual),
-                          comparison.rule, findings);
+      Report(std::get<Tensor>(pair.expected), std::get<Tensor>(pair.actual), findings,
+             results[first.case_index].value);
     }
     ItemCall::Complete(status, by_case);
   }
@@ -160,7 +159,10 @@ absl::StatusOr<uint64_t> Screen(const VerifyCase& pair, const RuleOptions& optio
   const auto& actual = std::get<Tensor>(pair.actual);
   RETURN_IF_ERROR(Annotate(Validate(*expected), "expected.tensor"));
   RETURN_IF_ERROR(Annotate(Validate(actual), "actual.tensor"));
-  comparison.rule = ResolveRule(options, expected->type, actual.type);
+  const PathStep name = {PathStep::kKey, 0, pair.name};
+  const PathTolerance* root = FindTolerance(options, {}, comparison.used_tolerances);
+  const PathTolerance* own = FindTolerance(options, {&name, 1}, comparison.used_tolerances);
+  comparison.rule = ResolveRule(options, expected->type, actual.type, own != nullptr ? own : root);
   comparison.first = FormMismatch(*expected, actual, comparison.rule);
   comparison.mismatches = comparison.first ? 1 : 0;
   return comparison.first ? 0 : expected->count();

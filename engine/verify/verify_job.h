@@ -21,6 +21,7 @@ using Output = std::variant<std::monostate, Tensor, std::string>;
 struct VerifyCase {
   Output expected;
   Output actual;
+  std::string name;  // Of a tensor.
 };
 
 struct VerifyRequest {

@@ -76,7 +76,7 @@ absl::Status CheckAll(Device& device, DType type) {
   OpBench bench(device, type);
   for (const int width : {33, 64}) {  // The kernels for single elements, and for whole packs.
     for (const auto check : {CheckGatherTokens, CheckMatMul, CheckBiasActivation, CheckAddNorm,
-                             CheckPool, CheckTopK, CheckCompareTensors}) {
+                             CheckPool, CheckTopK, CheckFillRandom, CheckCompareTensors}) {
       RETURN_IF_ERROR(check(bench, width));
     }
   }

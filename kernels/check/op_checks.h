@@ -21,6 +21,7 @@ absl::Status CheckRotate(OpBench& bench, int half_head_size);
 absl::Status CheckAttention(OpBench& bench, int head_size);
 absl::Status CheckPool(OpBench& bench, int width);
 absl::Status CheckTopK(OpBench& bench, int columns);
+absl::Status CheckFillRandom(OpBench& bench, int count);
 absl::Status CheckCompareTensors(OpBench& bench, int count);
 
 // Against the lexer and the grammar run serially, on files of `copies` samples.

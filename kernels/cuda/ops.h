@@ -39,6 +39,7 @@ void Run(const Pool& op, Context& context);
 void Run(const CompareTensors& op, Context& context);
 void Run(const ParseFiles& op, Context& context);
 void Run(const TopK& op, Context& context);
+void Run(const FillRandom& op, Context& context);
 
 // Returns false, having done nothing, unless there is a kernel for this type and head size.
 bool RunOnTensorCores(const Attention& op, Context& context);

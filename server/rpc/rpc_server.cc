@@ -38,8 +38,8 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(const Flags& flags, 
   int port = 0;
   if (flags.local_socket < 0)
     builder.AddListeningPort(flags.listen, grpc::InsecureServerCredentials(), &port);
-  for (const auto make : {NewParseService, NewEmbedService, NewVerifyService, NewVectorService,
-                          NewCollectionService, NewStatusService}) {
+  for (const auto make : {NewParseService, NewEmbedService, NewVerifyService, NewInputService,
+                          NewVectorService, NewCollectionService, NewStatusService}) {
     builder.RegisterService(rpc->services_.emplace_back(make(rpc->backend_)).get());
   }
   rpc->server_ = builder.BuildAndStart();
@@ -51,7 +51,7 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(const Flags& flags, 
   const bool can_embed =
       std::ranges::any_of(models, [](const ModelStatus& model) { return model.error.ok(); });
   for (const std::string_view job :
-       {"Parse", "Embed", "Verify", "Vector", "Collection", "Status"}) {
+       {"Parse", "Embed", "Verify", "Input", "Vector", "Collection", "Status"}) {
     rpc->server_->GetHealthCheckService()->SetServingStatus(Cat("tercet.v1.", job, "Service"),
                                                             job != "Embed" || can_embed);
   }

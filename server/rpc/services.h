@@ -17,6 +17,7 @@ namespace tercet {
 std::unique_ptr<grpc::Service> NewParseService(Backend& backend);
 std::unique_ptr<grpc::Service> NewEmbedService(Backend& backend);
 std::unique_ptr<grpc::Service> NewVerifyService(Backend& backend);
+std::unique_ptr<grpc::Service> NewInputService(Backend& backend);
 std::unique_ptr<grpc::Service> NewVectorService(Backend& backend);
 std::unique_ptr<grpc::Service> NewCollectionService(Backend& backend);
 std::unique_ptr<grpc::Service> NewStatusService(Backend& backend);

@@ -9,13 +9,26 @@
 namespace tercet {
 namespace {
 
-RuleOptions ReadRule(const v1::VerifyOptions& options) {
-  RuleOptions rule;
+template <typename From, typename To>
+void ReadBounds(const From& from, To& to) {
+  if (from.has_rtol()) to.relative = from.rtol();
+  if (from.has_atol()) to.absolute = from.atol();
+  if (from.has_max_ulps()) to.ulps = from.max_ulps();
+}
+
+absl::StatusOr<RuleOptions> ReadRule(const v1::VerifyOptions& options) {
+  if (!v1::Preset_IsValid(options.preset()))
+    return Invalid("options.preset: ", options.preset(), " is not a preset");
+  RuleOptions rule = {.check_key_order = options.check_key_order(),
+                      .python_values = options.python_values()};
+  for (const v1::PathTolerance& tolerance : options.tolerances()) {
+    ASSIGN_OR_RETURN(PathPattern pattern,
+                     Annotate(PathPattern::Parse(tolerance.path()), "options.tolerances"));
+    ReadBounds(tolerance, rule.tolerances.emplace_back(PathTolerance{std::move(pattern)}));
+  }
   if (options.preset() != v1::PRESET_UNSPECIFIED)
     rule.preset = static_cast<Preset>(options.preset());
-  if (options.has_rtol()) rule.relative = options.rtol();
-  if (options.has_atol()) rule.absolute = options.atol();
-  if (options.has_max_ulps()) rule.ulps = options.max_ulps();
+  ReadBounds(options, rule);
   if (options.has_nan_equal()) rule.nan_equal = options.nan_equal();
   if (options.has_signed_zeros_equal()) rule.signed_zeros_equal = options.signed_zeros_equal();
   if (options.has_check_types()) rule.check_types = options.check_types();
@@ -66,13 +79,13 @@ struct VerifyRpc {
 
   static void Submit(Engine& engine, const Options& options, auto& items, const CallOptions& call,
                      Done<Value> done) {
-    if (!v1::Preset_IsValid(options.preset()))
-      return done(Invalid("options.preset: ", options.preset(), " is not a preset"));
-    VerifyRequest request = {{}, ReadRule(options)};
+    absl::StatusOr<RuleOptions> rule = ReadRule(options);
+    if (!rule.ok()) return done(rule.status());
+    VerifyRequest request = {{}, *std::move(rule)};
     request.cases.reserve(items.size());
     for (Item& pair : items)
       request.cases.push_back(
-          {TakeOutput(*pair.mutable_expected()), TakeOutput(*pair.mutable_actual())});
+          {TakeOutput(*pair.mutable_expected()), TakeOutput(*pair.mutable_actual()), pair.name()});
     engine.Verify(std::move(request), call, std::move(done));
   }
 
@@ -82,6 +95,9 @@ struct VerifyRpc {
     reply.set_compared_count(static_cast<int64_t>(value.compared));
     reply.set_mismatch_count(static_cast<int64_t>(value.mismatches));
     reply.set_tolerated_count(static_cast<int64_t>(value.tolerated));
+    reply.set_tolerable(value.tolerable);
+    reply.mutable_used_tolerances()->Add(value.used_tolerances.begin(),
+                                         value.used_tolerances.end());
     if (value.first) ToProto(*value.first, *reply.mutable_first_mismatch());
     if (value.worst_absolute) ToProto(*value.worst_absolute, *reply.mutable_worst_absolute());
     if (value.worst_relative) ToProto(*value.worst_relative, *reply.mutable_worst_relative());

@@ -66,6 +66,7 @@ TEST_P(OpsTest, BiasActivation) { Sweep(CheckBiasActivation); }
 TEST_P(OpsTest, AddNorm) { Sweep(CheckAddNorm); }
 TEST_P(OpsTest, Pool) { Sweep(CheckPool); }
 TEST_P(OpsTest, TopK) { Sweep(CheckTopK, {1, 33, 1024, 2049}); }
+TEST_P(OpsTest, FillRandom) { Sweep(CheckFillRandom, {1, 2, 33, 1021, 1022}); }
 TEST_P(OpsTest, Attention) { Sweep(CheckAttention, {1, 32, 33, 64, 128}); }
 TEST_P(OpsTest, CompareTensors) { Sweep(CheckCompareTensors); }
 

@@ -27,10 +27,10 @@ parse_pb2, embed_pb2, verify_pb2, execution_pb2 = (
 
 
 class Whole:
-    """The methods of VectorService and CollectionService, with their requests' fields as keywords."""
+    """The methods of the vector, collection and input services, with their requests' fields as keywords."""
 
     def __init__(self, server, max_bytes=1 << 30):
-        self.stubs = {name: stub(server, name, max_bytes) for name in ("Vector", "Collection")}
+        self.stubs = {name: stub(server, name, max_bytes) for name in ("Vector", "Collection", "Input")}
 
     def method(self, name):
         """The method, and its request's class."""
@@ -47,7 +47,9 @@ class Whole:
 
 def stub(server, job, max_bytes=4 << 20):
     """By default, with a stock client's limits."""
-    module = importlib.import_module(f"tercet.v1.{job.lower()}{'s' * (job in ('Vector', 'Collection'))}_pb2_grpc")
+    module = importlib.import_module(
+        f"tercet.v1.{job.lower()}{'s' * (job in ('Vector', 'Collection', 'Input'))}_pb2_grpc"
+    )
     return getattr(module, f"{job}ServiceStub")(
         grpc.insecure_channel(server.address, [("grpc.max_receive_message_length", max_bytes)])
     )

@@ -1,0 +1,30 @@
+// Reads the header of a safetensors file.
+
+#ifndef TERCET_BASE_SAFETENSORS_H_
+#define TERCET_BASE_SAFETENSORS_H_
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "base/file.h"
+
+namespace tercet {
+
+struct SafetensorsEntry {
+  std::string name;
+  std::string dtype;  // As the file spells it.
+  int type = 0;       // A value of tercet.v1.DataType; 0 if it has none.
+  size_t width = 0;   // Of an element, in bytes.
+  std::vector<int64_t> shape;
+  uint64_t count = 1;
+  uint64_t offset = 0;  // In the file.
+};
+
+// Each tensor's data is within the file, and fits its shape if its type is known.
+absl::StatusOr<std::vector<SafetensorsEntry>> ReadSafetensorsHeader(const File& file);
+
+}  // namespace tercet
+
+#endif  // TERCET_BASE_SAFETENSORS_H_

@@ -1,0 +1,29 @@
+// The arrays of .npy, .npz and safetensors files. Only their headers are read here.
+
+#ifndef TERCET_CLIENT_CLI_COMPARE_ARRAYS_H_
+#define TERCET_CLIENT_CLI_COMPARE_ARRAYS_H_
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/npy.h"
+#include "client/cli/compare/byte_source.h"
+
+namespace tercet::cli {
+
+struct StoredArray {
+  std::string name;  // Empty for that of a .npy file.
+  NpyHeader layout;
+  std::shared_ptr<ByteSource> bytes;
+};
+
+absl::StatusOr<std::vector<StoredArray>> ReadNpy(std::shared_ptr<File> file);
+absl::StatusOr<std::vector<StoredArray>> ReadNpz(const File& file);
+absl::StatusOr<std::vector<StoredArray>> ReadSafetensors(const std::shared_ptr<File>& file);
+
+absl::Status PickleRefusal();
+
+}  // namespace tercet::cli
+
+#endif  // TERCET_CLIENT_CLI_COMPARE_ARRAYS_H_

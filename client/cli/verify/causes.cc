@@ -1,0 +1,234 @@
+#include "client/cli/verify/causes.h"
+
+#include <algorithm>
+#include <cmath>
+#include <initializer_list>
+#include <optional>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "base/json.h"
+#include "base/json_writer.h"
+#include "base/number_text.h"
+#include "base/utf8.h"
+
+namespace tercet::cli {
+namespace {
+
+constexpr std::string_view kOverflow =
+    "overflow: Python's integers have no limit, and the port's have";
+constexpr std::string_view kThroughFloat =
+    "an integer went through a float, which holds only 53 bits";
+constexpr std::string_view kDivision =
+    "division: Python's // and % round toward minus infinity, not toward zero";
+constexpr std::string_view kRounding =
+    "rounding: Python rounds the exact binary value, and a half to the even neighbour";
+constexpr std::string_view kSummation =
+    "summation: floats added in another order or way (sum() compensates from Python 3.12); try "
+    "--rtol";
+constexpr std::string_view kLastDigits =
+    "float arithmetic in another order, or by another library; try --rtol or --ulp";
+constexpr std::string_view kSingle = "precision: the port computes in 32-bit floats";
+constexpr std::string_view kSignedZero = "the sign of zero; --signed-zeros-equal true accepts it";
+constexpr std::string_view kNotFinite =
+    "NaN or infinity: Python's min(), max() and comparisons depend on the order of the operands, "
+    "and its conversions raise";
+constexpr std::string_view kIntOrFloat =
+    "one side gives an int and the other a float; --check-types false accepts it";
+constexpr std::string_view kWhitespace =
+    R"(whitespace: Python counts Unicode's spaces and \x1c to \x1f, and splitlines() ends lines at more than \n)";
+constexpr std::string_view kCase =
+    "case: Python uses Unicode's full mappings, which can change a string's length";
+constexpr std::string_view kNumberSyntax =
+    "number syntax: int() and float() take spaces, a sign, underscores and any script's digits";
+constexpr std::string_view kCodePoints =
+    "bytes against code points: Python counts, indexes and classifies strings by code point";
+constexpr std::string_view kFloatText = "float text: Python writes 1.0, 1e+16, 1e-05, inf and nan";
+constexpr std::string_view kOrdering =
+    "ordering: the same values in another order; Python's sorts are stable, and its dicts keep "
+    "their order";
+constexpr std::string_view kTies =
+    "ties: Python's min() and max() give the first of equals, and its sorts are stable";
+constexpr std::string_view kTruthiness =
+    "truthiness: in Python 0, \"\" and empty collections are false, like None";
+constexpr std::string_view kIndexing =
+    "indexing: Python counts a negative index from the end, and clamps a slice";
+constexpr std::string_view kPanic = "the port fails or panics where Python returns";
+constexpr std::string_view kException = "Python raises where the port returns; a check is missing";
+constexpr std::string_view kFloatZero =
+    "Python raises on a float division by zero, a domain error or an overflow, where IEEE 754 "
+    "gives inf or NaN";
+
+bool IsOddSpace(char32_t c) {
+  constexpr std::u32string_view kSpaces =
+      U"\v\f\r\x1c\x1d\x1e\x1f\x85\xa0\u1680\u180e\u2028\u2029\u202f\u205f\u3000\ufeff";
+  return (c >= 0x2000 && c <= 0x200B) || kSpaces.find(c) != std::u32string_view::npos;
+}
+
+// What a JSON value holds.
+struct Contents {
+  explicit Contents(std::string_view text) {
+    if (const absl::StatusOr<JsonDocument> document = JsonDocument::Parse(text); document.ok())
+      Add(document->root());
+  }
+
+  void Add(const Json& json) {
+    for (const Json* element : json.Elements()) Add(*element);
+    for (const auto& [key, value] : json.Members()) {
+      AddText(key);
+      Add(*value);
+    }
+    const double number = json.Double(1);
+    falsy = falsy || number == 0 || json.text() == R"("")" || json.text() == "[]" ||
+            json.text() == "{}" || json.text() == "false";
+    if (json.type() == JsonType::kArray || json.type() == JsonType::kObject) return;
+    leaves.push_back(json.type() == JsonType::kFloat ? JsonNumber(number)
+                                                     : json.String(json.text()));
+    negative = negative || number < 0;
+    has_float = has_float || json.type() == JsonType::kFloat;
+    not_finite = not_finite || (json.type() == JsonType::kFloat && !std::isfinite(number));
+    huge = huge || (json.type() == JsonType::kInt && std::abs(number) >= 0x1p31 - 1);
+    has_text = has_text || json.type() == JsonType::kString;
+    AddText(json.String());
+  }
+
+  void AddText(const std::string& text) {
+    for (size_t at = 0; at < text.size();) {
+      const char32_t c = NextCodePoint(text, at);
+      odd_space = odd_space || IsOddSpace(c);
+      non_ascii = non_ascii || c >= 0x80;
+    }
+  }
+
+  std::vector<std::string> leaves;
+  bool falsy = false, negative = false, has_float = false, not_finite = false, huge = false;
+  bool has_text = false, odd_space = false, non_ascii = false;
+};
+
+class Detective {
+ public:
+  Detective(const Trial& trial, const Uses& uses) : trial_(trial), uses_(uses), args_(trial.args) {}
+
+  std::string_view Cause() const {
+    if (trial_.result == Trial::kValue || trial_.result == Trial::kMutation) return OfValues();
+    if (trial_.result == Trial::kProtocol || trial_.result > Trial::kCrash) return "";
+    const bool raised = trial_.result == Trial::kReferenceFailed;
+    const std::string message =
+        absl::AsciiStrToLower(raised ? trial_.expected.text : trial_.actual.text);
+    const auto says = [&](std::initializer_list<const char*> words) {
+      return std::ranges::any_of(
+          words, [&](const char* word) { return absl::StrContains(message, word); });
+    };
+    if (raised &&
+        says({"float division", "float modulo", "math domain", "math range", "overflowerror",
+              "zerodivisionerror"}) &&
+        Contents(trial_.actual.text).not_finite)
+      return kFloatZero;
+    if (raised) return args_.not_finite && says({"nan", "infinity"}) ? kNotFinite : kException;
+    if (says({"char boundary"})) return kCodePoints;
+    if (says({"index", "out of bounds", "out of range", "slice"}) && Has({"[]"})) return kIndexing;
+    if (says({"overflow", "too large", "too small"}) && !says({"stack"})) return kOverflow;
+    if (trial_.result == Trial::kCrash) return "";
+    const std::string_view text = OfText();
+    return text.empty() ? kPanic : text;
+  }
+
+ private:
+  bool Has(std::initializer_list<std::string_view> names) const {
+    return std::ranges::any_of(names, [&](std::string_view name) { return uses_.contains(name); });
+  }
+
+  static std::optional<double> NumberIn(const std::string& json) {
+    const absl::StatusOr<JsonDocument> document = JsonDocument::Parse(json);
+    return document.ok() && document->root().is_number() ? std::optional(document->root().Double(0))
+                                                         : std::nullopt;
+  }
+  static bool IsInt(const std::string& json) {
+    return json.find_first_not_of("-0123456789") == std::string::npos;
+  }
+
+  // The low 32 bits of a decimal integer, which wrapping leaves as they are.
+  static uint32_t LowBits(std::string_view digits) {
+    uint32_t bits = 0;
+    for (const char digit : digits.substr(digits.starts_with('-') ? 1 : 0))
+      bits = bits * 10 + (digit - '0');
+    return digits.starts_with('-') ? 0 - bits : bits;
+  }
+
+  std::string_view OfNumbers(double e, double a) const {
+    const bool ints = IsInt(trial_.expected_there) && IsInt(trial_.actual_there);
+    const double error = std::abs(e - a) / std::max(std::abs(e), std::abs(a));
+    if (ints) {
+      const bool saturated = std::abs(a) < std::abs(e) &&
+                             (std::abs(a) == 0x1p63 || std::abs(std::abs(a) - 0x1p31) <= 1);
+      if (saturated || (std::abs(e - a) > 0x1p31 && error > 1e-3 &&
+                        LowBits(trial_.expected_there) == LowBits(trial_.actual_there)))
+        return kOverflow;
+      if (std::abs(e) >= 0x1p53 && error < 1e-14 && !(args_.negative && Has({"//"})))
+        return kThroughFloat;
+    } else {
+      if (e == a)
+        return IsInt(trial_.expected_there) != IsInt(trial_.actual_there) ? kIntOrFloat
+                                                                          : kSignedZero;
+      if (!std::isfinite(e) || !std::isfinite(a) || args_.not_finite)
+        return args_.not_finite ? kNotFinite : "";
+      if (static_cast<float>(a) == a && static_cast<float>(e) != e && error < 1e-5) return kSingle;
+    }
+    if (Has({"round"}) && (ints ? std::abs(e - a) == 1 || !args_.negative : error > 1e-12))
+      return kRounding;
+    if (Has({"//", "%", "divmod", ">>"}) && (args_.negative || e < 0 || a < 0) &&
+        (ints || error > 1e-9))
+      return kDivision;
+    if (!ints && Has({"sum", "fsum", "fmean", "mean"})) return kSummation;
+    if (!ints && error < 1e-9) return kLastDigits;
+    return ints && args_.huge && Has({"*", "+", "**", "<<", "sum", "abs"}) ? kOverflow : "";
+  }
+
+  std::string_view OfText() const {
+    if (args_.odd_space &&
+        Has({"split", "rsplit", "strip", "lstrip", "rstrip", "isspace", "splitlines"}))
+      return kWhitespace;
+    if (args_.non_ascii && Has({"lower", "upper", "casefold", "title", "capitalize", "swapcase",
+                                "isupper", "islower"}))
+      return kCase;
+    if (args_.has_text && Has({"int", "float"})) return kNumberSyntax;
+    return args_.non_ascii ? kCodePoints : "";
+  }
+
+  std::string_view OfValues() const {
+    const bool mutation = trial_.result == Trial::kMutation;
+    Contents expected(mutation ? trial_.expected.args_after : trial_.expected.text);
+    Contents actual(mutation ? trial_.actual.args_after : trial_.actual.text);
+    if (absl::StrContains(trial_.reason, "order") ||
+        (expected.leaves != actual.leaves &&
+         (std::ranges::sort(expected.leaves), std::ranges::sort(actual.leaves),
+          expected.leaves == actual.leaves)))
+      return args_.not_finite ? kNotFinite : kOrdering;
+    const std::optional<double> e = NumberIn(trial_.expected_there);
+    const std::optional<double> a = NumberIn(trial_.actual_there);
+    std::string_view cause = e && a ? OfNumbers(*e, *a) : "";
+    if (cause.empty()) cause = OfText();
+    if (!cause.empty()) return cause;
+    if (Has({"truth"}) && args_.falsy) return kTruthiness;
+    if (trial_.expected_there.starts_with('"') && args_.has_float &&
+        Has({"str", "repr", "format", "%", "dumps"}))
+      return kFloatText;
+    if (args_.not_finite) return kNotFinite;
+    if (args_.negative && Has({"//", "%", "divmod"})) return kDivision;
+    if (args_.negative && Has({"[]"})) return kIndexing;
+    return !e && Has({"min", "max", "sorted", "sort", "most_common"}) ? kTies : "";
+  }
+
+  const Trial& trial_;
+  const Uses& uses_;
+  const Contents args_;
+};
+
+}  // namespace
+
+std::string_view LikelyCause(const Trial& trial, const Uses& uses) {
+  return Detective(trial, uses).Cause();
+}
+
+}  // namespace tercet::cli

@@ -1,0 +1,19 @@
+// Writes a Rust crate that speaks the port's protocol, with a stub for each function.
+
+#ifndef TERCET_CLIENT_CLI_VERIFY_SCAFFOLD_H_
+#define TERCET_CLIENT_CLI_VERIFY_SCAFFOLD_H_
+
+#include <string>
+
+#include "client/cli/commands.h"
+#include "client/cli/verify/reference.h"
+
+namespace tercet::cli {
+
+// The files that a user edits are left as they are, if they exist.
+absl::StatusOr<ExitCode> WriteRustScaffold(const Reference& reference, const std::string& folder,
+                                           bool json);
+
+}  // namespace tercet::cli
+
+#endif  // TERCET_CLIENT_CLI_VERIFY_SCAFFOLD_H_

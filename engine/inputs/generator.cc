@@ -1,0 +1,299 @@
+#include "engine/inputs/generator.h"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "base/hash.h"
+#include "base/status.h"
+#include "engine/inputs/numbers.h"
+#include "engine/inputs/texts.h"
+#include "engine/inputs/value_json.h"
+
+namespace tercet::inputs {
+namespace {
+
+constexpr int kAttempts = 50;
+constexpr int kMostDepth = 12;
+// A collection this long is filled by the counter-based generator, if it holds numbers.
+constexpr size_t kLarge = 300;
+
+class CaseMaker {
+ public:
+  CaseMaker(const Function& function, Dice dice)
+      : hints_(function.hints),
+        dice_(dice),
+        mood_(dice_),
+        numbers_(dice_, mood_, hints_),
+        texts_(dice_, mood_, hints_, numbers_) {}
+
+  // Nothing if a set or a number could not be made to fit.
+  std::optional<Value> Arguments(const Type& type, std::span<const Ceiling> ceilings) {
+    Value arguments = {.type = &type, .items = std::vector<Value>(type.items.size())};
+    // In any order, so that each can be related to the others.
+    std::vector<size_t> order(type.items.size());
+    for (size_t i = 0; i < order.size(); ++i) {
+      order[i] = i;
+      std::swap(order[i], order[dice_.Below(i + 1)]);
+    }
+    for (const size_t i : order) {
+      ceiling_ = ceilings[i];
+      budget_ = kBudget;
+      arguments.items[i] = Part(type, i, 0);
+    }
+    return fits_ ? std::optional(std::move(arguments)) : std::nullopt;
+  }
+
+ private:
+  static constexpr int64_t kBudget = 400;  // Values in one argument, after which they are minimal.
+
+  Value Part(const Type& owner, size_t i, int depth) {
+    if (i < owner.defaults.size() && !owner.defaults[i].empty() && dice_.Percent(25)) {
+      if (std::optional<Value> given = FromJson(*owner.items[i], owner.defaults[i]))
+        return *std::move(given);
+    }
+    return Make(*owner.items[i], depth);
+  }
+
+  Value Make(const Type& type, int depth) {
+    --budget_;
+    if (type.kind == Kind::kUnion) return Make(Alternative(type, depth), depth);
+    Value value = {&type};
+    if (type.kind == Kind::kChoice) value.choice = dice_.Below(type.choices.size());
+    if (type.kind == Kind::kInt) MakeInt(value);
+    if (type.kind == Kind::kFloat) MakeFloat(value);
+    if (IsText(type.kind)) MakeText(value, depth);
+    if (IsCollection(type.kind)) MakeCollection(value, depth);
+    if (type.kind == Kind::kTuple || type.kind == Kind::kRecord) {
+      for (size_t i = 0; i < type.items.size(); ++i)
+        value.items.push_back(Part(type, i, depth + 1));
+    }
+    return value;
+  }
+
+  const Type& Alternative(const Type& type, int depth) {
+    if (type.items.size() == 1 && --budget_ > -kBudget * 1000) return *type.items[0];
+    if (depth > kMostDepth || (budget_ < 0 && depth > 2) || budget_ < -kBudget * 1000)
+      return Smallest(type);
+    const Type* picked = dice_.Pick(type.items);
+    // None is one value, so it needs fewer turns than a whole type.
+    if (picked->choices.size() == 1 || picked->kind == Kind::kAbsent)
+      picked = dice_.Pick(type.items);
+    return picked->least_size > kMostValues ? Smallest(type) : *picked;
+  }
+
+  void MakeInt(Value& value) {
+    const Bounds& bounds = value.type->bounds;
+    mpz_class least = bounds.least.value_or(0);
+    mpz_class most = bounds.most.value_or(0);
+    if (most > ceiling_.high && least <= ceiling_.high) most = ceiling_.high;
+    if (least < ceiling_.low && most >= ceiling_.low) least = ceiling_.low;
+    const auto outside = [&] { return value.integer < least || value.integer > most; };
+    value.integer = numbers_.Int(least, most);
+    for (int attempt = 0; attempt < 2 && outside(); ++attempt)
+      value.integer = numbers_.Int(least, most);
+    if (outside() && dice_.Percent(50))
+      value.integer = NearestInt(bounds, 0) + dice_.Between(-10, 10);
+    if (outside()) value.integer = numbers_.UniformInt(least, most);
+    if (bounds.step != 1) value.integer = NearestInt(bounds, value.integer);
+    numbers_.Remember(value.integer);
+  }
+
+  void MakeFloat(Value& value) {
+    const Bounds& bounds = value.type->bounds;
+    const double high =
+        ceiling_.high >= bounds.low ? std::min(bounds.high, ceiling_.high) : bounds.high;
+    const double low = ceiling_.low <= high ? std::max(bounds.low, ceiling_.low) : bounds.low;
+    for (int attempt = 0; attempt < 6; ++attempt) {
+      SetFloat(attempt < 4 ? numbers_.Float(low, high) : numbers_.UniformFloat(low, high), value);
+      const bool under =
+          std::isnan(value.real) ? high == HUGE_VAL : value.real >= low && value.real <= high;
+      if (under && InBounds(value)) return numbers_.RememberFloat(value.real);
+    }
+    value = Simplest(*value.type);
+  }
+
+  static void SetFloat(double real, Value& value) {
+    value.real = value.type->builtin == "numpy.float32" ? static_cast<float>(real) : real;
+  }
+
+  size_t Length(const Bounds& bounds, int depth) {
+    const bool tiny = mood_.level == Mood::kTiny;
+    const bool outer = depth == 0;
+    const std::vector<mpz_class>& earlier = numbers_.remembered();
+    mpz_class near;
+    size_t length = 0;
+    switch (dice_.Weighted({70, 100, 480, tiny ? 80 : 190, outer ? 60 : 8, outer ? 12 : 0,
+                            outer ? 3 : 0, hints_.ints.empty() ? 0 : 70, earlier.empty() ? 0 : 60,
+                            lengths_.empty() ? 0 : 250, bounds.max_length <= 10'000 ? 80 : 0})) {
+      case 0: break;
+      case 1: length = 1; break;
+      case 2: length = dice_.Between(2, 5); break;
+      case 3: length = dice_.Between(6, 16); break;
+      case 4: length = dice_.Between(17, 70); break;  // Past where sorts change their method.
+      case 5: length = dice_.Between(71, kLarge); break;
+      case 6: length = dice_.Between(kLarge, 3000); break;
+      case 7: near = dice_.Pick(hints_.ints); break;
+      case 8: near = dice_.Pick(earlier); break;
+      case 9: length = dice_.Pick(lengths_); break;
+      default: length = bounds.max_length;
+    }
+    if (near != 0)
+      length = near > 0 && near <= (outer && dice_.Percent(30) ? 5000 : 100)
+                   ? near.get_ui() + dice_.Between(-1, 1)
+                   : 2;
+    if (depth > kMostDepth || (budget_ < 0 && depth > 1)) length = 0;
+    if (budget_ < 0 && !outer) length = std::min<size_t>(length, 4);
+    if (static_cast<double>(length) > ceiling_.length)
+      length = dice_.Below(static_cast<size_t>(ceiling_.length) + 1);
+    if (length < bounds.min_length) length += bounds.min_length;
+    return std::min(length, bounds.max_length);
+  }
+
+  void RememberLength(size_t length, int depth) {
+    if (lengths_.size() < 8 && (depth == 0 || length <= 16)) lengths_.push_back(length);
+    if (depth == 0) numbers_.Remember(length);
+  }
+
+  void MakeText(Value& value, int depth) {
+    const Bounds& bounds = value.type->bounds;
+    const size_t length = Length(bounds, std::min(depth, 1));
+    const auto more = [&](size_t wanted) {
+      if (value.type->kind == Kind::kBytes) return texts_.Bytes(wanted);
+      return bounds.alphabet.empty() ? texts_.Text(wanted)
+                                     : texts_.FromAlphabet(bounds.alphabet, wanted);
+    };
+    value.text = more(length);
+    while (value.text.size() < bounds.min_length)
+      value.text += more(bounds.min_length - value.text.size());
+    const double most = std::max(ceiling_.length, static_cast<double>(bounds.min_length));
+    value.text.resize(
+        std::min(static_cast<size_t>(std::min(most, static_cast<double>(value.text.size()))),
+                 bounds.max_length));
+    texts_.Remember(value.text);
+    if (depth == 0) RememberLength(value.text.size(), depth);
+  }
+
+  void MakeCollection(Value& value, int depth) {
+    const Type& item = *value.type->items[0];
+    const Kind kind = value.type->kind;
+    const size_t length =
+        item.least_size > 1000 ? value.type->bounds.min_length : Length(value.type->bounds, depth);
+    if (depth == 0 && !collections_.empty() && dice_.Percent(20) && Relate(value)) return;
+    if (kind == Kind::kList && length >= kLarge && Fill(length, value)) return;
+    const int repeats = kind == Kind::kList && dice_.Percent(40) ? dice_.Between(10, 90) : 0;
+    absl::flat_hash_set<std::string> keys;
+    for (size_t tries = 3 * length + 10 * value.type->bounds.min_length;
+         value.items.size() < length && tries > 0; --tries) {
+      if (!value.items.empty() && item.items.empty() && dice_.Percent(repeats)) {
+        value.items.push_back(Value(dice_.Pick(value.items)));
+        continue;
+      }
+      Value next = Make(item, depth + 1);
+      // Whole repeats are for scalars. Rows that tie in one field test sorting and grouping.
+      if (!value.items.empty() && !next.items.empty() && !IsCollection(next.type->kind) &&
+          dice_.Percent(repeats)) {
+        const Value& other = dice_.Pick(value.items);
+        const size_t field = dice_.Below(next.items.size());
+        if (other.type == next.type && depth < 2) next.items[field] = other.items[field];
+      }
+      const std::optional<std::string> key = kind == Kind::kList ? "" : KeyOf(next, kind);
+      if (kind == Kind::kList || (key && keys.insert(*key).second))
+        value.items.push_back(std::move(next));
+    }
+    fits_ = fits_ && InBounds(value);
+    if ((item.kind == Kind::kInt || item.kind == Kind::kFloat || IsText(item.kind)) &&
+        dice_.Percent(20))
+      Sort(value.items);
+    RememberLength(value.items.size(), depth);
+    if (depth == 0 && value.items.size() < kLarge) collections_.push_back(value);
+  }
+
+  void Sort(std::vector<Value>& items) {
+    const auto real = [](const Value& value) {
+      return std::isnan(value.real) ? HUGE_VAL : value.real;
+    };
+    std::ranges::stable_sort(items, [&](const Value& a, const Value& b) {
+      return a.integer != b.integer ? a.integer < b.integer
+                                    : (real(a) != real(b) ? real(a) < real(b) : a.text < b.text);
+    });
+    if (dice_.Percent(25)) std::ranges::reverse(items);
+  }
+
+  // Takes an earlier argument's items, with one change, if they have this type too.
+  bool Relate(Value& value) {
+    Value other = dice_.Pick(collections_);
+    std::vector<Value>& items = other.items;
+    if (items.empty() || static_cast<double>(items.size()) > ceiling_.length ||
+        ceiling_.high < HUGE_VAL || ceiling_.low > -HUGE_VAL)
+      return false;
+    const auto at = items.begin() + static_cast<int>(dice_.Below(items.size()));
+    switch (dice_.Below(6)) {
+      case 0: items.erase(at); break;
+      case 1: items.erase(at, items.end()); break;
+      case 2: std::ranges::rotate(items, at); break;
+      case 3: *at = Make(*other.type->items[0], 1); break;
+      default: break;
+    }
+    std::optional<Value> same = FromJson(*value.type, ToJson(other));
+    if (same) value = *std::move(same);
+    return same.has_value();
+  }
+
+  // The numbers of FillRandom, over a range that the usual draws suggest.
+  bool Fill(size_t length, Value& value) {
+    const Type& item = *value.type->items[0];
+    if ((item.kind != Kind::kInt && item.kind != Kind::kFloat) || item.bounds.step != 1)
+      return false;
+    std::vector<Value> ends = {Make(item, 1), Make(item, 1)};
+    if (ends[0].integer > ends[1].integer || ends[0].real > ends[1].real)
+      std::swap(ends[0], ends[1]);
+    const mpz_class count = ends[1].integer - ends[0].integer + 1;
+    if (!count.fits_ulong_p() || !std::isfinite(ends[1].real - ends[0].real)) return false;
+    std::vector<uint64_t> words(length);
+    const FillRandom op = {dice_.Word(),
+                           0,
+                           static_cast<int>(length),
+                           item.kind == Kind::kInt ? DType::kUint64 : DType::kFloat64,
+                           ends[0].real,
+                           ends[1].real - ends[0].real,
+                           0,
+                           count.get_ui(),
+                           words.data()};
+    for (int block = 0; block < RandomBlocks(op); ++block) FillBlock(op, block);
+    value.items.assign(length, ends[0]);
+    for (size_t i = 0; i < length; ++i) {
+      item.kind == Kind::kInt
+          ? void(value.items[i].integer += words[i])
+          : SetFloat(std::min(BitCast<double>(words[i]), ends[1].real), value.items[i]);
+    }
+    return true;
+  }
+
+  const Hints& hints_;
+  Dice dice_;
+  const Mood mood_;
+  Numbers numbers_;
+  Texts texts_;
+  Ceiling ceiling_;
+  int64_t budget_ = 0;
+  bool fits_ = true;
+  std::vector<size_t> lengths_;
+  std::vector<Value> collections_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::string> GenerateCase(const Function& function,
+                                         std::span<const Ceiling> ceilings, uint64_t seed,
+                                         uint64_t number) {
+  for (int attempt = 0; attempt < kAttempts; ++attempt) {
+    CaseMaker maker(function, Dice(seed, Hash(function.name, attempt), number));
+    if (const std::optional<Value> arguments = maker.Arguments(*function.arguments, ceilings))
+      return ToJson(*arguments);
+  }
+  return Invalid("a set or a dict cannot be given as many distinct keys as its bounds ask for");
+}
+
+}  // namespace tercet::inputs

@@ -1,0 +1,85 @@
+#include "engine/inputs/hints.h"
+
+#include <algorithm>
+#include <map>
+
+#include "base/number_text.h"
+#include "engine/inputs/value.h"
+
+namespace tercet::inputs {
+namespace {
+
+constexpr size_t kMostConstants = 256;  // Of each type. Those nearest the function come first.
+constexpr size_t kLongestText = 200;
+
+template <typename T>
+void Keep(T constant, std::vector<T>& all) {
+  if (all.size() < kMostConstants && std::ranges::count(all, constant) == 0)
+    all.push_back(std::move(constant));
+}
+
+void AddConstant(const python::Literal& literal, Hints& hints) {
+  const std::string& value = literal.value;
+  if (literal.type == Tag::kInt) return Keep(mpz_class(value), hints.ints);
+  if (literal.type == Tag::kFloat) return Keep(ParseDouble(value), hints.floats);
+  std::u32string text;
+  if (literal.type == Tag::kStr) text = ToCodePoints(value);
+  for (size_t i = 0; literal.type == Tag::kBytes && i < value.size(); ++i)
+    text.push_back(static_cast<uint8_t>(value[i]));
+  std::erase_if(text, [](char32_t c) { return c >= 0xD800 && c <= 0xDFFF; });
+  if (!text.empty()) Keep(text.substr(0, kLongestText), hints.texts);
+}
+
+// Whether the truth of `test` is that of a value, and not of a comparison.
+bool IsBareValue(Expr test) {
+  return test.Is(NodeKind::kName) || test.Is(NodeKind::kAttribute) ||
+         test.Is(NodeKind::kSubscript) || test[Field::kFunc][Field::kAttr].value() == "get";
+}
+
+std::string_view UseOf(const Module& module, Expr node) {
+  using enum NodeKind;
+  static const std::map<Tag, std::string_view> operators = {
+      {Tag::kAdd, "+"}, {Tag::kMult, "*"}, {Tag::kDiv, "/"},     {Tag::kFloorDiv, "//"},
+      {Tag::kMod, "%"}, {Tag::kPow, "**"}, {Tag::kLShift, "<<"}, {Tag::kRShift, ">>"}};
+  if (const auto found = operators.find(node.tag()); found != operators.end()) return found->second;
+  if (node.Is(kCall)) return module.ForeignName(node);
+  if (node.Is(kSubscript)) return "[]";
+  if (node.Is(kFormattedValue)) return "format";
+  const bool tests_truth = node.Is(kBoolOp) || node.tag() == Tag::kNot
+                               ? std::ranges::any_of(node.All(), IsBareValue)
+                               : IsBareValue(node[Field::kTest]) || IsBareValue(node[Field::kIfs]);
+  return tests_truth ? "truth" : "";
+}
+
+}  // namespace
+
+Hints FindHints(const Module& module, Expr function) {
+  Hints hints;
+  std::vector<Expr> definitions = {function};
+  std::set<std::string_view> seen = {function[Field::kName].value()};
+  for (size_t i = 0; i < definitions.size(); ++i) {
+    const std::vector<Expr> nodes = definitions[i].Descendants();
+    // Backwards, so that a subtree can be passed over.
+    for (size_t end = nodes.size(); end > 0; --end) {
+      const Expr node = nodes[end - 1];
+      const Field field = node.node()->field;
+      const bool is_message =
+          node.Is(NodeKind::kRaise) || python::IsDocstring(*node.node()) || field == Field::kMsg;
+      if (is_message || field == Field::kReturns) {
+        end -= node.node()->size - 1;
+        continue;
+      }
+      if (const std::string_view use = UseOf(module, node);
+          !use.empty() && !(node.Is(NodeKind::kSubscript) && field == Field::kAnnotation))
+        hints.uses.emplace(use);
+      if (node.Is(NodeKind::kName) && module.Find(node.value()) && seen.insert(node.value()).second)
+        definitions.push_back(module.Find(node.value()));
+      if (!node.Is(NodeKind::kConstant) && !node.Is(NodeKind::kBinOp)) continue;
+      if (const std::optional<python::Literal> literal = module.Evaluate(node))
+        AddConstant(*literal, hints);
+    }
+  }
+  return hints;
+}
+
+}  // namespace tercet::inputs

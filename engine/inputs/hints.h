@@ -1,0 +1,28 @@
+// What a function's source gives away: its constants, and the operations that ports get wrong.
+
+#ifndef TERCET_ENGINE_INPUTS_HINTS_H_
+#define TERCET_ENGINE_INPUTS_HINTS_H_
+
+#include <gmpxx.h>
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "engine/inputs/module.h"
+
+namespace tercet::inputs {
+
+struct Hints {
+  std::vector<mpz_class> ints;
+  std::vector<double> floats;
+  std::vector<std::u32string> texts;  // Bytes too.
+  std::set<std::string> uses;         // See tercet.v1.ReferenceFunction.
+};
+
+// Also follows the names that it uses, to the module's other definitions.
+Hints FindHints(const Module& module, Expr function);
+
+}  // namespace tercet::inputs
+
+#endif  // TERCET_ENGINE_INPUTS_HINTS_H_

@@ -1,0 +1,203 @@
+#include "engine/inputs/input_jobs.h"
+
+#include <algorithm>
+#include <atomic>
+#include <cstring>
+#include <utility>
+
+#include "base/status.h"
+#include "engine/inputs/generator.h"
+#include "engine/inputs/value_json.h"
+#include "engine/vectors/matrix.h"
+
+namespace tercet::inputs {
+namespace {
+
+constexpr int kMostCases = 100'000;
+constexpr size_t kCasesPerTask = 256;
+constexpr size_t kElementsPerTask = 1 << 18;
+
+absl::StatusOr<Expr> FindFunction(const Module& module, const std::string& name) {
+  const Expr found = module.Find(name);
+  if (found && python::IsFunction(*found.node())) return found;
+  return absl::NotFoundError(Cat("the module has no function `", name, "` at its top level"));
+}
+
+// A mistyped name would otherwise leave its bounds unheeded.
+absl::Status CheckBounds(Module& module, const GivenBounds& given) {
+  const std::string place = Cat("the bounds", given.function.empty() ? "" : " of ", given.function,
+                                given.parameter.empty() ? "" : Cat(" for `", given.parameter, "`"));
+  RETURN_IF_ERROR(Annotate(ReadBounds(module, given).status(), place));
+  if (given.annotation)
+    RETURN_IF_ERROR(Annotate(module.ParseExpression(*given.annotation).status(), place));
+  if (given.function.empty()) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const Expr function, Annotate(FindFunction(module, given.function), place));
+  const auto is_it = [&](Expr parameter) {
+    return parameter[Field::kArg].value() == given.parameter;
+  };
+  if (given.parameter.empty() || std::ranges::any_of(function[Field::kArgs].All(), is_it))
+    return absl::OkStatus();
+  return Invalid(place, ": it has no such parameter");
+}
+
+absl::StatusOr<std::unique_ptr<Module>> Open(Reference& reference) {
+  ASSIGN_OR_RETURN(std::unique_ptr<Module> module, Module::Parse(std::move(reference.source)));
+  for (const GivenBounds& given : reference.bounds) RETURN_IF_ERROR(CheckBounds(*module, given));
+  return module;
+}
+
+absl::StatusOr<std::unique_ptr<Function>> OpenFunction(Reference& reference,
+                                                       const std::string& name) {
+  ASSIGN_OR_RETURN(const std::unique_ptr<Module> module, Open(reference));
+  ASSIGN_OR_RETURN(const Expr definition, FindFunction(*module, name));
+  return Annotate(ReadFunction(*module, definition, reference.bounds),
+                  Cat("`", name, "` cannot be driven"));
+}
+
+Described Describe(Module& module, Expr definition, const Reference& reference) {
+  Described described = {std::string(definition[Field::kName].value()), definition.line(),
+                         ReadFunction(module, definition, reference.bounds)};
+  if (!described.function.ok()) return described;
+  const Function& function = **described.function;
+  const absl::Status trial = GenerateCase(function, LearnCeilings(function, {}), 0, 0).status();
+  if (!trial.ok()) described.function = trial;
+  return described;
+}
+
+absl::StatusOr<FillRandom> PlanFill(const TensorRequest& request, DType type) {
+  if (request.offset < 0) return Invalid("offset is negative");
+  FillRandom op = {.seed = request.seed, .type = type};
+  if (IsFloat(type)) {
+    op.low = request.low.value_or(0);
+    op.width = request.high.value_or(1) - op.low;
+    if (std::isfinite(op.width) && op.width >= 0) return op;
+    return Invalid("low and high must be finite, and in order");
+  }
+  const bool is_signed = type >= DType::kInt8 && type <= DType::kInt64;
+  const mpz_class values = mpz_class(1) << (type == DType::kBool ? 1 : 8 * SizeOf(type));
+  const mpz_class least = is_signed ? mpz_class(-values / 2) : 0;
+  mpz_class ends[] = {least, least + values - 1};
+  for (int i = 0; i < 2; ++i) {
+    const std::optional<double> given = i == 0 ? request.low : request.high;
+    if (!given) continue;
+    if (*given != std::floor(*given) || ends[0] > *given || ends[1] < *given)
+      return Invalid("low and high must be whole numbers that ", NameOf(type),
+                     " holds, and in order");
+    ends[i] = *given;
+  }
+  op.least = is_signed ? ends[0].get_si() : ends[0].get_ui();
+  op.values = mpz_class(ends[1] - ends[0]).get_ui() + 1;
+  return op;
+}
+
+}  // namespace
+
+Async<absl::StatusOr<Execution>> DescribeFunctions(Workers& workers, Reference& reference,
+                                                   const std::vector<std::string>& names,
+                                                   const CallOptions& options,
+                                                   std::vector<Described>& out) {
+  CO_ASSIGN_OR_RETURN(const auto ticket,
+                      workers.admission.Admit("generate", reference.source.size()));
+  std::unique_ptr<Module> module;
+  std::vector<Expr> definitions;
+  const auto find = [&]() -> absl::Status {
+    ASSIGN_OR_RETURN(module, Open(reference));
+    if (names.empty()) definitions = module->Functions();
+    std::erase_if(definitions, [](Expr definition) {
+      return definition[Field::kName].value().starts_with('_');
+    });
+    for (const std::string& name : names) {
+      ASSIGN_OR_RETURN(definitions.emplace_back(), FindFunction(*module, name));
+    }
+    return absl::OkStatus();
+  };
+  // A function a turn, so that a large module holds up nothing else.
+  co_return co_await workers.generate.ForEach(
+      1, options, [&](Item& item, Workspace& /*workspace*/) {
+        if (module == nullptr) RETURN_IF_ERROR(find());
+        if (out.size() < definitions.size())
+          out.push_back(Describe(*module, definitions[out.size()], reference));
+        item.again = out.size() < definitions.size();
+        return absl::OkStatus();
+      });
+}
+
+Async<absl::StatusOr<Execution>> GenerateInputs(Workers& workers, GenerateRequest& request,
+                                                const CallOptions& options, Generated& out) {
+  if (request.count < 1 || request.count > kMostCases)
+    co_return Invalid("count is ", request.count, "; it must be from 1 to ", kMostCases);
+  if (request.first < 0) co_return Invalid("first is negative");
+  CO_ASSIGN_OR_RETURN(const auto ticket,
+                      workers.admission.Admit("generate", request.reference.source.size() +
+                                                              size_t{256} * request.count));
+  std::unique_ptr<Function> function;
+  std::vector<Ceiling> ceilings;
+  CO_RETURN_IF_ERROR(co_await workers.generate.Once(options, [&]() -> absl::Status {
+    ASSIGN_OR_RETURN(function, OpenFunction(request.reference, request.function));
+    ceilings = LearnCeilings(*function, request.too_costly);
+    return absl::OkStatus();
+  }));
+  out.narrowed = Describe(*function, ceilings);
+  out.cases.resize(request.count);
+  const Pieces pieces = {out.cases.size(), kCasesPerTask};
+  std::atomic<size_t> bytes = 0;
+  co_return co_await workers.generate.ForEach(
+      pieces.number(), options, [&](const Item& item, Workspace& /*workspace*/) {
+        for (size_t i = pieces[item.index].begin; i < pieces[item.index].end; ++i) {
+          ASSIGN_OR_RETURN(out.cases[i],
+                           GenerateCase(*function, ceilings, request.seed, request.first + i));
+          RETURN_IF_ERROR(
+              CheckResultSize(bytes += out.cases[i].size(), "ask for fewer cases at a time"));
+        }
+        return absl::OkStatus();
+      });
+}
+
+Async<absl::StatusOr<Execution>> ShrinkInput(Workers& workers, ShrinkRequest& request,
+                                             const CallOptions& options, Candidates& out) {
+  if (request.count < 0 || request.position < 0)
+    co_return Invalid("count and position must not be negative");
+  CO_ASSIGN_OR_RETURN(
+      const auto ticket,
+      workers.admission.Admit("generate", request.reference.source.size() + request.args.size()));
+  co_return co_await workers.generate.ForEach(
+      1, options, [&](const Item& /*item*/, Workspace& /*workspace*/) {
+        ASSIGN_OR_RETURN(const std::unique_ptr<Function> function,
+                         OpenFunction(request.reference, request.function));
+        std::optional<Value> arguments = FromJson(*function->arguments, request.args);
+        if (!arguments)
+          return absl::OutOfRangeError(
+              Cat("the arguments do not fit the types and bounds of `", request.function, "`"));
+        out = ProposeSimpler(*std::move(arguments), request.position, request.count);
+        return absl::OkStatus();
+      });
+}
+
+Async<absl::StatusOr<Execution>> GenerateTensor(Workers& workers, const TensorRequest& request,
+                                                const CallOptions& options, Tensor& out) {
+  CO_ASSIGN_OR_RETURN(const uint64_t bytes, BytesNeeded(out));
+  CO_RETURN_IF_ERROR(CheckResultSize(bytes, "make it in parts, with offset"));
+  CO_ASSIGN_OR_RETURN(const FillRandom plan, PlanFill(request, out.type));
+  CO_ASSIGN_OR_RETURN(const auto ticket, workers.admission.Admit("generate", bytes));
+  CO_RETURN_IF_ERROR(co_await workers.generate.ForEachIndex(
+      1, options, [&](size_t /*index*/) { out.data.resize(bytes); }));
+  const size_t width = SizeOf(out.type);
+  const Pieces pieces = {bytes / width, kElementsPerTask};
+  co_return co_await workers.fill.ForEach(
+      std::max<size_t>(pieces.number(), 1), options, [&](const Item& item, Workspace& workspace) {
+        if (bytes == 0) return absl::OkStatus();
+        const Range range = pieces[item.index];
+        RETURN_IF_ERROR(workspace.Begin({MemoryNeed::Arrays(1, range.size() * width)}));
+        const Staged<char> staged = workspace.Stage<char>(range.size() * width);
+        FillRandom op = plan;
+        op.first = request.offset + range.begin;
+        op.count = static_cast<int>(range.size());
+        op.out = staged.device;
+        workspace.Enqueue(op);
+        RETURN_IF_ERROR(workspace.Finish());
+        std::memcpy(&out.data[range.begin * width], staged.host, range.size() * width);
+        return absl::OkStatus();
+      });
+}
+
+}  // namespace tercet::inputs

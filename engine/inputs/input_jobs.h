@@ -1,0 +1,73 @@
+// The jobs of tercet.v1.InputService. Each may use up its request.
+
+#ifndef TERCET_ENGINE_INPUTS_INPUT_JOBS_H_
+#define TERCET_ENGINE_INPUTS_INPUT_JOBS_H_
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/collections/workers.h"
+#include "engine/inputs/function.h"
+#include "engine/inputs/shrinker.h"
+#include "engine/verify/tensor.h"
+
+namespace tercet::inputs {
+
+struct Reference {
+  std::string source;
+  std::vector<GivenBounds> bounds;
+};
+
+struct Described {
+  std::string name;
+  int line;
+  absl::StatusOr<std::unique_ptr<Function>> function;
+};
+
+// With no `names`, the public functions.
+Async<absl::StatusOr<Execution>> DescribeFunctions(Workers& workers, Reference& reference,
+                                                   const std::vector<std::string>& names,
+                                                   const CallOptions& options,
+                                                   std::vector<Described>& out);
+
+struct GenerateRequest {
+  Reference reference;
+  std::string function;
+  uint64_t seed;
+  int64_t first;
+  int count;
+  std::vector<std::string> too_costly;
+};
+struct Generated {
+  std::vector<std::string> cases;
+  std::vector<std::string> narrowed;
+};
+Async<absl::StatusOr<Execution>> GenerateInputs(Workers& workers, GenerateRequest& request,
+                                                const CallOptions& options, Generated& out);
+
+struct ShrinkRequest {
+  Reference reference;
+  std::string function;
+  std::string args;
+  int64_t position;
+  int count;
+};
+Async<absl::StatusOr<Execution>> ShrinkInput(Workers& workers, ShrinkRequest& request,
+                                             const CallOptions& options, Candidates& out);
+
+struct TensorRequest {
+  uint64_t seed;
+  int64_t offset;
+  std::optional<double> low;
+  std::optional<double> high;
+};
+// `out` comes with its type and its shape.
+Async<absl::StatusOr<Execution>> GenerateTensor(Workers& workers, const TensorRequest& request,
+                                                const CallOptions& options, Tensor& out);
+
+}  // namespace tercet::inputs
+
+#endif  // TERCET_ENGINE_INPUTS_INPUT_JOBS_H_

@@ -1,0 +1,104 @@
+// The types that inputs are made from, and their values.
+
+#ifndef TERCET_ENGINE_INPUTS_VALUE_H_
+#define TERCET_ENGINE_INPUTS_VALUE_H_
+
+#include <gmpxx.h>
+
+#include <cmath>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace tercet::inputs {
+
+// The values are those of tercet.v1.ValueKind.
+enum class Kind : uint8_t {
+  kChoice = 1,
+  kInt,
+  kFloat,
+  kStr,
+  kBytes,
+  kList,
+  kSet,
+  kDict,
+  kTuple,
+  kRecord,
+  kUnion,
+  kAbsent,
+};
+
+constexpr bool IsText(Kind kind) { return kind == Kind::kStr || kind == Kind::kBytes; }
+constexpr bool IsCollection(Kind kind) { return kind >= Kind::kList && kind <= Kind::kDict; }
+
+// The most values and characters that a case may be made to have.
+inline constexpr size_t kMostValues = 1'000'000;
+
+// All are inclusive. A type heeds those that suit its kind.
+struct Bounds {
+  std::optional<mpz_class> least;  // An int's are set once its function has been read.
+  std::optional<mpz_class> most;
+  mpz_class step = 1;
+  int int_bits = 64;
+  double low = -HUGE_VAL;
+  double high = HUGE_VAL;
+  bool nan = true;
+  size_t min_length = 0;
+  size_t max_length = SIZE_MAX;
+  std::u32string alphabet;  // Empty for any character.
+};
+
+// See tercet.v1.ValueType.
+struct Type {
+  Kind kind;
+  std::string class_name;
+  std::string builtin;
+  std::vector<const Type*> items;
+  std::vector<std::string> keys;
+  std::vector<std::string> choices;
+  std::vector<std::string> defaults;  // For each of `keys`: JSON, or nothing.
+  Bounds bounds;
+  int index = 0;
+  double least_size = HUGE_VAL;  // How many parts its smallest value has.
+};
+
+struct Value {
+  size_t length() const { return IsText(type->kind) ? text.size() : items.size(); }
+
+  const Type* type = nullptr;  // Never a union.
+  size_t choice = 0;
+  mpz_class integer;
+  double real = 0;
+  std::u32string text;  // Or bytes.
+  std::vector<Value> items;
+};
+
+// Calls `visit` with `value` and everything in it, parents first.
+template <typename V, typename Visit>
+void ForEachPart(V& value, const Visit& visit) {
+  visit(value);
+  for (V& item : value.items) ForEachPart<V>(item, visit);
+}
+
+// Whether the value itself is within its type's bounds. Its items are not looked at.
+bool InBounds(const Value& value);
+
+// The same text for items that a set, or a dict, cannot both hold. Nothing for a NaN, which Python
+// finds by identity alone.
+std::optional<std::string> KeyOf(const Value& item, Kind collection);
+
+// The alternative with the smallest value. Following it always comes to an end.
+const Type& Smallest(const Type& type);
+
+// The int within `bounds` that is nearest to `wanted`.
+mpz_class NearestInt(const Bounds& bounds, const mpz_class& wanted);
+
+// A value that a reader would not think of making simpler. A set's items may repeat.
+Value Simplest(const Type& type);
+
+std::u32string ToCodePoints(std::string_view utf8);
+
+}  // namespace tercet::inputs
+
+#endif  // TERCET_ENGINE_INPUTS_VALUE_H_

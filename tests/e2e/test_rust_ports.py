@@ -1,0 +1,91 @@
+"""The Rust scaffold, natively and as WebAssembly; the worked example; and the planted bugs."""
+
+import re
+import shutil
+
+import pytest
+from support.needs import need_tool
+from support.ports import PLANTED, build_native, build_wasm, cargo, scaffold, verify
+from support.programs import ROOT, TESTDATA, Server, run
+
+
+@pytest.fixture(autouse=True, scope="module")
+def tools():
+    for name in ("cargo", "cargo-clippy", "rustfmt", "node"):
+        need_tool(name)
+
+
+@pytest.fixture(scope="module")
+def identities(tmp_path_factory):
+    """The scaffold of every type, with each stub made to give back its arguments."""
+    crate = scaffold(TESTDATA / "every_type.py", tmp_path_factory.mktemp("identities"))
+    cargo(crate, "clippy", "--offline", "--", "-Aclippy::type_complexity", "-Aclippy::upper_case_acronyms")
+
+    def give_back(stub):
+        return f"{stub[1]}{stub[2]}) -> impl crate::wire::ToWire {{ ({', '.join(re.findall(r'([a-f]): ', stub[2]))}) }}"
+
+    stubs = crate / "src/port.rs"
+    stubs.write_text(re.sub(r"(pub fn \w+\()(.*?)\) -> .* \{\n    todo!\(\)\n\}", give_back, stubs.read_text()))
+    return crate
+
+
+@pytest.mark.parametrize("build", [build_native, build_wasm])
+def test_the_adapters_carry_every_value_intact(identities, build):
+    reports = verify(TESTDATA / "every_type.py", build(identities), "--key-order", "--no-failures", expect=0)
+    assert [report["matched"] for name, report in reports.items() if name != "Ge"] == [2000] * 10
+
+
+def test_scaffolding_again_keeps_the_users_work(tmp_path):
+    crate = scaffold(PLANTED / "reference.py", tmp_path)
+    assert "pub fn fill_gaps(readings: &mut Vec<Option<i64>>) {" in (crate / "src/port.rs").read_text()
+    (crate / "src/port.rs").write_text("mine")
+    assert (scaffold(PLANTED / "reference.py", crate) / "src/port.rs").read_text() == "mine"
+    (crate / "src/main.rs").write_text("mine too")
+    done = run("tercet", "verify", PLANTED / "reference.py", "--scaffold=rust", "-o", crate, "--local")
+    assert (done.returncode, (crate / "src/main.rs").read_text()) == (2, "mine too") and "would be lost" in done.stderr
+
+
+@pytest.mark.parametrize("build", [build_native, build_wasm])
+def test_the_worked_example_is_as_the_manual_shows_it(tmp_path, build):
+    example = shutil.copytree(ROOT / "examples/invoice", tmp_path / "e", ignore=shutil.ignore_patterns("target", ".*"))
+    crate = scaffold(example / "invoice.py", example / "port")
+    cargo(crate, "clippy", "--offline")
+    done = run("tercet", "verify", example / "invoice.py", "--port", build(crate), "--local")
+    shown = (ROOT / "docs/verify.md").read_text().split("--port port/target/release/port --local\n")[1].split("```")[0]
+    printed = [line for line in done.stdout.splitlines() if "replay: " not in line]
+    assert done.returncode == 1 and len(printed) == len([line for line in shown.splitlines() if "replay: " not in line])
+    # Counts may move with the version of Unicode's tables.
+    assert all(line.split(" (2000 cases")[0] in shown for line in printed)
+
+
+def test_a_trap_is_an_error_and_the_module_goes_on(tmp_path):
+    (tmp_path / "r.py").write_text("def f(a: int, b: int) -> int:\n    return abs(a) // abs(b)")
+    (tmp_path / "port.rs").write_text("pub fn f(a: i128, b: i128) -> i128 { a.abs() / b.abs() }")
+    port = build_wasm(scaffold(tmp_path / "r.py", tmp_path / "port", tmp_path / "port.rs"))
+    assert verify(tmp_path / "r.py", port, expect=0)["f"]["both_failed"] > 10
+    (tmp_path / "r.py").write_text("def f(a: int, b: int) -> int:\n    return b and abs(a) // abs(b)")
+    (finding,) = verify(tmp_path / "r.py", port, expect=1)["f"]["findings"]
+    assert (finding["args"], finding["port"]) == ([0, 0], {"error": "panic: attempt to divide by zero"})
+
+
+@pytest.fixture(scope="module")
+def planted(tmp_path_factory):
+    crate = scaffold(PLANTED / "reference.py", tmp_path_factory.mktemp("planted"), PLANTED / "port.rs")
+    cargo(crate, "clippy", "--offline")
+    with Server("--model=none", "--device=cpu") as server:
+        yield build_native(crate), f"--server={server.address}"
+
+
+@pytest.mark.parametrize("seed", range(1, 6))
+def test_planted_bugs_are_found_with_no_false_alarm(planted, seed):
+    port, server = planted
+    flags = f"--seed={seed}", "--no-failures"
+    faithful = verify(PLANTED / "reference.py", port, *flags, where=server, expect=0)
+    assert len(faithful) == 33 and {report["verdict"] for report in faithful.values()} == {"no_difference"}
+    buggy = verify(PLANTED / "reference.py", f"PLANTED=1 {port}", *flags, where=server, expect=1)
+    assert sum(report["verdict"] == "differs" for report in buggy.values()) >= 0.95 * len(buggy)
+    causes = {"floor_divide": "division", "midpoint": "overflow", "to_cents": "rounding", "shorten": "bytes against"}
+    causes |= {"show": "float text", "word_count": "whitespace", "shout": "case", "rank": "ordering"}
+    causes |= {"page_size": "truthiness", "pick": "indexing", "clamp": "NaN", "ratio": "Python raises on a float"}
+    for name, cause in causes.items():
+        assert buggy[name]["findings"][0]["cause"].startswith(cause)
