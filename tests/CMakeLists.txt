@@ -18,13 +18,15 @@ endfunction()
 
 add_subdirectory(kernels)
 
-# Every build compiles it, and scripts/fuzz links it.
-add_library(parse_fuzz_target OBJECT fuzz/parse_fuzz.cc)
-target_link_libraries(parse_fuzz_target PUBLIC tercet_engine)
-if(TERCET_FUZZ)
-  add_executable(parse_fuzz)
-  target_link_libraries(parse_fuzz PRIVATE parse_fuzz_target -fsanitize=fuzzer)
-endif()
+# Every build compiles them, and scripts/fuzz links them.
+foreach(name inputs parse readers)
+  add_library(${name}_fuzz_target OBJECT fuzz/${name}_fuzz.cc)
+  target_link_libraries(${name}_fuzz_target PUBLIC tercet_engine tercet_readers)
+  if(TERCET_FUZZ)
+    add_executable(${name}_fuzz)
+    target_link_libraries(${name}_fuzz PRIVATE ${name}_fuzz_target -fsanitize=fuzzer)
+  endif()
+endforeach()
 
 # These gain nothing from optimisation, and build twice as fast without.
 set(CMAKE_CXX_FLAGS_RELEASE "-O0")
@@ -40,8 +42,10 @@ add_gtest(client_test SOURCES client/client_test.cc LIBRARIES tercet_client)
 add_dependencies(client_test tercetd)
 discover(client_test PROPERTIES TIMEOUT 300)
 
-add_executable(parse_bench bench/parse_bench.cc)
-target_link_libraries(parse_bench PRIVATE tercet_engine)
+foreach(job compare parse)
+  add_executable(${job}_bench bench/${job}_bench.cc)
+  target_link_libraries(${job}_bench PRIVATE tercet_engine)
+endforeach()
 
 foreach(job embed search verify)
   add_executable(${job}_bench bench/${job}_bench.cc)

@@ -124,8 +124,8 @@ class CaseMaker {
     const std::vector<mpz_class>& earlier = numbers_.remembered();
     mpz_class near;
     size_t length = 0;
-    switch (dice_.Weighted({70, 100, 480, tiny ? 80 : 190, outer ? 60 : 8, outer ? 12 : 0,
-                            outer ? 3 : 0, hints_.ints.empty() ? 0 : 70, earlier.empty() ? 0 : 60,
+    switch (dice_.Weighted({70, 100, 480, tiny ? 80 : 190, outer ? 60 : 8, outer ? 14 : 0,
+                            outer ? 6 : 0, hints_.ints.empty() ? 0 : 70, earlier.empty() ? 0 : 60,
                             lengths_.empty() ? 0 : 250, bounds.max_length <= 10'000 ? 80 : 0})) {
       case 0: break;
       case 1: length = 1; break;

@@ -79,6 +79,15 @@ Hints FindHints(const Module& module, Expr function) {
         AddConstant(*literal, hints);
     }
   }
+  const auto uses_any = [&](std::initializer_list<const char*> names) {
+    return std::ranges::any_of(names, [&](const char* name) { return hints.uses.contains(name); });
+  };
+  hints.reads_numbers =
+      uses_any({"int", "float", "Decimal", "Fraction", "isdigit", "isdecimal", "isnumeric"});
+  hints.heeds_case = uses_any(
+      {"lower", "upper", "casefold", "title", "capitalize", "swapcase", "islower", "isupper"});
+  hints.heeds_spaces =
+      uses_any({"split", "rsplit", "splitlines", "strip", "lstrip", "rstrip", "isspace"});
   return hints;
 }
 

@@ -18,6 +18,10 @@ struct Hints {
   std::vector<double> floats;
   std::vector<std::u32string> texts;  // Bytes too.
   std::set<std::string> uses;         // See tercet.v1.ReferenceFunction.
+  // What it does with text.
+  bool reads_numbers = false;
+  bool heeds_case = false;
+  bool heeds_spaces = false;
 };
 
 // Also follows the names that it uses, to the module's other definitions.

@@ -16,13 +16,14 @@ struct Oddity {
   const char* pattern;
 };
 
-enum Known : uint8_t { kSpaces, kDigits, kChangingLength, kOneWayCase };
+enum Known : uint8_t { kSpaces, kDigits, kChangingLength, kOneWayCase, kCaseByContext };
 constexpr Oddity kOddities[] = {
     // Python also splits and strips at \x1c to \x1f, and JavaScript at \ufeff.
     {16, R"([:White_Space:]\x1c-\x1f\u180e\u200b\u2060\ufeff)"},
     {4, "[:Nd:]"},
-    {5, ""},  // Classify fills these two.
-    {8, ""},
+    {5, ""},  // Classify fills these three.
+    {6, ""},
+    {1, ""},
     {3, "[:No:][:Nl:]"},
     {12, R"(\u00a1-\u00ff)"},
     {8, "[:Changes_When_Casemapped:]"},
@@ -54,10 +55,14 @@ struct Tables {
     if (icu::UnicodeString(c).toUpper(root).countChar32() > 1 ||
         icu::UnicodeString(c).toLower(root).countChar32() > 1)
       sets[kChangingLength].add(c);
-    // Such as the final sigma, the dotless i and the Kelvin sign, with what they turn into.
+    if (icu::UnicodeString("a").append(c).toLower(root) !=
+        icu::UnicodeString(c).toLower(root).insert(0, u'a'))
+      sets[kCaseByContext].add(c);
+    // Such as the dotless i and the Kelvin sign, with what they turn into.
     const UChar32 upper = u_toupper(c);
     const UChar32 lower = u_tolower(c);
-    if (u_tolower(upper) != lower || u_toupper(lower) != upper || u_totitle(c) != upper)
+    if (u_tolower(upper) != lower || u_toupper(lower) != upper ||
+        (u_totitle(c) != upper && u_totitle(c) != lower))
       sets[kOneWayCase].add(c).add(upper).add(lower);
   }
 
@@ -72,7 +77,11 @@ const Tables& GetTables() {
 
 }  // namespace
 
-int PickOddity(Dice& dice) { return dice.Weighted(GetTables().weights); }
+int PickOddity(Dice& dice, const Hints& hints) {
+  if (hints.heeds_case && dice.Percent(35)) return kChangingLength + dice.Weighted({2, 3, 1});
+  if (hints.heeds_spaces && dice.Percent(25)) return kSpaces;
+  return hints.reads_numbers && dice.Percent(25) ? kDigits : dice.Weighted(GetTables().weights);
+}
 
 char32_t OddCharacter(Dice& dice, int oddity) {
   const icu::UnicodeSet& set = GetTables().sets[oddity];

@@ -4,11 +4,13 @@
 #define TERCET_ENGINE_INPUTS_ODD_CHARACTERS_H_
 
 #include "engine/inputs/dice.h"
+#include "engine/inputs/hints.h"
 
 namespace tercet::inputs {
 
 // The kinds are spaces, cases, digits, widths, marks, controls, and the ends of encodings' ranges.
-int PickOddity(Dice& dice);
+// It leans to those that the function is sensitive to.
+int PickOddity(Dice& dice, const Hints& hints);
 // A Unicode scalar value.
 char32_t OddCharacter(Dice& dice, int oddity);
 char32_t OddSpace(Dice& dice);

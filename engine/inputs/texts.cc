@@ -20,7 +20,7 @@ enum TextWay : uint8_t {
   kFromEarlier
 };
 constexpr int kTextWeights[3][6] = {
-    {55, 0, 10, 10, 10, 15}, {8, 10, 22, 35, 12, 13}, {14, 16, 18, 32, 8, 12}};
+    {55, 0, 10, 10, 20, 15}, {8, 10, 14, 35, 25, 13}, {14, 16, 12, 32, 16, 12}};
 
 enum TokenWay : uint8_t { kWord, kNumber, kConstant, kEarlier, kOddRun, kNothing };
 constexpr int kTokenWeights[3][6] = {
@@ -34,7 +34,7 @@ constexpr std::u32string_view kSpaces[] = {U" ",  U" ",  U" ",    U"  ", U"\t",
 
 // The same kind comes again, since a bug may need two of it.
 char32_t Texts::Odd() {
-  if (oddity_ < 0 || dice_.Percent(35)) oddity_ = PickOddity(dice_);
+  if (oddity_ < 0 || dice_.Percent(35)) oddity_ = PickOddity(dice_, hints_);
   return OddCharacter(dice_, oddity_);
 }
 
@@ -91,7 +91,7 @@ std::u32string Texts::Number() {
 
 std::u32string Texts::Token() {
   const int way = mood_.Way(dice_, kTokenWeights, token_way_);
-  if (way == kNumber) return Number();
+  if (way == kNumber || (hints_.reads_numbers && dice_.Percent(40))) return Number();
   if (way == kConstant && !hints_.texts.empty()) return dice_.Pick(hints_.texts);
   if (way == kEarlier && !texts_.empty()) return dice_.Pick(texts_).substr(0, 50);
   if (way == kNothing) return {};
@@ -142,14 +142,15 @@ std::u32string Texts::Variant(std::u32string text) {
 
 std::u32string Texts::Text(size_t length) {
   if (length == 0) return {};
+  if (hints_.reads_numbers && dice_.Percent(15)) return Number();
   const int way = mood_.Way(dice_, kTextWeights, way_);
   std::u32string text;
   if (way == kAnyCharacters) {
     while (text.size() < length) text.push_back(Character());
   } else if (way == kFewCharacters) {
-    const char32_t few[] = {Character(), Character(), Character()};
-    const size_t kinds = 1 + dice_.Weighted({2, 4, 3});
-    while (text.size() < length) text.push_back(few[dice_.Below(kinds)]);
+    for (int left = few_.empty() ? 1 + dice_.Weighted({2, 4, 3}) : 0; left > 0; --left)
+      few_.push_back(Character());
+    while (text.size() < length) text.push_back(dice_.Pick(few_));
   } else if (way == kFromConstant && !hints_.texts.empty()) {
     text = Variant(dice_.Pick(hints_.texts));
   } else if (way == kFromEarlier && !texts_.empty()) {

@@ -42,6 +42,7 @@ class Texts {
   const Hints& hints_;
   Numbers& numbers_;
   std::vector<std::u32string> texts_;
+  std::u32string few_;  // Texts of the same few characters overlap, and hold each other.
   int way_ = -1;
   int token_way_ = -1;
   int oddity_ = -1;

@@ -1,8 +1,8 @@
 // Times one Verify call, for verify_benchmark.py.
 //
-//   verify_bench ADDRESS EXPECTED ACTUAL CASES
+//   verify_bench ADDRESS EXPECTED ACTUAL CASES|json
 //
-// The files hold raw float32, which is cut into that many cases. It prints the
+// The files hold raw float32, which is cut into that many cases, or JSON Lines. It prints the
 // seconds from the call to its last result, and the number of cases that differ.
 
 #include <chrono>
@@ -10,6 +10,7 @@
 #include <cstdlib>
 #include <string>
 
+#include "absl/strings/str_split.h"
 #include "base/allocator.h"
 #include "base/file.h"
 #include "base/status.h"
@@ -21,14 +22,23 @@ namespace {
 absl::Status Measure(char** argv) {
   ASSIGN_OR_RETURN(const std::string expected, ReadFile(argv[2]));
   ASSIGN_OR_RETURN(const std::string actual, ReadFile(argv[3]));
-  const size_t cases = std::strtoul(argv[4], nullptr, 10);
+  std::vector<absl::string_view> lines[2];
+  if (std::string_view(argv[4]) == "json") {
+    lines[0] = absl::StrSplit(expected, '\n', absl::SkipEmpty());
+    lines[1] = absl::StrSplit(actual, '\n', absl::SkipEmpty());
+  }
+  const size_t cases = lines[0].empty() ? std::strtoul(argv[4], nullptr, 10) : lines[0].size();
   const size_t bytes = expected.size() / cases;
   const auto client = Client::Connect(argv[1]);
   RETURN_IF_ERROR(client->GetStatus().status());
 
   const auto start = std::chrono::steady_clock::now();
   size_t sent = 0;
-  const auto fill = [&](const std::string& data, v1::Tensor& tensor) {
+  const auto fill = [&](int side, v1::Output& output) {
+    if (!lines[side].empty())
+      return output.set_json(lines[side][sent].data(), lines[side][sent].size());
+    const std::string& data = side == 0 ? expected : actual;
+    v1::Tensor& tensor = *output.mutable_tensor();
     tensor.set_dtype(v1::DATA_TYPE_FLOAT32);
     tensor.add_shape(static_cast<int64_t>(bytes / sizeof(float)));
     tensor.set_data(data.data() + sent * bytes, bytes);
@@ -36,8 +46,8 @@ absl::Status Measure(char** argv) {
   const auto next = [&]() -> std::optional<v1::VerifyCase> {
     if (sent == cases) return std::nullopt;
     v1::VerifyCase pair;
-    fill(expected, *pair.mutable_expected()->mutable_tensor());
-    fill(actual, *pair.mutable_actual()->mutable_tensor());
+    fill(0, *pair.mutable_expected());
+    fill(1, *pair.mutable_actual());
     ++sent;
     return pair;
   };
@@ -60,7 +70,7 @@ int main(int argc, char** argv) {
   tercet::KeepFreedMemory();
   const absl::Status status =
       argc == 5 ? tercet::Measure(argv)
-                : tercet::Invalid("usage: verify_bench ADDRESS EXPECTED ACTUAL CASES");
+                : tercet::Invalid("usage: verify_bench ADDRESS EXPECTED ACTUAL CASES|json");
   if (!status.ok()) std::fprintf(stderr, "%s\n", status.ToString().c_str());
   return status.ok() ? 0 : 1;
 }

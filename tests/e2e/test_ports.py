@@ -164,7 +164,7 @@ def test_the_references_faults_are_pinned_too(pair):
 def test_inputs_that_are_too_costly_are_narrowed(pair):
     reference = "def f(n: int, step: int) -> int:\n    return sum(step for _ in range(n))"
     report = verify(*pair(reference, "f = lambda n, step: max(n, 0) * step"), "--case-timeout=0.3", expect=0)["f"]
-    assert report["matched"] > 1950 and "later ones kept to n <= " in report["notes"][-1]
+    assert report["matched"] > 1950 and "later ones kept to n <= " in report["notes"][0]
 
 
 def test_verdicts_counts_and_junit(pair, tmp_path):

@@ -88,7 +88,7 @@ struct Contents {
     negative = negative || number < 0;
     has_float = has_float || json.type() == JsonType::kFloat;
     not_finite = not_finite || (json.type() == JsonType::kFloat && !std::isfinite(number));
-    huge = huge || (json.type() == JsonType::kInt && std::abs(number) >= 0x1p31 - 1);
+    huge = huge || (json.type() == JsonType::kInt && std::abs(number) >= 0x1p26);
     has_text = has_text || json.type() == JsonType::kString;
     AddText(json.String());
   }
@@ -139,6 +139,13 @@ class Detective {
     return std::ranges::any_of(names, [&](std::string_view name) { return uses_.contains(name); });
   }
 
+  bool HasNegativeArgument() const {
+    const absl::StatusOr<JsonDocument> args = JsonDocument::Parse(trial_.args);
+    return args.ok() && std::ranges::any_of(args->root().Elements(), [](const Json* arg) {
+             return arg->Int().value_or(0) < 0;
+           });
+  }
+
   static std::optional<double> NumberIn(const std::string& json) {
     const absl::StatusOr<JsonDocument> document = JsonDocument::Parse(json);
     return document.ok() && document->root().is_number() ? std::optional(document->root().Double(0))
@@ -165,8 +172,8 @@ class Detective {
       if (saturated || (std::abs(e - a) > 0x1p31 && error > 1e-3 &&
                         LowBits(trial_.expected_there) == LowBits(trial_.actual_there)))
         return kOverflow;
-      if (std::abs(e) >= 0x1p53 && error < 1e-14 && !(args_.negative && Has({"//"})))
-        return kThroughFloat;
+      const bool slight = error < 1e-14 || (std::abs(e - a) == 1 && Has({"isqrt"}));
+      if (args_.huge && slight && !(args_.negative && Has({"//"}))) return kThroughFloat;
     } else {
       if (e == a)
         return IsInt(trial_.expected_there) != IsInt(trial_.actual_there) ? kIntOrFloat
@@ -180,9 +187,13 @@ class Detective {
     if (Has({"//", "%", "divmod", ">>"}) && (args_.negative || e < 0 || a < 0) &&
         (ints || error > 1e-9))
       return kDivision;
-    if (!ints && Has({"sum", "fsum", "fmean", "mean"})) return kSummation;
+    if (!ints && (Has({"sum", "fsum", "fmean", "mean"}) || (Has({"+"}) && args_.leaves.size() > 8)))
+      return kSummation;
     if (!ints && error < 1e-9) return kLastDigits;
-    return ints && args_.huge && Has({"*", "+", "**", "<<", "sum", "abs"}) ? kOverflow : "";
+    return ints && std::abs(e) >= 0x1p31 && error > 0.01 &&
+                   Has({"*", "+", "**", "<<", "sum", "abs"})
+               ? kOverflow
+               : "";
   }
 
   std::string_view OfText() const {
@@ -200,10 +211,11 @@ class Detective {
     const bool mutation = trial_.result == Trial::kMutation;
     Contents expected(mutation ? trial_.expected.args_after : trial_.expected.text);
     Contents actual(mutation ? trial_.actual.args_after : trial_.actual.text);
+    const bool same_order = expected.leaves == actual.leaves;
+    std::ranges::sort(expected.leaves);
+    std::ranges::sort(actual.leaves);
     if (absl::StrContains(trial_.reason, "order") ||
-        (expected.leaves != actual.leaves &&
-         (std::ranges::sort(expected.leaves), std::ranges::sort(actual.leaves),
-          expected.leaves == actual.leaves)))
+        (!same_order && expected.leaves == actual.leaves))
       return args_.not_finite ? kNotFinite : kOrdering;
     const std::optional<double> e = NumberIn(trial_.expected_there);
     const std::optional<double> a = NumberIn(trial_.actual_there);
@@ -216,7 +228,7 @@ class Detective {
       return kFloatText;
     if (args_.not_finite) return kNotFinite;
     if (args_.negative && Has({"//", "%", "divmod"})) return kDivision;
-    if (args_.negative && Has({"[]"})) return kIndexing;
+    if (HasNegativeArgument() && Has({"[]"})) return kIndexing;
     return !e && Has({"min", "max", "sorted", "sort", "most_common"}) ? kTies : "";
   }
 

@@ -58,14 +58,13 @@ absl::StatusOr<v1::ShrinkInputResponse> Inquiry::Propose(const std::string& args
   return client_.ShrinkInput(std::move(request));
 }
 
-absl::StatusOr<Finding> Inquiry::Shrink(Finding finding, bool keep_cause) {
+// It pays no heed to the cause, which is only a guess: holding on to one would make a second
+// finding out of any bug.
+absl::StatusOr<Finding> Inquiry::Shrink(Finding finding) {
   const auto fatal = [](std::string_view /*args*/, const Outcome& outcome) {
     return outcome.fatal();
   };
-  const auto fails_alike = [&](const Trial& trial) {
-    return trial.result == finding.trial.result &&
-           (!keep_cause || LikelyCause(trial, uses_) == finding.cause);
-  };
+
   absl::flat_hash_set<std::string> stalls;
   int64_t position = 0;
   bool changed = false;
@@ -79,7 +78,7 @@ absl::StatusOr<Finding> Inquiry::Shrink(Finding finding, bool keep_cause) {
                      Try(std::move(cases), fatal, finding.trial.actual.fatal()));
     if (!trials.empty() && (trials.back().expected.stalled() || trials.back().actual.stalled()))
       stalls.insert(trials.back().args);
-    const auto found = std::ranges::find_if(trials, fails_alike);
+    const auto found = std::ranges::find(trials, finding.trial.result, &Trial::result);
     const int next = static_cast<int>(found - trials.begin());
     position = next < proposed.candidates_size() ? proposed.candidates(next).position()
                                                  : proposed.next_position();
@@ -112,22 +111,17 @@ absl::Status Inquiry::Report(const Finding& finding) {
       return IsSameSort(one, other) || one.trial.args == other.trial.args;
     });
   };
-  // First with no regard for the cause, which is only a guess. If that leads to another cause, the
-  // first may be a second bug.
-  for (const bool keep_cause : {false, true}) {
-    if (all.size() == kMostFindings || is_known(finding) || !unrepeatable_.empty()) break;
-    if (keep_cause && finding.cause.empty()) break;
-    ASSIGN_OR_RETURN(const bool repeatable, IsRepeatable(finding.trial));
-    if (!repeatable) {
-      unrepeatable_ = Cat("the reference gives different results for ",
-                          CallText(report_, finding.trial.args, 100),
-                          ", so it depends on state, time or chance");
-      break;
-    }
-    ASSIGN_OR_RETURN(Finding small,
-                     port_.side().has_answered() ? Shrink(finding, keep_cause) : finding);
-    if (!is_known(small)) all.push_back(std::move(small));
+  if (all.size() == kMostFindings || is_known(finding) || !unrepeatable_.empty())
+    return absl::OkStatus();
+  ASSIGN_OR_RETURN(const bool repeatable, IsRepeatable(finding.trial));
+  if (!repeatable) {
+    unrepeatable_ =
+        Cat("the reference gives different results for ",
+            CallText(report_, finding.trial.args, 100), ", so it depends on state, time or chance");
+    return absl::OkStatus();
   }
+  ASSIGN_OR_RETURN(Finding small, port_.side().has_answered() ? Shrink(finding) : finding);
+  if (!is_known(small)) all.push_back(std::move(small));
   return absl::OkStatus();
 }
 

@@ -30,7 +30,7 @@ class Inquiry {
   absl::StatusOr<v1::ShrinkInputResponse> Propose(const std::string& args, int64_t position,
                                                   int count);
   absl::StatusOr<std::vector<Finding>> TrySaved(const std::vector<std::string>& saved);
-  absl::StatusOr<Finding> Shrink(Finding finding, bool keep_cause);
+  absl::StatusOr<Finding> Shrink(Finding finding);
   absl::Status Report(const Finding& finding);
   // False if the reference gives something else for the same arguments.
   absl::StatusOr<bool> IsRepeatable(const Trial& trial);

@@ -1,0 +1,55 @@
+// Times the engine's comparison of one pair of tensors, for verify_benchmark.py.
+//
+//   compare_bench EXPECTED ACTUAL
+//
+// The files hold raw float32. It prints the seconds from the call to its result, and the number of
+// mismatches.
+
+#include <chrono>
+#include <cstdio>
+#include <future>
+#include <utility>
+
+#include "base/file.h"
+#include "base/status.h"
+#include "engine/engine.h"
+
+namespace tercet {
+namespace {
+
+absl::StatusOr<Tensor> Load(const char* path) {
+  ASSIGN_OR_RETURN(std::string data, ReadFile(path));
+  return Tensor{
+      DType::kFloat32, {static_cast<int64_t>(data.size() / sizeof(float))}, std::move(data)};
+}
+
+absl::Status TimeComparison(char** argv) {
+  ASSIGN_OR_RETURN(const std::unique_ptr<Engine> engine,
+                   Engine::Create({.device = DeviceChoice::kCpu}));
+  VerifyRequest request = {{{}}, {.preset = Preset::kNumpy, .relative = 1e-5}};
+  ASSIGN_OR_RETURN(request.cases[0].expected, Load(argv[1]));
+  ASSIGN_OR_RETURN(request.cases[0].actual, Load(argv[2]));
+  std::promise<absl::StatusOr<std::string>> line;
+  const Clock::time_point start = Clock::now();
+  engine->Verify(
+      std::move(request), {}, [&](const absl::StatusOr<std::vector<Result<Comparison>>>& results) {
+        const std::chrono::duration<double> seconds = Clock::now() - start;
+        const absl::Status status = results.ok() ? results->front().status : results.status();
+        status.ok() ? line.set_value(Cat(seconds.count(), " ", results->front().value.mismatches))
+                    : line.set_value(status);
+      });
+  ASSIGN_OR_RETURN(const std::string text, line.get_future().get());
+  std::puts(text.c_str());
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+}  // namespace tercet
+
+int main(int argc, char** argv) {
+  const absl::Status status = argc == 3 ? tercet::TimeComparison(argv)
+                                        : tercet::Invalid("usage: compare_bench EXPECTED ACTUAL");
+  if (!status.ok()) std::fprintf(stderr, "%s\n", status.ToString().c_str());
+  return status.ok() ? 0 : 1;
+}
