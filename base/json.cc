@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <cstring>
 #include <limits>
+#include <utility>
 
 #include "absl/strings/ascii.h"
 #include "base/number_text.h"
@@ -52,6 +54,11 @@ class JsonReader {
     at_ += word.size();
     return true;
   }
+  bool Accept(char c) {
+    const bool found = Peek() == c;
+    at_ += found ? 1 : 0;
+    return found;
+  }
   void SkipSpace() {
     while (Peek() == ' ' || Peek() == '\n' || Peek() == '\t' || Peek() == '\r') ++at_;
   }
@@ -73,6 +80,8 @@ class JsonReader {
     } else if (Peek() == '"') {
       type = JsonType::kString;
       if (!String()) return false;
+    } else if (absl::ascii_isdigit(Peek())) {
+      if (!Number(type)) return false;
     } else if (Accept("true") || Accept("false")) {
       type = JsonType::kBool;
     } else if (Accept("null")) {
@@ -87,7 +96,7 @@ class JsonReader {
   }
 
   bool Container(bool object, int depth) {
-    const std::string_view closer = object ? "}" : "]";
+    const char closer = object ? '}' : ']';
     ++at_;
     SkipSpace();
     if (Accept(closer)) return true;
@@ -97,11 +106,11 @@ class JsonReader {
         if (Peek() != '"') return Fail("expected a key in double quotes");
         if (!Value(depth)) return false;
         SkipSpace();
-        if (!Accept(":")) return Fail("expected ':'");
+        if (!Accept(':')) return Fail("expected ':'");
       }
       if (!Value(depth + 1)) return false;
       SkipSpace();
-    } while (Accept(","));
+    } while (Accept(','));
     return Accept(closer) || Fail(object ? "expected ',' or '}'" : "expected ',' or ']'");
   }
 
@@ -121,18 +130,24 @@ class JsonReader {
   }
 
   bool Digits() {
-    const size_t begin = at_;
-    while (absl::ascii_isdigit(Peek())) ++at_;
-    return at_ > begin;
+    size_t end = at_;
+    // Floats have some 17, so eight are tested at once.
+    for (uint64_t word = 0; end + sizeof(word) <= text_.size(); end += sizeof(word)) {
+      constexpr uint64_t kOnes = 0x0101010101010101;
+      std::memcpy(&word, &text_[end], sizeof(word));
+      if ((((word - '0' * kOnes) | (word + (0x7F - '9') * kOnes)) & 0x80 * kOnes) != 0) break;
+    }
+    while (end < text_.size() && absl::ascii_isdigit(text_[end])) ++end;
+    return std::exchange(at_, end) < end;
   }
 
   bool Number(JsonType& type) {
-    Accept("-");
-    if (!Accept("0") && !Digits()) return Fail("expected a value");
+    Accept('-');
+    if (!Accept('0') && !Digits()) return Fail("expected a value");
     const size_t integer_end = at_;
-    if (Accept(".") && !Digits()) return Fail("expected a digit");
-    if (Accept("e") || Accept("E")) {
-      if (!Accept("+")) Accept("-");
+    if (Accept('.') && !Digits()) return Fail("expected a digit");
+    if (Accept('e') || Accept('E')) {
+      if (!Accept('+')) Accept('-');
       if (!Digits()) return Fail("expected a digit");
     }
     type = at_ == integer_end ? JsonType::kInt : JsonType::kFloat;

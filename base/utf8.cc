@@ -46,7 +46,7 @@ size_t FindInvalidUtf8(std::string_view text) {
       if (((words[0] | words[1] | words[2] | words[3]) & 0x8080808080808080) != 0) break;
     }
     for (const size_t stop = std::min(i + 32, text.size()); i < stop;) {
-      const size_t length = ValidLength(text.substr(i));
+      const size_t length = (text[i] & 0x80) == 0 ? 1 : ValidLength(text.substr(i));
       if (length == 0) return i;
       i += length;
     }

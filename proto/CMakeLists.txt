@@ -28,5 +28,5 @@ target_compile_options(tercet_generated PRIVATE -w)
 target_include_directories(tercet_generated SYSTEM PUBLIC ${generated})
 target_link_libraries(tercet_generated PUBLIC protobuf::libprotobuf gRPC::grpc++)
 
-add_library(tercet_proto STATIC fragments.cc status_json.cc)
+add_library(tercet_proto STATIC fragments.cc item_bytes.cc status_json.cc)
 target_link_libraries(tercet_proto PUBLIC tercet_generated tercet_base)

@@ -7,7 +7,6 @@
 #include <google/protobuf/message.h>
 
 #include <cstddef>
-#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -49,40 +48,6 @@ void ForEachFragment(Item& item, const Take& take) {
   }
   take(item, item.ByteSizeLong());
 }
-
-// Fills the repeated field of a stream's messages, and passes on each one that is full.
-template <typename Message, typename Item>
-class Packer {
- public:
-  using Items = google::protobuf::RepeatedPtrField<Item>;
-
-  Packer(Items* (Message::*items)(), int max_items, std::function<void(Message&)> send)
-      : items_(items), max_items_(max_items), send_(std::move(send)) {}
-
-  void Add(Item item) {
-    ForEachFragment(item, [this](Item& part, size_t bytes) { AddWhole(std::move(part), bytes); });
-  }
-
-  void Flush() {
-    if ((message_.*items_)()->empty()) return;
-    send_(message_);
-    message_ = {};
-    bytes_ = 0;
-  }
-
- private:
-  void AddWhole(Item item, size_t bytes) {
-    if (bytes_ + bytes > kStreamMessageBytes || (message_.*items_)()->size() == max_items_) Flush();
-    (message_.*items_)()->Add(std::move(item));
-    bytes_ += bytes;
-  }
-
-  Items* (Message::*items_)();
-  const int max_items_;
-  const std::function<void(Message&)> send_;
-  Message message_;
-  size_t bytes_ = 0;
-};
 
 // Takes a stream's items or results in order, and gives each back once it is whole.
 template <typename Item>

@@ -11,10 +11,8 @@
 #include "base/status.h"
 #include "client/cpp/local_server.h"
 #include "proto/fragments.h"
-#include "tercet/v1/embed.grpc.pb.h"
-#include "tercet/v1/parse.grpc.pb.h"
+#include "proto/item_bytes.h"
 #include "tercet/v1/status.grpc.pb.h"
-#include "tercet/v1/verify.grpc.pb.h"
 
 namespace tercet {
 namespace {
@@ -66,41 +64,53 @@ class Client::Connection {
     return {static_cast<absl::StatusCode>(status.error_code()), status.error_message()};
   }
 
-  template <typename Stub, typename Request, typename Response, typename Options, typename Item,
-            typename Result>
-  absl::Status Stream(std::unique_ptr<grpc::ClientReaderWriter<Request, Response>> (Stub::*method)(
-                          grpc::ClientContext*),
-                      google::protobuf::RepeatedPtrField<Item>* (Request::*items)(),
-                      const Options& options, const Source<Item>& source,
-                      const Sink<Result>& sink) const {
-    grpc::ClientContext context;
+  // On the wire, a unary call is a stream of one message each way.
+  template <typename Message>
+  std::unique_ptr<grpc::ClientReaderWriter<Message, Message>> Open(
+      const char* path, grpc::ClientContext& context) const {
     Prepare(context);
-    Stub stub(channel);
-    const auto stream = (stub.*method)(&context);
+    return std::unique_ptr<grpc::ClientReaderWriter<Message, Message>>(
+        grpc::internal::ClientReaderWriterFactory<Message, Message>::Create(
+            channel.get(), {path, grpc::internal::RpcMethod::BIDI_STREAMING}, &context));
+  }
+
+  template <typename Item, typename Result>
+  absl::Status Stream(const char* path, const google::protobuf::Message& options,
+                      const Source<Item>& source, const Sink<Result>& sink) const {
+    grpc::ClientContext context;
+    const auto stream = Open<grpc::ByteBuffer>(path, context);
     size_t sent = 0;
     std::thread writer([&] {
       bool open = true;
-      Packer<Request, Item> packer(items, kItemsPerMessage, [&](Request& full) {
-        *full.mutable_options() = options;
-        open = open && stream->Write(full);
-      });
+      MessageWriter request;
+      int items = 0;
+      const auto flush = [&] {
+        if (std::exchange(items, 0) > 0)
+          open = stream->Write(request.Finish(kOptionsField, &options)) && open;
+      };
       for (; open; ++sent) {
         std::optional<Item> item = source();
         if (!item) break;
-        packer.Add(*std::move(item));
+        ForEachFragment(*item, [&](const Item& part, size_t bytes) {
+          if (request.size() + bytes > kStreamMessageBytes || items == kItemsPerMessage) flush();
+          request.Add(kItemsField, part, bytes);
+          ++items;
+        });
       }
-      packer.Flush();
+      flush();
       stream->WritesDone();
     });
     size_t received = 0;
     Joiner<Result> joiner;
-    for (Response response; stream->Read(&response);) {
-      for (Result& fragment : *response.mutable_results()) {
-        if (std::optional<Result> result = joiner.Add(std::move(fragment))) {
-          ++received;
-          sink(*std::move(result));
-        }
+    Result fragment;
+    const auto take = [&] {
+      if (std::optional<Result> result = joiner.Add(std::move(fragment))) {
+        ++received;
+        sink(*std::move(result));
       }
+    };
+    for (grpc::ByteBuffer response; stream->Read(&response); response.Clear()) {
+      if (!ForEachResult(response, fragment, take)) context.TryCancel();
     }
     writer.join();
     RETURN_IF_ERROR(Explain(stream->Finish()));
@@ -133,27 +143,23 @@ void Client::set_timeout(std::chrono::milliseconds timeout) { connection_->timeo
 
 absl::Status Client::Parse(const v1::ParseOptions& options, const Source<v1::SourceFile>& files,
                            const Sink<v1::ParseResult>& sink) {
-  return connection_->Stream(&v1::ParseService::Stub::StreamParse,
-                             &v1::StreamParseRequest::mutable_files, options, files, sink);
+  return connection_->Stream("/tercet.v1.ParseService/StreamParse", options, files, sink);
 }
 
 absl::Status Client::Embed(const v1::EmbedOptions& options, const Source<v1::EmbedInput>& inputs,
                            const Sink<v1::EmbedResult>& sink) {
-  return connection_->Stream(&v1::EmbedService::Stub::StreamEmbed,
-                             &v1::StreamEmbedRequest::mutable_inputs, options, inputs, sink);
+  return connection_->Stream("/tercet.v1.EmbedService/StreamEmbed", options, inputs, sink);
 }
 
 absl::Status Client::Tokenize(const v1::TokenizeOptions& options,
                               const Source<v1::TokenizeInput>& inputs,
                               const Sink<v1::TokenizeResult>& sink) {
-  return connection_->Stream(&v1::EmbedService::Stub::StreamTokenize,
-                             &v1::StreamTokenizeRequest::mutable_inputs, options, inputs, sink);
+  return connection_->Stream("/tercet.v1.EmbedService/StreamTokenize", options, inputs, sink);
 }
 
 absl::Status Client::Verify(const v1::VerifyOptions& options, const Source<v1::VerifyCase>& cases,
                             const Sink<v1::VerifyResult>& sink) {
-  return connection_->Stream(&v1::VerifyService::Stub::StreamVerify,
-                             &v1::StreamVerifyRequest::mutable_cases, options, cases, sink);
+  return connection_->Stream("/tercet.v1.VerifyService/StreamVerify", options, cases, sink);
 }
 
 absl::StatusOr<std::vector<v1::ParseResult>> Client::Parse(const v1::ParseOptions& options,
@@ -191,12 +197,7 @@ absl::StatusOr<Client::Message> Client::Call(Message request) {
       service.method(index)->output_type());
   const std::string path = Cat("/", service.full_name(), "/", service.method(index)->name());
   grpc::ClientContext context;
-  connection_->Prepare(context);
-  // On the wire, a unary call is a stream of one message each way.
-  const std::unique_ptr<grpc::ClientReaderWriter<Any, Any>> stream(
-      grpc::internal::ClientReaderWriterFactory<Any, Any>::Create(
-          connection_->channel.get(), {path.c_str(), grpc::internal::RpcMethod::BIDI_STREAMING},
-          &context));
+  const auto stream = connection_->Open<Any>(path.c_str(), context);
   std::vector<Message> parts;
   service.method(index)->client_streaming() ? void(parts = Fragments(std::move(request)))
                                             : parts.push_back(std::move(request));

@@ -41,6 +41,42 @@ class BigInt {
   mpz_t value_;
 };
 
+// Most outputs are spelled alike but for spaces. Then the second need not be parsed.
+class Speller {
+ public:
+  explicit Speller(std::string_view text) : at_(text.data()), end_(at_ + text.size()) {}
+
+  // How many values with no children the text has, if it spells `root`; or 0.
+  uint64_t Leaves(const Json& root) {
+    return Spells(root) && (SkipSpace(), at_ == end_) ? leaves_ : 0;
+  }
+
+ private:
+  void SkipSpace() {
+    while (at_ != end_ && (*at_ == ' ' || *at_ == '\n' || *at_ == '\r' || *at_ == '\t')) ++at_;
+  }
+  bool Accept(char c) { return SkipSpace(), at_ != end_ && *at_++ == c; }
+  bool Accept(std::string_view token) {
+    SkipSpace();
+    return std::string_view(at_, end_).starts_with(token) && (at_ += token.size(), true);
+  }
+
+  bool Spells(const Json& json) {
+    if (json.first() == json.next()) return ++leaves_, Accept(json.text());
+    const bool object = json.type() == JsonType::kObject;
+    for (const Json* child = json.first(); child != json.next(); child = child->next()) {
+      if (!Accept(child == json.first() ? json.text().front() : ',')) return false;
+      if (object && !(Accept(child++->text()) && Accept(':'))) return false;
+      if (!Spells(*child)) return false;
+    }
+    return Accept(json.text().back());
+  }
+
+  const char* at_;
+  const char* const end_;
+  uint64_t leaves_ = 0;
+};
+
 class Walker {
  public:
   Walker(const RuleOptions& options, Comparison& out)
@@ -240,12 +276,13 @@ class Walker {
     out_.tolerable = (out_.mismatches == 0 || out_.tolerable) && errors && !integers &&
                      errors->ulps < kInfinity && errors->absolute > 0;
     ++out_.mismatches;
-    const auto keep = [&](std::optional<Mismatch>& slot) {
-      slot = {PathText(path_), Shorten(expected.text()), Shorten(actual.text()), reason, errors};
+    const auto keep = [&](std::unique_ptr<Mismatch>& slot) {
+      slot.reset(new Mismatch{PathText(path_), Shorten(expected.text()), Shorten(actual.text()),
+                              reason, errors});
     };
     if (!out_.first) keep(out_.first);
     if (!errors) return;
-    const auto keep_if_worse = [&](std::optional<Mismatch>& slot, double Errors::* error) {
+    const auto keep_if_worse = [&](std::unique_ptr<Mismatch>& slot, double Errors::* error) {
       if (!slot || !slot->errors || (*errors).*error > (*slot->errors).*error) keep(slot);
     };
     keep_if_worse(out_.worst_absolute, &Errors::absolute);
@@ -261,15 +298,18 @@ class Walker {
 
 }  // namespace
 
-absl::StatusOr<Comparison> CompareJson(std::string_view expected, std::string_view actual,
-                                       const RuleOptions& options) {
+absl::Status CompareJson(std::string_view expected, std::string_view actual,
+                         const RuleOptions& options, Comparison& comparison) {
   ASSIGN_OR_RETURN(const JsonDocument left,
                    Annotate(JsonDocument::Parse(expected), "expected.json"));
-  ASSIGN_OR_RETURN(const JsonDocument right, Annotate(JsonDocument::Parse(actual), "actual.json"));
-  Comparison comparison;
   comparison.rule = ResolveRule(options, DType::kFloat64, DType::kFloat64);
+  if (options.tolerances.empty() &&
+      (comparison.rule.tolerance.nan_equal || expected.find("NaN") == std::string_view::npos))
+    comparison.compared = Speller(actual).Leaves(left.root());
+  if (comparison.compared > 0) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const JsonDocument right, Annotate(JsonDocument::Parse(actual), "actual.json"));
   Walker(options, comparison).Visit(left.root(), right.root());
-  return comparison;
+  return absl::OkStatus();
 }
 
 }  // namespace tercet

@@ -10,8 +10,9 @@
 
 namespace tercet {
 
-absl::StatusOr<Comparison> CompareJson(std::string_view expected, std::string_view actual,
-                                       const RuleOptions& options);
+// `comparison` comes empty.
+absl::Status CompareJson(std::string_view expected, std::string_view actual,
+                         const RuleOptions& options, Comparison& comparison);
 
 }  // namespace tercet
 

@@ -5,6 +5,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -26,11 +27,11 @@ struct Comparison {
   uint64_t compared = 0;  // Tensor elements, or JSON values with no children.
   uint64_t mismatches = 0;
   uint64_t tolerated = 0;  // Unequal, but within the tolerance.
-  std::optional<Mismatch> first;
+  std::unique_ptr<Mismatch> first;
   // Among the mismatches of numbers:
-  std::optional<Mismatch> worst_absolute;
-  std::optional<Mismatch> worst_relative;
-  std::optional<Mismatch> worst_ulps;
+  std::unique_ptr<Mismatch> worst_absolute;
+  std::unique_ptr<Mismatch> worst_relative;
+  std::unique_ptr<Mismatch> worst_ulps;
   bool tolerable = false;  // A wider tolerance would accept every mismatch.
   std::vector<int> used_tolerances;
 };

@@ -21,17 +21,18 @@ std::string ValueText(Scalar scalar, DType type) {
                            : JsonNumber(scalar.value);
 }
 
-Mismatch MismatchAt(const Tensor& expected, const Tensor& actual, const Rule& rule,
-                    uint64_t index) {
+std::unique_ptr<Mismatch> MismatchAt(const Tensor& expected, const Tensor& actual, const Rule& rule,
+                                     uint64_t index) {
   const Scalar e = LoadScalar(expected.data.data(), expected.type, index);
   const Scalar a = LoadScalar(actual.data.data(), actual.type, index);
   std::vector<int64_t> place(expected.shape.size());
   for (size_t axis = place.size(); axis-- > 0; index /= expected.shape[axis]) {
     place[axis] = static_cast<int64_t>(index % expected.shape[axis]);
   }
-  return {ListText(place), ValueText(e, expected.type), ValueText(a, actual.type),
-          expected.type == DType::kBool ? "the values differ" : WhyNumbersDiffer(e, a),
-          Measure(rule.tolerance, e, a)};
+  return std::make_unique<Mismatch>(
+      Mismatch{ListText(place), ValueText(e, expected.type), ValueText(a, actual.type),
+               expected.type == DType::kBool ? "the values differ" : WhyNumbersDiffer(e, a),
+               Measure(rule.tolerance, e, a)});
 }
 
 }  // namespace
@@ -56,19 +57,20 @@ absl::Status Validate(const Tensor& tensor) {
                  " of ", NameOf(tensor.type), " needs ", bytes);
 }
 
-std::optional<Mismatch> FormMismatch(const Tensor& expected, const Tensor& actual,
-                                     const Rule& rule) {
+std::unique_ptr<Mismatch> FormMismatch(const Tensor& expected, const Tensor& actual,
+                                       const Rule& rule) {
   if (expected.shape != actual.shape) {
-    return Mismatch{
-        "shape", ListText(expected.shape), ListText(actual.shape), "the shapes differ", {}};
+    return std::make_unique<Mismatch>(Mismatch{
+        "shape", ListText(expected.shape), ListText(actual.shape), "the shapes differ", {}});
   }
   const bool has_bool = expected.type == DType::kBool || actual.type == DType::kBool;
-  if (expected.type == actual.type || (!rule.check_types && !has_bool)) return std::nullopt;
-  return Mismatch{"dtype",
-                  JsonString(NameOf(expected.type)),
-                  JsonString(NameOf(actual.type)),
-                  has_bool ? "a bool is not a number" : "the dtypes differ",
-                  {}};
+  if (expected.type == actual.type || (!rule.check_types && !has_bool)) return nullptr;
+  return std::make_unique<Mismatch>(
+      Mismatch{"dtype",
+               JsonString(NameOf(expected.type)),
+               JsonString(NameOf(actual.type)),
+               has_bool ? "a bool is not a number" : "the dtypes differ",
+               {}});
 }
 
 void Report(const Tensor& expected, const Tensor& actual, const Findings& findings,

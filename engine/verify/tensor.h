@@ -4,7 +4,7 @@
 #define TERCET_ENGINE_VERIFY_TENSOR_H_
 
 #include <cstdint>
-#include <optional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -27,8 +27,8 @@ absl::StatusOr<uint64_t> BytesNeeded(const Tensor& tensor);
 absl::Status Validate(const Tensor& tensor);
 
 // Why the elements are not to be compared at all, if they are not.
-std::optional<Mismatch> FormMismatch(const Tensor& expected, const Tensor& actual,
-                                     const Rule& rule);
+std::unique_ptr<Mismatch> FormMismatch(const Tensor& expected, const Tensor& actual,
+                                       const Rule& rule);
 
 // `comparison` comes with its rule.
 void Report(const Tensor& expected, const Tensor& actual, const Findings& findings,

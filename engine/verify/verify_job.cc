@@ -72,9 +72,8 @@ class HostLane : public Lane {
       const auto* expected = std::get_if<std::string>(&call.request.cases[index].expected);
       const auto* actual = std::get_if<std::string>(&call.request.cases[index].actual);
       if (expected == nullptr || actual == nullptr) continue;  // Screen has settled it.
-      absl::StatusOr<Comparison> comparison = CompareJson(*expected, *actual, call.request.rule);
-      call.results[index].status = comparison.status();
-      if (comparison.ok()) call.results[index].value = *std::move(comparison);
+      Result<Comparison>& result = call.results[index];
+      result.status = CompareJson(*expected, *actual, call.request.rule, result.value);
     }
     return absl::OkStatus();
   }

@@ -27,4 +27,4 @@ def instalment(cents: int, months: int) -> int:
 
 
 def heading(customer: str) -> str:
-    return customer if len(customer) <= 12 else customer[:11] + "~"
+    return customer.ljust(6, ".")

@@ -23,6 +23,7 @@
 
 #include "base/status.h"
 #include "proto/fragments.h"
+#include "proto/item_bytes.h"
 #include "server/rpc/call_state.h"
 #include "server/rpc/wire.h"
 
@@ -43,11 +44,11 @@ absl::StatusOr<Responses> WriteResults(std::vector<Result<typename Job::Value>>&
   v1::Execution last;
   if (!results.empty()) ToProto(std::ranges::max_element(results, {}, end)->execution, last);
   Responses responses;
-  ResponseWriter writer;
+  MessageWriter writer;
   const auto add = [&](const typename Job::Reply& part, size_t bytes) {
     if (writer.size() > 0 && writer.size() + bytes > kStreamMessageBytes)
-      responses.push_back(writer.Finish(&last));
-    writer.Add(part, bytes);
+      responses.push_back(writer.Finish(kExecutionField, &last));
+    writer.Add(kResultsField, part, bytes);
   };
   // One message serves them all, which saves most of a small result's allocations.
   typename Job::Reply reply;
@@ -62,13 +63,13 @@ absl::StatusOr<Responses> WriteResults(std::vector<Result<typename Job::Value>>&
       ForEachFragment(reply, add);
     } else if (const size_t bytes = reply.ByteSizeLong();
                writer.size() + bytes < kMostResponseBytes) {
-      writer.Add(reply, bytes);
+      writer.Add(kResultsField, reply, bytes);
     } else {
       return absl::ResourceExhaustedError(
           "results: they exceed the 2 GiB that a message can hold; use the streaming method");
     }
   }
-  responses.push_back(writer.Finish(results.empty() ? nullptr : &last));
+  responses.push_back(writer.Finish(kExecutionField, results.empty() ? nullptr : &last));
   return responses;
 }
 

@@ -1,11 +1,9 @@
 #include "server/rpc/wire.h"
 
-#include <google/protobuf/io/coded_stream.h>
 #include <google/protobuf/unknown_field_set.h>
 #include <grpcpp/impl/codegen/proto_utils.h>
 #include <grpcpp/support/proto_buffer_reader.h>
 
-#include <algorithm>
 #include <string>
 
 #include "base/status.h"
@@ -69,32 +67,6 @@ absl::StatusOr<Refusals> ReadRequest(grpc::ByteBuffer& bytes, Message& request) 
   absl::StatusOr<Refusals> refusals = whole ? Refusals() : ReadItemByItem(bytes, request);
   bytes.Clear();
   return refusals;
-}
-
-void ResponseWriter::AddField(uint8_t number, const Message& value, size_t bytes) {
-  using google::protobuf::io::CodedOutputStream;
-  const size_t needed = 1 + CodedOutputStream::VarintSize64(bytes) + bytes;
-  if (slices_.empty() || used_ + needed > slices_.back().size()) {
-    CloseSlice();
-    slices_.emplace_back(std::max(needed, std::clamp<size_t>(size_, 2 << 10, 256 << 10)));
-  }
-  uint8_t* out = const_cast<uint8_t*>(slices_.back().begin()) + used_;
-  *out++ = number << 3 | 2;  // The wire type of what has a length.
-  value.SerializeWithCachedSizesToArray(CodedOutputStream::WriteVarint64ToArray(bytes, out));
-  used_ += needed;
-  size_ += needed;
-}
-
-void ResponseWriter::CloseSlice() {
-  if (!slices_.empty()) slices_.back() = slices_.back().sub(0, std::exchange(used_, 0));
-}
-
-grpc::ByteBuffer ResponseWriter::Finish(const Message* execution) {
-  if (execution != nullptr) AddField(2, *execution, execution->ByteSizeLong());
-  CloseSlice();
-  const grpc::ByteBuffer bytes(slices_.data(), slices_.size());
-  *this = {};
-  return bytes;
 }
 
 }  // namespace tercet

@@ -26,7 +26,8 @@ absl::StatusOr<Tensor> Load(const char* path) {
 absl::Status TimeComparison(char** argv) {
   ASSIGN_OR_RETURN(const std::unique_ptr<Engine> engine,
                    Engine::Create({.device = DeviceChoice::kCpu}));
-  VerifyRequest request = {{{}}, {.preset = Preset::kNumpy, .relative = 1e-5}};
+  VerifyRequest request = {std::vector<VerifyCase>(1),
+                           {.preset = Preset::kNumpy, .relative = 1e-5}};
   ASSIGN_OR_RETURN(request.cases[0].expected, Load(argv[1]));
   ASSIGN_OR_RETURN(request.cases[0].actual, Load(argv[2]));
   std::promise<absl::StatusOr<std::string>> line;

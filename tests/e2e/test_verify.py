@@ -172,12 +172,28 @@ def test_types_and_shapes(verify):
         ("{}", '{"a": null}', {}, "$.a"),
         ("[1, 2]", "[1]", {}, "$"),
         ("[]", "{}", {}, "$"),
+        ("[1, 2]", "[12]", {}, "$"),
+        ('["a b"]', '["ab"]', {}, "$[0]"),
+        ("[1234567890123456789]", "[12345678901234567890]", {}, "$[0]"),
+        ('{"a": 1, "b": 2}', '{"b": 2, "a": 1}', {"check_key_order": True}, "$"),
+        ('{"$set": [1, 2]}', '{"$set": [2, 1]}', {}, '$["$set"][0]'),
+        ('{"$set": [1.0, 2.0]}', '{"$set": [2.1, 1e0]}', {"python_values": True, "atol": 0.2}, None),
+        ('{"$map": [["a", 1]]}', '{"a": 1}', {"python_values": True}, None),
+        ('{"$map": [[1, 1]]}', '{"1": 1}', {"python_values": True}, "$[1]"),
+        ('{"$set": []}', "{}", {"python_values": True}, "$"),
     ],
 )
 def test_json(verify, expected, actual, options, place):
     (result,) = verify([(expected, actual)], **options)
     assert (same([result]), result.first_mismatch.place) == ([place is None], place or "")
     assert result.execution.device == "cpu"
+
+
+def test_it_is_stricter_than_numpy_where_the_manual_says(verify):
+    pairs = [([10**9], [10**9 + 1], 1e-7), ([2**53 + 1], [2.0**53], 0), ([True], [1], 0), (1.0, [1.0, 1.0], 0)]
+    for expected, actual, rtol in pairs:
+        np.testing.assert_allclose(actual, expected, rtol=rtol)
+        assert same(verify([(np.array(expected), np.array(actual))], preset="PRESET_NUMPY", rtol=rtol)) == [False]
 
 
 def test_bad_cases_fail_alone(verify):

@@ -26,9 +26,9 @@ void CheckJson(std::string_view text, std::string_view other) {
   RuleOptions options = {.check_key_order = true, .python_values = text.size() % 2 == 0};
   if (const absl::StatusOr<PathPattern> pattern = PathPattern::Parse(other); pattern.ok())
     options.tolerances.push_back({*pattern, 1e-3});
-  const absl::StatusOr<Comparison> same = CompareJson(text, text, options);
-  Require(!same.ok() || same->mismatches == 0);
-  CompareJson(text, other, options).IgnoreError();
+  Comparison comparison;
+  Require(!CompareJson(text, text, options, comparison).ok() || comparison.mismatches == 0);
+  CompareJson(text, other, options, comparison).IgnoreError();
 }
 
 // Tiny slices and tiles, so that small inputs have many.

@@ -27,8 +27,6 @@ pub fn instalment(cents: i64, months: i64) -> Result<i64, &'static str> {
 }
 
 pub fn heading(customer: String) -> String {
-    if customer.len() <= 12 {
-        return customer;
-    }
-    customer.chars().take(11).chain(['~']).collect()
+    let dots = ".".repeat(6_usize.saturating_sub(customer.len()));
+    customer + &dots
 }
