@@ -1,6 +1,16 @@
 add_library(tercet_client STATIC cpp/client.cc cpp/local_server.cc)
 target_link_libraries(tercet_client PUBLIC tercet_proto)
 
+add_library(tercet_c SHARED c/tercet.cc)
+target_link_libraries(tercet_c PRIVATE tercet_client)
+target_link_options(tercet_c PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/c/exports.map)
+set_target_properties(tercet_c PROPERTIES OUTPUT_NAME tercet SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+# They go into shared libraries: that one, and users'.
+foreach(library tercet_base tercet_generated tercet_proto tercet_client)
+  set_target_properties(${library} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_compile_options(${library} PRIVATE -fno-semantic-interposition)
+endforeach()
+
 # The readers of users' files, which are also fuzzed.
 add_library(tercet_readers STATIC
   cli/compare/arrays.cc cli/compare/byte_source.cc cli/compare/cells.cc cli/compare/document.cc
@@ -11,6 +21,7 @@ add_executable(tercet
   cli/api.cc cli/api_text.cc cli/bench.cc cli/bench_report.cc cli/embed.cc cli/ignore_rules.cc
   cli/main.cc cli/message_json.cc cli/output.cc cli/package.cc cli/parse.cc cli/parse_files.cc
   cli/parse_json.cc cli/progress.cc cli/records.cc cli/status.cc cli/stubs.cc cli/tokenize.cc cli/walker.cc
+  cli/completion.cc cli/copy_collections.cc
   cli/cluster.cc cli/code_map.cc cli/collection_options.cc cli/collections.cc cli/duplicates.cc cli/index.cc
   cli/index_writer.cc cli/item_sources.cc cli/items.cc cli/page.cc cli/search.cc
   cli/compare/compare.cc cli/compare/compare_arrays.cc cli/compare/compare_rows.cc cli/compare/ledger.cc
@@ -28,7 +39,7 @@ foreach(name page/page.css page/page.html page/page.js verify/harness.py verify/
 endforeach()
 target_include_directories(tercet PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 # They run once, and optimising CLI11 or toml++ takes longer than any other file.
-set_source_files_properties(cli/collection_options.cc cli/main.cc cli/verify/config.cc cli/verify/options.cc
+set_source_files_properties(cli/collection_options.cc cli/completion.cc cli/main.cc cli/verify/config.cc cli/verify/options.cc
   PROPERTIES COMPILE_OPTIONS -O0)
 target_link_libraries(tercet PRIVATE tercet_client tercet_readers absl::flat_hash_map CLI11::CLI11)
 

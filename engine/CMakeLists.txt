@@ -2,12 +2,14 @@ add_library(tercet_engine STATIC
   engine.cc sensors.cc
   collections/catalog.cc collections/clusters.cc collections/code_tokens.cc collections/collections.cc
   collections/filter.cc collections/groups.cc collections/keywords.cc collections/metadata.cc
+  collections/postgres.cc collections/postgres_store.cc
   collections/scan.cc collections/scan_lane.cc collections/search.cc collections/segment.cc
   collections/selection.cc collections/set_join.cc collections/shingles.cc collections/snapshot.cc
   collections/sqlite.cc collections/sqlite_store.cc collections/stateless.cc collections/survey.cc
   collections/telling_names.cc collections/word_index.cc collections/words.cc
   inputs/ceilings.cc inputs/constraints.cc inputs/function.cc inputs/generator.cc inputs/hints.cc
-  inputs/input_jobs.cc inputs/module.cc inputs/numbers.cc inputs/odd_characters.cc inputs/shrinker.cc
+  inputs/input_jobs.cc inputs/module.cc inputs/numbers.cc inputs/odd_characters.cc inputs/patterns.cc
+  inputs/shrinker.cc
   inputs/simpler.cc inputs/texts.cc inputs/type_reader.cc inputs/type_reader_definitions.cc inputs/value.cc
   inputs/value_json.cc
   models/download.cc models/embed_call.cc models/embed_job.cc models/encoder.cc models/encoder_config.cc
@@ -32,5 +34,5 @@ set_source_files_properties(models/embed_job.cc models/static_model.cc python/pa
   PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 target_link_libraries(tercet_engine
   PUBLIC tercet_kernels absl::flat_hash_map PkgConfig::gmp Threads::Threads
-  PRIVATE CURL::libcurl ICU::uc OpenSSL::Crypto PkgConfig::highway PkgConfig::sqlite ${STEMMER_LIBRARY})
+  PRIVATE CURL::libcurl ICU::uc OpenSSL::Crypto PkgConfig::highway PkgConfig::libpq PkgConfig::sqlite ${STEMMER_LIBRARY})
 add_dependencies(tercet_engine tercet_back_ends)

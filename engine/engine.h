@@ -37,7 +37,7 @@ struct EngineOptions {
   Clock::duration gpu_timeout = kDefaultStreamTimeout;
   bool require_real = false;
   std::string system_root;         // Stands for "/" in tests.
-  std::string store;               // A SQLite file.
+  std::string store;               // A SQLite file, or PostgreSQL's URL.
   bool opens_store = false;        // At the start, if it exists, and not on first use.
   Embedder::Observer on_embedded;  // For other jobs' texts.
   ParseSettings parse;

@@ -71,7 +71,7 @@ std::vector<std::string> FlagsFromEnvironment(const CLI::App& app) {
   std::vector<std::string> flags;
   for (const CLI::Option* option : app.get_options()) {
     const std::string name = option->get_lnames().front();
-    if (option->count() > 0 || name == "help" || name == "version" || name == "local-socket" ||
+    if (option->count() > 0 || name == "help" || name == "version" || name.ends_with("-socket") ||
         name == "pull" || name.starts_with("doctor"))
       continue;
     const std::string value = GetEnv(
@@ -114,8 +114,9 @@ std::optional<int> ParseFlags(int argc, char** argv, Flags& flags) {
                  "The arithmetic of transformers: fp16 and bf16 on a GPU, int8 with none. auto is "
                  "fp16 on a GPU, and fp32 on the CPU")
       ->check(CLI::IsMember({"auto", "fp32", "fp16", "bf16", "int8"}));
-  app.add_option("--store", engine.store,
-                 "The SQLite file of the collections; it is made with the first one")
+  app.add_option(
+         "--store", engine.store,
+         "Where collections are kept: a SQLite file, or a postgresql:// URL that replicas share")
       ->default_str("~/.local/share/tercet/store.db");
   app.add_option("--cpu-workers", engine.cpu_workers,
                  "Threads of the CPU pool; 0 for one on each usable core")
@@ -143,6 +144,12 @@ std::optional<int> ParseFlags(int argc, char** argv, Flags& flags) {
   app.add_option("--drain-seconds", flags.drain_seconds,
                  "How long accepted calls get after SIGTERM")
       ->check(CLI::Range(0, 86400));
+  app.add_option("--drain-delay-seconds", flags.drain_delay_seconds,
+                 "How long it first goes on taking calls, while it fails readiness")
+      ->check(CLI::Range(0, 86400));
+  app.add_option("--max-connection-age-seconds", flags.max_connection_age_seconds,
+                 "Clients are then asked to connect anew, and so find new replicas; 0 for never")
+      ->check(CLI::Range(0, 86400));
   AddChoice(app, "--log-level", {"debug", "info", "warning", "error"}, flags.log_level,
             "The least level that is logged");
   app.add_flag("--require-real", engine.require_real,
@@ -153,6 +160,7 @@ std::optional<int> ParseFlags(int argc, char** argv, Flags& flags) {
              "How often an idle GPU is checked");
   // Hidden: for `tercet`, and for tests.
   app.add_option("--local-socket", flags.local_socket)->group("");
+  app.add_option("--owner-socket", flags.owner_socket)->group("");
   app.add_option("--doctor", flags.doctor)->group("");
   app.add_option("--pull", flags.pull)->group("");
   app.add_flag("--doctor-requires-gpu", flags.require_gpu)->group("");
@@ -166,8 +174,8 @@ std::optional<int> ParseFlags(int argc, char** argv, Flags& flags) {
     if (engine.models.size() > 1 && std::ranges::count(engine.models, "none") > 0) {
       throw CLI::ValidationError("--model", "none cannot be given with other models");
     }
-    if (engine.store.find("://") != std::string::npos)
-      throw CLI::ValidationError("--store", "it must be a file's path");
+    if (engine.store.find("://") != std::string::npos && !IsPostgresUrl(engine.store))
+      throw CLI::ValidationError("--store", "it must be a file's path, or a postgresql:// URL");
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
   }
@@ -183,7 +191,8 @@ std::optional<int> ParseFlags(int argc, char** argv, Flags& flags) {
   std::set<std::string> seen = {"none"};
   std::erase_if(engine.models, [&](const std::string& spec) { return !seen.insert(spec).second; });
   engine.hub = HubOptions::FromEnvironment();
-  engine.load_on_first_use = flags.local_socket >= 0;
+  if (flags.local_socket >= 0) flags.owner_socket = flags.local_socket;
+  engine.load_on_first_use = flags.owner_socket >= 0;
   engine.opens_store = !engine.store.empty() && !engine.load_on_first_use && flags.doctor.empty();
   if (engine.store.empty()) engine.store = DefaultStore();
   return std::nullopt;

@@ -24,11 +24,14 @@ struct Flags {
   std::string http_listen = "off";
   Overflow http_overflow = Overflow::kRefuse;
   int local_socket = -1;  // If set, serve only this connection, for `tercet --local`.
+  int owner_socket = -1;  // If set, it is a private server, which ends when this closes.
   std::string doctor;  // "text" or "json" to report on the GPU and not serve, for `tercet doctor`.
   std::string pull;    // The same, to fetch the models, for `tercet pull`.
   bool require_gpu = false;  // Of the doctor.
   LogLevel log_level = LogLevel::kInfo;
   int drain_seconds = 25;
+  int drain_delay_seconds = 0;
+  int max_connection_age_seconds = 0;
   Limits limits;
   EngineOptions engine;
 };

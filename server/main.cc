@@ -95,8 +95,8 @@ void PrintWelcome(const std::string& address) {
 }
 
 absl::Status Serve(Flags flags) {
-  const bool local = flags.local_socket >= 0;
-  if (local) ExitWithOwner(flags.local_socket);
+  const bool local = flags.owner_socket >= 0;
+  if (local) ExitWithOwner(flags.owner_socket);
   sem_init(&stop_requested, 0, 0);
   Metrics metrics;
   std::atomic<const char*> why_not_ready = "starting";
@@ -148,6 +148,8 @@ absl::Status Serve(Flags flags) {
   while (sem_wait(&stop_requested) != 0) continue;
   why_not_ready = "draining";
   Log(LogLevel::kInfo, "draining");
+  // Clients and proxies learn only after a while that it is no longer ready.
+  if (!gpu_lost) std::this_thread::sleep_for(std::chrono::seconds(flags.drain_delay_seconds));
   // What a GPU had accepted can take the CPU far longer than a drain allows.
   const int cancelled =
       rpc->Drain(Clock::now() + std::chrono::seconds(flags.drain_seconds), gpu_lost);

@@ -63,7 +63,7 @@ CLI::App& AddCommand(CLI::App& app, const char* name, const char* help, const Co
   sub.add_option("--precision", arguments.precision, "The private server's precision")
       ->needs(local);
   sub.add_flag("--json", arguments.json, "Print one JSON object a line");
-  sub.add_option("--timeout", arguments.timeout, "Give up after this many seconds")
+  sub.add_option("--timeout", arguments.timeout, "Seconds that each call to the server may take")
       ->check(CLI::Range(0.001, 1e7).description(""));
   sub.callback([&] {
     arguments.run = [&](Client& client) { return Run(command, client, arguments.json); };

@@ -58,9 +58,13 @@ struct CollectionsCommand {
   std::string action = "list";
   Scope scope;
   std::vector<std::string> ids;
+  std::string to;
 };
 absl::StatusOr<ExitCode> Run(const CollectionsCommand& command, Client& client, bool json);
+absl::Status CopyCollections(const CollectionsCommand& command, Client& client, bool json);
 
+// The one of that name, or with no name all.
+absl::StatusOr<std::vector<v1::Collection>> Chosen(Client& client, const std::string& name);
 absl::StatusOr<v1::Collection> Describe(Client& client, const std::string& name);
 // An object that is still open.
 JsonObject CollectionToJson(const v1::Collection& collection);

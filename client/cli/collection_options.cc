@@ -131,13 +131,15 @@ void AddCluster(CLI::App& app, Arguments& arguments) {
 void AddCollections(CLI::App& app, Arguments& arguments) {
   CollectionsCommand& collections = arguments.collections;
   CLI::App& sub =
-      AddStoreCommand(app, "collections", "List, export or drop collections, or delete items",
+      AddStoreCommand(app, "collections", "List, export, copy or drop collections, or delete items",
                       collections, arguments);
   sub.add_option("action", collections.action, "What to do")
-      ->check(CLI::IsMember({"list", "describe", "export", "delete", "drop"}))
+      ->check(CLI::IsMember({"list", "describe", "export", "delete", "drop", "copy", "move"}))
       ->capture_default_str();
   sub.add_option("name", collections.scope.collection, "The collection")->check(CheckUtf8);
   sub.add_option("ids", collections.ids, "The items to delete")->check(CheckUtf8);
+  sub.add_option("--to", collections.to,
+                 "The store to copy or move to: a SQLite file, or a postgresql:// URL");
   AddFilter(sub, collections.scope);
 }
 

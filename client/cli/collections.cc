@@ -52,28 +52,25 @@ absl::Status Drop(const std::string& name, Client& client, bool json) {
 }
 
 absl::Status List(const std::string& name, Client& client, bool json) {
-  v1::ListCollectionsResponse all;
-  if (name.empty()) {
-    ASSIGN_OR_RETURN(all, client.ListCollections({}));
-  } else {
-    ASSIGN_OR_RETURN(*all.add_collections(), Describe(client, name));
-  }
-  for (const v1::Collection& one : all.collections())
+  ASSIGN_OR_RETURN(const std::vector<v1::Collection> all, Chosen(client, name));
+  for (const v1::Collection& one : all)
     json ? PrintRaw(CollectionToJson(one).Finish()) : Print(CollectionText(one));
-  if (all.collections().empty() && !json)
-    Print("There are no collections. `tercet index` makes one.");
+  if (all.empty() && !json) Print("There are no collections. `tercet index` makes one.");
   return absl::OkStatus();
 }
 
 absl::Status Act(const CollectionsCommand& command, Client& client, bool json) {
   const Scope& scope = command.scope;
-  if (command.action != "list" && scope.collection.empty())
+  const bool copies = command.action == "copy" || command.action == "move";
+  if (!copies && !command.to.empty()) return Invalid("only copy and move take --to");
+  if (command.action != "list" && !copies && scope.collection.empty())
     return Invalid(command.action, " needs a collection's name");
   if (command.action == "delete") return Delete(command, client, json);
   if (!command.ids.empty()) return Invalid("only delete takes ids");
   if (command.action == "export") return Export(scope, client);
   if (!scope.filter.empty() || !scope.paths.empty())
     return Invalid("only delete and export take --filter and --path");
+  if (copies) return CopyCollections(command, client, json);
   return command.action == "drop" ? Drop(scope.collection, client, json)
                                   : List(scope.collection, client, json);
 }
@@ -103,6 +100,15 @@ absl::StatusOr<v1::Collection> Describe(Client& client, const std::string& name)
   ASSIGN_OR_RETURN(const v1::DescribeCollectionResponse response,
                    client.DescribeCollection(request));
   return response.collection();
+}
+
+absl::StatusOr<std::vector<v1::Collection>> Chosen(Client& client, const std::string& name) {
+  if (!name.empty()) {
+    ASSIGN_OR_RETURN(v1::Collection one, Describe(client, name));
+    return std::vector{std::move(one)};
+  }
+  ASSIGN_OR_RETURN(const v1::ListCollectionsResponse all, client.ListCollections({}));
+  return std::vector(all.collections().begin(), all.collections().end());
 }
 
 JsonObject CollectionToJson(const v1::Collection& collection) {

@@ -11,6 +11,7 @@
 #include "base/file.h"
 #include "base/status.h"
 #include "client/cli/arguments.h"
+#include "client/cli/completion.h"
 #include "client/cli/output.h"
 #include "client/cpp/local_server.h"
 
@@ -245,6 +246,10 @@ int Main(int argc, char** argv) {
   AddBench(app, arguments);
   AddDoctor(app, arguments);
   AddCommand(app, "status", "Show the server's devices and models", arguments.status, arguments);
+  if (argc > 2 && std::string_view(argv[1]) == "--complete") {
+    PrintCompletions(app, std::span(argv + 2, argv + argc));
+    return kAllWell;
+  }
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -19,10 +19,13 @@ namespace {
 
 // Under every job's limit, and few enough that results start to flow early.
 constexpr int kItemsPerMessage = 1000;
+constexpr int kRetries = 4;
+constexpr size_t kMostRepeatedBytes = 1 << 20;
 
 grpc::ChannelArguments Arguments() {
   grpc::ChannelArguments arguments;
   arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);  // They keep a copy of all that was sent.
+  arguments.SetLoadBalancingPolicyName("round_robin");
   return arguments;
 }
 
@@ -186,7 +189,25 @@ absl::StatusOr<std::vector<v1::VerifyResult>> Client::Verify(const v1::VerifyOpt
       cases, [&](auto source, auto sink) { return Verify(options, source, sink); });
 }
 
+// If a replica goes, another takes the call. That needs a copy, so only small requests have it.
 absl::StatusOr<Client::Message> Client::Call(Message request) {
+  const std::string& name = request->GetDescriptor()->name();
+  const bool repeatable = connection_->local == nullptr && name != "CreateCollectionRequest" &&
+                          name != "DropCollectionRequest" &&
+                          request->ByteSizeLong() <= kMostRepeatedBytes;
+  for (int retry = 0; repeatable && retry < kRetries; ++retry) {
+    Message copy(request->New());
+    copy->CopyFrom(*request);
+    absl::StatusOr<Message> response = CallOnce(std::move(copy));
+    if (!absl::IsUnavailable(response.status()) ||
+        connection_->channel->GetState(false) == GRPC_CHANNEL_TRANSIENT_FAILURE)
+      return response;
+    std::this_thread::sleep_for(std::chrono::milliseconds(10 << retry));
+  }
+  return CallOnce(std::move(request));
+}
+
+absl::StatusOr<Client::Message> Client::CallOnce(Message request) {
   using Any = google::protobuf::Message;
   // The last that takes the request is the streaming form, if there is one.
   const google::protobuf::ServiceDescriptor& service =

@@ -36,11 +36,11 @@ class Client {
   template <typename Result>
   using Sink = std::function<void(Result)>;
 
-  // Connects on first use.
+  // Connects on first use. Calls take turns among the addresses that the name has.
   static std::unique_ptr<Client> Connect(const std::string& address);
 
   // Starts a private server, which opens no port and ends with the client.
-  // `program` is the path of tercetd, and `flags` are passed to it.
+  // `program` is the path of tercetd, or a name on PATH, and `flags` are passed to it.
   static absl::StatusOr<std::unique_ptr<Client>> StartLocal(const std::string& program,
                                                             const std::vector<std::string>& flags);
 
@@ -126,17 +126,19 @@ class Client {
 
   absl::StatusOr<v1::GetStatusResponse> GetStatus();
 
+  // Calls the method that the request, one of tercet.v1, is named for.
+  using Message = std::unique_ptr<google::protobuf::Message>;
+  absl::StatusOr<Message> Call(Message request);
+
  private:
   class Connection;
   explicit Client(std::unique_ptr<Connection> connection);
 
-  using Message = std::unique_ptr<google::protobuf::Message>;
-
-  // Calls the method that the request is named for.
-  absl::StatusOr<Message> Call(Message request);
+  absl::StatusOr<Message> CallOnce(Message request);
   template <typename Response, typename Request>
   absl::StatusOr<Response> Call(Request request) {
-    const absl::StatusOr<Message> response = Call(std::make_unique<Request>(std::move(request)));
+    const absl::StatusOr<Message> response =
+        Call(Message(std::make_unique<Request>(std::move(request))));
     if (!response.ok()) return response.status();
     return std::move(static_cast<Response&>(**response));
   }

@@ -35,7 +35,8 @@ absl::StatusOr<std::unique_ptr<LocalServer>> LocalServer::Start(
   posix_spawn_file_actions_adddup2(&actions, sockets[1],
                                    sockets[1]);  // Keeps it open in the child alone.
   pid_t process = 0;
-  const int error = posix_spawn(&process, program.c_str(), &actions, nullptr, argv.data(), environ);
+  const int error =
+      posix_spawnp(&process, program.c_str(), &actions, nullptr, argv.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
   close(sockets[1]);
   if (error == 0) return std::unique_ptr<LocalServer>(new LocalServer(process, sockets[0]));

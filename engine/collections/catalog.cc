@@ -46,6 +46,10 @@ void Catalog::Publish(const std::string& name, SharedSnapshot snapshot) {
 
 absl::Status Catalog::OpenStore(bool make) {
   if (store_ != nullptr) return absl::OkStatus();
+  if (shared()) {
+    ASSIGN_OR_RETURN(store_, OpenPostgresStore(path_));
+    return absl::OkStatus();
+  }
   if (path_.empty() && make)
     return absl::FailedPreconditionError(
         "the server has no home folder for its store; give it --store");
@@ -59,7 +63,16 @@ absl::Status Catalog::OpenStore(bool make) {
 
 absl::StatusOr<std::vector<CollectionInfo>> Catalog::List() {
   RETURN_IF_ERROR(OpenStore(false));
-  return store_ != nullptr ? store_->List() : std::vector<CollectionInfo>();
+  if (store_ == nullptr) return std::vector<CollectionInfo>();
+  ASSIGN_OR_RETURN(std::vector<CollectionInfo> all, store_->List());
+  // Another server may have dropped some.
+  const std::lock_guard lock(mutex_);
+  std::erase_if(loaded_, [&](const auto& entry) {
+    const auto found = std::ranges::lower_bound(all, entry.first, {}, &CollectionInfo::name);
+    return found == all.end() || found->name != entry.first ||
+           found->number != entry.second->info.number;
+  });
+  return all;
 }
 
 absl::StatusOr<CollectionInfo> Catalog::Describe(const std::string& name) {
@@ -76,8 +89,7 @@ absl::StatusOr<CollectionInfo> Catalog::Describe(const std::string& name) {
 absl::Status Catalog::Create(const CollectionInfo& info) {
   RETURN_IF_ERROR(OpenStore(true));
   const absl::Status existing = Describe(info.name).status();
-  if (existing.ok())
-    return absl::AlreadyExistsError(Cat("there is already a collection '", info.name, "'"));
+  if (existing.ok()) return NameIsTaken(info.name);
   return absl::IsNotFound(existing) ? store_->Create(info) : existing;
 }
 
@@ -95,8 +107,33 @@ void Catalog::BuildIndexes(const Snapshot& snapshot) const {
 }
 
 absl::StatusOr<SharedSnapshot> Catalog::Load(const std::string& name) {
-  if (SharedSnapshot loaded = Loaded(name)) return loaded;
+  SharedSnapshot snapshot = Loaded(name);
+  if (snapshot != nullptr && !shared()) return snapshot;
   ASSIGN_OR_RETURN(const CollectionInfo info, Describe(name));
+  if (snapshot = Loaded(name); snapshot != nullptr && snapshot->info.version == info.version)
+    return snapshot;
+  RETURN_IF_ERROR(store_->Hold(name, false, [&] { return CatchUp(name).status(); }));
+  return Loaded(name);
+}
+
+absl::StatusOr<SharedSnapshot> Catalog::CatchUp(const std::string& name) {
+  if (SharedSnapshot loaded = Loaded(name); loaded != nullptr && !shared()) return loaded;
+  ASSIGN_OR_RETURN(const CollectionInfo info, Describe(name));
+  const SharedSnapshot old = Loaded(name);
+  if (old == nullptr) return ReadWhole(info);
+  if (old->info.version == info.version) return old;
+  ASSIGN_OR_RETURN(const std::optional<Changes> changes,
+                   store_->ReadChanges(info, old->info.version));
+  if (!changes) return ReadWhole(info);
+  auto snapshot = std::make_shared<Snapshot>(old->After(changes->removed, changes->added));
+  if (snapshot->info.items != info.items) return ReadWhole(info);
+  snapshot->info = info;
+  BuildIndexes(*snapshot);
+  Publish(name, snapshot);
+  return snapshot;
+}
+
+absl::StatusOr<SharedSnapshot> Catalog::ReadWhole(const CollectionInfo& info) {
   auto snapshot = std::make_shared<Snapshot>(Snapshot{info, {}});
   // The records' memory serves for one segment after another.
   std::vector<Record> records;
@@ -122,33 +159,64 @@ absl::StatusOr<SharedSnapshot> Catalog::Load(const std::string& name) {
   records = std::vector<Record>();
   malloc_trim(0);
   BuildIndexes(*snapshot);
-  Publish(name, snapshot);
+  Publish(info.name, snapshot);
   return snapshot;
+}
+
+absl::StatusOr<int64_t> Catalog::Apply(const Snapshot& before, std::span<const std::string> removed,
+                                       std::span<const Record> added, SharedSnapshot& after) {
+  std::set<std::string_view> present;
+  for (const std::string& id : removed) {
+    if (before.Find(id)) present.insert(id);
+  }
+  if (present.empty() && added.empty()) return 0;
+  // First, since after the store's write nothing may fail.
+  auto next = std::make_shared<Snapshot>(before.After(removed, added));
+  ++next->info.version;
+  BuildIndexes(*next);
+  after = std::move(next);
+  RETURN_IF_ERROR(store_->Write(after->info, removed, added));
+  return std::ssize(present);
+}
+
+absl::StatusOr<int64_t> Catalog::Change(
+    const std::string& name,
+    absl::FunctionRef<absl::StatusOr<int64_t>(const Snapshot&, SharedSnapshot&)> write) {
+  // A long read is done before other servers have to wait.
+  if (Loaded(name) == nullptr) RETURN_IF_ERROR(Load(name).status());
+  SharedSnapshot after;
+  int64_t count = 0;
+  const absl::Status status = store_->Hold(name, true, [&] {
+    ASSIGN_OR_RETURN(const SharedSnapshot before, CatchUp(name));
+    ASSIGN_OR_RETURN(count, write(*before, after));
+    return absl::OkStatus();
+  });
+  // After some failures, only the store can tell whether the write took.
+  if (after != nullptr && !absl::IsResourceExhausted(status))
+    Publish(name, status.ok() ? std::move(after) : nullptr);
+  RETURN_IF_ERROR(status);
+  return count;
 }
 
 absl::StatusOr<int64_t> Catalog::Write(const CollectionInfo& expected,
                                        std::span<const std::string> removed,
                                        std::span<const Record> added) {
-  ASSIGN_OR_RETURN(const SharedSnapshot before, Load(expected.name));
-  if (!before->info.SameVectors(expected))
-    return absl::AbortedError(
-        Cat("the collection '", expected.name, "' was dropped and made anew during the call"));
-  std::set<std::string_view> present;
-  for (const std::string& id : removed) {
-    if (before->Find(id)) present.insert(id);
-  }
-  if (present.empty() && added.empty()) return 0;
-  // First, since after the store's write nothing may fail.
-  auto after = std::make_shared<const Snapshot>(before->After(removed, added));
-  BuildIndexes(*after);
-  const absl::Status status = store_->Write(after->info, removed, added);
-  if (status.ok()) Publish(expected.name, std::move(after));
-  // After some failures, only the store can tell whether the write took.
-  if (!status.ok() && !absl::IsResourceExhausted(status)) Publish(expected.name, nullptr);
-  RETURN_IF_ERROR(status);
+  absl::StatusOr<int64_t> count = Change(
+      expected.name, [&](const Snapshot& before, SharedSnapshot& after) -> absl::StatusOr<int64_t> {
+        if (before.info.SameVectors(expected)) return Apply(before, removed, added, after);
+        return absl::AbortedError(
+            Cat("the collection '", expected.name, "' was dropped and made anew during the call"));
+      });
   // A large batch leaves many times its size in freed buffers.
   if (added.size() * expected.dimensions > (1 << 20)) malloc_trim(0);
-  return std::ssize(present);
+  return count;
+}
+
+absl::StatusOr<int64_t> Catalog::Delete(
+    const std::string& name, absl::FunctionRef<std::vector<std::string>(const Snapshot&)> choose) {
+  return Change(name, [&](const Snapshot& before, SharedSnapshot& after) {
+    return Apply(before, choose(before), {}, after);
+  });
 }
 
 }  // namespace tercet

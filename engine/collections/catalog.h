@@ -31,6 +31,9 @@ class Catalog {
   // With `for_cpu`, it builds the int8 codes as it writes, so that no search waits for them.
   Catalog(std::string path, bool for_cpu) : path_(std::move(path)), for_cpu_(for_cpu) {}
 
+  // Whether other servers write to the store. Then only Load is sure to be current.
+  bool shared() const { return IsPostgresUrl(path_); }
+
   // Any thread may call these two. Null if the collection is not in memory.
   SharedSnapshot Loaded(const std::string& name) const;
   Usage usage() const;
@@ -47,9 +50,22 @@ class Catalog {
   absl::StatusOr<int64_t> Write(const CollectionInfo& expected,
                                 std::span<const std::string> removed,
                                 std::span<const Record> added);
+  // Deletes the ids that `choose` picks from the collection as it is, with no write in between.
+  absl::StatusOr<int64_t> Delete(
+      const std::string& name, absl::FunctionRef<std::vector<std::string>(const Snapshot&)> choose);
 
  private:
   absl::Status OpenStore(bool make);
+  // These are called while the store holds the collection.
+  absl::StatusOr<SharedSnapshot> CatchUp(const std::string& name);
+  absl::StatusOr<SharedSnapshot> ReadWhole(const CollectionInfo& info);
+  absl::StatusOr<int64_t> Apply(const Snapshot& before, std::span<const std::string> removed,
+                                std::span<const Record> added, SharedSnapshot& after);
+
+  // Holds the collection for `write`, and publishes the snapshot that it leaves, if any.
+  absl::StatusOr<int64_t> Change(
+      const std::string& name,
+      absl::FunctionRef<absl::StatusOr<int64_t>(const Snapshot&, SharedSnapshot&)> write);
   void BuildIndexes(const Snapshot& snapshot) const;
   void Publish(const std::string& name, SharedSnapshot snapshot);
 

@@ -94,7 +94,7 @@ Async<absl::StatusOr<T>> Collections::OnDisk(const CallOptions& options,
 Async<absl::StatusOr<SharedSnapshot>> Collections::Load(const std::string& name,
                                                         const CallOptions& options) {
   const SharedSnapshot loaded = catalog_.Loaded(name);
-  if (loaded != nullptr) co_return loaded;
+  if (loaded != nullptr && !catalog_.shared()) co_return loaded;
   co_return co_await OnDisk<SharedSnapshot>(options, [&] { return catalog_.Load(name); });
 }
 
@@ -204,13 +204,13 @@ Async<absl::StatusOr<int64_t>> Collections::Delete(const std::string& name,
   for (const std::string& id : ids) bytes += sizeof(std::string) + id.size();
   CO_ASSIGN_OR_RETURN(const auto ticket, workers_.admission.Admit("store", bytes));
   CO_ASSIGN_OR_RETURN(const Filter wanted, FilterOf(filter));
-  co_return co_await OnDisk<int64_t>(options, [&]() -> absl::StatusOr<int64_t> {
-    ASSIGN_OR_RETURN(const SharedSnapshot snapshot, catalog_.Load(name));
-    for (const Ref item : filter.empty() ? std::vector<Ref>() : snapshot->All()) {
+  const auto choose = [&](const Snapshot& snapshot) {
+    for (const Ref item : filter.empty() ? std::vector<Ref>() : snapshot.All()) {
       if (wanted.Matches(item.segment->fields(item.row))) ids.emplace_back(item.id());
     }
-    return catalog_.Write(snapshot->info, ids, {});
-  });
+    return std::move(ids);
+  };
+  co_return co_await OnDisk<int64_t>(options, [&] { return catalog_.Delete(name, choose); });
 }
 
 Async<absl::StatusOr<Page>> Collections::Export(const ExportRequest& request,

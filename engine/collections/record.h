@@ -41,6 +41,9 @@ struct CollectionInfo {
   std::string revision;
   size_t dimensions = 0;
   int64_t items = 0;
+  // A shared store sets these, so that a replica can tell whether its copy is current.
+  int64_t number = 0;   // It is never used again.
+  int64_t version = 0;  // Counts the writes.
 };
 
 }  // namespace tercet

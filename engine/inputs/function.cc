@@ -62,6 +62,10 @@ absl::StatusOr<const Type*> ReadType(Module& module, TypeReader& reader, Expr pa
   }
   ASSIGN_OR_RETURN(const Type* type,
                    annotation ? reader.Read(annotation) : reader.Infer(default_value));
+  if (Bounds bounds; module.ForeignName(default_value) == "Field") {
+    RETURN_IF_ERROR(ApplyMetadata(module, default_value, bounds).status());
+    type = reader.Narrowed(type, bounds);
+  }
   if (parameter.node()->field == Field::kVararg) return &reader.Add(Kind::kList, {type});
   if (parameter.node()->field != Field::kKwarg) return type;
   // Capitals, so that a key is unlikely to be a parameter's name.

@@ -18,6 +18,7 @@ constexpr int kAttempts = 50;
 constexpr int kMostDepth = 12;
 // A collection this long is filled by the counter-based generator, if it holds numbers.
 constexpr size_t kLarge = 300;
+constexpr int kEdgeBits[] = {8, 8, 8, 8, 8, 8, 8, 12, 13, 13, 13, 16};
 
 class CaseMaker {
  public:
@@ -118,7 +119,8 @@ class CaseMaker {
     value.real = value.type->builtin == "numpy.float32" ? static_cast<float>(real) : real;
   }
 
-  size_t Length(const Bounds& bounds, int depth) {
+  // `cheap` is for text, whose items cost little.
+  size_t Length(const Bounds& bounds, int depth, bool cheap) {
     const bool tiny = mood_.level == Mood::kTiny;
     const bool outer = depth == 0;
     const std::vector<mpz_class>& earlier = numbers_.remembered();
@@ -126,7 +128,8 @@ class CaseMaker {
     size_t length = 0;
     switch (dice_.Weighted({70, 100, 480, tiny ? 80 : 190, outer ? 60 : 8, outer ? 14 : 0,
                             outer ? 6 : 0, hints_.ints.empty() ? 0 : 70, earlier.empty() ? 0 : 60,
-                            lengths_.empty() ? 0 : 250, bounds.max_length <= 10'000 ? 80 : 0})) {
+                            lengths_.empty() ? 0 : 250, outer ? (cheap ? 16 : 4) : 0,
+                            bounds.max_length <= 10'000 ? 80 : 0})) {
       case 0: break;
       case 1: length = 1; break;
       case 2: length = dice_.Between(2, 5); break;
@@ -137,6 +140,9 @@ class CaseMaker {
       case 7: near = dice_.Pick(hints_.ints); break;
       case 8: near = dice_.Pick(earlier); break;
       case 9: length = dice_.Pick(lengths_); break;
+      case 10:  // Where a counter of 8 or 16 bits wraps, and a block or a buffer ends.
+        length = (size_t{1} << (cheap ? dice_.Pick(kEdgeBits) : 8)) + dice_.Between(-1, 1);
+        break;
       default: length = bounds.max_length;
     }
     if (near != 0)
@@ -158,7 +164,7 @@ class CaseMaker {
 
   void MakeText(Value& value, int depth) {
     const Bounds& bounds = value.type->bounds;
-    const size_t length = Length(bounds, std::min(depth, 1));
+    const size_t length = Length(bounds, std::min(depth, 1), true);
     const auto more = [&](size_t wanted) {
       if (value.type->kind == Kind::kBytes) return texts_.Bytes(wanted);
       return bounds.alphabet.empty() ? texts_.Text(wanted)
@@ -178,8 +184,8 @@ class CaseMaker {
   void MakeCollection(Value& value, int depth) {
     const Type& item = *value.type->items[0];
     const Kind kind = value.type->kind;
-    const size_t length =
-        item.least_size > 1000 ? value.type->bounds.min_length : Length(value.type->bounds, depth);
+    const size_t length = item.least_size > 1000 ? value.type->bounds.min_length
+                                                 : Length(value.type->bounds, depth, false);
     if (depth == 0 && !collections_.empty() && dice_.Percent(20) && Relate(value)) return;
     if (kind == Kind::kList && length >= kLarge && Fill(length, value)) return;
     const int repeats = kind == Kind::kList && dice_.Percent(40) ? dice_.Between(10, 90) : 0;

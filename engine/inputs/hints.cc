@@ -4,6 +4,8 @@
 #include <map>
 
 #include "base/number_text.h"
+#include "base/status.h"
+#include "base/utf8.h"
 #include "engine/inputs/value.h"
 
 namespace tercet::inputs {
@@ -51,6 +53,31 @@ std::string_view UseOf(const Module& module, Expr node) {
   return tests_truth ? "truth" : "";
 }
 
+void AddPattern(const Module& module, Expr call, Hints& hints) {
+  const std::vector<Expr> arguments = call.All(Field::kArgs);
+  if (call[Field::kFunc][Field::kValue].value() != "re" || arguments.empty()) return;
+  const std::optional<python::Literal> pattern = module.Evaluate(arguments[0]);
+  if (pattern && pattern->type == Tag::kStr && FindInvalidUtf8(pattern->value) == std::string::npos)
+    Keep(ToCodePoints(pattern->value).substr(0, 2 * kLongestText), hints.patterns);
+}
+
+// The name whose value `node` changes in place, if any.
+std::string_view MutatedBy(const Module& module, Expr node) {
+  constexpr std::string_view kMethods =
+      " add append appendleft clear discard extend insert pop popitem popleft remove reverse "
+      "setdefault sort update ";
+  const std::string_view called = node.Is(NodeKind::kCall) ? module.ForeignName(node) : "?";
+  Expr target;
+  if (node.tag() == Tag::kStore || node.tag() == Tag::kDel) target = node[Field::kValue];
+  if (kMethods.find(Cat(" ", called, " ")) != std::string_view::npos)
+    target = node[Field::kFunc][Field::kValue];
+  if ((called.starts_with("heap") || called.starts_with("insort")) && node[Field::kArgs])
+    target = node.All(Field::kArgs)[0];
+  while (target.Is(NodeKind::kSubscript) || target.Is(NodeKind::kAttribute))
+    target = target[Field::kValue];
+  return target.Is(NodeKind::kName) ? target.value() : "";
+}
+
 }  // namespace
 
 Hints FindHints(const Module& module, Expr function) {
@@ -74,6 +101,8 @@ Hints FindHints(const Module& module, Expr function) {
         hints.uses.emplace(use);
       if (node.Is(NodeKind::kName) && module.Find(node.value()) && seen.insert(node.value()).second)
         definitions.push_back(module.Find(node.value()));
+      if (node.Is(NodeKind::kCall)) AddPattern(module, node, hints);
+      if (i == 0) hints.mutated.emplace(MutatedBy(module, node));
       if (!node.Is(NodeKind::kConstant) && !node.Is(NodeKind::kBinOp)) continue;
       if (const std::optional<python::Literal> literal = module.Evaluate(node))
         AddConstant(*literal, hints);

@@ -16,8 +16,10 @@ namespace tercet::inputs {
 struct Hints {
   std::vector<mpz_class> ints;
   std::vector<double> floats;
-  std::vector<std::u32string> texts;  // Bytes too.
-  std::set<std::string> uses;         // See tercet.v1.ReferenceFunction.
+  std::vector<std::u32string> texts;     // Bytes too.
+  std::vector<std::u32string> patterns;  // Regular expressions.
+  std::set<std::string> mutated;         // The names whose values its own body seems to change.
+  std::set<std::string> uses;            // See tercet.v1.ReferenceFunction.
   // What it does with text.
   bool reads_numbers = false;
   bool heeds_case = false;

@@ -6,6 +6,7 @@
 #include "base/number_text.h"
 #include "base/utf8.h"
 #include "engine/inputs/odd_characters.h"
+#include "engine/inputs/patterns.h"
 #include "engine/inputs/value.h"
 
 namespace tercet::inputs {
@@ -17,10 +18,11 @@ enum TextWay : uint8_t {
   kOneToken,
   kTokens,
   kFromConstant,
-  kFromEarlier
+  kFromEarlier,
+  kFields
 };
-constexpr int kTextWeights[3][6] = {
-    {55, 0, 10, 10, 20, 15}, {8, 10, 14, 35, 25, 13}, {14, 16, 12, 32, 16, 12}};
+constexpr int kTextWeights[3][7] = {
+    {55, 0, 10, 10, 20, 15, 25}, {8, 10, 14, 30, 25, 13, 35}, {14, 16, 12, 32, 16, 12, 12}};
 
 enum TokenWay : uint8_t { kWord, kNumber, kConstant, kEarlier, kOddRun, kNothing };
 constexpr int kTokenWeights[3][6] = {
@@ -140,8 +142,54 @@ std::u32string Texts::Variant(std::u32string text) {
   }
 }
 
+// A count or a width that the source names, since formats are checked by them.
+int Texts::SmallConstant(int most) {
+  for (int attempt = 0; attempt < 3 && !hints_.ints.empty(); ++attempt) {
+    const mpz_class& constant = dice_.Pick(hints_.ints);
+    if (constant > 1 && constant <= most && dice_.Percent(85))
+      return static_cast<int>(constant.get_si());
+  }
+  return dice_.Between(1, std::min(most, 5));
+}
+
+// Fields of one kind, as in dates, addresses, versions, codes and quantities with units.
+std::u32string Texts::Fields() {
+  constexpr std::u32string_view kDigits = U"0123456789abcdefABCDEF";
+  const auto constant = [&] { return hints_.texts.empty() ? U"" : dice_.Pick(hints_.texts); };
+  const int kind = dice_.Weighted({40, 25, 15, 15, hints_.texts.empty() ? 0 : 30});
+  const std::u32string separator =
+      kind == 1 || kind == 2 || (kind == 3 && dice_.Percent(70)) ? U"" : Separator();
+  std::u32string text = dice_.Percent(kind == 2 ? 60 : 15) ? constant() : U"";
+  const std::u32string prefix = text;
+  const int width = kind == 0 && dice_.Percent(25) ? SmallConstant(4) : 0;
+  int count = SmallConstant(kind == 1 || kind == 2 ? 40 : 8);
+  if (!prefix.empty() && dice_.Percent(40)) count -= static_cast<int>(prefix.size());
+  for (int i = 0; i < count; ++i) {
+    std::u32string field = kind == 4 ? constant() : U"";
+    if (kind == 1 || kind == 2) field = {kDigits[dice_.Below(kind == 1 ? 10 : kDigits.size())]};
+    if (kind == 0 || kind == 3)
+      field =
+          ToCodePoints(dice_.Percent(70) ? std::to_string(dice_.Below(dice_.Percent(60) ? 13 : 300))
+                                         : mpz_class(abs(numbers_.Int(0, UINT32_MAX))).get_str());
+    while (std::ssize(field) < width) field.insert(field.begin(), '0');
+    text += (i > 0 ? separator : U"") + field + (kind == 3 ? constant() : U"");
+  }
+  if (text.size() == prefix.size() || dice_.Percent(65)) return text;
+  // What one parser of numbers takes and another refuses.
+  text[prefix.size() + dice_.Below(text.size() - prefix.size())] =
+      dice_.Pick(std::u32string_view(U"++--0 _"));
+  return text;
+}
+
 std::u32string Texts::Text(size_t length) {
   if (length == 0) return {};
+  if (!hints_.patterns.empty() && dice_.Percent(45)) {
+    std::u32string sample = SampleOfPattern(dice_.Pick(hints_.patterns), dice_);
+    if (dice_.Percent(25))
+      sample += (dice_.Percent(50) ? Separator() : U"") +
+                SampleOfPattern(dice_.Pick(hints_.patterns), dice_);
+    return dice_.Percent(70) ? sample : Variant(sample);
+  }
   if (hints_.reads_numbers && dice_.Percent(15)) return Number();
   const int way = mood_.Way(dice_, kTextWeights, way_);
   std::u32string text;
@@ -151,8 +199,13 @@ std::u32string Texts::Text(size_t length) {
     for (int left = few_.empty() ? 1 + dice_.Weighted({2, 4, 3}) : 0; left > 0; --left)
       few_.push_back(Character());
     while (text.size() < length) text.push_back(dice_.Pick(few_));
+  } else if (way == kFields && length <= 70) {
+    return Fields();
   } else if (way == kFromConstant && !hints_.texts.empty()) {
-    text = Variant(dice_.Pick(hints_.texts));
+    // One constant may also run into another, as an escape does that is escaped again.
+    const std::u32string& other = dice_.Pick(hints_.texts);
+    text = dice_.Pick(hints_.texts);
+    text = dice_.Percent(25) ? text + other.substr(dice_.Below(2)) : Variant(text);
   } else if (way == kFromEarlier && !texts_.empty()) {
     text = Variant(dice_.Pick(texts_));
   } else if (way == kTokens || length > 16) {
@@ -176,7 +229,7 @@ std::u32string Texts::Bytes(size_t length) {
   // The ends of signed bytes, and what UTF-8 forbids.
   constexpr char32_t kEdges[] = {0, 0, 1, 0x7F, 0x80, 0xBF, 0xC0, 0xED, 0xF4, 0xFE, 0xFF, 0xFF};
   std::u32string bytes;
-  const int way = dice_.Weighted({35, 20, 10, 35});
+  const int way = dice_.Weighted({30, 15, length > 200 ? 60 : 10, length > 200 ? 10 : 35});
   if (way < 3) {
     const char32_t same = dice_.Pick(kEdges);
     while (bytes.size() < length)

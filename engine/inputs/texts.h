@@ -33,6 +33,8 @@ class Texts {
   std::u32string Separator();
   std::u32string Word();
   std::u32string Number();
+  std::u32string Fields();
+  int SmallConstant(int most);
   std::u32string Variant(std::u32string text);
   char32_t Character();
   char32_t Odd();

@@ -116,6 +116,12 @@ const Type* TypeReader::ReadScalar(std::string_view name) {
   if (IsOneOf(name, {"bytes", "ByteString"})) return &Add(Kind::kBytes);
   if (name == "bytearray") return &Add(Kind::kBytes, {}, name);
   if (IsOneOf(name, {"float32", "float64"})) return &Add(Kind::kFloat, {}, Cat("numpy.", name));
+  // These are pydantic's.
+  if (IsOneOf(name, {"PositiveInt", "NonNegativeInt"}))
+    return Narrowed(ReadScalar("int"), {.least = name[0] == 'P' ? 1 : 0});
+  if (IsOneOf(name, {"PositiveFloat", "NonNegativeFloat"}))
+    return Narrowed(ReadScalar("float"),
+                    {.low = name[0] == 'P' ? std::nextafter(0, 1) : 0, .nan = false});
   if (!IsOneOf(name, {"int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64"}))
     return nullptr;
   const bool is_signed = name[0] == 'i';

@@ -44,6 +44,9 @@ void ToProto(const inputs::Function& function, v1::ReferenceFunction& out) {
   }
   out.set_arguments(function.arguments->index);
   if (function.returns != nullptr) out.set_returns(function.returns->index);
+  for (const std::string& name : function.arguments->keys) {
+    if (function.hints.mutated.contains(name)) out.add_mutated(name);
+  }
   out.mutable_uses()->Add(function.hints.uses.begin(), function.hints.uses.end());
 }
 

@@ -35,6 +35,10 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(const Flags& flags, 
       static_cast<int>(std::min<size_t>(4 * flags.limits.message_bytes, INT_MAX)));
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT,
                              0);  // Or two servers would share a port, unnoticed.
+  // With no limit on the grace, calls under way go on to their end.
+  if (flags.max_connection_age_seconds > 0)
+    builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_AGE_MS,
+                               flags.max_connection_age_seconds * 1000);
   int port = 0;
   if (flags.local_socket < 0)
     builder.AddListeningPort(flags.listen, grpc::InsecureServerCredentials(), &port);

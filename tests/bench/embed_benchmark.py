@@ -23,7 +23,7 @@ from timing import keep_freed_memory, race, timed
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from reference.real_code import library_functions, package_functions  # noqa: E402
 from support.golden import cosine  # noqa: E402
-from support.programs import BUILD, Server, embed, tokenize  # noqa: E402
+from support.programs import BUILD, ROOT, Server, embed, tokenize  # noqa: E402
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 GRANITE = "ibm-granite/granite-embedding-small-english-r2"
@@ -175,9 +175,34 @@ def bench_static(options, folder):
     )
 
 
+def bench_python_client(options, folder):
+    from reference.static_model import write_static_model
+
+    sys.path.insert(0, str(ROOT / "client/python"))
+    from tercet import Client
+
+    texts = library_functions(10_000)
+    with (
+        tercet(folder, "--model", write_static_model(folder / "static")) as (server, ours),
+        Client(server.address) as client,
+    ):
+        in_python = timed(lambda: client.embed(texts))
+        race(
+            "10,000 static embeddings from Python",
+            len(texts),
+            "texts",
+            in_python,
+            "from C++",
+            partial(ours, "embed", texts),
+            options.rounds,
+        )
+        replies = embed(texts[-500:], "--server", server.address)
+        assert np.array_equal(client.embed(texts)[-500:], np.float32([reply["embedding"] for reply in replies]))
+
+
 def main():
     jobs = {name: lambda *given, name=name: bench_minilm(*given, name) for name in ("fp32", "int8")}
-    jobs |= {"tokenizers": bench_tokenizers, "static": bench_static}
+    jobs |= {"tokenizers": bench_tokenizers, "static": bench_static, "python": bench_python_client}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=jobs, action="append")
     parser.add_argument("--rounds", type=int, default=5)

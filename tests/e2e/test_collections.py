@@ -29,8 +29,8 @@ def serve(store, *flags, device="cpu", **options):
 
 
 @pytest.fixture(scope="module")
-def calls(tmp_path_factory):
-    with serve(tmp_path_factory.mktemp("store") / "s.db", "--model=mock:static") as server:
+def calls(new_store):
+    with serve(new_store(), "--model=mock:static") as server:
         yield rpc.Whole(server)
 
 
@@ -109,10 +109,10 @@ class Model:
 
 
 @pytest.mark.parametrize(("device", "seed"), [("cpu", 0), ("cpu", 1), ("cuda-sim", 2)])
-def test_random_operations_agree_with_a_model_across_restarts(tmp_path, device, seed):
-    model = Model(seed)
+def test_random_operations_agree_with_a_model_across_restarts(new_store, device, seed):
+    model, store = Model(seed), new_store()
     for start in range(3):
-        with serve(tmp_path / "s.db", device=device) as server:
+        with serve(store, device=device) as server:
             calls = rpc.Whole(server)
             if start == 0:
                 calls.CreateCollection(collection="c", dimensions=12)

@@ -119,12 +119,27 @@ def test_a_table_reads_the_same_however_it_is_saved(tmp_path, text):
         ('x,y\nnan,True\n-inf,5" nail\n', 'x,y\nNaN,true\n-Infinity,"5"" nail"\n', [], 2),
         ("k,v\na,1\nb,2\n", "k,v\nb,2\na,1\n", ["--key=k"], 2),
         ("x,y\n007,a\n", "x,y\n7,a\n", [], None),
+        ("x,y\n12e4567,a\n", "x,y\n98e7654,a\n", [], None),
+        ("a,b\n1,2,\n", "b,a\n1,2,\n", [], None),
+        ("x,y\n,\n", "x,y\n,1\n", ["--keep-empty-rows"], None),
+        ('x\n""\n', "x\n1\n", [], None),
+        ("k,v\n1,a\n", "k,v\n1.0,a\n", ["--key=k"], 1),
+        ('a\tb\n"x\t5" pipe\n', 'a,b\n"""x","5"" pipe"\n', [], 1),
         ("x,y\na ,1\n", "x,y\na,1\n", [], None),
     ],
 )
 def test_cells(tmp_path, expected, actual, flags, cases):
     summary = compare(*pair(tmp_path, ".csv", expected, actual), *flags, expect=0 if cases else 1)[-1]
     assert summary["actual_cases"] == (cases or 1)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("ann,X\nbo,3,late\ncy,4,late\n", "1: the row has 2 cells"), ("ann,X\nbo,a,b\ncy,c,d\n", "may be titles or data")],
+)
+def test_data_is_never_dropped_as_a_title(tmp_path, text, message):
+    done = run("tercet", "compare", *pair(tmp_path, ".csv", text, text.replace("X", "Y")), "--local")
+    assert done.returncode == 2 and message in done.stderr
 
 
 def test_columns_are_joined_by_name(tmp_path):

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import sys
 import unicodedata
 
@@ -65,6 +66,18 @@ def test_arguments_are_related_and_collections_long_or_repetitive(rpc):
     assert sum(1 < len(a) < len(b) and a in b for *_, a, b in cases) > 10
     assert sum(len(set(xs)) < len(xs) / 2 for xs, *_ in cases) > 50
     assert max(len(xs) for xs, *_ in cases) > 1000
+
+
+def test_text_gets_past_patterns_and_formats(rpc):
+    pattern = r"^(?P<day>\d{4}-\d\d)(?:T[0-2a-c]+|\.x?)$"
+    assert sum(bool(re.match(pattern, x)) for x in firsts(rpc, "str", body=f"re.match(r'{pattern}', x)")) > 300
+    fields = firsts(rpc, "str", body="return len(x.split(':')) == 6")
+    assert sum(bool(re.fullmatch(r"\d+(:\d+){5}", x)) for x in fields) > 10
+
+
+def test_pydantics_bounds_are_kept(rpc):
+    cases = generate(rpc, "def f(a: PositiveInt, b: int = Field(1, ge=0)): pass")
+    assert [min(column) for column in zip(*cases, strict=True)] == [1, 0]
 
 
 def test_defaults_are_used(rpc):

@@ -190,11 +190,33 @@ def test_verdicts_counts_and_junit(pair, tmp_path):
 
 def test_mutation_is_compared_if_the_port_reports_it(pair):
     reference = "def f(xs: list[int]) -> None:\n    xs.sort()"
-    assert verify(*pair(reference, "f = lambda xs: None"), expect=0)
+    assert "changes its arguments" in verify(*pair(reference, "f = lambda xs: None"), expect=0)["f"]["notes"][0]
     loop = LOOP.replace("**reply", '**reply, "args": request["args"]')
     assert verify(*pair(reference, "f = list.sort", loop), expect=0)
     finding = only_finding(verify(*pair(reference, "f = lambda xs: None", loop), expect=1)["f"])
     assert (finding["kind"], finding["path"], len(finding["args"][0])) == ("mutation", "$[0][0]", 2)
+
+
+def test_what_could_mislead_is_said(pair):
+    reference = """
+        def constant(s: str): return s[::-1].encode().hex() == "00112233"
+        def stateful(x: int): return x
+        def root(x: float): return x ** 0.5 if x == -4 else 0
+        def deep(n: int): return n > 0 and deep(n - 1) + 1
+    """
+    port = "seen = []; stateful = lambda x: seen.append(x) or x + (len(seen) > 300); root = lambda x: 0\n"
+    reports = verify(
+        *pair(reference, port + "constant = lambda s: False; deep = lambda n: n > 0 and n % 512"), expect=1
+    )
+    assert "only ever returned false" in reports["constant"]["notes"][0]
+    assert reports["stateful"]["findings"][0]["cause"].startswith("state or chance")
+    assert (only_finding(reports["root"])["args"], only_finding(reports["deep"])["args"]) == ([-4.0], [512])
+
+
+def test_a_port_that_does_not_flush_is_told_so(pair):
+    reference, port = pair(DOUBLE, "f = lambda x: 2 * x", LOOP.replace(", flush=True", ""))
+    done = run("tercet", "verify", reference, "--local", "--port", f"PYTHONUNBUFFERED= {port}", "--case-timeout=0.2")
+    assert done.returncode != 0 and "flush" in done.stdout + done.stderr
 
 
 def test_sets_have_no_order_and_keys_only_on_request(pair):

@@ -35,6 +35,12 @@ def test_the_adapters_carry_every_value_intact(identities, build):
     assert [report["matched"] for name, report in reports.items() if name != "Ge"] == [2000] * 10
 
 
+def test_a_function_that_changes_its_argument_takes_it_by_reference(tmp_path):
+    (tmp_path / "r.py").write_text("def f(xs: list[int], ys: list[int]) -> int:\n    return xs.pop() + len(ys)")
+    stubs = (scaffold(tmp_path / "r.py", tmp_path) / "src/port.rs").read_text()
+    assert "pub fn f(xs: &mut Vec<i64>, ys: Vec<i64>) -> i64 {" in stubs
+
+
 def test_scaffolding_again_keeps_the_users_work(tmp_path):
     crate = scaffold(PLANTED / "reference.py", tmp_path)
     assert "pub fn fill_gaps(readings: &mut Vec<Option<i64>>) {" in (crate / "src/port.rs").read_text()

@@ -1,8 +1,9 @@
-"""The SQLite store under crashes, full disks and damage."""
+"""The stores under crashes, full disks and damage."""
 
 import contextlib
 import json
 import lzma
+import os
 import random
 import resource
 import sqlite3
@@ -34,13 +35,15 @@ def store(tmp_path):
     return tmp_path / "new/s.db"
 
 
-def test_a_hundred_kills_during_writes_lose_nothing_acknowledged(tmp_path):
+def test_a_hundred_kills_during_writes_lose_nothing_acknowledged(new_store):
+    store = new_store()
     rng, acknowledged, sent, torn = random.Random(0), {}, {}, 0
     for round in range(101):
-        with Server(*FLAGS, "--store", tmp_path / "s.db") as server:
+        with Server(*FLAGS, "--store", store) as server:
             calls = rpc.Whole(server)
             if round == 0:
                 calls.CreateCollection(collection="c", dimensions=100)
+            calls.Delete(collection="c", ids=["none"])  # It waits for the commit of a server that has died.
             held = {item.id: (item.text, item.vector) for item in exported(calls, "c")}
             assert held in (acknowledged, sent)
             acknowledged = held
@@ -59,8 +62,8 @@ def test_a_hundred_kills_during_writes_lose_nothing_acknowledged(tmp_path):
                     acknowledged = sent
             killer.join()
             server.process.wait()
-        torn += (tmp_path / "s.db-journal").exists()
-    assert torn > 0 and len(acknowledged) > 1000
+        torn += os.path.exists(f"{store}-journal")
+    assert (torn > 0 or "://" in str(store)) and len(acknowledged) > 1000
 
 
 def test_a_full_disk_refuses_the_write_and_loses_nothing(store):

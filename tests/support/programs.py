@@ -5,6 +5,7 @@ import os
 import queue
 import re
 import signal
+import socket
 import subprocess
 import threading
 import time
@@ -29,6 +30,11 @@ def write_files(root, files):
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(text)
     return root
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
 
 
 def wait_until(condition):
@@ -64,7 +70,9 @@ class Server:
     """A tercetd on free loopback ports."""
 
     def __init__(self, *flags, env=None, program=BUILD / "bin/tercetd"):
-        command = [program, "--listen=127.0.0.1:0", "--metrics-listen=127.0.0.1:0", *map(str, flags)]
+        named = {str(flag).split("=")[0] for flag in flags}
+        ports = [f"{name}=127.0.0.1:0" for name in ("--listen", "--metrics-listen") if name not in named]
+        command = [program, *ports, *map(str, flags)]
         self.process = subprocess.Popen(
             command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, env=environment(env)
         )

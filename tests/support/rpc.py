@@ -6,20 +6,18 @@ import importlib
 import queue
 import shutil
 import subprocess
-import sys
 import tempfile
 
 import grpc
+import tercet.v1
 from support.programs import ROOT
 
 _folder = tempfile.mkdtemp()
 atexit.register(shutil.rmtree, _folder)
 _plugin = f"--plugin=protoc-gen-grpc={shutil.which('grpc_python_plugin')}"
 _protos = sorted((ROOT / "proto/tercet/v1").glob("*.proto"))
-subprocess.run(
-    ["protoc", f"-I{ROOT / 'proto'}", f"--python_out={_folder}", f"--grpc_out={_folder}", _plugin, *_protos], check=True
-)
-sys.path.insert(0, _folder)
+subprocess.run(["protoc", f"-I{ROOT / 'proto'}", f"--grpc_out={_folder}", _plugin, *_protos], check=True)
+tercet.v1.__path__.append(f"{_folder}/tercet/v1")  # The client's package has the messages, but no stubs.
 
 parse_pb2, embed_pb2, verify_pb2, execution_pb2 = (
     importlib.import_module(f"tercet.v1.{name}_pb2") for name in ("parse", "embed", "verify", "execution")

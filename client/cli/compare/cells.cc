@@ -1,12 +1,14 @@
 #include "client/cli/compare/cells.h"
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
 #include "base/json_writer.h"
+#include "base/number_text.h"
 #include "base/status.h"
 
 namespace tercet::cli {
@@ -53,6 +55,10 @@ std::optional<std::string> ReadNumber(std::string_view cell, char mark) {
     if (exponent.empty()) return std::nullopt;
     json += exponent;
   }
+  // A hash, such as 12e4567.
+  if (json.find('e') != std::string::npos &&
+      (!std::isfinite(ParseDouble(json)) || json.size() - json.find('e') > 5))
+    return std::nullopt;
   if (json == "-0") json += ".0";  // As C and Rust print the float.
   return cell.empty() ? std::optional(json) : std::nullopt;
 }

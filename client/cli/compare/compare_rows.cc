@@ -38,7 +38,9 @@ class Rows {
     if (is_table_) {
       const size_t column =
           std::ranges::find(document_.table.columns, key) - document_.table.columns.begin();
-      return column < document_.table.columns.size() ? document_.table.rows[i].cells[column] : "";
+      const std::string cell =
+          column < document_.table.columns.size() ? document_.table.rows[i].cells[column] : "";
+      return cell.substr(0, cell.size() - (cell.ends_with(".0") ? 2 : 0));
     }
     ASSIGN_OR_RETURN(const JsonDocument row,
                      Annotate(JsonDocument::Parse(document_.values[i].text), Place(i)));
@@ -75,8 +77,13 @@ absl::Status ReadKeys(const CompareCommand& command, const Rows (&rows)[2],
                  "; give every row one, or use another --key, or --by-position");
 }
 
-void PairColumns(const Comparing& comparing, Rows (&rows)[2]) {
+absl::Status PairColumns(const Comparing& comparing, Rows (&rows)[2]) {
   const Table* const tables[] = {&comparing.sides[0]->table, &comparing.sides[1]->table};
+  if (!tables[0]->doubtful_title.empty() && !tables[1]->doubtful_title.empty() &&
+      tables[0]->doubtful_title != tables[1]->doubtful_title)
+    return Invalid(
+        "the first rows of ", comparing.sides[0]->path, " and ", comparing.sides[1]->path,
+        " differ, and may be titles or data; put a blank line below a title, or fill in the rows");
   const Pairing pairing = PairByKey(tables[0]->columns, tables[1]->columns);
   AddProblems(comparing, pairing, [&](int side, size_t i) {
     return CaseLabel{"column", JsonString(tables[side]->columns[i])};
@@ -90,7 +97,12 @@ void PairColumns(const Comparing& comparing, Rows (&rows)[2]) {
     if (const int titles = tables[side]->title_lines; titles > 0)
       PrintError(Cat(comparing.sides[side]->path, ": took ", Count(titles, "row"),
                      " above the header for a title, which is not compared"));
+    if (const int empty = tables[side]->empty_rows; empty > 0)
+      PrintError(
+          Cat(comparing.sides[side]->path, ": took ", Count(empty, "row"),
+              " of empty cells for blank; if they are missing values, add --keep-empty-rows"));
   }
+  return absl::OkStatus();
 }
 
 // Puts the file and the line in place of the field that the server names.
@@ -110,7 +122,7 @@ absl::Status CompareRows(const Comparing& comparing) {
   Rows rows[] = {Rows(*sides[0]), Rows(*sides[1])};
   v1::VerifyOptions options = command.options;
   if (sides[0]->kind == Document::kTable) {
-    PairColumns(comparing, rows);
+    RETURN_IF_ERROR(PairColumns(comparing, rows));
     // A table has no types: one program writes 1.0 where another writes 1.
     if (!options.has_check_types()) options.set_check_types(false);
   }

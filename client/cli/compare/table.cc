@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_join.h"
 #include "base/status.h"
 #include "client/cli/compare/cells.h"
 
@@ -27,13 +28,15 @@ struct Splitting {
   bool in_row = false;
 };
 
-// A lenient reading is only for finding the delimiter.
-absl::StatusOr<std::vector<TableRow>> Split(std::string_view text, char delimiter, bool strict,
+enum class Quoting : uint8_t { kStrict, kLenient, kNone };
+
+absl::StatusOr<std::vector<TableRow>> Split(std::string_view text, char delimiter, Quoting quoting,
                                             size_t most_rows) {
   csv_parser parser;
-  csv_init(&parser, strict ? CSV_STRICT | CSV_STRICT_FINI : 0);
+  csv_init(&parser, quoting == Quoting::kStrict ? CSV_STRICT | CSV_STRICT_FINI : 0);
   const std::unique_ptr<csv_parser, void (*)(csv_parser*)> owner(&parser, csv_free);
   csv_set_delim(&parser, delimiter);
+  if (quoting == Quoting::kNone) csv_set_quote(&parser, 0);
   csv_set_blk_size(&parser, 1 << 16);
   csv_set_space_func(&parser, [](unsigned char /*c*/) { return 0; });  // They are part of the text.
   const auto on_cell = [](void* data, size_t size, void* state) {
@@ -42,7 +45,9 @@ absl::StatusOr<std::vector<TableRow>> Split(std::string_view text, char delimite
   };
   const auto on_row = [](int /*ending*/, void* state) {
     auto& splitting = *static_cast<Splitting*>(state);
-    if (FilledCells(splitting.open) > 0) splitting.rows.push_back(splitting.open);
+    const std::vector<std::string>& cells = splitting.open.cells;
+    if (cells.size() > 1 || cells[0].empty() || FilledCells(splitting.open) > 0)
+      splitting.rows.push_back(splitting.open);
     splitting.open.cells.clear();
     splitting.in_row = false;
   };
@@ -92,7 +97,7 @@ char FindDelimiter(std::string_view text, const TableOptions& options) {
   size_t best_rows = 0;
   for (const char delimiter : {'\t', ';', '|', ','}) {
     const std::vector<TableRow> rows =
-        Split(text, delimiter, false, kSampleRows).value_or(std::vector<TableRow>());
+        Split(text, delimiter, Quoting::kLenient, kSampleRows).value_or(std::vector<TableRow>());
     const auto [width, count] = UsualWidth(rows);
     if (width < 2 || count <= best_rows) continue;
     const bool unquoted_decimals =
@@ -116,6 +121,11 @@ bool IsHeader(const TableRow& row) {
          std::ranges::none_of(row.cells, is_fraction);
 }
 
+bool IsSetApart(const std::vector<TableRow>& rows, size_t header) {
+  return rows[header].line > rows[header - 1].line + 1;
+}
+
+// Short rows are a title only above what can only be a header.
 size_t CountTitleRows(const std::vector<TableRow>& rows, size_t width) {
   const auto is_title = [&](const TableRow& row) {
     const bool lone = FilledCells(row) == 1 && !Trimmed(row.cells[0]).empty();
@@ -123,14 +133,28 @@ size_t CountTitleRows(const std::vector<TableRow>& rows, size_t width) {
   };
   size_t count = std::ranges::find_if_not(rows, is_title) - rows.begin();
   if (count == rows.size()) return 0;
+  if (count > 0 && rows[count - 1].cells.size() > 1 && !IsSetApart(rows, count) &&
+      std::ranges::any_of(rows[count].cells, IsNumber))
+    return 0;
   // In one column, only the blank line below it sets a title apart.
   for (size_t i = 1;
        width == 1 && i < std::min<size_t>(rows.size() - 1, 5) && !IsNumber(rows[i].cells[0]); ++i) {
-    if (rows[i].line > rows[i - 1].line + 1 && rows[i + 1].line == rows[i].line + 1 &&
+    if (IsSetApart(rows, i) && rows[i + 1].line == rows[i].line + 1 &&
         IsNumber(rows[i + 1].cells[0]))
       count = i;
   }
   return count;
+}
+
+// A row of only delimiters is a spreadsheet's blank row, or a program's row of missing values.
+// Only a program writes a lone "". Returns how many were dropped below the first row.
+int DropEmptyRows(std::vector<TableRow>& rows, bool keep) {
+  const auto is_empty = [](const TableRow& row) { return FilledCells(row) == 0; };
+  const auto is_doubtful = [&](const TableRow& row) {
+    return !keep && row.cells.size() > 1 && is_empty(row);
+  };
+  rows.erase(rows.begin(), std::ranges::find_if_not(rows, is_empty));
+  return static_cast<int>(std::erase_if(rows, is_doubtful));
 }
 
 std::vector<std::string> NameColumns(const TableRow* header, size_t width) {
@@ -157,26 +181,31 @@ absl::StatusOr<Table> ReadTable(std::string_view text, const TableOptions& given
     text.remove_prefix(5);
   }
   const char delimiter = FindDelimiter(text, options);
-  absl::StatusOr<std::vector<TableRow>> rows = Split(text, delimiter, true, SIZE_MAX);
+  absl::StatusOr<std::vector<TableRow>> rows = Split(text, delimiter, Quoting::kStrict, SIZE_MAX);
   // An inch mark, as in 5" nail, is harmless unless it begins a cell.
   if (!rows.ok() && !text.starts_with('"') &&
       text.find(std::string{delimiter, '"'}) == std::string_view::npos &&
       text.find("\n\"") == std::string_view::npos)
-    rows = Split(text, delimiter, false, SIZE_MAX);
+    rows = Split(text, delimiter, Quoting::kLenient, SIZE_MAX);
+  // Plain TSV has no quoting at all.
+  if (!rows.ok() && delimiter == '\t') rows = Split(text, delimiter, Quoting::kNone, SIZE_MAX);
   RETURN_IF_ERROR(rows.status());
   Table table;
+  table.empty_rows = DropEmptyRows(*rows, options.keep_empty_rows);
   if (rows->empty()) return table;
-  size_t width = UsualWidth(*rows).first;
-  const size_t titles = CountTitleRows(*rows, width);
-  table.title_lines = static_cast<int>(titles);
-  rows->erase(rows->begin(), rows->begin() + table.title_lines);
   size_t used = 1;  // Spreadsheets pad rows with empty cells.
   for (const TableRow& row : *rows) {
     size_t length = row.cells.size();
-    while (Trimmed(row.cells[length - 1]).empty()) --length;
+    while (length > 0 && Trimmed(row.cells[length - 1]).empty()) --length;
     used = std::max(used, length);
   }
-  width = std::min(width, used);
+  const size_t width = std::min(UsualWidth(*rows).first, used);
+  table.title_lines = static_cast<int>(CountTitleRows(*rows, width));
+  for (int i = 0; i < table.title_lines; ++i) {
+    if ((*rows)[i].cells.size() > 1 && !IsSetApart(*rows, table.title_lines))
+      table.doubtful_title += Cat(absl::StrJoin((*rows)[i].cells, ","), "\n");
+  }
+  rows->erase(rows->begin(), rows->begin() + table.title_lines);
   for (TableRow& row : *rows) {
     const size_t filled = FilledCells(row);
     const size_t cells = row.cells.size();

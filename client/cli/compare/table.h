@@ -15,6 +15,7 @@ namespace tercet::cli {
 struct TableOptions {
   std::string delimiter;  // One character, or "tab".
   std::string decimal;    // "point" or "comma".
+  bool keep_empty_rows = false;
 };
 
 struct TableRow {
@@ -24,6 +25,8 @@ struct TableRow {
 
 struct Table {
   int title_lines = 0;               // The rows above the header, which are left out.
+  std::string doubtful_title;        // Their text, if they might also be data.
+  int empty_rows = 0;                // Those of only delimiters, which are left out.
   std::vector<std::string> columns;  // Distinct. With no header, they are numbered from 1.
   std::vector<TableRow> rows;        // Each has a cell for each column, as JSON.
 };

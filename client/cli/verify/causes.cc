@@ -46,14 +46,16 @@ constexpr std::string_view kCodePoints =
     "bytes against code points: Python counts, indexes and classifies strings by code point";
 constexpr std::string_view kFloatText = "float text: Python writes 1.0, 1e+16, 1e-05, inf and nan";
 constexpr std::string_view kOrdering =
-    "ordering: the same values in another order; Python's sorts are stable, and its dicts keep "
-    "their order";
+    "ordering: the same values in another order; check any sort's stability, and the order of "
+    "any dict or set";
 constexpr std::string_view kTies =
     "ties: Python's min() and max() give the first of equals, and its sorts are stable";
 constexpr std::string_view kTruthiness =
     "truthiness: in Python 0, \"\" and empty collections are false, like None";
 constexpr std::string_view kIndexing =
     "indexing: Python counts a negative index from the end, and clamps a slice";
+constexpr std::string_view kBrokenReference =
+    "the reference itself lacks a name or a module; check --python";
 constexpr std::string_view kPanic = "the port fails or panics where Python returns";
 constexpr std::string_view kException = "Python raises where the port returns; a check is missing";
 constexpr std::string_view kFloatZero =
@@ -64,6 +66,13 @@ bool IsOddSpace(char32_t c) {
   constexpr std::u32string_view kSpaces =
       U"\v\f\r\x1c\x1d\x1e\x1f\x85\xa0\u1680\u180e\u2028\u2029\u202f\u205f\u3000\ufeff";
   return (c >= 0x2000 && c <= 0x200B) || kSpaces.find(c) != std::u32string_view::npos;
+}
+
+// Or an object with such a member.
+bool IsFalsy(const Json* json) {
+  const std::string_view text = json->text();
+  return json->Double(1) == 0 || text == R"("")" || text == "[]" || text == "{}" ||
+         text == "false" || std::ranges::any_of(json->Members(), IsFalsy, &Json::Member::value);
 }
 
 // What a JSON value holds.
@@ -80,8 +89,7 @@ struct Contents {
       Add(*value);
     }
     const double number = json.Double(1);
-    falsy = falsy || number == 0 || json.text() == R"("")" || json.text() == "[]" ||
-            json.text() == "{}" || json.text() == "false";
+
     if (json.type() == JsonType::kArray || json.type() == JsonType::kObject) return;
     leaves.push_back(json.type() == JsonType::kFloat ? JsonNumber(number)
                                                      : json.String(json.text()));
@@ -89,7 +97,8 @@ struct Contents {
     has_float = has_float || json.type() == JsonType::kFloat;
     not_finite = not_finite || (json.type() == JsonType::kFloat && !std::isfinite(number));
     huge = huge || (json.type() == JsonType::kInt && std::abs(number) >= 0x1p26);
-    has_text = has_text || json.type() == JsonType::kString;
+    if (const std::string text = json.String(); text.find_first_of("+_ \t\n") != std::string::npos)
+      odd_number = true;
     AddText(json.String());
   }
 
@@ -98,12 +107,13 @@ struct Contents {
       const char32_t c = NextCodePoint(text, at);
       odd_space = odd_space || IsOddSpace(c);
       non_ascii = non_ascii || c >= 0x80;
+      odd_number = odd_number || c >= 0x80;
     }
   }
 
   std::vector<std::string> leaves;
-  bool falsy = false, negative = false, has_float = false, not_finite = false, huge = false;
-  bool has_text = false, odd_space = false, non_ascii = false;
+  bool negative = false, has_float = false, not_finite = false, huge = false;
+  bool odd_number = false, odd_space = false, non_ascii = false;
 };
 
 class Detective {
@@ -125,6 +135,8 @@ class Detective {
               "zerodivisionerror"}) &&
         Contents(trial_.actual.text).not_finite)
       return kFloatZero;
+    if (raised && says({"importerror", "modulenotfounderror", "nameerror"}))
+      return kBrokenReference;
     if (raised) return args_.not_finite && says({"nan", "infinity"}) ? kNotFinite : kException;
     if (says({"char boundary"})) return kCodePoints;
     if (says({"index", "out of bounds", "out of range", "slice"}) && Has({"[]"})) return kIndexing;
@@ -139,11 +151,9 @@ class Detective {
     return std::ranges::any_of(names, [&](std::string_view name) { return uses_.contains(name); });
   }
 
-  bool HasNegativeArgument() const {
+  bool HasArgument(bool (*test)(const Json*)) const {
     const absl::StatusOr<JsonDocument> args = JsonDocument::Parse(trial_.args);
-    return args.ok() && std::ranges::any_of(args->root().Elements(), [](const Json* arg) {
-             return arg->Int().value_or(0) < 0;
-           });
+    return args.ok() && std::ranges::any_of(args->root().Elements(), test);
   }
 
   static std::optional<double> NumberIn(const std::string& json) {
@@ -203,7 +213,7 @@ class Detective {
     if (args_.non_ascii && Has({"lower", "upper", "casefold", "title", "capitalize", "swapcase",
                                 "isupper", "islower"}))
       return kCase;
-    if (args_.has_text && Has({"int", "float"})) return kNumberSyntax;
+    if (args_.odd_number && Has({"int", "float"})) return kNumberSyntax;
     return args_.non_ascii ? kCodePoints : "";
   }
 
@@ -222,13 +232,14 @@ class Detective {
     std::string_view cause = e && a ? OfNumbers(*e, *a) : "";
     if (cause.empty()) cause = OfText();
     if (!cause.empty()) return cause;
-    if (Has({"truth"}) && args_.falsy) return kTruthiness;
+    if (Has({"truth"}) && HasArgument(IsFalsy)) return kTruthiness;
     if (trial_.expected_there.starts_with('"') && args_.has_float &&
         Has({"str", "repr", "format", "%", "dumps"}))
       return kFloatText;
     if (args_.not_finite) return kNotFinite;
     if (args_.negative && Has({"//", "%", "divmod"})) return kDivision;
-    if (HasNegativeArgument() && Has({"[]"})) return kIndexing;
+    if (HasArgument([](const Json* arg) { return arg->Int().value_or(0) < 0; }) && Has({"[]"}))
+      return kIndexing;
     return !e && Has({"min", "max", "sorted", "sort", "most_common"}) ? kTies : "";
   }
 

@@ -3,22 +3,23 @@
 The first line of input holds each function's types, as tercet.v1.ReferenceFunction describes them.
 """
 
+# ruff: noqa: E402
 import sys
 
 del sys.path[0]  # The user's files must not stand in for the modules below.
 
-import base64  # noqa: E402
-import dataclasses  # noqa: E402
-import enum  # noqa: E402
-import importlib  # noqa: E402
-import importlib.machinery  # noqa: E402
-import importlib.util  # noqa: E402
-import inspect  # noqa: E402
-import io  # noqa: E402
-import json  # noqa: E402
-import os  # noqa: E402
-from collections.abc import Callable, Iterable, Mapping, Set  # noqa: E402
-from typing import Any, BinaryIO  # noqa: E402
+import base64
+import dataclasses
+import enum
+import importlib
+import importlib.machinery
+import importlib.util
+import inspect
+import io
+import json
+import os
+from collections.abc import Callable, Iterable, Mapping, Set
+from typing import Any, BinaryIO
 
 PLAIN = {int, float, str, bool, type(None)}
 TAGS = {"$bytes", "$set", "$map"}
@@ -72,6 +73,8 @@ def to_wire(value: Any) -> Any:
         return to_wire(value.tolist())
     if isinstance(value, (int, float, str)):
         return value
+    if isinstance(value, complex):  # As from (-1) ** 0.5. No port gives this, so it is a finding.
+        return {"$complex": repr(value)}
     if isinstance(value, Iterable):
         return [to_wire(item) for item in value]
     raise TypeError(f"a {kind.__name__} has no spelling in JSON")
@@ -172,6 +175,7 @@ class Function:
         self.to_build = [(i, index) for i, index in enumerate(arguments["items"]) if not self.types.is_plain(index)]
         reachable = self.types.reachable(description["arguments"])
         self.mutable = any(t["kind"] in ("list", "set", "dict", "record") or t["builtin"] for t in reachable)
+        self.mutable &= all(t["builtin"] != "iter" for t in reachable)  # A look would use it up.
         parameters = list(inspect.signature(self.call).parameters.values())
         # A decorator may hide the signature.
         if [p.name for p in parameters] == arguments["keys"] and any(p.kind >= p.VAR_POSITIONAL for p in parameters):
@@ -181,6 +185,7 @@ class Function:
         try:
             for i, index in self.to_build:
                 args[i] = self.types.build(index, args[i])
+            before = self.mutable and repr(to_wire(args))
         except Exception as error:
             return {"error": f"its arguments could not be built: {describe(error)}", "unfinished": "unusable"}
         try:
@@ -188,11 +193,14 @@ class Function:
             if type(result) not in PLAIN and hasattr(result, "__next__"):
                 result = list(result)  # What a generator raises is the function's doing.
         except (MemoryError, RecursionError) as error:
-            return {"error": describe(error), "unfinished": "exhausted"}
+            # Running out of stack is quick, so it is no reason to keep later inputs small.
+            return {"error": describe(error), "unfinished": "exhausted" if type(error) is MemoryError else "unusable"}
         except BaseException as error:
             return {"error": describe(error)}
         try:
-            return {"result": to_wire(result), "args": to_wire(args)} if self.mutable else {"result": to_wire(result)}
+            if self.mutable and without_digit_limit(repr, after := to_wire(args)) != before:
+                return {"result": to_wire(result), "args": after}
+            return {"result": to_wire(result)}
         except Exception as error:
             return {"error": f"its result could not be written: {describe(error)}", "unfinished": "unusable"}
 
@@ -203,7 +211,7 @@ def spread(function: Callable[..., Any], parameters: list[inspect.Parameter]) ->
     def call(*args: Any) -> Any:
         positional: list[Any] = []
         keywords: dict[str, Any] = {}
-        for parameter, value in zip(parameters, args):  # noqa: B905: Python 3.9 has no `strict`.
+        for parameter, value in zip(parameters, args):  # noqa: B905 (Python 3.9 has no `strict`)
             if parameter.kind <= parameter.VAR_POSITIONAL:
                 positional += value if parameter.kind == parameter.VAR_POSITIONAL else [value]
             else:
@@ -222,7 +230,10 @@ def describe(error: BaseException) -> str:
 
 def without_digit_limit(convert: Callable[[Any], Any], value: Any) -> Any:
     """The module keeps Python's limit on the digits of an int, since that is part of how it behaves."""
-    limit = sys.get_int_max_str_digits()
+    try:
+        return convert(value)
+    except ValueError:
+        limit = sys.get_int_max_str_digits()
     sys.set_int_max_str_digits(0)
     try:
         return convert(value)
@@ -248,10 +259,7 @@ def serve(requests: BinaryIO, replies: BinaryIO, printed: io.BytesIO) -> None:
         reply["id"] = request["id"]
         if printed.tell():
             reply["printed"] = printed.getvalue()[:300].decode(errors="replace")
-        try:
-            text = spell(reply)
-        except ValueError:
-            text = without_digit_limit(spell, reply)
+        text = without_digit_limit(spell, reply)
         if len(text) > MOST_REPLY_BYTES:
             text = spell({"id": request["id"], "error": "its result is over 16 MiB", "unfinished": "exhausted"})
         replies.write(text.encode() + b"\n")

@@ -18,6 +18,8 @@ constexpr int kShrinkRounds = 600;
 constexpr int kShrinkStalls = 8;
 constexpr int kCandidatesAtOnce = 96;
 
+bool Never(std::string_view /*args*/, const Outcome& /*outcome*/) { return false; }
+
 bool IsSameSort(const Finding& a, const Finding& b) {
   return a.trial.result == b.trial.result && a.cause == b.cause;
 }
@@ -95,9 +97,8 @@ absl::StatusOr<Finding> Inquiry::Shrink(Finding finding) {
 
 absl::StatusOr<bool> Inquiry::IsRepeatable(const Trial& trial) {
   if (trial.result >= Trial::kProtocol) return true;
-  const auto never = [](std::string_view /*args*/, const Outcome& /*outcome*/) { return false; };
   ASSIGN_OR_RETURN(const std::vector<Trial> again,
-                   RunReference(reference_, function_.name(), std::vector(8, trial.args), never));
+                   RunReference(reference_, function_.name(), std::vector(8, trial.args), Never));
   return std::ranges::all_of(again, [&](const Trial& other) {
     return other.expected.kind == trial.expected.kind &&
            (other.expected.kind == Outcome::kRaised || other.expected.text == trial.expected.text);
@@ -121,6 +122,12 @@ absl::Status Inquiry::Report(const Finding& finding) {
     return absl::OkStatus();
   }
   ASSIGN_OR_RETURN(Finding small, port_.side().has_answered() ? Shrink(finding) : finding);
+  if (small.trial.actual.answered() && !is_known(small)) {
+    port_.Restart();
+    ASSIGN_OR_RETURN(const std::vector<Trial> alone, Try({small.trial.args}, Never));
+    if (!alone[0].differs())
+      small.cause = "state or chance: a new process of the port gets this case right";
+  }
   if (!is_known(small)) all.push_back(std::move(small));
   return absl::OkStatus();
 }
@@ -180,9 +187,7 @@ absl::StatusOr<FunctionReport> Inquiry::Check(const std::string& args) && {
                    report_.parameters.size(), " parameters of ", report_.name);
   std::string line = args;
   std::ranges::replace_if(line, [](char c) { return c == '\n' || c == '\r'; }, ' ');
-  ASSIGN_OR_RETURN(
-      std::vector<Trial> trials,
-      Try({line}, [](std::string_view /*args*/, const Outcome& /*outcome*/) { return true; }));
+  ASSIGN_OR_RETURN(std::vector<Trial> trials, Try({line}, Never));
   Tally tally(report_, uses_);
   tally.Add(std::move(trials));
   report_.findings = tally.Disagreements();

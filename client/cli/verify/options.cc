@@ -148,6 +148,8 @@ void AddCompare(CLI::App& app, Arguments& arguments) {
   sub.add_option("--decimal", compare.table.decimal,
                  "A table's decimal mark, where its numbers leave that open")
       ->check(CLI::IsMember({"point", "comma"}));
+  sub.add_flag("--keep-empty-rows", compare.table.keep_empty_rows,
+               "A table's row of only delimiters holds missing values, and is no blank row");
   sub.add_flag_callback(
       "--require-gpu", [&] { compare.options.set_require_real_gpu(true); },
       "Fail unless a real GPU compares the tensors");

@@ -79,7 +79,7 @@ absl::Status Port::Compare(const v1::VerifyOptions& options, std::vector<Trial>&
   const auto next = [&]() -> std::optional<v1::VerifyCase> {
     if (sent == pairs.size()) return std::nullopt;
     const auto& [trial, of_args] = pairs[sent++];
-    // The reference leaves out arguments that cannot change.
+    // The reference leaves out arguments that have not changed.
     const std::string& args =
         trial->expected.args_after.empty() ? trial->args : trial->expected.args_after;
     v1::VerifyCase pair;

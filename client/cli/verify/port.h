@@ -23,6 +23,7 @@ class Port {
                      std::vector<Trial>& trials, const Side::Enough& enough, bool singly = false);
 
   const Side& side() const { return side_; }
+  void Restart() { side_.Restart(); }
   // That of the last comparison.
   const v1::Execution& execution() const { return execution_; }
 

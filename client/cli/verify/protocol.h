@@ -18,8 +18,8 @@ struct Outcome {
     kReturned,
     kRaised,
     // Only the reference says these two.
-    kUnusable,   // The arguments could not be built, or the result not written.
-    kExhausted,  // It ran out of stack or memory, and lived.
+    kUnusable,   // It ran out of stack, or the arguments or the result could not be converted.
+    kExhausted,  // It ran out of memory, and lived.
     kBadReply,
     // These cost the process.
     kCrash,

@@ -44,8 +44,7 @@ absl::StatusOr<int64_t> Record(Reference& reference, const v1::ReferenceFunction
       line.Add("id", first_id + count).Add("function", function.name()).AddRaw("args", trial.args);
       outcome.kind == Outcome::kReturned ? line.AddRaw("result", outcome.text)
                                          : line.Add("error", outcome.text);
-      if (!outcome.args_after.empty() && outcome.args_after != trial.args)
-        line.AddRaw("args_after", outcome.args_after);
+      if (!outcome.args_after.empty()) line.AddRaw("args_after", outcome.args_after);
       if (count++ == 0) AddDescription(function, line);
       out.append(line.Finish()).push_back('\n');
     }

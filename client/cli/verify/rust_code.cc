@@ -68,9 +68,10 @@ class Writer {
     for (int i = 0; i < arguments.items_size(); ++i) {
       // A function that returns nothing must be there to change its arguments.
       const v1::ValueType& type = types[arguments.items(i)];
-      const bool changes = returns == "()" && type.kind() >= v1::VALUE_KIND_LIST &&
-                           type.kind() <= v1::VALUE_KIND_RECORD &&
-                           type.kind() != v1::VALUE_KIND_TUPLE;
+      const bool changes =
+          (returns == "()" || std::ranges::count(function.mutated(), arguments.keys(i)) > 0) &&
+          type.kind() >= v1::VALUE_KIND_LIST && type.kind() <= v1::VALUE_KIND_RECORD &&
+          type.kind() != v1::VALUE_KIND_TUPLE;
       mutates = mutates || changes;
       parameters.push_back(Cat(Identifier(arguments.keys(i)), changes ? ": &mut " : ": ",
                                Name(types, arguments.items(i))));
@@ -80,8 +81,9 @@ class Writer {
       after.push_back(changes ? Cat("a", i, ".to_wire()") : Cat("args[", i, "].clone()"));
     }
     const std::string name = Identifier(function.name());
-    functions_ += Cat("\npub fn ", name, "(", absl::StrJoin(parameters, ", "), ")",
-                      returns == "()" ? "" : Cat(" -> ", returns), " {\n    todo!()\n}\n");
+    signatures_.push_back(Cat("pub fn ", name, "(", absl::StrJoin(parameters, ", "), ")",
+                              returns == "()" ? "" : Cat(" -> ", returns)));
+    functions_ += Cat("\n", signatures_.back(), " {\n    todo!()\n}\n");
     arms_ += Cat(arm, "            let result = port::", name, "(", absl::StrJoin(passed, ", "),
                  ").into_answer()?;\n            Ok((result, ",
                  mutates ? Cat("Some(vec![", absl::StrJoin(after, ", "), "])") : "None",
@@ -123,7 +125,8 @@ class Writer {
             "pub fn call(function: &str, args: &[Value]) -> Result<(Value, Option<Vec<Value>>), "
             "String> {\n    match function {\n",
             arms_,
-            "        _ => Err(format!(\"the port has no function {function}\")),\n    }\n}\n")};
+            "        _ => Err(format!(\"the port has no function {function}\")),\n    }\n}\n"),
+        signatures_};
   }
 
  private:
@@ -227,6 +230,7 @@ class Writer {
 
   std::map<std::string, Class> classes_;
   std::vector<int> open_;
+  std::vector<std::string> signatures_;
   std::string functions_;
   std::string arms_;
 };

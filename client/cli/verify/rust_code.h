@@ -5,6 +5,7 @@
 
 #include <span>
 #include <string>
+#include <vector>
 
 #include "tercet/v1/inputs.pb.h"
 
@@ -13,6 +14,7 @@ namespace tercet::cli {
 struct RustCode {
   std::string stubs;    // The types, and a function to fill in for each of Python's.
   std::string adapter;  // Converts their values, and calls them by name.
+  std::vector<std::string> signatures;  // Of the stubs.
 };
 
 RustCode WriteRustCode(std::span<const v1::ReferenceFunction* const> functions);

@@ -76,6 +76,11 @@ absl::StatusOr<ExitCode> WriteRustScaffold(const Reference& reference, const std
     json ? PrintRaw(JsonObject().Add("path", path).Add("written", !kept).Finish())
          : Print(Cat(kept ? "kept  " : "wrote ", path));
   }
+  ASSIGN_OR_RETURN(const std::string port, ReadFile(root / "src/port.rs"));
+  for (const std::string& signature : code.signatures) {
+    if (port.find(signature.substr(3, signature.find('(') - 2)) == std::string::npos)
+      PrintError(Cat("src/port.rs still needs: ", signature));
+  }
   if (json) return kAllWell;
   Print(Cat("Fill in ", (root / "src/port.rs").string(), ", and then:"));
   Print(Cat("  cargo build --release --manifest-path ", ShellWord((root / "Cargo.toml").string())));

@@ -33,6 +33,11 @@ class Side {
   // Calls a function that does not exist, to see whether it runs at all.
   absl::StatusOr<Outcome> Probe();
 
+  // The next cases meet processes that have seen no other.
+  void Restart() {
+    for (Worker& worker : workers_) worker.Restart();
+  }
+
   // Whether any call has had a well-formed reply.
   bool has_answered() const { return has_answered_; }
   // Output that belongs to no case, such as a banner.

@@ -20,6 +20,11 @@ void Tally::Add(std::vector<Trial> trials) {
     if (trial.result == Trial::kNotCompared) keep_first(not_compared_, trial.expected.text);
     if (!trial.expected.stray.empty() && printing_++ == 0)
       keep_first(printed_, JsonString(trial.expected.stray));
+    if (trial.result <= Trial::kTolerated && !trial.expected.args_after.empty() &&
+        trial.actual.args_after.empty())
+      keep_first(unseen_change_, trial.expected.args_after);
+    if (trial.expected.kind == Outcome::kReturned && results_.size() < 2)
+      results_.insert(trial.expected.text + trial.expected.args_after);
     if (!trial.differs()) continue;
     Trial& kept = smallest_[{trial.result, LikelyCause(trial, uses_)}];
     if (kept.args.empty() || trial.args.size() < kept.args.size()) kept = std::move(trial);
@@ -43,6 +48,13 @@ void Tally::Conclude(const std::string& stop) {
   if (printing_ > 0)
     report_.notes.push_back(
         Cat("the reference printed on ", Count(printing_, "case"), ", the first ", printed_));
+  if (!unseen_change_.empty())
+    report_.notes.push_back(Cat(
+        R"(the reference changes its arguments, and that is not compared, since the port's replies have no "args"; the first is )",
+        unseen_change_));
+  if (results_.size() == 1 && report_.count(Trial::kMatch) > 1 && report_.findings.empty())
+    report_.notes.push_back(Cat("the reference only ever returned ", Shown(*results_.begin(), 100),
+                                ", so these inputs may not reach its other branches"));
   const int64_t agreed = report_.count(Trial::kMatch) + report_.count(Trial::kTolerated);
   report_.verdict = FunctionReport::kInconclusive;
   if (!report_.findings.empty()) {

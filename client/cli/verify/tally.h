@@ -4,6 +4,7 @@
 #define TERCET_CLIENT_CLI_VERIFY_TALLY_H_
 
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -34,7 +35,9 @@ class Tally {
   std::string both_failed_;
   std::string not_compared_;
   std::string printed_;
+  std::string unseen_change_;
   int64_t printing_ = 0;
+  std::set<std::string> results_;  // Of the reference, up to two.
 };
 
 }  // namespace tercet::cli

@@ -113,6 +113,12 @@ void Worker::TakeLine(std::string_view line, std::span<const Request> requests) 
     program_.start_seconds = std::chrono::duration<double>(Clock::now() - progress_).count();
 }
 
+bool Worker::AnswersAtTheEnd() {
+  char first = 0;
+  return !program_.is_reference && process_->End(true) == 0 &&
+         read(process_->output(), &first, 1) == 1;
+}
+
 std::optional<Outcome> Worker::CheckLimits() {
   const RunLimits& limits = program_.limits;
   const Clock::time_point now = Clock::now();
@@ -120,8 +126,11 @@ std::optional<Outcome> Worker::CheckLimits() {
   if (!has_answered_)
     allowed += program_.start_seconds < 0 ? StartAllowance(program_) : 3 * program_.start_seconds;
   if (now - progress_ > std::chrono::duration<double>(allowed))
-    return Stop(Outcome::kHang,
-                Cat("it gave no reply in ", limits.case_seconds, " s (--case-timeout)"));
+    return Stop(
+        Outcome::kHang,
+        Cat("it gave no reply in ", limits.case_seconds, " s (--case-timeout)",
+            AnswersAtTheEnd() ? ", but did once its input was closed: it must flush each reply"
+                              : ""));
   if (line_.size() > kMostLineBytes)
     return Stop(Outcome::kMemory, "it wrote a line of over 64 MiB");
   if (now < next_weighing_) return std::nullopt;

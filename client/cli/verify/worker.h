@@ -49,6 +49,8 @@ class Worker {
   // Whether its next exchange is with a new process.
   bool fresh() const { return process_ == nullptr; }
 
+  void Restart() { process_.reset(); }
+
   // Sets the outcome of each request that is answered. `requests` are in the order of their ids.
   // Returns what ended the process, if anything did. It gives up at a pause once `cancelled` is
   // set.
@@ -64,6 +66,7 @@ class Worker {
   bool ReadErrors();
   void TakeLine(std::string_view line, std::span<const Request> requests);
   std::optional<Outcome> CheckLimits();
+  bool AnswersAtTheEnd();
   absl::StatusOr<std::optional<Outcome>> Crashed();
   Outcome Stop(Outcome::Kind kind, std::string text);
 

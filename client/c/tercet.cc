@@ -1,0 +1,277 @@
+#include "client/c/tercet.h"
+
+#include <google/protobuf/util/json_util.h>
+
+#include <algorithm>
+#include <cstring>
+#include <memory>
+#include <new>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "base/status.h"
+#include "client/cpp/client.h"
+#include "proto/status_json.h"
+
+// NOLINTBEGIN(readability-identifier-naming): these are C's names.
+struct tercet_client {
+  std::unique_ptr<tercet::Client> client;
+};
+struct tercet_error {
+  absl::StatusCode code;
+  std::string message;
+};
+// NOLINTEND(readability-identifier-naming)
+
+namespace tercet {
+namespace {
+
+// Each is the public struct, followed by what its pointers point into.
+struct Parsed : tercet_parsed {
+  v1::ParseResult result;
+  std::vector<tercet_syntax_error> list;
+  std::string label;
+};
+struct Embeddings : tercet_embeddings {
+  std::vector<float> floats;
+  std::vector<int32_t> counts;
+  std::vector<uint8_t> cuts;
+  v1::Execution ran;
+  std::string label;
+};
+struct Compared : tercet_comparison {
+  v1::VerifyResult result;
+  std::string label;
+};
+
+tercet_error out_of_memory = {absl::StatusCode::kResourceExhausted, "out of memory"};
+
+// No exception may reach C. `body` gives what `out` gets.
+template <typename Out, typename Body>
+tercet_error* Guard(Out** out, const Body& body) noexcept {
+  try {
+    if (out != nullptr) *out = nullptr;
+    auto result = out != nullptr ? body() : Invalid("the place for the result is NULL");
+    if (!result.ok())
+      return new tercet_error{result.status().code(), std::string(result.status().message())};
+    *out = result->release();
+    return nullptr;
+  } catch (...) {
+    return &out_of_memory;
+  }
+}
+
+absl::Status CheckGiven(std::initializer_list<const void*> pointers) {
+  return std::ranges::count(pointers, nullptr) == 0 ? absl::OkStatus()
+                                                    : Invalid("an argument is NULL");
+}
+
+absl::StatusOr<std::string> Copy(tercet_bytes bytes) {
+  if (bytes.size > 0) RETURN_IF_ERROR(CheckGiven({bytes.data}));
+  return bytes.size == 0 ? "" : std::string(static_cast<const char*>(bytes.data), bytes.size);
+}
+
+template <typename Result>
+absl::Status ItemStatus(const Result& result) {
+  return {static_cast<absl::StatusCode>(result.error().code()), result.error().message()};
+}
+
+void Describe(const v1::Execution& ran, std::string& label, const char*& device,
+              const char*& implementation) {
+  device = ran.device().c_str();
+  implementation = (label = EnumLabel(ran.implementation())).c_str();
+}
+
+absl::StatusOr<std::unique_ptr<Compared>> Compare(tercet_client* client, v1::VerifyCase pair,
+                                                  double rtol, double atol) {
+  RETURN_IF_ERROR(CheckGiven({client}));
+  v1::VerifyOptions options;
+  if (rtol != 0) options.set_rtol(rtol);
+  if (atol != 0) options.set_atol(atol);
+  std::vector<v1::VerifyCase> cases(1);
+  cases[0] = std::move(pair);
+  ASSIGN_OR_RETURN(std::vector<v1::VerifyResult> results,
+                   client->client->Verify(options, std::move(cases)));
+  RETURN_IF_ERROR(ItemStatus(results[0]));
+  auto out = std::make_unique<Compared>();
+  const v1::VerifyResult& result = out->result = std::move(results[0]);
+  const v1::Mismatch& first = result.first_mismatch();
+  static_cast<tercet_comparison&>(*out) = {result.compared_count(),  result.mismatch_count(),
+                                           result.tolerated_count(), first.place().c_str(),
+                                           first.expected().c_str(), first.actual().c_str(),
+                                           first.reason().c_str()};
+  Describe(result.execution(), out->label, out->device, out->implementation);
+  return out;
+}
+
+// "Search" has the request tercet.v1.SearchRequest.
+absl::StatusOr<std::string> CallWithJson(Client& client, const std::string& method,
+                                         const char* json) {
+  namespace pb = google::protobuf;
+  v1::GetStatusRequest::descriptor();
+  const pb::Descriptor* type = pb::DescriptorPool::generated_pool()->FindMessageTypeByName(
+      Cat("tercet.v1.", method, "Request"));
+  if (type == nullptr || method.starts_with("Stream"))
+    return absl::NotFoundError(Cat("there is no unary method ", method));
+  Client::Message request(pb::MessageFactory::generated_factory()->GetPrototype(type)->New());
+  if (const auto read = pb::util::JsonStringToMessage(json, request.get()); !read.ok())
+    return Invalid("the request: ", std::string(read.message()));
+  ASSIGN_OR_RETURN(const Client::Message response, client.Call(std::move(request)));
+  pb::util::JsonPrintOptions options;
+  options.preserve_proto_field_names = true;
+  std::string text;
+  if (!pb::util::MessageToJsonString(*response, &text, options).ok())
+    return absl::InternalError("the response cannot be written as JSON");
+  return text;
+}
+
+}  // namespace
+}  // namespace tercet
+
+using tercet::CheckGiven;
+using tercet::Client;
+using tercet::Guard;
+namespace v1 = tercet::v1;
+
+const char* tercet_version(void) { return TERCET_VERSION; }
+
+int tercet_error_code(const tercet_error* error) {
+  return error == nullptr ? 0 : static_cast<int>(error->code);
+}
+const char* tercet_error_message(const tercet_error* error) {
+  return error == nullptr ? "" : error->message.c_str();
+}
+
+tercet_error* tercet_connect(const char* address, tercet_client** out) {
+  return Guard(out, [&]() -> absl::StatusOr<std::unique_ptr<tercet_client>> {
+    RETURN_IF_ERROR(CheckGiven({address}));
+    return std::make_unique<tercet_client>(Client::Connect(address));
+  });
+}
+
+tercet_error* tercet_start_local(const char* program, const char* const* flags, size_t flag_count,
+                                 tercet_client** out) {
+  return Guard(out, [&]() -> absl::StatusOr<std::unique_ptr<tercet_client>> {
+    std::vector<std::string> words;
+    for (size_t i = 0; i < flag_count; ++i) {
+      RETURN_IF_ERROR(CheckGiven({flags == nullptr ? nullptr : flags[i]}));
+      words.emplace_back(flags[i]);
+    }
+    ASSIGN_OR_RETURN(std::unique_ptr<Client> client,
+                     Client::StartLocal(program != nullptr ? program : "tercetd", words));
+    return std::make_unique<tercet_client>(std::move(client));
+  });
+}
+
+void tercet_set_timeout(tercet_client* client, uint32_t milliseconds) {
+  if (client != nullptr) client->client->set_timeout(std::chrono::milliseconds(milliseconds));
+}
+
+tercet_error* tercet_parse(tercet_client* client, tercet_bytes source, uint32_t flags,
+                           tercet_parsed** out) {
+  return Guard(out, [&]() -> absl::StatusOr<std::unique_ptr<tercet::Parsed>> {
+    RETURN_IF_ERROR(CheckGiven({client}));
+    if ((flags & ~TERCET_PARSE_DUMP) != 0)
+      return tercet::Invalid("flags has a bit that this version does not know");
+    v1::ParseOptions options;
+    options.set_include_dump((flags & TERCET_PARSE_DUMP) != 0);
+    std::vector<v1::SourceFile> files(1);
+    ASSIGN_OR_RETURN(*files[0].mutable_source(), tercet::Copy(source));
+    ASSIGN_OR_RETURN(std::vector<v1::ParseResult> results,
+                     client->client->Parse(options, std::move(files)));
+    RETURN_IF_ERROR(tercet::ItemStatus(results[0]));
+    auto parsed = std::make_unique<tercet::Parsed>();
+    const v1::ParseResult& result = parsed->result = std::move(results[0]);
+    for (const v1::SyntaxError& error : result.syntax_errors())
+      parsed->list.push_back({error.line(), error.column(), error.message().c_str()});
+    static_cast<tercet_parsed&>(*parsed) = {parsed->list.data(), parsed->list.size(),
+                                            result.dump().c_str()};
+    tercet::Describe(result.execution(), parsed->label, parsed->device, parsed->implementation);
+    return parsed;
+  });
+}
+
+tercet_error* tercet_embed(tercet_client* client, const char* model, const tercet_bytes* texts,
+                           size_t count, tercet_embeddings** out) {
+  return Guard(out, [&]() -> absl::StatusOr<std::unique_ptr<tercet::Embeddings>> {
+    RETURN_IF_ERROR(CheckGiven({client, count > 0 ? static_cast<const void*>(texts) : client}));
+    v1::EmbedOptions options;
+    options.set_model(model != nullptr ? model : "");
+    std::vector<v1::EmbedInput> inputs(count);
+    for (size_t i = 0; i < count; ++i) {
+      ASSIGN_OR_RETURN(*inputs[i].mutable_text(), tercet::Copy(texts[i]));
+    }
+    ASSIGN_OR_RETURN(const std::vector<v1::EmbedResult> results,
+                     client->client->Embed(options, std::move(inputs)));
+    auto all = std::make_unique<tercet::Embeddings>();
+    for (const v1::EmbedResult& result : results) {
+      RETURN_IF_ERROR(tercet::Annotate(tercet::ItemStatus(result),
+                                       tercet::Cat("texts[", all->counts.size(), "]")));
+      std::ranges::copy(tercet::EmbeddingOf(result), std::back_inserter(all->floats));
+      all->counts.push_back(result.token_count());
+      all->cuts.push_back(result.truncated() ? 1 : 0);
+      // A fallback is never hidden.
+      if (all->ran.fallback_reason().empty()) all->ran = result.execution();
+    }
+    static_cast<tercet_embeddings&>(*all) = {all->floats.data(), count,
+                                             count == 0 ? 0 : all->floats.size() / count,
+                                             all->counts.data(), all->cuts.data()};
+    tercet::Describe(all->ran, all->label, all->device, all->implementation);
+    return all;
+  });
+}
+
+tercet_error* tercet_compare_json(tercet_client* client, tercet_bytes expected, tercet_bytes actual,
+                                  double rtol, double atol, tercet_comparison** out) {
+  return Guard(out, [&]() -> absl::StatusOr<std::unique_ptr<tercet::Compared>> {
+    v1::VerifyCase pair;
+    ASSIGN_OR_RETURN(*pair.mutable_expected()->mutable_json(), tercet::Copy(expected));
+    ASSIGN_OR_RETURN(*pair.mutable_actual()->mutable_json(), tercet::Copy(actual));
+    return tercet::Compare(client, std::move(pair), rtol, atol);
+  });
+}
+
+tercet_error* tercet_compare_tensors(tercet_client* client, const tercet_tensor* expected,
+                                     const tercet_tensor* actual, double rtol, double atol,
+                                     tercet_comparison** out) {
+  return Guard(out, [&]() -> absl::StatusOr<std::unique_ptr<tercet::Compared>> {
+    RETURN_IF_ERROR(CheckGiven({expected, actual}));
+    v1::VerifyCase pair;
+    for (const auto& [given, output] :
+         {std::pair(expected, pair.mutable_expected()), std::pair(actual, pair.mutable_actual())}) {
+      if (given->rank > 0) RETURN_IF_ERROR(CheckGiven({given->shape}));
+      v1::Tensor& tensor = *output->mutable_tensor();
+      tensor.set_dtype(v1::DataType_IsValid(given->dtype) ? static_cast<v1::DataType>(given->dtype)
+                                                          : v1::DATA_TYPE_UNSPECIFIED);
+      tensor.mutable_shape()->Add(given->shape, given->shape + given->rank);
+      ASSIGN_OR_RETURN(*tensor.mutable_data(), tercet::Copy(given->data));
+    }
+    return tercet::Compare(client, std::move(pair), rtol, atol);
+  });
+}
+
+tercet_error* tercet_call(tercet_client* client, const char* method, const char* request,
+                          char** out) {
+  return Guard(out, [&]() -> absl::StatusOr<std::unique_ptr<char[]>> {
+    RETURN_IF_ERROR(CheckGiven({client, method, request}));
+    ASSIGN_OR_RETURN(const std::string text,
+                     tercet::CallWithJson(*client->client, method, request));
+    auto copy = std::make_unique<char[]>(text.size() + 1);
+    text.copy(copy.get(), text.size());
+    return copy;
+  });
+}
+
+void tercet_client_free(tercet_client* client) { delete client; }
+void tercet_error_free(tercet_error* error) {
+  if (error != &tercet::out_of_memory) delete error;
+}
+void tercet_parsed_free(tercet_parsed* parsed) { delete static_cast<tercet::Parsed*>(parsed); }
+void tercet_embeddings_free(tercet_embeddings* embeddings) {
+  delete static_cast<tercet::Embeddings*>(embeddings);
+}
+void tercet_comparison_free(tercet_comparison* comparison) {
+  delete static_cast<tercet::Compared*>(comparison);
+}
+void tercet_text_free(char* text) { delete[] text; }

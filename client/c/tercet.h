@@ -1,0 +1,137 @@
+// Tercet's C interface. Link with -ltercet.
+//
+// A function that can fail returns NULL, or an error that the caller frees. Its result is in `out`,
+// which is NULL after an error. Every `_free` takes NULL too. Strings are UTF-8, end in a NUL, and
+// last as long as what holds them. A client may be used by many threads at once.
+//
+// Within one SONAME, functions are only added, and the three result structs only grow at their end.
+
+#ifndef TERCET_CLIENT_C_TERCET_H_
+#define TERCET_CLIENT_C_TERCET_H_
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// NOLINTBEGIN(readability-identifier-naming): this is C.
+
+typedef struct tercet_client tercet_client;
+typedef struct tercet_error tercet_error;
+
+typedef struct tercet_bytes {
+  const void* data;
+  size_t size;
+} tercet_bytes;
+
+const char* tercet_version(void);
+
+// A gRPC status code, such as 14 for UNAVAILABLE.
+int tercet_error_code(const tercet_error* error);
+const char* tercet_error_message(const tercet_error* error);
+void tercet_error_free(tercet_error* error);
+
+// Connects on first use.
+tercet_error* tercet_connect(const char* address, tercet_client** out);
+// Starts a private server, which ends with the client. A NULL `program` is tercetd, from PATH.
+tercet_error* tercet_start_local(const char* program, const char* const* flags, size_t flag_count,
+                                 tercet_client** out);
+// For each later call. No other thread may be using the client.
+void tercet_set_timeout(tercet_client* client, uint32_t milliseconds);
+void tercet_client_free(tercet_client* client);
+
+typedef struct tercet_syntax_error {
+  int32_t line;  // Both count from 1.
+  int32_t column;
+  const char* message;
+} tercet_syntax_error;
+
+typedef struct tercet_parsed {
+  const tercet_syntax_error* errors;  // The first is the one that CPython reports.
+  size_t error_count;
+  const char* dump;            // That of ast.dump, if it was asked for.
+  const char* device;          // Such as "cpu" or "cuda:0".
+  const char* implementation;  // "real", "simulated" or "mock".
+} tercet_parsed;
+
+#define TERCET_PARSE_DUMP 1U
+
+// A syntax error is part of the result.
+tercet_error* tercet_parse(tercet_client* client, tercet_bytes source, uint32_t flags,
+                           tercet_parsed** out);
+void tercet_parsed_free(tercet_parsed* parsed);
+
+typedef struct tercet_embeddings {
+  const float* values;  // [count, dimensions]
+  size_t count;
+  size_t dimensions;
+  const int32_t* token_counts;  // [count]
+  const uint8_t* truncated;     // [count]: 1 if the text's end was left out.
+  const char* device;
+  const char* implementation;
+} tercet_embeddings;
+
+// A NULL `model` is the server's default. One bad text fails the call, which names it.
+tercet_error* tercet_embed(tercet_client* client, const char* model, const tercet_bytes* texts,
+                           size_t count, tercet_embeddings** out);
+void tercet_embeddings_free(tercet_embeddings* embeddings);
+
+// The values of tercet.v1.DataType.
+enum {
+  TERCET_BOOL = 1,
+  TERCET_INT8,
+  TERCET_INT16,
+  TERCET_INT32,
+  TERCET_INT64,
+  TERCET_UINT8,
+  TERCET_UINT16,
+  TERCET_UINT32,
+  TERCET_UINT64,
+  TERCET_FLOAT16,
+  TERCET_BFLOAT16,
+  TERCET_FLOAT32,
+  TERCET_FLOAT64
+};
+
+typedef struct tercet_tensor {
+  int32_t dtype;
+  const int64_t* shape;
+  size_t rank;
+  tercet_bytes data;  // Row-major and little-endian.
+} tercet_tensor;
+
+typedef struct tercet_comparison {
+  int64_t compared_count;
+  int64_t mismatch_count;  // 0 if the two agree.
+  int64_t tolerated_count;
+  // Of the first mismatch; otherwise empty.
+  const char* place;
+  const char* expected;
+  const char* actual;
+  const char* reason;
+  const char* device;
+  const char* implementation;
+} tercet_comparison;
+
+// With both tolerances 0, the comparison is exact.
+tercet_error* tercet_compare_json(tercet_client* client, tercet_bytes expected, tercet_bytes actual,
+                                  double rtol, double atol, tercet_comparison** out);
+tercet_error* tercet_compare_tensors(tercet_client* client, const tercet_tensor* expected,
+                                     const tercet_tensor* actual, double rtol, double atol,
+                                     tercet_comparison** out);
+void tercet_comparison_free(tercet_comparison* comparison);
+
+// Any unary method of tercet.v1, such as "Search", in protobuf's JSON.
+tercet_error* tercet_call(tercet_client* client, const char* method, const char* request,
+                          char** out);
+void tercet_text_free(char* text);
+
+// NOLINTEND(readability-identifier-naming)
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif  // TERCET_CLIENT_C_TERCET_H_

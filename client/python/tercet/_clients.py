@@ -1,0 +1,230 @@
+"""The two clients. Their methods are the same plans, run in two ways."""
+
+import asyncio
+import functools
+import inspect
+import os
+from collections.abc import Callable, Coroutine, Sequence
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar, cast
+
+import grpc
+
+from tercet import _collections, _embed, _parse, _programs, _transport, _vectors, _verify
+from tercet._exchange import Plan, call
+from tercet.v1 import status_pb2
+
+P = ParamSpec("P")
+T = TypeVar("T")
+Later = Coroutine[Any, Any, T]
+
+
+def _status() -> Plan[status_pb2.GetStatusResponse]:
+    """The server's build, devices and models."""
+    response: status_pb2.GetStatusResponse = yield from call(status_pb2.GetStatusRequest())
+    return response
+
+
+def _method(plan: Callable[..., Any], skipped: int = 0) -> Any:
+    """It passes the owner's leading arguments, and shows the rest in its signature."""
+
+    def method(owner: Any, /, *arguments: Any, **options: Any) -> Any:
+        return owner._run(plan(*owner._leading, *arguments, **options))
+
+    signature = inspect.signature(plan)
+    own = inspect.Parameter("self", inspect.Parameter.POSITIONAL_ONLY)
+    shown = signature.replace(
+        parameters=[own, *list(signature.parameters.values())[skipped:]], return_annotation=signature.empty
+    )
+    vars(functools.update_wrapper(method, plan))["__signature__"] = shown
+    return method
+
+
+def _blocking(plan: Callable[P, Plan[T]]) -> Callable[Concatenate[Any, P], T]:
+    return cast(Callable[Concatenate[Any, P], T], _method(plan))
+
+
+def _awaitable(plan: Callable[P, Plan[T]]) -> Callable[Concatenate[Any, P], Later[T]]:
+    return cast(Callable[Concatenate[Any, P], Later[T]], _method(plan))
+
+
+def _blocking_on(plan: Callable[Concatenate[str, P], Plan[T]]) -> Callable[Concatenate[Any, P], T]:
+    return cast(Callable[Concatenate[Any, P], T], _method(plan, 1))
+
+
+def _awaitable_on(plan: Callable[Concatenate[str, P], Plan[T]]) -> Callable[Concatenate[Any, P], Later[T]]:
+    return cast(Callable[Concatenate[Any, P], Later[T]], _method(plan, 1))
+
+
+class _Connection:
+    _leading = ()
+
+    def __init__(
+        self,
+        address: str | Sequence[str] | None = None,
+        *,
+        timeout: float | None = None,
+        retries: int = 7,
+        progress: _transport.Progress = None,
+    ) -> None:
+        """It connects on first use.
+
+        `address` is by default TERCET_SERVER, or 127.0.0.1:50051. Calls take turns among the replicas
+        of a list, or of a name with several addresses. `timeout` is for each call, in seconds.
+        `progress` is a function of the items done and their total, or whether to print them; by
+        default a long call prints them on a terminal.
+        """
+        self.address = address or os.environ.get("TERCET_SERVER") or "127.0.0.1:50051"
+        self._settings = _transport.Settings(self.address, timeout, retries, progress)
+        self._server: _programs.LocalServer | None = None
+
+    def _verify_port(
+        self, reference: str | os.PathLike[str], port: str, options: dict[str, object]
+    ) -> list[dict[str, Any]]:
+        return _programs.verify_port(_transport.target(self.address), reference, port, options)
+
+
+class Client(_Connection):
+    """Threads may share it."""
+
+    parse = _blocking(_parse.parse)
+    parse_all = _blocking(_parse.parse_all)
+    embed = _blocking(_embed.embed)
+    embed_with_details = _blocking(_embed.embed_with_details)
+    find_similar = _blocking(_vectors.find_similar)
+    similarity = _blocking(_vectors.similarity)
+    cluster = _blocking(_vectors.cluster)
+    verify = _blocking(_verify.verify)
+    verify_all = _blocking(_verify.verify_all)
+    collections = _blocking(_collections.list_all)
+    status = _blocking(_status)
+
+    @functools.cached_property
+    def _channel(self) -> grpc.Channel:
+        return self._settings.open(grpc.insecure_channel)
+
+    def _run(self, plan: Plan[T]) -> T:
+        return _transport.run(self._channel, self._settings, plan)
+
+    def collection(self, name: str) -> "Collection":
+        """One that exists."""
+        return Collection(self, name)
+
+    def create_collection(
+        self, name: str, *, model: str = "", dimensions: int = 0, exist_ok: bool = False
+    ) -> "Collection":
+        """By default, for the server's default model. With only `dimensions`, for vectors of your own."""
+        self._run(_collections.create(name, model, dimensions, exist_ok))
+        return self.collection(name)
+
+    def verify_port(self, reference: str | os.PathLike[str], port: str, **options: object) -> list[dict[str, Any]]:
+        """Run `tercet verify`, and give its report for each function. `cases=500` stands for --cases 500."""
+        return self._verify_port(reference, port, options)
+
+    def close(self) -> None:
+        self._channel.close()
+        if self._server:
+            self._server.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *failure: object) -> None:
+        self.close()
+
+
+class AsyncClient(_Connection):
+    """Like Client, for one event loop."""
+
+    parse = _awaitable(_parse.parse)
+    parse_all = _awaitable(_parse.parse_all)
+    embed = _awaitable(_embed.embed)
+    embed_with_details = _awaitable(_embed.embed_with_details)
+    find_similar = _awaitable(_vectors.find_similar)
+    similarity = _awaitable(_vectors.similarity)
+    cluster = _awaitable(_vectors.cluster)
+    verify = _awaitable(_verify.verify)
+    verify_all = _awaitable(_verify.verify_all)
+    collections = _awaitable(_collections.list_all)
+    status = _awaitable(_status)
+
+    @functools.cached_property
+    def _channel(self) -> grpc.aio.Channel:
+        return self._settings.open(grpc.aio.insecure_channel)
+
+    async def _run(self, plan: Plan[T]) -> T:
+        return await _transport.run_async(self._channel, self._settings, plan)
+
+    def collection(self, name: str) -> "AsyncCollection":
+        return AsyncCollection(self, name)
+
+    async def create_collection(
+        self, name: str, *, model: str = "", dimensions: int = 0, exist_ok: bool = False
+    ) -> "AsyncCollection":
+        await self._run(_collections.create(name, model, dimensions, exist_ok))
+        return self.collection(name)
+
+    async def verify_port(
+        self, reference: str | os.PathLike[str], port: str, **options: object
+    ) -> list[dict[str, Any]]:
+        return await asyncio.to_thread(self._verify_port, reference, port, options)
+
+    async def close(self) -> None:
+        await self._channel.close(None)
+        if self._server:
+            self._server.close()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *failure: object) -> None:
+        await self.close()
+
+
+class Collection:
+    def __init__(self, client: Client, name: str) -> None:
+        self.name, self._run, self._leading = name, client._run, (name,)
+
+    describe = _blocking_on(_collections.describe)
+    upsert = _blocking_on(_collections.upsert)
+    delete = _blocking_on(_collections.delete)
+    items = _blocking_on(_collections.items)
+    search = _blocking_on(_collections.search)
+    search_all = _blocking_on(_collections.search_all)
+    cluster = _blocking_on(_collections.cluster)
+    duplicates = _blocking_on(_collections.duplicates)
+    drop = _blocking_on(_collections.drop)
+
+
+class AsyncCollection:
+    def __init__(self, client: AsyncClient, name: str) -> None:
+        self.name, self._run, self._leading = name, client._run, (name,)
+
+    describe = _awaitable_on(_collections.describe)
+    upsert = _awaitable_on(_collections.upsert)
+    delete = _awaitable_on(_collections.delete)
+    items = _awaitable_on(_collections.items)
+    search = _awaitable_on(_collections.search)
+    search_all = _awaitable_on(_collections.search_all)
+    cluster = _awaitable_on(_collections.cluster)
+    duplicates = _awaitable_on(_collections.duplicates)
+    drop = _awaitable_on(_collections.drop)
+
+
+C = TypeVar("C", bound=_Connection)
+
+
+def _local(kind: type[C], timeout: float | None, progress: _transport.Progress, flags: dict[str, object]) -> C:
+    server = _programs.LocalServer(flags)
+    client = kind(server.address, timeout=timeout, progress=progress)
+    client._server = server
+    return client
+
+
+def local(*, timeout: float | None = None, progress: _transport.Progress = None, **flags: object) -> Client:
+    """Start a private server, which ends with the client. `model="..."` stands for its --model, and so on."""
+    return _local(Client, timeout, progress, flags)
+
+
+def local_async(*, timeout: float | None = None, progress: _transport.Progress = None, **flags: object) -> AsyncClient:
+    """Like `local`, for asyncio."""
+    return _local(AsyncClient, timeout, progress, flags)

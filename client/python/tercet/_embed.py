@@ -1,0 +1,80 @@
+"""Embedding."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, TypedDict, Unpack
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tercet._exchange import Items, Plan, choice, raise_item_errors
+from tercet.v1 import embed_pb2, execution_pb2
+
+Text = str | Sequence[int]  # Or its token ids.
+
+
+class EmbedOptions(TypedDict, total=False):
+    model: str
+    prompt_name: str
+    prompt: str
+    dimensions: int
+    normalize: bool
+    overflow: Literal["truncate", "refuse", "windows"]
+    require_gpu: bool
+
+
+@dataclass(frozen=True)
+class Embeddings:
+    """Each has an entry for each text."""
+
+    vectors: NDArray[np.float32]
+    token_counts: list[int]
+    truncated: list[bool]
+    executions: list[execution_pb2.Execution]
+
+
+def _fill(item: Any, text: Text) -> int:
+    if isinstance(text, str):
+        item.text = text
+        return len(text)
+    if isinstance(text, bytes):
+        raise TypeError("bytes must be decoded first")
+    item.token_ids.ids.extend(text)
+    return 4 * len(text)
+
+
+def _embed(texts: Sequence[Text], options: EmbedOptions, kept: list[Any] | None) -> Plan[NDArray[np.float32]]:
+    fields: dict[str, Any] = dict(options)
+    fields["overflow"] = choice(embed_pb2.Overflow, "OVERFLOW_", options.get("overflow"))
+    fields["require_real_gpu"] = fields.pop("require_gpu", False)
+    vectors = np.empty((len(texts), 0), np.float32)
+
+    def keep(results: Sequence[Any], first: int) -> None:
+        nonlocal vectors
+        rows = [result.embedding for result in results]
+        if not all(rows):
+            raise_item_errors(results, first)
+        if rows and first == 0:
+            vectors = np.empty((len(texts), len(rows[0]) // 4), np.float32)
+        vectors[first : first + len(rows)] = np.frombuffer(b"".join(rows), "<f4").reshape(len(rows), vectors.shape[1])
+        if kept is not None:
+            kept.extend(results)
+
+    yield Items(embed_pb2.StreamEmbedRequest(options=embed_pb2.EmbedOptions(**fields)), "inputs", texts, _fill, keep)
+    return vectors
+
+
+def embed(texts: str | Iterable[Text], **options: Unpack[EmbedOptions]) -> Plan[NDArray[np.float32]]:
+    """A row for each text. For a lone str, its vector."""
+    if isinstance(texts, str):
+        return (yield from _embed([texts], options, None)).reshape(-1)
+    return (yield from _embed(list(texts), options, None))
+
+
+def embed_with_details(texts: str | Iterable[Text], **options: Unpack[EmbedOptions]) -> Plan[Embeddings]:
+    """Like `embed`, with which texts were cut, and where each ran."""
+    results: list[Any] = []
+    vectors = yield from _embed([texts] if isinstance(texts, str) else list(texts), options, results)
+    return Embeddings(
+        vectors, [r.token_count for r in results], [r.truncated for r in results], [r.execution for r in results]
+    )

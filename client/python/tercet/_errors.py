@@ -1,0 +1,54 @@
+"""Exceptions, each of which says what to do."""
+
+import grpc
+
+
+class TercetError(Exception):
+    """`code` is the name of a gRPC status. `index` is that of the item at fault, if one is."""
+
+    def __init__(self, message: str, code: str = "UNKNOWN", index: int | None = None) -> None:
+        super().__init__(message)
+        self.code = code
+        self.index = index
+
+
+class InvalidInputError(TercetError, ValueError):
+    pass
+
+
+class NotFoundError(TercetError, LookupError):
+    pass
+
+
+class AlreadyExistsError(TercetError):
+    pass
+
+
+class LimitError(TercetError):
+    pass
+
+
+class DeadlineError(TercetError, TimeoutError):
+    pass
+
+
+class UnavailableError(TercetError, ConnectionError):
+    pass
+
+
+_KINDS: dict[str, tuple[type[TercetError], str]] = {
+    "INVALID_ARGUMENT": (InvalidInputError, ""),
+    "NOT_FOUND": (NotFoundError, ""),
+    "ALREADY_EXISTS": (AlreadyExistsError, "; open it with collection(), or drop it first"),
+    "RESOURCE_EXHAUSTED": (LimitError, ""),
+    "DEADLINE_EXCEEDED": (DeadlineError, "; give the client a longer timeout, or send less at a time"),
+    "UNAVAILABLE": (UnavailableError, ""),
+    "UNIMPLEMENTED": (TercetError, "; is the server an older Tercet, or another program?"),
+}
+_NAMES = {code.value[0]: code.name for code in grpc.StatusCode}
+
+
+def make_error(code: str | int, message: str, index: int | None = None) -> TercetError:
+    name = code if isinstance(code, str) else _NAMES.get(code, "UNKNOWN")
+    kind, advice = _KINDS.get(name, (TercetError, ""))
+    return kind(("" if index is None else f"item {index}: ") + message + advice, name, index)

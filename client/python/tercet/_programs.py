@@ -1,0 +1,75 @@
+"""Tercet's own programs, as children of this process."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+import weakref
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from tercet._errors import TercetError, UnavailableError
+
+
+def find_program(name: str) -> str:
+    if found := shutil.which(name, path=os.environ.get("TERCET_BIN_DIR")):
+        return found
+    raise UnavailableError(f"{name} was not found; install Tercet, or set TERCET_BIN_DIR to its folder", "UNAVAILABLE")
+
+
+def as_flags(options: Mapping[str, object]) -> list[str]:
+    """`cpu_workers=2` is --cpu-workers=2. A list repeats its flag, and None leaves it out."""
+    pairs = [(name, one) for name, value in options.items() for one in (value if isinstance(value, list) else [value])]
+    return [
+        f"--{name.replace('_', '-')}={str(v).lower() if isinstance(v, bool) else v}"
+        for name, v in pairs
+        if v is not None
+    ]
+
+
+def _stop(process: subprocess.Popen[bytes], lifeline: socket.socket, folder: Path, owner: int) -> None:
+    if os.getpid() != owner:  # A fork's copy.
+        return
+    process.kill()  # Each write is durable before it is answered.
+    process.wait()
+    lifeline.close()
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+class LocalServer:
+    """It listens in a folder that only this user can enter, and ends with this process, however that ends."""
+
+    def __init__(self, options: Mapping[str, object]) -> None:
+        program = find_program("tercetd")
+        # A socket's path has at most 107 bytes.
+        folder = Path(tempfile.mkdtemp(prefix="tercet-", dir="/tmp" if len(tempfile.gettempdir()) > 80 else None))
+        self.address = f"unix:{folder / 'socket'}"
+        lifeline, theirs = socket.socketpair()
+        flags = as_flags({**options, "listen": self.address, "owner_socket": theirs.fileno(), "log_level": "info"})
+        with theirs, (folder / "log").open("wb") as log:
+            streams: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
+            # In a session of its own, so that Ctrl-C interrupts a call and leaves the server.
+            process = subprocess.Popen([program, *flags], pass_fds=[theirs.fileno()], start_new_session=True, **streams)
+        self.close = weakref.finalize(self, _stop, process, lifeline, folder, os.getpid())
+        while '"serving"' not in (folder / "log").read_text(errors="replace"):
+            if process.poll() is not None:
+                said = (folder / "log").read_text(errors="replace").strip()
+                self.close()
+                raise UnavailableError(f"tercetd did not start: {said}", "UNAVAILABLE")
+            time.sleep(0.005)
+
+
+def verify_port(
+    address: str, reference: str | os.PathLike[str], port: str, options: Mapping[str, object]
+) -> list[dict[str, Any]]:
+    flags = as_flags({"python": sys.executable, **options, "server": address, "port": port})
+    command = [find_program("tercet"), "verify", "--json", *flags, "--", os.fspath(reference)]
+    done = subprocess.run(command, capture_output=True, text=True, errors="replace", stdin=subprocess.DEVNULL)
+    if done.returncode not in (0, 1):
+        raise TercetError(done.stderr.strip().removeprefix("tercet: "), "FAILED_PRECONDITION")
+    return [json.loads(line) for line in done.stdout.splitlines()]

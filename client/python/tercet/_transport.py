@@ -1,0 +1,170 @@
+"""Runs plans over gRPC, with blocking calls or with asyncio."""
+
+import asyncio
+import ipaddress
+import random
+import socket
+import sys
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import grpc
+
+from tercet._errors import make_error
+from tercet._exchange import Exchange, Plan
+
+T = TypeVar("T")
+Progress = bool | Callable[[int, int], None] | None
+
+_OPTIONS = [
+    ("grpc.lb_policy_name", "round_robin"),
+    ("grpc.enable_retries", 0),  # They keep a copy of all that was sent.
+    ("grpc.max_receive_message_length", -1),
+    ("grpc.initial_reconnect_backoff_ms", 100),
+    ("grpc.max_reconnect_backoff_ms", 1000),
+    ("grpc.dns_min_time_between_resolutions_ms", 2000),
+    ("grpc.use_local_subchannel_pool", 1),
+]
+
+
+def target(address: str | Sequence[str]) -> str:
+    if isinstance(address, str):
+        return address
+    # gRPC takes a list only of numeric addresses, all of one family.
+    hosts, ports = zip(*(one.rsplit(":", 1) for one in address), strict=True)
+    numbers = [host if host.startswith("[") else socket.gethostbyname(host) for host in hosts]
+    family = ipaddress.ip_address(numbers[0].strip("[]")).version
+    return f"ipv{family}:" + ",".join(map(":".join, zip(numbers, ports, strict=True)))
+
+
+@dataclass
+class Settings:
+    address: str | Sequence[str]
+    timeout: float | None
+    retries: int
+    progress: Progress
+
+    def open(self, make_channel: Callable[..., T]) -> T:
+        return make_channel(target(self.address), _OPTIONS)
+
+
+class _Attempts:
+    """Those of one exchange. The timeout is for them all."""
+
+    def __init__(self, settings: Settings, exchange: Exchange) -> None:
+        self._settings, self._exchange = settings, exchange
+        self._start = time.monotonic()
+        self._failures = self._done = 0
+        self._shown = False
+
+    def time_left(self) -> float | None:
+        return (
+            None if self._settings.timeout is None else max(0, self._start + self._settings.timeout - time.monotonic())
+        )
+
+    def take(self, response: bytes) -> None:
+        exchange, progress = self._exchange, self._settings.progress
+        exchange.take(response)
+        if callable(progress) and exchange.total:
+            progress(exchange.done, exchange.total)
+        elif exchange.total and (progress or (progress is None and self._is_watched())):
+            self._shown = True
+            print(f"\rtercet: {exchange.done} of {exchange.total} {exchange.noun}", end="", file=sys.stderr, flush=True)
+
+    def _is_watched(self) -> bool:
+        return time.monotonic() - self._start > 1 and sys.stderr is not None and sys.stderr.isatty()
+
+    def pause_after(self, error: Any) -> float:
+        """Raises if there is to be no other attempt."""
+        exchange, code, message = self._exchange, error.code().name, error.details() or ""
+        if exchange.failure:
+            raise exchange.failure
+        self._failures = 1 if exchange.done > self._done else self._failures + 1
+        self._done = exchange.done
+        pause = min(2.0, 0.025 * 2.0 ** min(self._failures, 9)) * random.uniform(0.7, 1)
+        left = self.time_left()
+        # A connection that is closed under a call may give any of these.
+        lost = code == "UNAVAILABLE" or (code in ("CANCELLED", "INTERNAL", "UNKNOWN") and "stream" in message.lower())
+        if lost and exchange.repeatable and self._failures <= self._settings.retries and (left is None or pause < left):
+            return pause
+        if code == "UNAVAILABLE" and "connect to all" in message:
+            message = f"no server answers at {self._settings.address}; start tercetd, or use tercet.local()"
+        elif lost and not exchange.repeatable:
+            message += "; the change may or may not have been made"
+        raise make_error(code, message) from None
+
+    def finish(self) -> None:
+        if self._exchange.failure:
+            raise self._exchange.failure
+        self._exchange.check()
+
+    def __enter__(self) -> "_Attempts":
+        return self
+
+    def __exit__(self, *failure: object) -> None:
+        if self._shown:
+            print(file=sys.stderr)
+
+
+def _exchange(channel: grpc.Channel, attempts: _Attempts, exchange: Exchange) -> None:
+    while True:
+        # On the wire, a unary call is a stream of one message each way.
+        method: Any = channel.stream_stream(exchange.path)
+        responses = method(exchange.serialized(), timeout=attempts.time_left())
+        try:
+            for response in responses:
+                attempts.take(response)
+            return attempts.finish()
+        except grpc.RpcError as error:
+            time.sleep(attempts.pause_after(error))
+        finally:
+            responses.cancel()
+
+
+async def _exchange_async(channel: grpc.aio.Channel, attempts: _Attempts, exchange: Exchange) -> None:
+    while True:
+        responses: Any = channel.stream_stream(exchange.path)(timeout=attempts.time_left())
+        writer = asyncio.create_task(_write(responses, exchange))
+        try:
+            while (response := await responses.read()) is not grpc.aio.EOF:
+                attempts.take(response)
+            return attempts.finish()
+        except grpc.RpcError as error:
+            pause = attempts.pause_after(error)
+        finally:
+            writer.cancel()
+            responses.cancel()
+        await asyncio.sleep(pause)
+
+
+async def _write(stream: Any, exchange: Exchange) -> None:
+    try:
+        for request in exchange.serialized():
+            await stream.write(request)
+        await stream.done_writing()
+    except (grpc.RpcError, asyncio.InvalidStateError):
+        pass  # The reading side gets the call's status.
+
+
+def run(channel: grpc.Channel, settings: Settings, plan: Plan[T]) -> T:
+    while True:
+        try:
+            exchange = next(plan)
+        except StopIteration as end:
+            result: T = end.value
+            return result
+        with _Attempts(settings, exchange) as attempts:
+            _exchange(channel, attempts, exchange)
+
+
+async def run_async(channel: grpc.aio.Channel, settings: Settings, plan: Plan[T]) -> T:
+    while True:
+        try:
+            exchange = next(plan)
+        except StopIteration as end:
+            result: T = end.value
+            return result
+        with _Attempts(settings, exchange) as attempts:
+            await _exchange_async(channel, attempts, exchange)

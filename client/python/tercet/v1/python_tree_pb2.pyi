@@ -1,0 +1,313 @@
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from typing import ClassVar as _ClassVar, Optional as _Optional
+
+DESCRIPTOR: _descriptor.FileDescriptor
+NODE_FIELD_ANNOTATION: NodeField
+NODE_FIELD_ARG: NodeField
+NODE_FIELD_ARGS: NodeField
+NODE_FIELD_ASNAME: NodeField
+NODE_FIELD_ATTR: NodeField
+NODE_FIELD_BASES: NodeField
+NODE_FIELD_BODY: NodeField
+NODE_FIELD_BOUND: NodeField
+NODE_FIELD_CASES: NodeField
+NODE_FIELD_CAUSE: NodeField
+NODE_FIELD_CLS: NodeField
+NODE_FIELD_COMPARATORS: NodeField
+NODE_FIELD_CONTEXT_EXPR: NodeField
+NODE_FIELD_DECORATOR_LIST: NodeField
+NODE_FIELD_DEFAULTS: NodeField
+NODE_FIELD_DEFAULT_VALUE: NodeField
+NODE_FIELD_ELT: NodeField
+NODE_FIELD_ELTS: NodeField
+NODE_FIELD_EXC: NodeField
+NODE_FIELD_FINALBODY: NodeField
+NODE_FIELD_FORMAT_SPEC: NodeField
+NODE_FIELD_FUNC: NodeField
+NODE_FIELD_GENERATORS: NodeField
+NODE_FIELD_GUARD: NodeField
+NODE_FIELD_HANDLERS: NodeField
+NODE_FIELD_IFS: NodeField
+NODE_FIELD_ITEMS: NodeField
+NODE_FIELD_ITER: NodeField
+NODE_FIELD_KEY: NodeField
+NODE_FIELD_KEYS: NodeField
+NODE_FIELD_KEYWORDS: NodeField
+NODE_FIELD_KWARG: NodeField
+NODE_FIELD_KWD_ATTRS: NodeField
+NODE_FIELD_KWD_PATTERNS: NodeField
+NODE_FIELD_KWONLYARGS: NodeField
+NODE_FIELD_KW_DEFAULTS: NodeField
+NODE_FIELD_LEFT: NodeField
+NODE_FIELD_LEVEL: NodeField
+NODE_FIELD_LOWER: NodeField
+NODE_FIELD_MODULE: NodeField
+NODE_FIELD_MSG: NodeField
+NODE_FIELD_NAME: NodeField
+NODE_FIELD_NAMES: NodeField
+NODE_FIELD_OPERAND: NodeField
+NODE_FIELD_OPS: NodeField
+NODE_FIELD_OPTIONAL_VARS: NodeField
+NODE_FIELD_ORELSE: NodeField
+NODE_FIELD_PATTERN: NodeField
+NODE_FIELD_PATTERNS: NodeField
+NODE_FIELD_POSONLYARGS: NodeField
+NODE_FIELD_REST: NodeField
+NODE_FIELD_RETURNS: NodeField
+NODE_FIELD_RIGHT: NodeField
+NODE_FIELD_SLICE: NodeField
+NODE_FIELD_STEP: NodeField
+NODE_FIELD_STR: NodeField
+NODE_FIELD_SUBJECT: NodeField
+NODE_FIELD_TARGET: NodeField
+NODE_FIELD_TARGETS: NodeField
+NODE_FIELD_TEST: NodeField
+NODE_FIELD_TYPE: NodeField
+NODE_FIELD_TYPE_PARAMS: NodeField
+NODE_FIELD_UNSPECIFIED: NodeField
+NODE_FIELD_UPPER: NodeField
+NODE_FIELD_VALUE: NodeField
+NODE_FIELD_VALUES: NodeField
+NODE_FIELD_VARARG: NodeField
+NODE_KIND_ABSENT: NodeKind
+NODE_KIND_ALIAS: NodeKind
+NODE_KIND_ANN_ASSIGN: NodeKind
+NODE_KIND_ARG: NodeKind
+NODE_KIND_ARGUMENTS: NodeKind
+NODE_KIND_ASSERT: NodeKind
+NODE_KIND_ASSIGN: NodeKind
+NODE_KIND_ASYNC_FOR: NodeKind
+NODE_KIND_ASYNC_FUNCTION_DEF: NodeKind
+NODE_KIND_ASYNC_WITH: NodeKind
+NODE_KIND_ATTRIBUTE: NodeKind
+NODE_KIND_AUG_ASSIGN: NodeKind
+NODE_KIND_AWAIT: NodeKind
+NODE_KIND_BIN_OP: NodeKind
+NODE_KIND_BOOL_OP: NodeKind
+NODE_KIND_BREAK: NodeKind
+NODE_KIND_CALL: NodeKind
+NODE_KIND_CLASS_DEF: NodeKind
+NODE_KIND_COMPARE: NodeKind
+NODE_KIND_COMPREHENSION: NodeKind
+NODE_KIND_CONSTANT: NodeKind
+NODE_KIND_CONTINUE: NodeKind
+NODE_KIND_DELETE: NodeKind
+NODE_KIND_DICT: NodeKind
+NODE_KIND_DICT_COMP: NodeKind
+NODE_KIND_DOTS: NodeKind
+NODE_KIND_ERROR: NodeKind
+NODE_KIND_EXCEPT_HANDLER: NodeKind
+NODE_KIND_EXPR: NodeKind
+NODE_KIND_FOR: NodeKind
+NODE_KIND_FORMATTED_VALUE: NodeKind
+NODE_KIND_FUNCTION_DEF: NodeKind
+NODE_KIND_GENERATOR_EXP: NodeKind
+NODE_KIND_GLOBAL: NodeKind
+NODE_KIND_IDENTIFIER: NodeKind
+NODE_KIND_IF: NodeKind
+NODE_KIND_IF_EXP: NodeKind
+NODE_KIND_IMPORT: NodeKind
+NODE_KIND_IMPORT_FROM: NodeKind
+NODE_KIND_INTERPOLATION: NodeKind
+NODE_KIND_JOINED_STR: NodeKind
+NODE_KIND_KEYWORD: NodeKind
+NODE_KIND_LAMBDA: NodeKind
+NODE_KIND_LIST: NodeKind
+NODE_KIND_LIST_COMP: NodeKind
+NODE_KIND_MATCH: NodeKind
+NODE_KIND_MATCH_AS: NodeKind
+NODE_KIND_MATCH_CASE: NodeKind
+NODE_KIND_MATCH_CLASS: NodeKind
+NODE_KIND_MATCH_MAPPING: NodeKind
+NODE_KIND_MATCH_OR: NodeKind
+NODE_KIND_MATCH_SEQUENCE: NodeKind
+NODE_KIND_MATCH_SINGLETON: NodeKind
+NODE_KIND_MATCH_STAR: NodeKind
+NODE_KIND_MATCH_VALUE: NodeKind
+NODE_KIND_MODULE: NodeKind
+NODE_KIND_NAME: NodeKind
+NODE_KIND_NAMED_EXPR: NodeKind
+NODE_KIND_NONLOCAL: NodeKind
+NODE_KIND_OPERATOR: NodeKind
+NODE_KIND_PARAM_SPEC: NodeKind
+NODE_KIND_PASS: NodeKind
+NODE_KIND_RAISE: NodeKind
+NODE_KIND_RETURN: NodeKind
+NODE_KIND_SET: NodeKind
+NODE_KIND_SET_COMP: NodeKind
+NODE_KIND_SLICE: NodeKind
+NODE_KIND_STARRED: NodeKind
+NODE_KIND_SUBSCRIPT: NodeKind
+NODE_KIND_TEMPLATE_STR: NodeKind
+NODE_KIND_TEXT: NodeKind
+NODE_KIND_TRY: NodeKind
+NODE_KIND_TRY_STAR: NodeKind
+NODE_KIND_TUPLE: NodeKind
+NODE_KIND_TYPE_ALIAS: NodeKind
+NODE_KIND_TYPE_VAR: NodeKind
+NODE_KIND_TYPE_VAR_TUPLE: NodeKind
+NODE_KIND_UNARY_OP: NodeKind
+NODE_KIND_UNSPECIFIED: NodeKind
+NODE_KIND_WHILE: NodeKind
+NODE_KIND_WITH: NodeKind
+NODE_KIND_WITH_ITEM: NodeKind
+NODE_KIND_YIELD: NodeKind
+NODE_KIND_YIELD_FROM: NodeKind
+NODE_TAG_ADD: NodeTag
+NODE_TAG_AND: NodeTag
+NODE_TAG_ASYNC: NodeTag
+NODE_TAG_BIT_AND: NodeTag
+NODE_TAG_BIT_OR: NodeTag
+NODE_TAG_BIT_XOR: NodeTag
+NODE_TAG_BYTES: NodeTag
+NODE_TAG_CONVERT_ASCII: NodeTag
+NODE_TAG_CONVERT_REPR: NodeTag
+NODE_TAG_CONVERT_STR: NodeTag
+NODE_TAG_DEL: NodeTag
+NODE_TAG_DIV: NodeTag
+NODE_TAG_ELLIPSIS: NodeTag
+NODE_TAG_EQ: NodeTag
+NODE_TAG_FALSE: NodeTag
+NODE_TAG_FLOAT: NodeTag
+NODE_TAG_FLOOR_DIV: NodeTag
+NODE_TAG_GT: NodeTag
+NODE_TAG_GT_E: NodeTag
+NODE_TAG_IMAGINARY: NodeTag
+NODE_TAG_IN: NodeTag
+NODE_TAG_INT: NodeTag
+NODE_TAG_INVERT: NodeTag
+NODE_TAG_IS: NodeTag
+NODE_TAG_IS_NOT: NodeTag
+NODE_TAG_LAZY: NodeTag
+NODE_TAG_LOAD: NodeTag
+NODE_TAG_LT: NodeTag
+NODE_TAG_LT_E: NodeTag
+NODE_TAG_L_SHIFT: NodeTag
+NODE_TAG_MAT_MULT: NodeTag
+NODE_TAG_MOD: NodeTag
+NODE_TAG_MULT: NodeTag
+NODE_TAG_NONE_VALUE: NodeTag
+NODE_TAG_NOT: NodeTag
+NODE_TAG_NOT_EQ: NodeTag
+NODE_TAG_NOT_IN: NodeTag
+NODE_TAG_OR: NodeTag
+NODE_TAG_POW: NodeTag
+NODE_TAG_R_SHIFT: NodeTag
+NODE_TAG_SIMPLE: NodeTag
+NODE_TAG_STORE: NodeTag
+NODE_TAG_STR: NodeTag
+NODE_TAG_SUB: NodeTag
+NODE_TAG_TRUE: NodeTag
+NODE_TAG_UNSPECIFIED: NodeTag
+NODE_TAG_U_ADD: NodeTag
+NODE_TAG_U_STR: NodeTag
+NODE_TAG_U_SUB: NodeTag
+TOKEN_KIND_AMPER: TokenKind
+TOKEN_KIND_AMPEREQUAL: TokenKind
+TOKEN_KIND_AT: TokenKind
+TOKEN_KIND_ATEQUAL: TokenKind
+TOKEN_KIND_CIRCUMFLEX: TokenKind
+TOKEN_KIND_CIRCUMFLEXEQUAL: TokenKind
+TOKEN_KIND_COLON: TokenKind
+TOKEN_KIND_COLONEQUAL: TokenKind
+TOKEN_KIND_COMMA: TokenKind
+TOKEN_KIND_COMMENT: TokenKind
+TOKEN_KIND_DEDENT: TokenKind
+TOKEN_KIND_DOT: TokenKind
+TOKEN_KIND_DOUBLESLASH: TokenKind
+TOKEN_KIND_DOUBLESLASHEQUAL: TokenKind
+TOKEN_KIND_DOUBLESTAR: TokenKind
+TOKEN_KIND_DOUBLESTAREQUAL: TokenKind
+TOKEN_KIND_ELLIPSIS: TokenKind
+TOKEN_KIND_ENDMARKER: TokenKind
+TOKEN_KIND_EQEQUAL: TokenKind
+TOKEN_KIND_EQUAL: TokenKind
+TOKEN_KIND_EXCLAMATION: TokenKind
+TOKEN_KIND_FSTRING_END: TokenKind
+TOKEN_KIND_FSTRING_MIDDLE: TokenKind
+TOKEN_KIND_FSTRING_START: TokenKind
+TOKEN_KIND_GREATER: TokenKind
+TOKEN_KIND_GREATEREQUAL: TokenKind
+TOKEN_KIND_INDENT: TokenKind
+TOKEN_KIND_LBRACE: TokenKind
+TOKEN_KIND_LEFTSHIFT: TokenKind
+TOKEN_KIND_LEFTSHIFTEQUAL: TokenKind
+TOKEN_KIND_LESS: TokenKind
+TOKEN_KIND_LESSEQUAL: TokenKind
+TOKEN_KIND_LPAR: TokenKind
+TOKEN_KIND_LSQB: TokenKind
+TOKEN_KIND_MINEQUAL: TokenKind
+TOKEN_KIND_MINUS: TokenKind
+TOKEN_KIND_NAME: TokenKind
+TOKEN_KIND_NEWLINE: TokenKind
+TOKEN_KIND_NL: TokenKind
+TOKEN_KIND_NOTEQUAL: TokenKind
+TOKEN_KIND_NUMBER: TokenKind
+TOKEN_KIND_OP: TokenKind
+TOKEN_KIND_PERCENT: TokenKind
+TOKEN_KIND_PERCENTEQUAL: TokenKind
+TOKEN_KIND_PLUS: TokenKind
+TOKEN_KIND_PLUSEQUAL: TokenKind
+TOKEN_KIND_RARROW: TokenKind
+TOKEN_KIND_RBRACE: TokenKind
+TOKEN_KIND_RIGHTSHIFT: TokenKind
+TOKEN_KIND_RIGHTSHIFTEQUAL: TokenKind
+TOKEN_KIND_RPAR: TokenKind
+TOKEN_KIND_RSQB: TokenKind
+TOKEN_KIND_SEMI: TokenKind
+TOKEN_KIND_SLASH: TokenKind
+TOKEN_KIND_SLASHEQUAL: TokenKind
+TOKEN_KIND_STAR: TokenKind
+TOKEN_KIND_STAREQUAL: TokenKind
+TOKEN_KIND_STRING: TokenKind
+TOKEN_KIND_TILDE: TokenKind
+TOKEN_KIND_TSTRING_END: TokenKind
+TOKEN_KIND_TSTRING_MIDDLE: TokenKind
+TOKEN_KIND_TSTRING_START: TokenKind
+TOKEN_KIND_UNSPECIFIED: TokenKind
+TOKEN_KIND_VBAR: TokenKind
+TOKEN_KIND_VBAREQUAL: TokenKind
+
+class Tokens(_message.Message):
+    __slots__ = ["begins", "ends", "kinds"]
+    BEGINS_FIELD_NUMBER: _ClassVar[int]
+    ENDS_FIELD_NUMBER: _ClassVar[int]
+    KINDS_FIELD_NUMBER: _ClassVar[int]
+    begins: bytes
+    ends: bytes
+    kinds: bytes
+    def __init__(self, kinds: _Optional[bytes] = ..., begins: _Optional[bytes] = ..., ends: _Optional[bytes] = ...) -> None: ...
+
+class Tree(_message.Message):
+    __slots__ = ["begins", "ends", "fields", "kinds", "sizes", "tags", "value_ends", "values"]
+    BEGINS_FIELD_NUMBER: _ClassVar[int]
+    ENDS_FIELD_NUMBER: _ClassVar[int]
+    FIELDS_FIELD_NUMBER: _ClassVar[int]
+    KINDS_FIELD_NUMBER: _ClassVar[int]
+    SIZES_FIELD_NUMBER: _ClassVar[int]
+    TAGS_FIELD_NUMBER: _ClassVar[int]
+    VALUES_FIELD_NUMBER: _ClassVar[int]
+    VALUE_ENDS_FIELD_NUMBER: _ClassVar[int]
+    begins: bytes
+    ends: bytes
+    fields: bytes
+    kinds: bytes
+    sizes: bytes
+    tags: bytes
+    value_ends: bytes
+    values: bytes
+    def __init__(self, kinds: _Optional[bytes] = ..., fields: _Optional[bytes] = ..., tags: _Optional[bytes] = ..., sizes: _Optional[bytes] = ..., begins: _Optional[bytes] = ..., ends: _Optional[bytes] = ..., value_ends: _Optional[bytes] = ..., values: _Optional[bytes] = ...) -> None: ...
+
+class TokenKind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = []
+
+class NodeKind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = []
+
+class NodeField(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = []
+
+class NodeTag(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = []

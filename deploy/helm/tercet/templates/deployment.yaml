@@ -1,0 +1,136 @@
+{{- $shared := .Values.store.postgresqlSecret }}
+{{- if and (not $shared) (or .Values.autoscaling.enabled (gt (int .Values.replicas) 1)) }}
+{{- fail "several replicas cannot share SQLite; set store.postgresqlSecret, or use one replica with no autoscaling" }}
+{{- end }}
+{{- $resources := deepCopy .Values.resources }}
+{{- if .Values.gpu }}
+{{- $resources = merge $resources (dict "limits" (dict "nvidia.com/gpu" 1)) }}
+{{- end -}}
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  {{- include "tercet.metadata" . | nindent 2 }}
+spec:
+  {{- if not .Values.autoscaling.enabled }}
+  replicas: {{ .Values.replicas }}
+  {{- end }}
+  strategy:
+    {{- if not $shared }}
+    # Only one server can open the store.
+    type: Recreate
+    {{- else if and .Values.gpu (or .Values.autoscaling.enabled (gt (int .Values.replicas) 1)) }}
+    # There may be no spare GPU for one more pod.
+    rollingUpdate: {maxSurge: 0, maxUnavailable: 1}
+    {{- else }}
+    rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
+    {{- end }}
+  selector:
+    matchLabels:
+      {{- include "tercet.labels" . | nindent 6 }}
+  template:
+    metadata:
+      labels:
+        {{- include "tercet.labels" . | nindent 8 }}
+    spec:
+      automountServiceAccountToken: false
+      # Their variables would begin with TERCET_, as the server's flags do.
+      enableServiceLinks: false
+      terminationGracePeriodSeconds: {{ add .Values.drainDelaySeconds .Values.drainSeconds 10 }}
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 10001
+        runAsGroup: 10001
+        fsGroup: 10001
+        seccompProfile: {type: RuntimeDefault}
+      {{- range $key, $value := dict "imagePullSecrets" .Values.image.pullSecrets | merge (pick .Values "runtimeClassName" "nodeSelector" "affinity") }}
+      {{- if $value }}
+      {{ $key }}: {{ toJson $value }}
+      {{- end }}
+      {{- end }}
+      {{- if or .Values.gpu .Values.tolerations }}
+      tolerations:
+        {{- if .Values.gpu }}
+        - {key: nvidia.com/gpu, operator: Exists, effect: NoSchedule}
+        {{- end }}
+        {{- range .Values.tolerations }}
+        - {{ toJson . }}
+        {{- end }}
+      {{- end }}
+      containers:
+        - name: tercet
+          image: {{ printf "%s:%s" .Values.image.repository (.Values.image.tag | default (printf "%s-%s" .Chart.AppVersion (ternary "cuda" "cpu" .Values.gpu)) | toString) | quote }}
+          args:
+            - --listen=0.0.0.0:50051
+            - --metrics-listen=0.0.0.0:9464
+            {{- if .Values.openai }}
+            - --http-listen=0.0.0.0:8080
+            {{- end }}
+            - --device={{ ternary "cuda" "cpu" .Values.gpu }}
+            - --require-real
+            {{- range .Values.models }}
+            - {{ printf "--model=%s" . | quote }}
+            {{- end }}
+            - --max-connection-age-seconds={{ .Values.maxConnectionAgeSeconds }}
+            - --drain-delay-seconds={{ .Values.drainDelaySeconds }}
+            - --drain-seconds={{ .Values.drainSeconds }}
+            {{- range .Values.extraArgs }}
+            - {{ quote . }}
+            {{- end }}
+          env:
+            - {name: HF_HOME, value: /var/cache/tercet}
+            - name: TERCET_STORE
+              {{- if $shared }}
+              valueFrom:
+                secretKeyRef: {name: {{ quote $shared }}, key: url}
+              {{- else }}
+              value: /var/lib/tercet/store.db
+              {{- end }}
+            {{- with .Values.modelCache.tokenSecret }}
+            - name: HF_TOKEN
+              valueFrom:
+                secretKeyRef: {name: {{ quote . }}, key: token}
+            {{- end }}
+            {{- range .Values.extraEnv }}
+            - {{ toJson . }}
+            {{- end }}
+          ports:
+            - {name: grpc, containerPort: 50051}
+            - {name: metrics, containerPort: 9464}
+            {{- if .Values.openai }}
+            - {name: openai, containerPort: 8080}
+            {{- end }}
+          # A model may take 15 minutes to download.
+          startupProbe:
+            httpGet: {path: /readyz, port: metrics}
+            periodSeconds: 3
+            failureThreshold: 300
+          readinessProbe:
+            httpGet: {path: /readyz, port: metrics}
+            periodSeconds: 3
+            timeoutSeconds: 3
+          livenessProbe:
+            httpGet: {path: /healthz, port: metrics}
+            timeoutSeconds: 5
+            failureThreshold: 6
+          resources:
+            {{- toYaml $resources | nindent 12 }}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          volumeMounts:
+            - {name: models, mountPath: /var/cache/tercet}
+            {{- if not $shared }}
+            - {name: store, mountPath: /var/lib/tercet}
+            {{- end }}
+      volumes:
+        - name: models
+          {{- with .Values.modelCache.existingClaim }}
+          persistentVolumeClaim: {claimName: {{ quote . }}}
+          {{- else }}
+          emptyDir: {}
+          {{- end }}
+        {{- if not $shared }}
+        - name: store
+          persistentVolumeClaim: {claimName: {{ include "tercet.name" . }}}
+        {{- end }}

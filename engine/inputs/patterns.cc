@@ -1,0 +1,134 @@
+#include "engine/inputs/patterns.h"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "engine/inputs/odd_characters.h"
+
+namespace tercet::inputs {
+namespace {
+
+constexpr size_t kLongestSample = 500;
+
+class Sampler {
+ public:
+  Sampler(std::u32string_view pattern, Dice& dice) : pattern_(pattern), dice_(dice) {}
+
+  // Reads to the end of the group, and samples one of its alternatives.
+  std::u32string Group() {
+    std::vector<std::u32string> alternatives(1);
+    while (at_ < pattern_.size() && !Accept(U")"))
+      Accept(U"|") ? void(alternatives.emplace_back()) : void(alternatives.back() += Repeated());
+    return dice_.Pick(alternatives).substr(0, kLongestSample);
+  }
+
+ private:
+  bool Accept(std::u32string_view text) {
+    const bool found = pattern_.substr(at_).starts_with(text);
+    at_ += found ? text.size() : 0;
+    return found;
+  }
+  char32_t Next() { return at_ < pattern_.size() ? pattern_[at_++] : U' '; }
+
+  int Number(int otherwise) {
+    int number = -1;
+    for (; at_ < pattern_.size() && pattern_[at_] >= '0' && pattern_[at_] <= '9'; ++at_)
+      number = std::min(std::max(number, 0) * 10 + static_cast<int>(pattern_[at_] - '0'), 300);
+    return number < 0 ? otherwise : number;
+  }
+
+  int Count() {
+    if (Accept(U"?")) return dice_.Between(0, 1);
+    if (Accept(U"*")) return dice_.Between(0, 3);
+    if (Accept(U"+")) return dice_.Between(1, dice_.Percent(85) ? 3 : 22);
+    if (!Accept(U"{")) return 1;
+    const int least = Number(0);
+    const int most = Accept(U",") ? Number(least + 3) : least;
+    Accept(U"}");
+    return dice_.Between(least, std::max(least, most));
+  }
+
+  std::u32string Repeated() {
+    const size_t begin = at_;
+    std::u32string text = Atom();
+    const size_t end = at_;
+    const int count = Count();
+    if (at_ > end && !Accept(U"?")) Accept(U"+");
+    const size_t after = at_;
+    for (int i = 1; i < count && --budget_ > 0; ++i) {
+      at_ = begin;
+      text += Atom();
+    }
+    at_ = after;
+    return count == 0 ? U"" : text;
+  }
+
+  std::u32string Atom() {
+    if (Accept(U"^") || Accept(U"$")) return {};
+    if (Accept(U"[")) return Member();
+    if (Accept(U"\\")) return Escape();
+    if (Accept(U".")) return {AnyCharacter()};
+    if (!Accept(U"(")) return {Next()};
+    if (Accept(U"?P<")) at_ = std::min(pattern_.find('>', at_), pattern_.size() - 1) + 1;
+    const bool matches_text = Accept(U"?:") || !Accept(U"?");
+    const std::u32string text = Group();
+    return matches_text ? text : U"";
+  }
+
+  char32_t AnyCharacter() {
+    return dice_.Percent(60) ? dice_.Between('a', 'z') : dice_.Between(' ', '~');
+  }
+
+  std::u32string Escape() {
+    // In Python, \d and \s go beyond ASCII.
+    switch (const char32_t letter = Next()) {
+      case 'd':
+        return {dice_.Percent(2) ? OddDigit(dice_)
+                                 : static_cast<char32_t>(dice_.Between('0', '9'))};
+      case 's': return {dice_.Percent(25) ? OddSpace(dice_) : U' '};
+      case 'w': return {dice_.Pick(std::u32string_view(U"aabcxyzAZ019_\u00e9"))};
+      case 'D':
+      case 'S': return {AnyCharacter()};
+      case 'W': return U"-";
+      case 'n': return U"\n";
+      case 't': return U"\t";
+      case 'r': return U"\r";
+      default:
+        return std::u32string_view(U"AbBZ").find(letter) == std::u32string_view::npos
+                   ? std::u32string{letter}
+                   : U"";
+    }
+  }
+
+  // Of a class, from after its bracket.
+  std::u32string Member() {
+    const bool negated = Accept(U"^");
+    std::u32string members;
+    for (const size_t first = at_; at_ < pattern_.size() && (at_ == first || !Accept(U"]"));) {
+      if (Accept(U"\\")) {
+        members += Escape();
+        continue;
+      }
+      const char32_t low = Next();
+      const char32_t high =
+          !pattern_.substr(at_).starts_with(U"-]") && Accept(U"-") ? std::max(low, Next()) : low;
+      const auto inside = static_cast<char32_t>(low + dice_.Below(high - low + 1));
+      members += {low, high, inside >= 0xD800 && inside <= 0xDFFF ? low : inside};
+    }
+    return {negated || members.empty() ? AnyCharacter() : dice_.Pick(members)};
+  }
+
+  const std::u32string_view pattern_;
+  Dice& dice_;
+  size_t at_ = 0;
+  int budget_ = 1000;  // Repeats within repeats multiply.
+};
+
+}  // namespace
+
+std::u32string SampleOfPattern(std::u32string_view pattern, Dice& dice) {
+  return Sampler(pattern, dice).Group();
+}
+
+}  // namespace tercet::inputs

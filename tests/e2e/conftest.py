@@ -1,0 +1,17 @@
+import pytest
+from support.postgres import Postgres
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    server = Postgres()
+    yield server
+    server.close()
+
+
+@pytest.fixture(scope="module", params=["sqlite", "postgresql"])
+def new_store(request, tmp_path_factory):
+    """Gives an empty store's --store, of each kind in turn."""
+    if request.param == "sqlite":
+        return lambda: tmp_path_factory.mktemp("store") / "s.db"
+    return request.getfixturevalue("postgres").new_store

@@ -1,0 +1,151 @@
+"""Tercet as it is installed, away from the checkout: its programs, its libraries, and the manual's examples."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+from support.needs import need, need_tool
+from support.programs import BUILD, ROOT, TESTDATA, Server, environment, write_files
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(), re.MULTILINE | re.DOTALL)
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("prefix")
+    subprocess.run(["cmake", "--install", BUILD, "--prefix", folder], check=True, capture_output=True)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def server(prefix):
+    with Server("--model=mock:static", "--store", prefix / "s.db", program=prefix / "bin/tercetd") as started:
+        yield started
+
+
+@pytest.fixture
+def shell(prefix, server, tmp_path):
+    """Runs a script in an empty folder, with the installed programs on PATH."""
+    settings = {"PATH": f"{prefix / 'bin'}:{os.environ['PATH']}", "TERCET_SERVER": server.address, "PYTHONPATH": None}
+    settings |= {
+        "TERCET_LIB_DIR": str(prefix / "lib"),
+        "CMAKE_PREFIX_PATH": str(prefix),
+        "XDG_DATA_HOME": str(tmp_path),
+    }
+
+    def run(script, codes=(0,), **env):
+        script = script.replace("127.0.0.1:50051", server.address).replace(
+            "/usr/share/tercet", f"{prefix}/share/tercet"
+        )
+        done = subprocess.run(
+            ["bash", "-ec", script], cwd=tmp_path, env=environment(settings | env), capture_output=True, text=True
+        )
+        assert done.returncode in codes, done.stdout + done.stderr
+        return done.stdout
+
+    return run
+
+
+def test_the_installed_server_finds_its_back_ends_and_does_all_three_jobs(shell):
+    where = "--local --device cuda-sim --json"
+    printed = shell(f"""
+        echo 'x = 1' | tercet parse - {where} --parse-device gpu
+        echo '{{"id": 1, "text": "x"}}' | tercet embed - {where} --model mock:static
+        {sys.executable} -c 'import numpy; numpy.save("a", [1.5])'; tercet compare a.npy a.npy {where}
+    """)
+    assert printed.count('"device":"cuda:0"') == 3
+
+
+def test_the_readmes_session_prints_what_it_shows(shell, tmp_path):
+    try:
+        shell("tercet pull")
+    except AssertionError:
+        need(False, "the default model cannot be fetched")
+    for step in blocks("README.md", "console")[0].split("$ ")[1:]:
+        command, _, shown = step.partition("\n")
+        command = re.sub(r"build/bin/tercet (\w+)", r"tercet \1 --local --device cpu", command)
+        assert shell(command, (0, 1)).strip() == shown.strip()
+
+
+def test_the_readmes_search_commands_run(shell, tmp_path):
+    shutil.copytree(ROOT / "client/python/tercet", tmp_path / "src")
+    (commands,) = [block for block in blocks("README.md", "sh") if "index" in block]
+    assert "_transport.py" in shell(commands.replace("build/bin/", ""), (0, 1))
+
+
+def test_completions_and_the_unit(shell, prefix):
+    def complete(*words):
+        script = f"source {prefix}/share/bash-completion/completions/tercet; COMP_WORDS=(tercet {' '.join(words)})"
+        return shell(f'{script}; COMP_CWORD={len(words)}; _tercet; echo "${{COMPREPLY[@]}}"').split()
+
+    assert complete("re") == ["record", "replay"] and complete("verify", "r.py", "--sca") == ["--scaffold"]
+    assert complete("compare", "--preset", "n") == ["numpy"] and complete("collections", "d") == [
+        "describe",
+        "delete",
+        "drop",
+    ]
+    assert complete("parse", "''") == complete("verify", "--port", "''") == []
+    need_tool("systemd-analyze")
+    unit = f"sed 's|/usr/bin|{prefix}/bin|' {prefix}/lib/systemd/system/tercet.service >t.service"
+    assert "t.service" not in shell(f"{unit}; systemd-analyze verify --man=no ./t.service 2>&1")
+
+
+def test_the_manuals_c_and_cpp_build_through_find_package(shell, tmp_path):
+    files = {"CMakeLists.txt": "cmake", "example.c": "c", "example.cc": "cpp"}
+    write_files(tmp_path, {name: blocks("docs/clients.md", language)[0] for name, language in files.items()})
+    shell(
+        "sed -i 's/127.0.0.1:5005[1]/127.0.0.1:50051/' example.*; cmake -B b -G Ninja -DCMAKE_C_FLAGS=-std=c99; ninja -C b"
+    )
+    assert shell("b/in_c") == "1:5: '(' was never closed\n" and re.fullmatch(r"\d+ dimensions\n", shell("b/in_cpp"))
+
+
+def test_the_c_library_exports_just_its_header(shell, prefix):
+    exported = re.findall(r" [^A] (\w+)", shell(f"nm -D --defined-only {prefix}/lib/libtercet.so.1"))
+    assert set(exported) == set(re.findall(r"(tercet_\w+)\(", (prefix / "include/tercet/tercet.h").read_text()))
+
+
+def test_the_rust_crate(shell, tmp_path):
+    need_tool("cargo-clippy")
+    shutil.copytree(ROOT / "client/rust", tmp_path, dirs_exist_ok=True, ignore=shutil.ignore_patterns("target"))
+    write_files(tmp_path, {"examples/manual.rs": blocks("docs/clients.md", "rust")[0]})
+    shell(
+        "sed -i 's/127.0.0.1:5005[1]/127.0.0.1:50051/' examples/*; cargo clippy --offline --all-targets -- -D warnings"
+    )
+    assert "6 passed" in shell("cargo test --offline --test live")
+    assert "[1]" in shell("cargo run --offline --example manual")
+
+
+def test_the_manuals_stock_stubs_take_more_than_one_message_holds(shell, tmp_path):
+    (generate,) = [block for block in blocks("docs/clients.md", "sh") if "--python_out" in block]
+    assert shell(f"{generate}\n{sys.executable} - <<'END'\n{blocks('docs/clients.md', 'python')[0]}END") == "20000\n"
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    shutil.copytree(ROOT / "client/python", folder / "source")
+    subprocess.run(
+        [need_tool("python3.15"), "-m", "pip", "wheel", "-q", "--no-deps", "./source"], cwd=folder, check=True
+    )
+    return next(folder.glob("*.whl"))
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_pip_installs_a_client_that_runs_the_manual(shell, tmp_path, wheel, source):
+    """The wheel gets the newest Python, and the URL the oldest."""
+    need(source == "wheel" or (ROOT / ".git").exists(), "this is no git checkout")
+    python, what = (
+        ("python3.15", wheel)
+        if source == "wheel"
+        else (sys.executable, f"git+file://{ROOT}#subdirectory=client/python")
+    )
+    shell(f"{python} -m venv v; v/bin/pip install -q '{what}'; test -f v/lib/*/site-packages/tercet/py.typed")
+    write_files(tmp_path, {"manual.py": "\n".join(blocks("README.md", "python") + blocks("docs/python.md", "python"))})
+    shell("v/bin/python -W error manual.py", TERCET_SERVER=None, TERCET_MODEL="mock:static")
+    if source == "wheel":
+        shell(f"v/bin/python {ROOT / 'tests/reference/client_trees.py'} {TESTDATA / 'python'}")
