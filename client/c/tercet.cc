@@ -105,16 +105,21 @@ absl::StatusOr<std::unique_ptr<Compared>> Compare(tercet_client* client, v1::Ver
   return out;
 }
 
-// "Search" has the request tercet.v1.SearchRequest.
 absl::StatusOr<std::string> CallWithJson(Client& client, const std::string& method,
                                          const char* json) {
   namespace pb = google::protobuf;
-  v1::GetStatusRequest::descriptor();
-  const pb::Descriptor* type = pb::DescriptorPool::generated_pool()->FindMessageTypeByName(
-      Cat("tercet.v1.", method, "Request"));
-  if (type == nullptr || method.starts_with("Stream"))
+  const pb::MethodDescriptor* found = nullptr;
+  for (const pb::Descriptor* any :
+       {v1::ParseRequest::descriptor(), v1::EmbedRequest::descriptor(),
+        v1::VerifyRequest::descriptor(), v1::GenerateInputsRequest::descriptor(),
+        v1::TopKRequest::descriptor(), v1::SearchRequest::descriptor(),
+        v1::GetStatusRequest::descriptor()}) {
+    if (found == nullptr) found = any->file()->service(0)->FindMethodByName(method);
+  }
+  if (found == nullptr || found->client_streaming())
     return absl::NotFoundError(Cat("there is no unary method ", method));
-  Client::Message request(pb::MessageFactory::generated_factory()->GetPrototype(type)->New());
+  Client::Message request(
+      pb::MessageFactory::generated_factory()->GetPrototype(found->input_type())->New());
   if (const auto read = pb::util::JsonStringToMessage(json, request.get()); !read.ok())
     return Invalid("the request: ", std::string(read.message()));
   ASSIGN_OR_RETURN(const Client::Message response, client.Call(std::move(request)));

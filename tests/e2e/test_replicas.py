@@ -42,9 +42,9 @@ def test_a_write_acknowledged_by_one_is_seen_by_all(replicas):
         ids = [f"{'é' * 4000}\0{i}" for i in rng.choice(30, 3, replace=False)]
         writer, reader = rng.choice(views, 2)
         if rng.random() < 0.6:
-            writer.upsert(new := {key: f"word{step} \0" for key in ids})
-            model |= new
-            assert {hit.id for hit in reader.search(f"word{step}", 3, mode="vector")} == set(ids)
+            model |= dict.fromkeys(ids, f"word{step} \0")
+            writer.upsert(tercet.Item(key, model[key], {"step": step}) for key in ids)
+            assert {hit.id for hit in reader.search("word", filter={"step": step})} == set(ids)
         else:
             assert writer.delete(ids) == sum(model.pop(key, None) is not None for key in ids)
         assert texts(reader) == model and reader.describe().item_count == len(model)

@@ -89,7 +89,7 @@ class _Attempts:
         lost = code == "UNAVAILABLE" or (code in ("CANCELLED", "INTERNAL", "UNKNOWN") and "stream" in message.lower())
         if lost and exchange.repeatable and self._failures <= self._settings.retries and (left is None or pause < left):
             return pause
-        if code == "UNAVAILABLE" and "connect to all" in message:
+        if code == "UNAVAILABLE" and " to all " in message:
             message = f"no server answers at {self._settings.address}; start tercetd, or use tercet.local()"
         elif lost and not exchange.repeatable:
             message += "; the change may or may not have been made"
