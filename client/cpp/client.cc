@@ -25,6 +25,7 @@ constexpr size_t kMostRepeatedBytes = 1 << 20;
 grpc::ChannelArguments Arguments() {
   grpc::ChannelArguments arguments;
   arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);  // They keep a copy of all that was sent.
+  arguments.SetMaxReceiveMessageSize(-1);        // One generated case is never cut into fragments.
   arguments.SetLoadBalancingPolicyName("round_robin");
   return arguments;
 }

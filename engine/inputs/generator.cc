@@ -150,6 +150,8 @@ class CaseMaker {
                    ? near.get_ui() + dice_.Between(-1, 1)
                    : 2;
     if (depth > kMostDepth || (budget_ < 0 && depth > 1)) length = 0;
+    // A length that another argument has had must not multiply, or pass from text to collections.
+    if (!outer || !cheap) length = std::min<size_t>(length, outer ? 5001 : 101);
     if (budget_ < 0 && !outer) length = std::min<size_t>(length, 4);
     if (static_cast<double>(length) > ceiling_.length)
       length = dice_.Below(static_cast<size_t>(ceiling_.length) + 1);
@@ -177,6 +179,9 @@ class CaseMaker {
     value.text.resize(
         std::min(static_cast<size_t>(std::min(most, static_cast<double>(value.text.size()))),
                  bounds.max_length));
+    if (depth > 0 && budget_ < 0)
+      value.text.resize(std::min(value.text.size(), std::max<size_t>(bounds.min_length, 24)));
+    budget_ -= std::ssize(value.text) / 16;
     texts_.Remember(value.text);
     if (depth == 0) RememberLength(value.text.size(), depth);
   }

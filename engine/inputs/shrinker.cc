@@ -27,7 +27,7 @@ class Shrinker {
 
  private:
   // Bounds a call's time, also when few changes are fit to be proposed.
-  static constexpr size_t kMostBytes = 1 << 20;
+  static constexpr size_t kMostBytes = 128 << 10;
 
   bool full() const { return out_.next_position > 0; }
 

@@ -174,10 +174,13 @@ std::u32string Texts::Fields() {
     while (std::ssize(field) < width) field.insert(field.begin(), '0');
     text += (i > 0 ? separator : U"") + field + (kind == 3 ? constant() : U"");
   }
-  if (text.size() == prefix.size() || dice_.Percent(65)) return text;
-  // What one parser of numbers takes and another refuses.
-  text[prefix.size() + dice_.Below(text.size() - prefix.size())] =
-      dice_.Pick(std::u32string_view(U"++--0 _"));
+  return dice_.Percent(35) ? Blemished(text, prefix.size()) : text;
+}
+
+// With a character that one parser of numbers takes and another refuses.
+std::u32string Texts::Blemished(std::u32string text, size_t from) {
+  if (from < text.size())
+    text[from + dice_.Below(text.size() - from)] = dice_.Pick(std::u32string_view(U"++--0 _"));
   return text;
 }
 
@@ -188,8 +191,10 @@ std::u32string Texts::Text(size_t length) {
     if (dice_.Percent(25))
       sample += (dice_.Percent(50) ? Separator() : U"") +
                 SampleOfPattern(dice_.Pick(hints_.patterns), dice_);
-    return dice_.Percent(70) ? sample : Variant(sample);
+    if (dice_.Percent(60)) return sample;
+    return dice_.Percent(40) ? Blemished(sample, 0) : Variant(sample);
   }
+  if (!hints_.texts.empty() && length <= 16 && dice_.Percent(12)) return dice_.Pick(hints_.texts);
   if (hints_.reads_numbers && dice_.Percent(15)) return Number();
   const int way = mood_.Way(dice_, kTextWeights, way_);
   std::u32string text;

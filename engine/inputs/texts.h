@@ -25,7 +25,7 @@ class Texts {
 
   // Later texts may be related to it.
   void Remember(const std::u32string& text) {
-    if (texts_.size() < 32) texts_.push_back(text);
+    if (texts_.size() < 32) texts_.push_back(text.substr(0, 300));
   }
 
  private:
@@ -34,6 +34,7 @@ class Texts {
   std::u32string Word();
   std::u32string Number();
   std::u32string Fields();
+  std::u32string Blemished(std::u32string text, size_t from);
   int SmallConstant(int most);
   std::u32string Variant(std::u32string text);
   char32_t Character();

@@ -125,6 +125,8 @@ def test_a_table_reads_the_same_however_it_is_saved(tmp_path, text):
         ('x\n""\n', "x\n1\n", [], None),
         ("k,v\n1,a\n", "k,v\n1.0,a\n", ["--key=k"], 1),
         ('a\tb\n"x\t5" pipe\n', 'a,b\n"""x","5"" pipe"\n', [], 1),
+        ("x,y\n1,a\n", "x, y\n1, a\n", [], 1),
+        ("x,y\n1,a\n", "x,y\n1, a\n", [], None),
         ("x,y\na ,1\n", "x,y\na,1\n", [], None),
     ],
 )

@@ -80,6 +80,11 @@ def test_pydantics_bounds_are_kept(rpc):
     assert [min(column) for column in zip(*cases, strict=True)] == [1, 0]
 
 
+def test_lengths_do_not_multiply(rpc):
+    cases = generate(rpc, "def f(a: dict[str, list[str]], b: str, c: list[list[bytes]]): pass", 4000)
+    assert max(len(json.dumps(case)) for case in cases) < 1 << 20
+
+
 def test_defaults_are_used(rpc):
     assert [0.123, "KEEP"] in generate(rpc, "D = 0.123\ndef f(x: float = D, y: str = 'KEEP'): pass", 200)
 

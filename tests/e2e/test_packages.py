@@ -1,12 +1,15 @@
 """Tercet as it is installed, away from the checkout: its programs, its libraries, and the manual's examples."""
 
+import json
 import os
 import re
 import shutil
 import subprocess
 import sys
 
+import numpy as np
 import pytest
+from support.checkpoints import write_safetensors
 from support.needs import need, need_tool
 from support.programs import BUILD, ROOT, TESTDATA, Server, environment, write_files
 
@@ -76,6 +79,37 @@ def test_the_readmes_search_commands_run(shell, tmp_path):
     shutil.copytree(ROOT / "client/python/tercet", tmp_path / "src")
     (commands,) = [block for block in blocks("README.md", "sh") if "index" in block]
     assert "_transport.py" in shell(commands.replace("build/bin/", ""), (0, 1))
+
+
+@pytest.mark.parametrize("page", ["api", "clients", "compare", "embed", "parse", "search"])
+def test_the_manuals_commands_run(shell, tmp_path, page):
+    """On a small project with the files that they name."""
+    need_tool("grpcurl")
+    shutil.copytree(ROOT / "client/python/tercet", tmp_path / "src/shop", ignore=shutil.ignore_patterns("v1", "*.pyc"))
+    files = dict.fromkeys(["functions.jsonl", "expected.jsonl", "actual.jsonl"], '{"id": 1, "text": "x"}')
+    write_files(tmp_path, files | {"a.py": "x", "python_out/t.csv": "price\n1.001", "rust_out/t.csv": "price\n1"})
+    np.savez(tmp_path / "expected.npz", w=np.ones(2, "f4"))
+    write_safetensors(tmp_path / "actual.safetensors", {"w": np.ones(2, "f4")})
+    scripts = [block for block in blocks(f"docs/{page}.md", "sh") if block.startswith(("tercet", "grpcurl"))]
+    scripts += re.findall(r"^\$ (.*)", "".join(blocks(f"docs/{page}.md", "console")), re.MULTILINE)
+    assert scripts and all(
+        shell(script, (0, 1) if "duplicates" in script or "3.9" in script else (0,)) for script in scripts
+    )
+
+
+def test_the_manuals_bounds_are_read(shell, tmp_path):
+    (function,), (config,) = (blocks("docs/inputs.md", language) for language in ("python", "toml"))
+    source = f"from __future__ import annotations\n{function}def upload(path: str): ..."
+    write_files(tmp_path, {"m.py": source, "m.tercet.toml": config})
+    cases = [json.loads(line)["args"] for line in shell("tercet record m.py").splitlines()]
+    assert max(cents for cents, _ in cases) == 10**30 and all(0 < min(weights) <= 1 for _, weights in cases)
+
+
+def test_the_manuals_openai_examples_run(shell, tmp_path):
+    with Server("--model=mock:static", "--http-listen=127.0.0.1:0") as server:
+        code = "".join(blocks("docs/openai.md", "python")).replace("127.0.0.1:8080", server.http)
+        write_files(tmp_path, {"example.py": code + "print(len(vector) == len(embeddings.embed_query('x')) > 0)"})
+        assert shell(f"{need_tool('python-with-clients')} example.py") == "True\n"
 
 
 def test_completions_and_the_unit(shell, prefix):

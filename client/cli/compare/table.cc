@@ -157,6 +157,18 @@ int DropEmptyRows(std::vector<TableRow>& rows, bool keep) {
   return static_cast<int>(std::erase_if(rows, is_doubtful));
 }
 
+// Where every delimiter has a space after it, that is no part of the text.
+void DropSeparatingSpaces(std::vector<TableRow>& rows) {
+  const auto is_spaced = [](const TableRow& row) {
+    return std::all_of(row.cells.begin() + 1, row.cells.end(),
+                       [](const std::string& cell) { return cell.empty() || cell[0] == ' '; });
+  };
+  if (!std::ranges::all_of(rows, is_spaced)) return;
+  for (TableRow& row : rows) {
+    for (size_t i = 1; i < row.cells.size(); ++i) row.cells[i].erase(0, 1);
+  }
+}
+
 std::vector<std::string> NameColumns(const TableRow* header, size_t width) {
   std::vector<std::string> names;
   std::map<std::string, int> uses;
@@ -217,6 +229,7 @@ absl::StatusOr<Table> ReadTable(std::string_view text, const TableOptions& given
     }
   }
   const bool has_header = IsHeader(rows->front());
+  if (has_header) DropSeparatingSpaces(*rows);
   table.columns = NameColumns(has_header ? &rows->front() : nullptr, width);
   table.rows.assign(std::make_move_iterator(rows->begin() + (has_header ? 1 : 0)),
                     std::make_move_iterator(rows->end()));

@@ -8,6 +8,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_format.h"
 #include "base/json.h"
 #include "base/json_writer.h"
 #include "base/number_text.h"
@@ -165,6 +166,10 @@ class Detective {
     return json.find_first_not_of("-0123456789") == std::string::npos;
   }
 
+  bool IsExact(double actual) const {
+    return absl::StrFormat("%.0f", actual) == trial_.actual_there;
+  }
+
   // The low 32 bits of a decimal integer, which wrapping leaves as they are.
   static uint32_t LowBits(std::string_view digits) {
     uint32_t bits = 0;
@@ -182,7 +187,8 @@ class Detective {
       if (saturated || (std::abs(e - a) > 0x1p31 && error > 1e-3 &&
                         LowBits(trial_.expected_there) == LowBits(trial_.actual_there)))
         return kOverflow;
-      const bool slight = error < 1e-14 || (std::abs(e - a) == 1 && Has({"isqrt"}));
+      const bool slight = (error < 1e-14 && std::abs(e) >= 0x1p53 && IsExact(a)) ||
+                          (std::abs(e - a) == 1 && Has({"isqrt"}));
       if (args_.huge && slight && !(args_.negative && Has({"//"}))) return kThroughFloat;
     } else {
       if (e == a)

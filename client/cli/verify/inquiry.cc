@@ -16,6 +16,7 @@ constexpr size_t kMostFindings = 5;
 // What shrinking one finding may take. They are counts, so that a slow machine finds the same.
 constexpr int kShrinkRounds = 600;
 constexpr int kShrinkStalls = 8;
+constexpr size_t kShrinkBytes = 16 << 20;
 constexpr int kCandidatesAtOnce = 96;
 
 bool Never(std::string_view /*args*/, const Outcome& /*outcome*/) { return false; }
@@ -69,10 +70,13 @@ absl::StatusOr<Finding> Inquiry::Shrink(Finding finding) {
 
   absl::flat_hash_set<std::string> stalls;
   int64_t position = 0;
+  size_t bytes = 0;
   bool changed = false;
-  for (int round = 0; round < kShrinkRounds && stalls.size() < kShrinkStalls; ++round) {
+  for (int round = 0;
+       round < kShrinkRounds && stalls.size() < kShrinkStalls && bytes < kShrinkBytes; ++round) {
     ASSIGN_OR_RETURN(const v1::ShrinkInputResponse proposed,
                      Propose(finding.trial.args, position, kCandidatesAtOnce));
+    bytes += proposed.ByteSizeLong();
     std::vector<std::string> cases;
     for (const v1::ShrinkCandidate& candidate : proposed.candidates())
       cases.push_back(candidate.args());
