@@ -16,7 +16,7 @@
 extern "C" {
 #endif
 
-// NOLINTBEGIN(readability-identifier-naming): this is C.
+// NOLINTBEGIN(readability-identifier-naming,performance-enum-size): this is C.
 
 typedef struct tercet_client tercet_client;
 typedef struct tercet_error tercet_error;
@@ -128,7 +128,7 @@ tercet_error* tercet_call(tercet_client* client, const char* method, const char*
                           char** out);
 void tercet_text_free(char* text);
 
-// NOLINTEND(readability-identifier-naming)
+// NOLINTEND(readability-identifier-naming,performance-enum-size)
 
 #ifdef __cplusplus
 }

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/file.h"
+#include "base/hash.h"
 #include "base/status.h"
 #include "client/cli/collection_commands.h"
 #include "client/cli/items.h"
@@ -28,6 +29,7 @@ absl::Status CopyItems(const v1::Collection& collection, Client& from, Client& t
   v1::UpsertRequest batch = blank;
   size_t bytes = 0;
   int64_t count = 0;
+  uint64_t copied = 0;
   absl::Status status;
   const auto flush = [&] {
     if (std::exchange(bytes, 0) > 0 && status.ok()) status = to.Upsert(std::move(batch)).status();
@@ -38,14 +40,17 @@ absl::Status CopyItems(const v1::Collection& collection, Client& from, Client& t
   Progress progress("Copied", "item");
   RETURN_IF_ERROR(ForEachItem(from, request, [&](v1::Item& item) {
     bytes += item.ByteSizeLong();
+    copied = Hash(item.SerializeAsString(), copied);
     *batch.add_items() = std::move(item);
     if (bytes >= kBatchBytes) flush();
     progress.Show(++count, collection.item_count());
   }));
   flush();
   RETURN_IF_ERROR(status);
-  ASSIGN_OR_RETURN(const v1::Collection source, Describe(from, collection.name()));
-  if (source.item_count() == count && collection.item_count() == count) return absl::OkStatus();
+  uint64_t held = 0;
+  RETURN_IF_ERROR(ForEachItem(
+      from, request, [&](const v1::Item& item) { held = Hash(item.SerializeAsString(), held); }));
+  if (held == copied) return absl::OkStatus();
   return absl::AbortedError("it changed while it was copied; stop its writers, and try again");
 }
 
@@ -65,7 +70,10 @@ absl::Status Copy(const v1::Collection& collection, Client& from, Client& to) {
 }  // namespace
 
 absl::Status CopyCollections(const CollectionsCommand& command, Client& client, bool json) {
-  if (command.to.empty())
+  const bool is_url =
+      command.to.starts_with("postgresql://") || command.to.starts_with("postgres://");
+  // A server's address, or a mistyped URL, must not become a file's name.
+  if (command.to.empty() || (!is_url && command.to.find(':') != std::string::npos))
     return Invalid(command.action, " needs --to, a SQLite file or a postgresql:// URL");
   ASSIGN_OR_RETURN(const std::vector<v1::Collection> all, Chosen(client, command.scope.collection));
   if (all.empty()) return Invalid("there is no collection to ", command.action);
@@ -73,11 +81,13 @@ absl::Status CopyCollections(const CollectionsCommand& command, Client& client, 
                    Client::StartLocal(ProgramFolder() + "/tercetd",
                                       {"--device=cpu", "--model=none", "--store=" + command.to}));
   for (const v1::Collection& collection : all) {
-    const absl::Status existing = Describe(*to, collection.name()).status();
+    const absl::StatusOr<v1::Collection> existing = Describe(*to, collection.name());
     if (existing.ok())
-      return Invalid("--to already has a collection '", collection.name(),
-                     "'; drop it there, or name the others one by one");
-    if (!absl::IsNotFound(existing)) return Annotate(existing, "--to");
+      return Invalid(
+          "--to already has a collection '", collection.name(), "', with ", existing->item_count(),
+          " items against this one's ", collection.item_count(),
+          ". If an interrupted copy left it, drop it there; or name the others one by one");
+    if (!absl::IsNotFound(existing.status())) return Annotate(existing.status(), "--to");
   }
   const bool moves = command.action == "move";
   for (const v1::Collection& collection : all) {
@@ -87,7 +97,8 @@ absl::Status CopyCollections(const CollectionsCommand& command, Client& client, 
                         .Add(moves ? "moved" : "copied", collection.name())
                         .Add("items", collection.item_count())
                         .Finish())
-         : Print(Cat(moves ? "Moved " : "Copied ", CollectionText(collection)));
+         : Print(Cat(moves ? "Moved " : "Copied ", CollectionText(collection), ", to ",
+                     is_url ? "PostgreSQL" : command.to));
   }
   return absl::OkStatus();
 }

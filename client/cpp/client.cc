@@ -32,7 +32,7 @@ grpc::ChannelArguments Arguments() {
 
 // Calls a streaming method on a vector, and gathers its results.
 template <typename Result, typename Item, typename Run>
-absl::StatusOr<std::vector<Result>> Gather(std::vector<Item>& items, const Run& run) {
+absl::StatusOr<std::vector<Result>> Gather(std::vector<Item> items, const Run& run) {
   std::vector<Result> results;
   results.reserve(items.size());
   auto next = items.begin();
@@ -66,6 +66,30 @@ class Client::Connection {
           Cat("no server answers at ", address, " (", status.error_message(), ")"));
     }
     return {static_cast<absl::StatusCode>(status.error_code()), status.error_message()};
+  }
+
+  // If a replica goes, another takes the call. That needs a copy, so only small inputs have it.
+  // `attempt` is told whether it must keep its input.
+  template <typename Attempt>
+  auto Retry(bool repeatable, const Attempt& attempt) const {
+    for (int retry = 0; repeatable && local == nullptr && retry < kRetries; ++retry) {
+      auto result = attempt(true);
+      if (!absl::IsUnavailable(result.status()) ||
+          channel->GetState(false) == GRPC_CHANNEL_TRANSIENT_FAILURE)
+        return result;
+      std::this_thread::sleep_for(std::chrono::milliseconds(10 << retry));
+    }
+    return attempt(false);
+  }
+
+  template <typename Result, typename Item, typename Run>
+  absl::StatusOr<std::vector<Result>> RunAll(std::vector<Item>& items, const Run& run) const {
+    size_t bytes = 0;
+    for (size_t i = 0; i < items.size() && bytes <= kMostRepeatedBytes; ++i)
+      bytes += items[i].ByteSizeLong();
+    return Retry(bytes <= kMostRepeatedBytes, [&](bool keep) {
+      return keep ? Gather<Result>(items, run) : Gather<Result>(std::move(items), run);
+    });
   }
 
   // On the wire, a unary call is a stream of one message each way.
@@ -168,44 +192,38 @@ absl::Status Client::Verify(const v1::VerifyOptions& options, const Source<v1::V
 
 absl::StatusOr<std::vector<v1::ParseResult>> Client::Parse(const v1::ParseOptions& options,
                                                            std::vector<v1::SourceFile> files) {
-  return Gather<v1::ParseResult>(
+  return connection_->RunAll<v1::ParseResult>(
       files, [&](auto source, auto sink) { return Parse(options, source, sink); });
 }
 
 absl::StatusOr<std::vector<v1::EmbedResult>> Client::Embed(const v1::EmbedOptions& options,
                                                            std::vector<v1::EmbedInput> inputs) {
-  return Gather<v1::EmbedResult>(
+  return connection_->RunAll<v1::EmbedResult>(
       inputs, [&](auto source, auto sink) { return Embed(options, source, sink); });
 }
 
 absl::StatusOr<std::vector<v1::TokenizeResult>> Client::Tokenize(
     const v1::TokenizeOptions& options, std::vector<v1::TokenizeInput> inputs) {
-  return Gather<v1::TokenizeResult>(
+  return connection_->RunAll<v1::TokenizeResult>(
       inputs, [&](auto source, auto sink) { return Tokenize(options, source, sink); });
 }
 
 absl::StatusOr<std::vector<v1::VerifyResult>> Client::Verify(const v1::VerifyOptions& options,
                                                              std::vector<v1::VerifyCase> cases) {
-  return Gather<v1::VerifyResult>(
+  return connection_->RunAll<v1::VerifyResult>(
       cases, [&](auto source, auto sink) { return Verify(options, source, sink); });
 }
 
-// If a replica goes, another takes the call. That needs a copy, so only small requests have it.
 absl::StatusOr<Client::Message> Client::Call(Message request) {
   const std::string& name = request->GetDescriptor()->name();
-  const bool repeatable = connection_->local == nullptr && name != "CreateCollectionRequest" &&
-                          name != "DropCollectionRequest" &&
+  const bool repeatable = name != "CreateCollectionRequest" && name != "DropCollectionRequest" &&
                           request->ByteSizeLong() <= kMostRepeatedBytes;
-  for (int retry = 0; repeatable && retry < kRetries; ++retry) {
+  return connection_->Retry(repeatable, [&](bool keep) {
+    if (!keep) return CallOnce(std::move(request));
     Message copy(request->New());
     copy->CopyFrom(*request);
-    absl::StatusOr<Message> response = CallOnce(std::move(copy));
-    if (!absl::IsUnavailable(response.status()) ||
-        connection_->channel->GetState(false) == GRPC_CHANNEL_TRANSIENT_FAILURE)
-      return response;
-    std::this_thread::sleep_for(std::chrono::milliseconds(10 << retry));
-  }
-  return CallOnce(std::move(request));
+    return CallOnce(std::move(copy));
+  });
 }
 
 absl::StatusOr<Client::Message> Client::CallOnce(Message request) {

@@ -69,8 +69,7 @@ absl::StatusOr<std::vector<CollectionInfo>> Catalog::List() {
   const std::lock_guard lock(mutex_);
   std::erase_if(loaded_, [&](const auto& entry) {
     const auto found = std::ranges::lower_bound(all, entry.first, {}, &CollectionInfo::name);
-    return found == all.end() || found->name != entry.first ||
-           found->number != entry.second->info.number;
+    return found == all.end() || !found->SameHistory(entry.second->info);
   });
   return all;
 }
@@ -119,7 +118,7 @@ absl::StatusOr<SharedSnapshot> Catalog::Load(const std::string& name) {
 absl::StatusOr<SharedSnapshot> Catalog::CatchUp(const std::string& name) {
   if (SharedSnapshot loaded = Loaded(name); loaded != nullptr && !shared()) return loaded;
   ASSIGN_OR_RETURN(const CollectionInfo info, Describe(name));
-  const SharedSnapshot old = Loaded(name);
+  SharedSnapshot old = Loaded(name);
   if (old == nullptr) return ReadWhole(info);
   if (old->info.version == info.version) return old;
   ASSIGN_OR_RETURN(const std::optional<Changes> changes,

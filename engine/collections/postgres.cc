@@ -74,9 +74,11 @@ absl::Status Postgres::Connect() {
   connection_.reset(PQconnectdbParams(keys, values, 1), PQfinish);
   if (PQstatus(connection_.get()) != CONNECTION_OK) return Failure(nullptr);
   PQsetNoticeProcessor(connection_.get(), [](void* /*state*/, const char* /*message*/) {}, nullptr);
-  // An acknowledged write must be on the disk, and a frozen replica must not keep its locks.
+  // An acknowledged write must be on the disk, and a frozen replica must not keep its locks, or
+  // hold up the others.
   const absl::Status status = RunOnce(
-      "SELECT set_config('idle_in_transaction_session_timeout', '120s', false), CASE WHEN "
+      "SELECT set_config('idle_in_transaction_session_timeout', '120s', false), "
+      "set_config('lock_timeout', '10s', false), CASE WHEN "
       "current_setting('synchronous_commit') = 'off' THEN set_config('synchronous_commit', 'on', "
       "false) END",
       {}, [](const Row& /*row*/) {});
@@ -97,6 +99,9 @@ absl::Status Postgres::Failure(const pg_result* result) {
     connection_.reset();
     return absl::UnavailableError(message);
   }
+  if (state == "55P03")
+    return absl::UnavailableError(
+        "the store's database: another server is still writing to the collection");
   if (state.starts_with("53")) return absl::ResourceExhaustedError(message);
   if (state == "23505") return absl::AlreadyExistsError(message);
   return state.starts_with("XX") ? absl::DataLossError(message)

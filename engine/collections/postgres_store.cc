@@ -56,16 +56,15 @@ class PostgresStore : public Store {
 
   absl::StatusOr<std::vector<CollectionInfo>> List() override {
     std::vector<CollectionInfo> all;
-    RETURN_IF_ERROR(
-        sql_.Run("SELECT name, model, revision, dimensions, items, number, version FROM "
-                 "tercet.collections ORDER BY name",
-                 {}, [&](const Postgres::Row& row) {
-                   if (!all.empty() && row.Bytes(0) <= all.back().name)
-                     all.clear();  // It has begun again.
-                   all.push_back({std::string(row.Bytes(0)), std::string(row.Bytes(1)),
-                                  std::string(row.Bytes(2)), static_cast<size_t>(row.Int(3)),
-                                  row.Int(4), row.Int(5), row.Int(6)});
-                 }));
+    RETURN_IF_ERROR(sql_.Run(
+        "SELECT name, model, revision, dimensions, items, number, version, concat(tableoid, ' ', "
+        "extract(epoch FROM pg_postmaster_start_time())) FROM tercet.collections ORDER BY name",
+        {}, [&](const Postgres::Row& row) {
+          if (!all.empty() && row.Bytes(0) <= all.back().name) all.clear();  // It has begun again.
+          all.push_back({std::string(row.Bytes(0)), std::string(row.Bytes(1)),
+                         std::string(row.Bytes(2)), static_cast<size_t>(row.Int(3)), row.Int(4),
+                         row.Int(5), row.Int(6), std::string(row.Bytes(7))});
+        }));
     return all;
   }
 
@@ -93,11 +92,14 @@ class PostgresStore : public Store {
                     absl::FunctionRef<absl::Status()> body) override {
     return sql_.Transaction(
         to_write ? kBeginWriting : "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", [&] {
-          if (to_write)
-            RETURN_IF_ERROR(sql_.Run(
-                "SELECT FROM tercet.collections WHERE name = convert_from($1, 'UTF8') FOR UPDATE",
-                {name}));
-          return body();
+          if (!to_write) return body();
+          bool locked = false;
+          RETURN_IF_ERROR(sql_.Run(
+              "SELECT FROM tercet.collections WHERE name = convert_from($1, 'UTF8') FOR UPDATE",
+              {name}, [&](const Postgres::Row& /*row*/) { locked = true; }));
+          // One that is made anew from now on would be seen, but not locked.
+          return locked ? body()
+                        : absl::NotFoundError(Cat("there is no collection '", name, "' any more"));
         });
   }
 

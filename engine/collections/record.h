@@ -36,6 +36,10 @@ struct CollectionInfo {
     return model == other.model && revision == other.revision && dimensions == other.dimensions;
   }
 
+  bool SameHistory(const CollectionInfo& other) const {
+    return name == other.name && number == other.number && era == other.era;
+  }
+
   std::string name;
   std::string model;  // Empty if its vectors come from no named model.
   std::string revision;
@@ -44,6 +48,7 @@ struct CollectionInfo {
   // A shared store sets these, so that a replica can tell whether its copy is current.
   int64_t number = 0;   // It is never used again.
   int64_t version = 0;  // Counts the writes.
+  std::string era;  // It changes wherever history might be undone, as by a restore or a failover.
 };
 
 }  // namespace tercet

@@ -248,8 +248,9 @@ class CaseMaker {
       default: break;
     }
     std::optional<Value> same = FromJson(*value.type, ToJson(other));
-    if (same) value = *std::move(same);
-    return same.has_value();
+    if (!same) return false;
+    value = *std::move(same);
+    return true;
   }
 
   // The numbers of FillRandom, over a range that the usual draws suggest.

@@ -260,7 +260,7 @@ std::optional<std::string> TypeReader::JsonOf(Expr value, int depth) {
       parts.push_back(*std::move(json));
     }
   }
-  const std::string array = Cat("[", absl::StrJoin(parts, ","), "]");
+  std::string array = Cat("[", absl::StrJoin(parts, ","), "]");
   if (!value.Is(kSet) && !value.Is(kDict)) return array;
   return JsonObject().AddRaw(value.Is(kSet) ? kSetTag : kMapTag, array).Finish();
 }

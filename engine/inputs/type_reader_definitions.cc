@@ -69,7 +69,7 @@ absl::StatusOr<const Type*> TypeReader::ReadOwn(std::string_view name,
   absl::Status status = BindVariables(definition);
   const std::vector<std::string_view> names = VariablesOf(definition);
   for (size_t i = 0; i < std::min(names.size(), given.size()); ++i) variables_[names[i]] = given[i];
-  const absl::StatusOr<const Type*> type = status.ok() ? ReadDefinition(name, definition) : status;
+  absl::StatusOr<const Type*> type = status.ok() ? ReadDefinition(name, definition) : status;
   variables_ = outer;
   if (!type.ok()) {
     known_.erase(entry);

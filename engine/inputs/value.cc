@@ -37,7 +37,7 @@ std::optional<std::string> KeyOf(const Value& item, Kind collection) {
     std::string text = part.items.empty() ? ToJson(part) : Cat("(", part.items.size());
     if (real && std::isfinite(part.real) && part.real == std::floor(part.real))
       text = mpz_class(part.real).get_str();
-    if (text == "true" || text == "false") text = text == "true" ? "1" : "0";
+    if (text == "true" || text == "false") text.assign(1, text == "true" ? '1' : '0');
     key += text + ",";
   });
   return nan ? std::nullopt : std::optional(key);

@@ -66,7 +66,8 @@ class Speller {
     const bool object = json.type() == JsonType::kObject;
     for (const Json* child = json.first(); child != json.next(); child = child->next()) {
       if (!Accept(child == json.first() ? json.text().front() : ',')) return false;
-      if (object && !(Accept(child++->text()) && Accept(':'))) return false;
+      if (object && !(Accept(child->text()) && Accept(':'))) return false;
+      if (object) child = child->next();
       if (!Spells(*child)) return false;
     }
     return Accept(json.text().back());

@@ -39,6 +39,8 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(const Flags& flags, 
   if (flags.max_connection_age_seconds > 0)
     builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_AGE_MS,
                                flags.max_connection_age_seconds * 1000);
+  // Clients may ping, to notice a server that has frozen.
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 5000);
   int port = 0;
   if (flags.local_socket < 0)
     builder.AddListeningPort(flags.listen, grpc::InsecureServerCredentials(), &port);

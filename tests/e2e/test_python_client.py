@@ -132,6 +132,12 @@ def test_collections(client):
     assert len(own.cluster(3).ids) == client.collections()[0].item_count == 4500
     with pytest.raises(tercet.AlreadyExistsError, match="open it with collection"):
         client.create_collection("own")
+    with pytest.raises(tercet.AlreadyExistsError, match="exists, with 64 dimensions"):
+        client.create_collection("own", dimensions=8, exist_ok=True)
+    with pytest.raises(
+        tercet.InvalidInputError, match="item 5000, id '5000': .*the first 4096 items have been written"
+    ):
+        own.upsert(tercet.Item(str(i), vector=VECTORS[i, : 64 - i // 5000]) for i in range(5001))
     client.create_collection("own", exist_ok=True).drop()
     code, text = client.create_collection("code"), inspect.getsource(inspect.getsourcefile)
     code.upsert({"a": text, "b": text + "# a copy", "c": "def retry(): pass"})
@@ -161,6 +167,11 @@ def test_verify(client, tmp_path):
         (lambda c: c.parse(Path("/nowhere.py")), FileNotFoundError, "nowhere"),
         (lambda c: c.parse("a", tree=True), TypeError, "no option 'tree'"),
         (lambda c: c.verify(np.ones(1, complex), 1), tercet.InvalidInputError, "complex128 cannot be compared"),
+        (lambda c: c.embed({"id": "text"}), TypeError, "not a dict"),
+        (lambda c: c.embed([bytearray(b"a")]), tercet.InvalidInputError, "not bytearray"),
+        (lambda c: c.similarity(["a"], []), tercet.InvalidInputError, "columns is empty"),
+        (lambda c: c.verify(np.array([2.0**53, 0.5]), [2**53 + 1, 0.5]), tercet.InvalidInputError, "would round"),
+        (lambda c: c.collection("x").upsert({"id": "a", "text": "b"}), TypeError, "lone item in a list"),
         (lambda c: c.collection("x").search("a"), tercet.NotFoundError, "no collection 'x'"),
         (lambda c: c.verify_port("/nowhere.py", "true"), tercet.TercetError, "cannot read /nowhere.py"),
     ],
@@ -206,7 +217,7 @@ def test_assert_close_says_where(server):
 
 
 def test_a_private_server_is_its_owners_alone_and_dies_with_it(connect):
-    with pytest.raises(tercet.UnavailableError, match="did not start: .*--device"):
+    with pytest.raises(tercet.UnavailableError, match="has ended with code 2: .*--device"):
         tercet.local(device="tpu")
     script = """if True:
         import os, tercet

@@ -126,6 +126,27 @@ def test_a_database_restart_loses_nothing(replicas, postgres, url):
         assert all(set(texts(view)) == written for view in each([fresh, *replicas]))
 
 
+def test_a_write_that_waited_for_a_dropped_collection_leaves_its_successor_alone(replicas, postgres, url):
+    tercet.Client(replicas[0].address).create_collection("c").upsert({"old": "a"})
+    anew = """BEGIN; DELETE FROM tercet.collections; SELECT pg_sleep(2);
+        INSERT INTO tercet.collections (name, model, revision, dimensions) VALUES ('c', '', '', 1); COMMIT"""
+    with ThreadPoolExecutor() as pool:
+        pool.submit(postgres.sql, url, anew)
+        wait_until(lambda: postgres.sql(url, "SELECT 1 FROM pg_stat_activity WHERE wait_event = 'PgSleep'"))
+        with pytest.raises(tercet.NotFoundError, match="any more"):
+            each(replicas)[0].upsert({"late": "b"})
+
+
+def test_replicas_forget_what_a_restore_has_undone(replicas, postgres, url):
+    tercet.Client(replicas[0].address).create_collection("c")
+    first, second, _ = each(replicas)
+    backup = postgres.run("pg_dump", "--clean", url)
+    first.upsert({"x": "after the backup"})
+    postgres.run("psql", url, stdin=backup)
+    second.upsert({"x": "after the restore"})
+    assert texts(first) == {"x": "after the restore"}
+
+
 def test_a_drain_delay_goes_on_serving_while_it_is_not_ready():
     with Server("--model=none", "--drain-delay-seconds=3") as server:
         server.process.send_signal(signal.SIGTERM)
@@ -157,6 +178,9 @@ def test_collections_move_between_stores_whole(tmp_path, url):
         client.create_collection("none")
         before = [run("tercet", "collections", "export", n, "--server", server.address).stdout for n in ("own", "code")]
         assert len(tercet_json("collections", "copy", "--to", url, "--server", server.address)) == 3
+        assert (
+            "needs --to" in run("tercet", "collections", "move", "--to=localhost:1", "--server", server.address).stderr
+        )
         assert "already has" in run("tercet", "collections", "move", "--to", url, "--server", server.address).stderr
     assert tercet_json("collections", "move", "--local", "--store", url, "--to", tmp_path / "b.db")[2]["items"] == 6000
     assert tercet_json("collections", "--local", "--store", url) == []

@@ -20,23 +20,23 @@ class Postgres:
         if self._user:
             shutil.chown(self._folder, self._user)
         self._numbers = itertools.count()
-        self._run("initdb", "--username=tester", "--auth=trust", "--no-sync", "--no-locale", "--encoding=UTF8", "data")
+        self.run("initdb", "--username=tester", "--auth=trust", "--no-sync", "--no-locale", "--encoding=UTF8", "data")
         self.start()
 
-    def _run(self, program, *arguments):
-        options = {"cwd": self._folder, "user": self._user, "stdin": subprocess.DEVNULL, "text": True}
+    def run(self, program, *arguments, stdin=""):
+        options = {"cwd": self._folder, "user": self._user, "input": stdin, "text": True}
         return subprocess.check_output([f"{self._bin}/{program}", *arguments], **options)
 
     def start(self):
         # Tercet must ask for durable commits itself.
         settings = f"-p {self.port} -h 127.0.0.1 -k '' -c synchronous_commit=off -c wal_writer_delay=10s"
-        self._run("pg_ctl", "start", "--pgdata=data", "--log=log", "--options", settings)
+        self.run("pg_ctl", "start", "--pgdata=data", "--log=log", "--options", settings)
 
     def crash(self):
-        self._run("pg_ctl", "stop", "--pgdata=data", "--mode=immediate")
+        self.run("pg_ctl", "stop", "--pgdata=data", "--mode=immediate")
 
     def sql(self, url, statement):
-        return self._run("psql", "--no-psqlrc", "--tuples-only", url, "--command", statement).strip()
+        return self.run("psql", "--no-psqlrc", "--tuples-only", url, "--command", statement).strip()
 
     def new_store(self):
         url, name = f"postgresql://tester@127.0.0.1:{self.port}/", f"store{next(self._numbers)}"

@@ -22,7 +22,7 @@ std::string ListText(const Index& values) { return Cat("[", absl::StrJoin(values
 // Joins the results of an array's slices.
 class ArrayResult {
  public:
-  void Add(v1::VerifyResult part, const Slice& slice) {
+  void Add(const v1::VerifyResult& part, const Slice& slice) {
     if (!started_ || part.has_error()) {
       whole_ = part;
       whole_.clear_compared_count();
@@ -107,12 +107,12 @@ class ArrayStream {
     return pair;
   }
 
-  void Take(v1::VerifyResult part) {
+  void Take(const v1::VerifyResult& part) {
     std::unique_lock lock(mutex_);
     const Sent sent = std::move(sent_.front());
     sent_.pop_front();
     lock.unlock();
-    result_.Add(std::move(part), sent.slice);
+    result_.Add(part, sent.slice);
     if (!sent.last) return;
     v1::VerifyResult whole = std::move(std::exchange(result_, {}).whole());
     const StoredArray& expected = ArrayOf(0, sent.pair);
@@ -175,7 +175,7 @@ absl::Status CompareArrays(const Comparing& comparing) {
   ArrayStream stream(comparing, pairing);
   RETURN_IF_ERROR(comparing.client.Verify(
       comparing.command.options, [&] { return stream.Next(); },
-      [&](v1::VerifyResult part) { stream.Take(std::move(part)); }));
+      [&](const v1::VerifyResult& part) { stream.Take(part); }));
   return stream.status();
 }
 

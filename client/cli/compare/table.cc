@@ -189,7 +189,7 @@ absl::StatusOr<Table> ReadTable(std::string_view text, const TableOptions& given
   TableOptions options = given;
   // Excel's hint. Its line becomes a blank one.
   if (text.starts_with("sep=") && text.size() > 5 && (text[5] == '\r' || text[5] == '\n')) {
-    if (options.delimiter.empty()) options.delimiter = text.substr(4, 1);
+    if (options.delimiter.empty()) options.delimiter.push_back(text[4]);
     text.remove_prefix(5);
   }
   const char delimiter = FindDelimiter(text, options);

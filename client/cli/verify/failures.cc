@@ -16,7 +16,7 @@ constexpr size_t kMostForFunction = 50;
 
 }  // namespace
 
-absl::StatusOr<Failures> Failures::Read(std::string path) {
+absl::StatusOr<Failures> Failures::Read(const std::string& path) {
   Failures failures;
   failures.path_ = path;
   if (std::error_code error; !std::filesystem::exists(path, error)) return failures;

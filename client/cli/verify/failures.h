@@ -15,7 +15,7 @@ namespace tercet::cli {
 class Failures {
  public:
   // A file that does not exist has none.
-  static absl::StatusOr<Failures> Read(std::string path);
+  static absl::StatusOr<Failures> Read(const std::string& path);
 
   // The newest first.
   const std::vector<std::string>& Of(const std::string& function) { return by_function_[function]; }

@@ -216,7 +216,7 @@ C = TypeVar("C", bound=_Connection)
 def _local(kind: type[C], timeout: float | None, progress: _transport.Progress, flags: dict[str, object]) -> C:
     server = _programs.LocalServer(flags)
     client = kind(server.address, timeout=timeout, progress=progress)
-    client._server = server
+    client._server, client._settings.obituary = server, server.obituary
     return client
 
 

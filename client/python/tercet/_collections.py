@@ -1,6 +1,7 @@
 """The jobs on one collection, whose name each takes first. docs/search.md has the filters."""
 
 import json
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -8,9 +9,9 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tercet._errors import InvalidInputError
+from tercet._errors import AlreadyExistsError, InvalidInputError, TercetError
 from tercet._exchange import Plan, call, choice
-from tercet._vectors import Clusters, Points, as_clusters, as_inputs
+from tercet._vectors import Clusters, Points, as_clusters, as_inputs, check_count
 from tercet.v1 import collections_pb2 as pb
 from tercet.v1 import vectors_pb2
 
@@ -43,13 +44,33 @@ class Duplicate:
     similarity: float
 
 
+def _from_numpy(value: object) -> object:
+    if not isinstance(value, np.generic | np.ndarray):
+        raise TypeError(f"JSON cannot hold a {type(value).__name__}")
+    return value.tolist()
+
+
 def _json(value: Filter) -> str:
-    return json.dumps(value, allow_nan=False) if value else ""
+    return json.dumps(value, allow_nan=False, default=_from_numpy) if value else ""
 
 
 def _read(item: Any) -> Item:
     vector = np.frombuffer(item.vector, np.float32) if item.vector else None
     return Item(item.id, item.text, json.loads(item.metadata or "{}"), vector)
+
+
+def _add(request: Any, given: Any, index: int) -> int:
+    """Returns its size."""
+    try:
+        item = given if isinstance(given, Item) else Item(**given)
+        if not isinstance(item.id, str) or not isinstance(item.text, str):
+            raise TypeError("its id and its text must be str")
+        vector = b"" if item.vector is None else np.asarray(item.vector, "<f4").tobytes()
+        return int(
+            request.items.add(id=item.id, text=item.text, metadata=_json(item.metadata), vector=vector).ByteSize()
+        )
+    except (TypeError, ValueError) as error:
+        raise InvalidInputError(f"item {index}: {error}", "INVALID_ARGUMENT", index) from error
 
 
 def describe(name: str) -> Plan[pb.Collection]:
@@ -69,25 +90,25 @@ def upsert(name: str, items: Iterable[Item | Mapping[str, Any]] | Mapping[str, s
     Up to 4,096 items, or 16 MiB, are one atomic write. If items bring vectors and the collection has
     a model, `model` must name it.
     """
+    if isinstance(items, Mapping) and {"id", "text"} <= items.keys() <= {"id", "text", "metadata", "vector"}:
+        raise TypeError("a dict stands for texts by id; put a lone item in a list")
     given = (Item(key, text) for key, text in items.items()) if isinstance(items, Mapping) else items
-    request, size, count = pb.UpsertRequest(collection=name, model=model), 0, 0
-    for one in given:
-        try:
-            item = one if isinstance(one, Item) else Item(**one)
-            vector = b"" if item.vector is None else np.asarray(item.vector, "<f4").tobytes()
-            size += request.items.add(
-                id=item.id, text=item.text, metadata=_json(item.metadata), vector=vector
-            ).ByteSize()
-        except (TypeError, ValueError) as error:
-            advice = "; earlier batches have been written" if count > len(request.items) else ""
-            raise InvalidInputError(f"item {count}: {error}{advice}", "INVALID_ARGUMENT", count) from error
-        count += 1
-        if len(request.items) == _BATCH_ITEMS or size >= _BATCH_BYTES:
+    request, size, written = pb.UpsertRequest(collection=name, model=model), 0, 0
+    try:
+        for index, one in enumerate(given):
+            size += _add(request, one, index)
+            if len(request.items) == _BATCH_ITEMS or size >= _BATCH_BYTES:
+                yield from call(request)
+                request, size, written = pb.UpsertRequest(collection=name, model=model), 0, index + 1
+        if request.items:
             yield from call(request)
-            request, size = pb.UpsertRequest(collection=name, model=model), 0
-    if request.items:
-        yield from call(request)
-    return count
+    except TercetError as error:
+        if within := re.match(r"items\[(\d+)\]", message := str(error)):
+            error.index = written + int(within[1])
+            message = f"item {error.index}{message[within.end() :]}"
+        error.args = (f"{message}; the first {written} items have been written" if written else message,)
+        raise
+    return written + len(request.items)
 
 
 def delete(name: str, ids: str | Iterable[str] = (), *, filter: Filter = None) -> Plan[int]:
@@ -121,6 +142,7 @@ def search_all(
     model: str = "",
 ) -> Plan[list[list[Hit]]]:
     """The best items for each of many queries, which are texts or vectors."""
+    check_count(k)
     given = as_inputs(queries)
     vectors, step = given.vectors, 4 * max(given.dimensions, 1)
     asked = [pb.Query(text=text) for text in given.texts]
@@ -170,9 +192,17 @@ def duplicates(
 
 
 def create(name: str, model: str, dimensions: int, exist_ok: bool) -> Plan[None]:
-    if exist_ok and name in [one.name for one in (yield from list_all())]:
-        return
-    yield from call(pb.CreateCollectionRequest(collection=name, model=model, dimensions=dimensions), repeatable=False)
+    try:
+        yield from call(pb.CreateCollectionRequest(collection=name, model=model, dimensions=dimensions), exist_ok)
+    except AlreadyExistsError:
+        if not exist_ok:
+            raise
+        found = yield from describe(name)
+        if dimensions not in (0, found.dimensions) or model.split("@")[0] not in ("", found.model):
+            message = (
+                f"the collection '{name}' exists, with {found.dimensions} dimensions from {found.model or 'no model'}"
+            )
+            raise AlreadyExistsError(message, "ALREADY_EXISTS") from None
 
 
 def list_all() -> Plan[list[pb.Collection]]:

@@ -7,7 +7,7 @@ from typing import Any, Literal, TypedDict, Unpack
 import numpy as np
 from numpy.typing import NDArray
 
-from tercet._exchange import Items, Plan, choice, raise_item_errors
+from tercet._exchange import Items, Plan, choice, listed, raise_item_errors
 from tercet.v1 import embed_pb2, execution_pb2
 
 Text = str | Sequence[int]  # Or its token ids.
@@ -37,8 +37,8 @@ def _fill(item: Any, text: Text) -> int:
     if isinstance(text, str):
         item.text = text
         return len(text)
-    if isinstance(text, bytes):
-        raise TypeError("bytes must be decoded first")
+    if isinstance(text, bytes | bytearray | memoryview) or not hasattr(text, "__len__"):
+        raise TypeError(f"it must be a str or token ids, not {type(text).__name__}")
     item.token_ids.ids.extend(text)
     return 4 * len(text)
 
@@ -65,16 +65,19 @@ def _embed(texts: Sequence[Text], options: EmbedOptions, kept: list[Any] | None)
 
 
 def embed(texts: str | Iterable[Text], **options: Unpack[EmbedOptions]) -> Plan[NDArray[np.float32]]:
-    """A row for each text. For a lone str, its vector."""
+    """A row for each text. For a lone str, its vector.
+
+    Options: model, prompt_name, prompt, dimensions, normalize, overflow and require_gpu.
+    """
     if isinstance(texts, str):
         return (yield from _embed([texts], options, None)).reshape(-1)
-    return (yield from _embed(list(texts), options, None))
+    return (yield from _embed(listed(texts, "texts"), options, None))
 
 
 def embed_with_details(texts: str | Iterable[Text], **options: Unpack[EmbedOptions]) -> Plan[Embeddings]:
     """Like `embed`, with which texts were cut, and where each ran."""
     results: list[Any] = []
-    vectors = yield from _embed([texts] if isinstance(texts, str) else list(texts), options, results)
+    vectors = yield from _embed([texts] if isinstance(texts, str) else listed(texts, "texts"), options, results)
     return Embeddings(
         vectors, [r.token_count for r in results], [r.truncated for r in results], [r.execution for r in results]
     )

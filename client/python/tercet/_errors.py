@@ -41,7 +41,10 @@ _KINDS: dict[str, tuple[type[TercetError], str]] = {
     "NOT_FOUND": (NotFoundError, ""),
     "ALREADY_EXISTS": (AlreadyExistsError, "; open it with collection(), or drop it first"),
     "RESOURCE_EXHAUSTED": (LimitError, ""),
-    "DEADLINE_EXCEEDED": (DeadlineError, "; give the client a longer timeout, or send less at a time"),
+    "DEADLINE_EXCEEDED": (
+        DeadlineError,
+        "; give the client a longer timeout, or send less at a time (a write may still be made)",
+    ),
     "UNAVAILABLE": (UnavailableError, ""),
     "UNIMPLEMENTED": (TercetError, "; is the server an older Tercet, or another program?"),
 }

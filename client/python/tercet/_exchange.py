@@ -5,7 +5,7 @@ Each job is written once, as a Plan: a generator of exchanges. Either client can
 
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Generic, TypeVar
 
 from tercet._errors import InvalidInputError, TercetError, make_error
@@ -158,3 +158,10 @@ def choice(enum: Any, prefix: str, name: str | None) -> Any:
     if name is not None and name not in names:
         raise InvalidInputError(f"{name!r} is not one of {', '.join(names)}", "INVALID_ARGUMENT")
     return enum.Value(prefix + (name or "unspecified").upper())
+
+
+def listed(values: Iterable[T], what: str) -> list[T]:
+    """Iterating over a dict or a DataFrame would give its labels in place of its content."""
+    if isinstance(values, Mapping) or hasattr(values, "columns"):
+        raise TypeError(f"{what} must be a list, an array or one column, not a {type(values).__name__}")
+    return list(values)

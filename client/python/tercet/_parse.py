@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
 from tercet import _tree
-from tercet._exchange import Items, Plan, raise_item_errors
+from tercet._exchange import Items, Plan, listed, raise_item_errors
 from tercet.v1 import execution_pb2, parse_pb2
 
 Source = str | bytes | os.PathLike[str]
@@ -51,7 +51,7 @@ def parse_all(sources: Iterable[Source], **options: Unpack[ParseOptions]) -> Pla
     """Parse many files, as `parse` does one."""
     if unknown := options.keys() - ParseOptions.__annotations__.keys():
         raise TypeError(f"there is no option {unknown.pop()!r}")
-    given = [sources] if isinstance(sources, str | bytes) else list(sources)
+    given = [sources] if isinstance(sources, str | bytes) else listed(sources, "sources")
     wanted = parse_pb2.ParseOptions(
         include_tree=options.get("ast", False),
         include_dump=options.get("dump", False),
@@ -76,5 +76,8 @@ def parse_all(sources: Iterable[Source], **options: Unpack[ParseOptions]) -> Pla
 
 
 def parse(source: Source, **options: Unpack[ParseOptions]) -> Plan[Parsed]:
-    """Parse code, or the file at a Path, as CPython 3.15 does. A syntax error is part of the result."""
+    """Parse code, or the file at a Path, as CPython 3.15 does. A syntax error is part of the result.
+
+    Options: ast, dump, tokens, api, chunks, python_version and require_gpu.
+    """
     return (yield from parse_all([source], **options))[0]

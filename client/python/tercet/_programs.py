@@ -56,12 +56,19 @@ class LocalServer:
             # In a session of its own, so that Ctrl-C interrupts a call and leaves the server.
             process = subprocess.Popen([program, *flags], pass_fds=[theirs.fileno()], start_new_session=True, **streams)
         self.close = weakref.finalize(self, _stop, process, lifeline, folder, os.getpid())
-        while '"serving"' not in (folder / "log").read_text(errors="replace"):
-            if process.poll() is not None:
-                said = (folder / "log").read_text(errors="replace").strip()
+        self._process, self._log = process, folder / "log"
+        while '"serving"' not in self._log.read_text(errors="replace"):
+            if why := self.obituary():
                 self.close()
-                raise UnavailableError(f"tercetd did not start: {said}", "UNAVAILABLE")
+                raise UnavailableError(why, "UNAVAILABLE")
             time.sleep(0.005)
+
+    def obituary(self) -> str:
+        """Empty while it lives."""
+        if self._process.poll() is None or not self._log.exists():
+            return ""
+        said = " ".join(self._log.read_text(errors="replace").splitlines()[-2:])
+        return f"the private tercetd has ended with code {self._process.returncode}: {said}"
 
 
 def verify_port(

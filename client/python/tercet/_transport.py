@@ -3,16 +3,17 @@
 import asyncio
 import ipaddress
 import random
+import re
 import socket
 import sys
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import grpc
 
-from tercet._errors import make_error
+from tercet._errors import TercetError, make_error
 from tercet._exchange import Exchange, Plan
 
 T = TypeVar("T")
@@ -25,6 +26,10 @@ _OPTIONS = [
     ("grpc.initial_reconnect_backoff_ms", 100),
     ("grpc.max_reconnect_backoff_ms", 1000),
     ("grpc.dns_min_time_between_resolutions_ms", 2000),
+    ("grpc.keepalive_time_ms", 15_000),  # So that a call leaves a server that has frozen.
+    ("grpc.keepalive_timeout_ms", 15_000),
+    ("grpc.http2.ping_timeout_ms", 15_000),
+    ("grpc.http2.max_pings_without_data", 0),
     ("grpc.use_local_subchannel_pool", 1),
 ]
 
@@ -32,6 +37,8 @@ _OPTIONS = [
 def target(address: str | Sequence[str]) -> str:
     if isinstance(address, str):
         return address
+    if not all(":" in one for one in address):
+        raise ValueError("each address of a list must be HOST:PORT")
     # gRPC takes a list only of numeric addresses, all of one family.
     hosts, ports = zip(*(one.rsplit(":", 1) for one in address), strict=True)
     numbers = [host if host.startswith("[") else socket.gethostbyname(host) for host in hosts]
@@ -45,6 +52,7 @@ class Settings:
     timeout: float | None
     retries: int
     progress: Progress
+    obituary: Callable[[], str] = str  # Why a private server has ended, if it has.
 
     def open(self, make_channel: Callable[..., T]) -> T:
         return make_channel(target(self.address), _OPTIONS)
@@ -81,12 +89,16 @@ class _Attempts:
         exchange, code, message = self._exchange, error.code().name, error.details() or ""
         if exchange.failure:
             raise exchange.failure
+        if why := self._settings.obituary():
+            raise make_error("UNAVAILABLE", why) from None
         self._failures = 1 if exchange.done > self._done else self._failures + 1
         self._done = exchange.done
         pause = min(2.0, 0.025 * 2.0 ** min(self._failures, 9)) * random.uniform(0.7, 1)
         left = self.time_left()
         # A connection that is closed under a call may give any of these.
-        lost = code == "UNAVAILABLE" or (code in ("CANCELLED", "INTERNAL", "UNKNOWN") and "stream" in message.lower())
+        lost = code == "UNAVAILABLE" or (
+            code in ("CANCELLED", "INTERNAL", "UNKNOWN") and re.search("(?i)stream|from core", message)
+        )
         if lost and exchange.repeatable and self._failures <= self._settings.retries and (left is None or pause < left):
             return pause
         if code == "UNAVAILABLE" and " to all " in message:
@@ -149,22 +161,31 @@ async def _write(stream: Any, exchange: Exchange) -> None:
 
 
 def run(channel: grpc.Channel, settings: Settings, plan: Plan[T]) -> T:
-    while True:
-        try:
-            exchange = next(plan)
-        except StopIteration as end:
-            result: T = end.value
-            return result
-        with _Attempts(settings, exchange) as attempts:
-            _exchange(channel, attempts, exchange)
+    """An exchange's error is raised within the plan, which may add to it or handle it."""
+    try:
+        exchange = next(plan)
+        while True:
+            try:
+                with _Attempts(settings, exchange) as attempts:
+                    _exchange(channel, attempts, exchange)
+            except TercetError as error:
+                exchange = plan.throw(error)
+            else:
+                exchange = next(plan)
+    except StopIteration as end:
+        return cast(T, end.value)
 
 
 async def run_async(channel: grpc.aio.Channel, settings: Settings, plan: Plan[T]) -> T:
-    while True:
-        try:
-            exchange = next(plan)
-        except StopIteration as end:
-            result: T = end.value
-            return result
-        with _Attempts(settings, exchange) as attempts:
-            await _exchange_async(channel, attempts, exchange)
+    try:
+        exchange = next(plan)
+        while True:
+            try:
+                with _Attempts(settings, exchange) as attempts:
+                    await _exchange_async(channel, attempts, exchange)
+            except TercetError as error:
+                exchange = plan.throw(error)
+            else:
+                exchange = next(plan)
+    except StopIteration as end:
+        return cast(T, end.value)

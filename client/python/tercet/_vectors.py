@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tercet._errors import InvalidInputError
-from tercet._exchange import Plan, call
+from tercet._exchange import Plan, call, listed
 from tercet.v1 import execution_pb2, vectors_pb2
 
 Points = Sequence[str] | ArrayLike
@@ -34,6 +34,7 @@ class Clusters:
 def as_inputs(points: Any) -> Any:
     if isinstance(points, str):
         return vectors_pb2.Inputs(texts=[points])
+    points = np.asarray(points) if hasattr(points, "__array__") else listed(points, "texts or vectors")
     if len(points) == 0 or isinstance(next(iter(points)), str):
         return vectors_pb2.Inputs(texts=map(_text, points))
     matrix = np.atleast_2d(np.asarray(points, "<f4"))
@@ -50,6 +51,11 @@ def _text(text: object) -> str:
     return text
 
 
+def check_count(k: int) -> None:
+    if k < 1:
+        raise InvalidInputError("k must be at least 1", "INVALID_ARGUMENT")
+
+
 def as_clusters(response: Any, ids: Sequence[str] = ()) -> Clusters:
     found = response.clustering
     centroids = np.frombuffer(found.centroids, np.float32).reshape(len(found.clusters), found.dimensions).copy()
@@ -62,6 +68,7 @@ def find_similar(
     queries: Points, corpus: Points, k: int = 10, *, min_score: float | None = None, model: str = ""
 ) -> Plan[list[list[Match]]]:
     """For each query, the best members of the corpus, best first. Each side is texts, or vectors."""
+    check_count(k)
     request = vectors_pb2.TopKRequest(
         model=model, queries=as_inputs(queries), corpus=as_inputs(corpus), k=k, min_score=min_score
     )
@@ -72,11 +79,12 @@ def find_similar(
     return [list(islice(matches, count)) for count in response.hit_counts]
 
 
-def similarity(rows: Points, columns: Points = (), *, model: str = "") -> Plan[NDArray[np.float32]]:
+def similarity(rows: Points, columns: Points | None = None, *, model: str = "") -> Plan[NDArray[np.float32]]:
     """The cosine of each row with each column, or with each other row."""
-    response = yield from call(
-        vectors_pb2.SimilarityRequest(model=model, rows=as_inputs(rows), columns=as_inputs(columns))
-    )
+    left, right = as_inputs(rows), None if columns is None else as_inputs(columns)
+    if right is not None and not (right.texts or right.vectors):
+        raise InvalidInputError("columns is empty", "INVALID_ARGUMENT")
+    response = yield from call(vectors_pb2.SimilarityRequest(model=model, rows=left, columns=right))
     return np.frombuffer(response.scores, np.float32).reshape(response.row_count, response.column_count).copy()
 
 

@@ -53,8 +53,14 @@ class Comparison:
         return "\n  ".join(lines)
 
 
+def _refuse_labels(value: object) -> None:
+    if hasattr(value, "iloc"):
+        raise TypeError("pandas' labels would not be compared; pass .to_dict(), or .to_numpy()")
+
+
 def _plain(value: Any) -> Any:
     """As a port spells it."""
+    _refuse_labels(value)
     if isinstance(value, enum.Enum):
         return value.name
     if value is None or isinstance(value, int | float | str):
@@ -88,7 +94,12 @@ def _fill_tensor(tensor: Any, value: Any) -> int:
             name, value = "bfloat16", (value.float().numpy().view(np.uint32) >> 16).astype(np.uint16)
     if np.ma.is_masked(value):
         raise TypeError("a masked array cannot be compared; fill it first")
+    _refuse_labels(value)
     array = np.asarray(value)
+    if array.dtype.kind == "f" and not hasattr(value, "__array__"):
+        given = np.array(value, object).ravel().tolist()
+        if any(type(number) is int and float(number) != number for number in given):
+            raise TypeError("an array of floats would round one of these integers; compare both sides as lists")
     key = f"DATA_TYPE_{name or array.dtype.name}".upper()
     if key not in dict(verify_pb2.DataType.items()):
         raise TypeError(f"an array of {array.dtype} cannot be compared; only bools, integers and floats can")
@@ -128,5 +139,9 @@ def verify_all(pairs: Iterable[tuple[object, object]], **rule: Unpack[Rule]) -> 
 
 
 def verify(expected: object, actual: object, **rule: Unpack[Rule]) -> Plan[Comparison]:
-    """Compare two arrays or tensors, or two values made of numbers, text, collections and dataclasses."""
+    """Compare two arrays or tensors, or two values made of numbers, text, collections and dataclasses.
+
+    Options: preset, rtol, atol, ulp, nan_equal, signed_zeros_equal, check_types, check_key_order,
+    tolerances and require_gpu. An array within a collection counts as a list.
+    """
     return (yield from verify_all([(expected, actual)], **rule))[0]

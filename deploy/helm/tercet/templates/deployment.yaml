@@ -18,7 +18,7 @@ spec:
     {{- if not $shared }}
     # Only one server can open the store.
     type: Recreate
-    {{- else if and .Values.gpu (or .Values.autoscaling.enabled (gt (int .Values.replicas) 1)) }}
+    {{- else if .Values.gpu }}
     # There may be no spare GPU for one more pod.
     rollingUpdate: {maxSurge: 0, maxUnavailable: 1}
     {{- else }}
