@@ -181,7 +181,7 @@ def bench_python_client(options, folder):
     sys.path.insert(0, str(ROOT / "client/python"))
     from tercet import Client
 
-    texts = library_functions(10_000)
+    texts = package_functions(10_000)
     with (
         tercet(folder, "--model", write_static_model(folder / "static")) as (server, ours),
         Client(server.address) as client,

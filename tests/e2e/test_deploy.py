@@ -46,8 +46,12 @@ spec:
               type: object
               required: [selector, endpoints]
               properties:
-                selector: {type: object, properties: {matchLabels: {type: object, additionalProperties: {type: string}}}}
-                endpoints: {type: array, items: {type: object, properties: {port: {type: string}, interval: {type: string}}}}
+                selector:
+                  type: object
+                  properties: {matchLabels: {type: object, additionalProperties: {type: string}}}
+                endpoints:
+                  type: array
+                  items: {type: object, properties: {port: {type: string}, interval: {type: string}}}
 """
 
 

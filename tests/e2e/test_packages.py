@@ -18,6 +18,10 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(), re.MULTILINE | re.DOTALL)
 
 
+def example(language, server):
+    return blocks("docs/clients.md", language)[0].replace("127.0.0.1:50051", server.address)
+
+
 @pytest.fixture(scope="module")
 def prefix(tmp_path_factory):
     folder = tmp_path_factory.mktemp("prefix")
@@ -129,12 +133,10 @@ def test_completions_and_the_unit(shell, prefix):
     assert "t.service" not in shell(f"{unit}; systemd-analyze verify --man=no ./t.service 2>&1")
 
 
-def test_the_manuals_c_and_cpp_build_through_find_package(shell, tmp_path):
+def test_the_manuals_c_and_cpp_build_through_find_package(shell, server, tmp_path):
     files = {"CMakeLists.txt": "cmake", "example.c": "c", "example.cc": "cpp"}
-    write_files(tmp_path, {name: blocks("docs/clients.md", language)[0] for name, language in files.items()})
-    shell(
-        "sed -i 's/127.0.0.1:5005[1]/127.0.0.1:50051/' example.*; cmake -B b -G Ninja -DCMAKE_C_FLAGS=-std=c99; ninja -C b"
-    )
+    write_files(tmp_path, {name: example(language, server) for name, language in files.items()})
+    shell("cmake -B b -G Ninja -DCMAKE_C_FLAGS=-std=c99; ninja -C b")
     assert shell("b/in_c") == "1:5: '(' was never closed\n" and re.fullmatch(r"\d+ dimensions\n", shell("b/in_cpp"))
 
 
@@ -143,13 +145,11 @@ def test_the_c_library_exports_just_its_header(shell, prefix):
     assert set(exported) == set(re.findall(r"(tercet_\w+)\(", (prefix / "include/tercet/tercet.h").read_text()))
 
 
-def test_the_rust_crate(shell, tmp_path):
+def test_the_rust_crate(shell, server, tmp_path):
     need_tool("cargo-clippy")
     shutil.copytree(ROOT / "client/rust", tmp_path, dirs_exist_ok=True, ignore=shutil.ignore_patterns("target"))
-    write_files(tmp_path, {"examples/manual.rs": blocks("docs/clients.md", "rust")[0]})
-    shell(
-        "sed -i 's/127.0.0.1:5005[1]/127.0.0.1:50051/' examples/*; cargo clippy --offline --all-targets -- -D warnings"
-    )
+    write_files(tmp_path, {"examples/manual.rs": example("rust", server)})
+    shell("cargo clippy --offline --all-targets -- -D warnings")
     assert "6 passed" in shell("cargo test --offline --test live")
     assert "[1]" in shell("cargo run --offline --example manual")
 

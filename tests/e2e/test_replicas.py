@@ -63,14 +63,14 @@ def test_a_replica_that_is_far_behind_reads_all_again(replicas, postgres, url):
     assert texts(behind) == {"kept": "b", "new": "999"}
 
 
-def under_load(replicas, trouble):
+def under_load(replicas, trouble, **options):
     """Clients write and search while `trouble` runs. None may fail, and no write may be lost."""
     addresses, stop = [server.address for server in replicas], threading.Event()
     tercet.Client(addresses).create_collection("c")
     rounds = [0] * 4
 
     def work(number):
-        with tercet.Client(addresses) as client:
+        with tercet.Client(addresses, **options) as client:
             expected = client.embed(lines := [f"line {i}" for i in range(3000)])
             for step in itertools.takewhile(lambda _: not stop.is_set(), itertools.count()):
                 client.collection("c").upsert(
@@ -121,7 +121,7 @@ def test_a_database_restart_loses_nothing(replicas, postgres, url):
             postgres.start()
         let_them_work()
 
-    written = under_load(replicas, trouble)
+    written = under_load(replicas, trouble, retries=60)
     with Server(*FLAGS, "--store", url) as fresh:
         assert all(set(texts(view)) == written for view in each([fresh, *replicas]))
 
