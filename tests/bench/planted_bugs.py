@@ -6,8 +6,10 @@ Hypothesis infers its strategies from the same annotations, and runs the same po
 import argparse
 import dataclasses
 import enum
+import importlib
 import inspect
 import json
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -19,7 +21,6 @@ import hypothesis
 from hypothesis import strategies as st
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
-from planted import reference  # noqa: E402
 from support.ports import PLANTED, build_native, scaffold, verify  # noqa: E402
 
 I64 = range(-(2**63), 2**63)
@@ -71,6 +72,9 @@ def main():
     st.register_type_strategy(int, st.integers(I64[0], I64[-1]))
     with tempfile.TemporaryDirectory() as folder:
         command = "PLANTED=1 " + build_native(scaffold(PLANTED / "reference.py", Path(folder), PLANTED / "port.rs"))
+        # Hypothesis draws on the constants of local modules, but not of those in a folder of tests.
+        sys.path.insert(0, str(Path(shutil.copy(PLANTED / "reference.py", f"{folder}/originals.py")).parent))
+        reference = importlib.import_module("originals")
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
         with subprocess.Popen(command, shell=True, **pipes) as port:
             for seed in seeds:
