@@ -188,6 +188,13 @@ def test_verdicts_counts_and_junit(pair, tmp_path):
     assert verify(*files, "--function=fails,untyped", expect=2)
 
 
+def test_a_crash_counts_though_the_reference_is_random(pair):
+    files = pair(
+        "import random\ndef f(x: int): return random.random() + (x == 77)", "f = lambda x: x == 77 and os.abort()"
+    )
+    assert only_finding(verify(*files, expect=1)["f"])["args"] == [77]
+
+
 def test_mutation_is_compared_if_the_port_reports_it(pair):
     reference = "def f(xs: list[int]) -> None:\n    xs.sort()"
     assert "changes its arguments" in verify(*pair(reference, "f = lambda xs: None"), expect=0)["f"]["notes"][0]

@@ -78,6 +78,8 @@ def under_load(replicas, trouble, **options):
                 )
                 assert [hit.id for hit in client.collection("c").search("x", filter={"k": key})] == [key]
                 assert np.array_equal(client.embed(lines), expected)
+                if step % 2:  # Or each of the three calls would always meet the same replica.
+                    client.status()
                 rounds[number] += 1
 
     def let_them_work():
@@ -97,7 +99,7 @@ def under_load(replicas, trouble, **options):
 def test_killing_one_replica_and_draining_another_fails_no_call(replicas):
     def trouble(let_them_work):
         let_them_work()
-        assert all(server.metric("tercet_requests_total", method="StreamSearch") for server in replicas)
+        wait_until(lambda: all(server.metric("tercet_requests_total", code="OK") for server in replicas))
         replicas[0].process.kill()
         let_them_work()
         replicas[1].process.terminate()

@@ -67,7 +67,6 @@ absl::StatusOr<Finding> Inquiry::Shrink(Finding finding) {
   const auto fatal = [](std::string_view /*args*/, const Outcome& outcome) {
     return outcome.fatal();
   };
-
   absl::flat_hash_set<std::string> stalls;
   int64_t position = 0;
   size_t bytes = 0;
@@ -100,7 +99,9 @@ absl::StatusOr<Finding> Inquiry::Shrink(Finding finding) {
 }
 
 absl::StatusOr<bool> Inquiry::IsRepeatable(const Trial& trial) {
-  if (trial.result >= Trial::kProtocol) return true;
+  if (trial.result >= Trial::kProtocol)
+    return true;  // The port's fault, whatever the reference gives.
+  if (!unrepeatable_.empty()) return false;
   ASSIGN_OR_RETURN(const std::vector<Trial> again,
                    RunReference(reference_, function_.name(), std::vector(8, trial.args), Never));
   return std::ranges::all_of(again, [&](const Trial& other) {
@@ -116,13 +117,13 @@ absl::Status Inquiry::Report(const Finding& finding) {
       return IsSameSort(one, other) || one.trial.args == other.trial.args;
     });
   };
-  if (all.size() == kMostFindings || is_known(finding) || !unrepeatable_.empty())
-    return absl::OkStatus();
+  if (all.size() == kMostFindings || is_known(finding)) return absl::OkStatus();
   ASSIGN_OR_RETURN(const bool repeatable, IsRepeatable(finding.trial));
   if (!repeatable) {
-    unrepeatable_ =
-        Cat("the reference gives different results for ",
-            CallText(report_, finding.trial.args, 100), ", so it depends on state, time or chance");
+    if (unrepeatable_.empty())
+      unrepeatable_ = Cat("the reference gives different results for ",
+                          CallText(report_, finding.trial.args, 100),
+                          ", so it depends on state, time or chance");
     return absl::OkStatus();
   }
   ASSIGN_OR_RETURN(Finding small, port_.side().has_answered() ? Shrink(finding) : finding);
