@@ -55,7 +55,11 @@ class Speller {
   void SkipSpace() {
     while (at_ != end_ && (*at_ == ' ' || *at_ == '\n' || *at_ == '\r' || *at_ == '\t')) ++at_;
   }
-  bool Accept(char c) { return SkipSpace(), at_ != end_ && *at_++ == c; }
+  bool Accept(char c) {
+    SkipSpace();
+    if (at_ == end_) return false;
+    return *at_++ == c;
+  }
   bool Accept(std::string_view token) {
     SkipSpace();
     return std::string_view(at_, end_).starts_with(token) && (at_ += token.size(), true);
