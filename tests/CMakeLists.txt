@@ -34,7 +34,8 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O0")
 add_library(fake_driver MODULE support/fake_driver.cc)
 set_target_properties(fake_driver PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/fake)
 
-add_gtest(engine_test SOURCES engine/check_tree_test.cc engine/cpu_count_test.cc engine/crossover_test.cc engine/scheduler_test.cc engine/sensors_test.cc LIBRARIES tercet_engine)
+file(GLOB engine_tests CONFIGURE_DEPENDS engine/*_test.cc)
+add_gtest(engine_test SOURCES ${engine_tests} LIBRARIES tercet_engine)
 add_dependencies(engine_test fake_driver)
 discover(engine_test PROPERTIES TIMEOUT 300)
 
