@@ -18,7 +18,7 @@ add_library(tercet_readers STATIC
 target_link_libraries(tercet_readers PUBLIC tercet_base PRIVATE PkgConfig::libzip ${CSV_LIBRARY})
 
 add_executable(tercet
-  cli/api.cc cli/api_text.cc cli/bench.cc cli/bench_report.cc cli/embed.cc cli/ignore_rules.cc
+  cli/api.cc cli/api_text.cc cli/bench.cc cli/bench_options.cc cli/bench_report.cc cli/embed.cc cli/ignore_rules.cc
   cli/main.cc cli/message_json.cc cli/output.cc cli/package.cc cli/parse.cc cli/parse_files.cc
   cli/parse_json.cc cli/progress.cc cli/records.cc cli/status.cc cli/stubs.cc cli/tokenize.cc cli/walker.cc
   cli/completion.cc cli/copy_collections.cc
@@ -39,7 +39,8 @@ foreach(name page/page.css page/page.html page/page.js verify/harness.py verify/
 endforeach()
 target_include_directories(tercet PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 # They run once, and optimising CLI11 or toml++ takes longer than any other file.
-set_source_files_properties(cli/collection_options.cc cli/completion.cc cli/main.cc cli/verify/config.cc cli/verify/options.cc
+set_source_files_properties(cli/bench_options.cc cli/collection_options.cc cli/completion.cc cli/main.cc
+  cli/verify/config.cc cli/verify/options.cc
   PROPERTIES COMPILE_OPTIONS -O0)
 target_link_libraries(tercet PRIVATE tercet_client tercet_readers absl::flat_hash_map CLI11::CLI11)
 

@@ -18,6 +18,8 @@ namespace tercet::cli {
 
 struct Arguments {
   std::string server = "127.0.0.1:50051";
+  Credentials credentials;
+  std::string api_key_file;
   bool local = false;
   bool json = false;
   double timeout = 0;
@@ -27,7 +29,6 @@ struct Arguments {
   std::string parse_device;
   std::string store;
   bool require_gpu = false;
-  BenchCommand bench;
   ParseCommand parse;
   ApiCommand api;
   EmbedCommand embed;
@@ -47,24 +48,14 @@ struct Arguments {
   std::vector<std::string> errand;  // Flags for tercetd, if it is to do the job itself.
 };
 
+void AddCommonOptions(CLI::App& sub, Arguments& arguments);
+
 // Adds a command, with the options that all of them take.
 template <typename Command>
 CLI::App& AddCommand(CLI::App& app, const char* name, const char* help, const Command& command,
                      Arguments& arguments) {
   CLI::App& sub = *app.add_subcommand(name, help);
-  auto* server =
-      sub.add_option("--server", arguments.server, "The server's address; also TERCET_SERVER")
-          ->capture_default_str();
-  auto* local = sub.add_flag("--local", arguments.local, "Start a private server for this command")
-                    ->excludes(server);
-  sub.add_option("--device", arguments.device, "The private server's device")
-      ->check(CLI::IsMember({"auto", "cpu", "cuda", "cuda-sim"}))
-      ->needs(local);
-  sub.add_option("--precision", arguments.precision, "The private server's precision")
-      ->needs(local);
-  sub.add_flag("--json", arguments.json, "Print one JSON object a line");
-  sub.add_option("--timeout", arguments.timeout, "Seconds that each call to the server may take")
-      ->check(CLI::Range(0.001, 1e7).description(""));
+  AddCommonOptions(sub, arguments);
   sub.callback([&] {
     arguments.run = [&](Client& client) { return Run(command, client, arguments.json); };
   });
@@ -110,6 +101,7 @@ inline void AddOverflow(CLI::App& sub, std::function<void(v1::Overflow)> set) {
             "For input past the model's length");
 }
 
+void AddBenchCommand(CLI::App& app, Arguments& arguments);
 void AddCollectionCommands(CLI::App& app, Arguments& arguments);
 void AddVerifyCommands(CLI::App& app, Arguments& arguments);
 

@@ -11,8 +11,8 @@
 
 #include "base/json.h"
 #include "base/status.h"
+#include "client/cli/bench_options.h"
 #include "client/cli/bench_report.h"
-#include "client/cli/commands.h"
 #include "client/cli/text_file.h"
 
 namespace tercet::cli {

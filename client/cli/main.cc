@@ -138,21 +138,6 @@ void AddPull(CLI::App& app, Arguments& arguments) {
   });
 }
 
-void AddBench(CLI::App& app, Arguments& arguments) {
-  BenchCommand& bench = arguments.bench;
-  CLI::App& sub = AddCommand(app, "bench", "Drive a server, and measure its speed and energy",
-                             bench, arguments);
-  sub.option_defaults()->always_capture_default();
-  sub.add_option("job", bench.job, "What to measure")
-      ->check(CLI::IsMember({"embed", "parse", "verify"}));
-  sub.add_option("--input", bench.input, "JSON Lines of {text}; by default, made-up functions");
-  sub.add_option("--seconds", bench.seconds, "How long to start calls for")
-      ->check(CLI::Range(0.01, 3600.0));
-  sub.add_option("--concurrency", bench.concurrency, "Calls at a time")->check(CLI::Range(1, 1024));
-  sub.add_option("--batch", bench.batch, "Items in a call")->check(CLI::Range(1, 100'000));
-  AddModelOption(sub, arguments);
-}
-
 void AddDoctor(CLI::App& app, Arguments& arguments) {
   CLI::App& sub = *app.add_subcommand(
       "doctor", "Say whether Tercet can use a GPU here, and if not, the fix. Needs no server");
@@ -215,7 +200,6 @@ absl::StatusOr<ExitCode> Execute(Arguments& arguments) {
     client = Client::Connect(arguments.server);
     arguments.embed.options.set_model(arguments.model);
     arguments.tokenize.options.set_model(arguments.model);
-    arguments.bench.options.set_model(arguments.model);
     arguments.index.upsert.set_model(arguments.model);
     arguments.search.request.set_model(arguments.model);
   }
@@ -243,7 +227,7 @@ int Main(int argc, char** argv) {
   AddCollectionCommands(app, arguments);
   AddPull(app, arguments);
   AddVerifyCommands(app, arguments);
-  AddBench(app, arguments);
+  AddBenchCommand(app, arguments);
   AddDoctor(app, arguments);
   AddCommand(app, "status", "Show the server's devices and models", arguments.status, arguments);
   if (argc > 2 && std::string_view(argv[1]) == "--complete") {
@@ -264,6 +248,23 @@ int Main(int argc, char** argv) {
 }
 
 }  // namespace
+
+void AddCommonOptions(CLI::App& sub, Arguments& arguments) {
+  auto* server =
+      sub.add_option("--server", arguments.server, "The server's address; also TERCET_SERVER")
+          ->capture_default_str();
+  auto* local = sub.add_flag("--local", arguments.local, "Start a private server for this command")
+                    ->excludes(server);
+  sub.add_option("--device", arguments.device, "The private server's device")
+      ->check(CLI::IsMember({"auto", "cpu", "cuda", "cuda-sim"}))
+      ->needs(local);
+  sub.add_option("--precision", arguments.precision, "The private server's precision")
+      ->needs(local);
+  sub.add_flag("--json", arguments.json, "Print one JSON object a line");
+  sub.add_option("--timeout", arguments.timeout, "Seconds that each call to the server may take")
+      ->check(CLI::Range(0.001, 1e7).description(""));
+}
+
 }  // namespace tercet::cli
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only a mistake in declaring

@@ -2,7 +2,9 @@
 
 #include <grpcpp/create_channel.h>
 #include <grpcpp/create_channel_posix.h>
+#include <grpcpp/impl/codegen/proto_utils.h>
 #include <grpcpp/security/credentials.h>
+#include <grpcpp/support/sync_stream.h>
 
 #include <cstring>
 #include <thread>
@@ -12,10 +14,17 @@
 #include "client/cpp/local_server.h"
 #include "proto/fragments.h"
 #include "proto/item_bytes.h"
-#include "tercet/v1/status.grpc.pb.h"
 
 namespace tercet {
 namespace {
+
+using Clock = std::chrono::system_clock;
+using Deadline = Clock::time_point;
+
+constexpr char kParse[] = "/tercet.v1.ParseService/StreamParse";
+constexpr char kEmbed[] = "/tercet.v1.EmbedService/StreamEmbed";
+constexpr char kTokenize[] = "/tercet.v1.EmbedService/StreamTokenize";
+constexpr char kVerify[] = "/tercet.v1.VerifyService/StreamVerify";
 
 // Under every job's limit, and few enough that results start to flow early.
 constexpr int kItemsPerMessage = 1000;
@@ -30,18 +39,6 @@ grpc::ChannelArguments Arguments() {
   return arguments;
 }
 
-// Calls a streaming method on a vector, and gathers its results.
-template <typename Result, typename Item, typename Run>
-absl::StatusOr<std::vector<Result>> Gather(std::vector<Item> items, const Run& run) {
-  std::vector<Result> results;
-  results.reserve(items.size());
-  auto next = items.begin();
-  RETURN_IF_ERROR(
-      run([&] { return next == items.end() ? std::nullopt : std::optional(std::move(*next++)); },
-          [&](Result result) { results.push_back(std::move(result)); }));
-  return results;
-}
-
 }  // namespace
 
 class Client::Connection {
@@ -50,9 +47,13 @@ class Client::Connection {
   std::string address;
   std::shared_ptr<grpc::Channel> channel;
   std::optional<std::chrono::milliseconds> timeout;
+  std::string authorization;
 
-  void Prepare(grpc::ClientContext& context) const {
-    if (timeout) context.set_deadline(std::chrono::system_clock::now() + *timeout);
+  Deadline NewDeadline() const { return timeout ? Clock::now() + *timeout : Deadline::max(); }
+
+  void Prepare(grpc::ClientContext& context, Deadline deadline) const {
+    context.set_deadline(deadline);
+    if (!authorization.empty()) context.AddMetadata("authorization", authorization);
   }
 
   absl::Status Explain(const grpc::Status& status) const {
@@ -69,34 +70,53 @@ class Client::Connection {
   }
 
   // If a replica goes, another takes the call. That needs a copy, so only small inputs have it.
-  // `attempt` is told whether it must keep its input.
+  // `attempt` is told whether it must keep its input, and the deadline that all attempts share.
   template <typename Attempt>
   auto Retry(bool repeatable, const Attempt& attempt) const {
+    const Deadline deadline = NewDeadline();
     for (int retry = 0; repeatable && local == nullptr && retry < kRetries; ++retry) {
-      auto result = attempt(true);
-      if (!absl::IsUnavailable(result.status()) ||
+      auto result = attempt(true, deadline);
+      const std::chrono::milliseconds pause(10 << retry);
+      if (!absl::IsUnavailable(result.status()) || Clock::now() + pause >= deadline ||
           channel->GetState(false) == GRPC_CHANNEL_TRANSIENT_FAILURE)
         return result;
-      std::this_thread::sleep_for(std::chrono::milliseconds(10 << retry));
+      std::this_thread::sleep_for(pause);
     }
-    return attempt(false);
+    return attempt(false, deadline);
   }
 
-  template <typename Result, typename Item, typename Run>
-  absl::StatusOr<std::vector<Result>> RunAll(std::vector<Item>& items, const Run& run) const {
+  // Streams a vector, and gathers its results.
+  template <typename Result, typename Item>
+  absl::StatusOr<std::vector<Result>> Gather(const char* path,
+                                             const google::protobuf::Message& options,
+                                             std::vector<Item>& items) const {
     size_t bytes = 0;
     for (size_t i = 0; i < items.size() && bytes <= kMostRepeatedBytes; ++i)
       bytes += items[i].ByteSizeLong();
-    return Retry(bytes <= kMostRepeatedBytes, [&](bool keep) {
-      return keep ? Gather<Result>(items, run) : Gather<Result>(std::move(items), run);
-    });
+    const auto attempt = [&](bool keep, Deadline deadline) -> absl::StatusOr<std::vector<Result>> {
+      std::vector<Result> results;
+      results.reserve(items.size());
+      auto next = items.begin();
+      const Source<Item> source = [&]() -> std::optional<Item> {
+        if (next == items.end()) return std::nullopt;
+        if (keep) return *next++;
+        return std::move(*next++);
+      };
+      const Sink<Result> sink = [&](Result result) { results.push_back(std::move(result)); };
+      RETURN_IF_ERROR(Stream(path, options, source, sink, deadline));
+      return results;
+    };
+    return Retry(bytes <= kMostRepeatedBytes, attempt);
   }
+
+  absl::StatusOr<Message> CallOnce(Message request, Deadline deadline) const;
 
   // On the wire, a unary call is a stream of one message each way.
   template <typename Message>
-  std::unique_ptr<grpc::ClientReaderWriter<Message, Message>> Open(
-      const char* path, grpc::ClientContext& context) const {
-    Prepare(context);
+  std::unique_ptr<grpc::ClientReaderWriter<Message, Message>> Open(const char* path,
+                                                                   grpc::ClientContext& context,
+                                                                   Deadline deadline) const {
+    Prepare(context, deadline);
     return std::unique_ptr<grpc::ClientReaderWriter<Message, Message>>(
         grpc::internal::ClientReaderWriterFactory<Message, Message>::Create(
             channel.get(), {path, grpc::internal::RpcMethod::BIDI_STREAMING}, &context));
@@ -104,9 +124,10 @@ class Client::Connection {
 
   template <typename Item, typename Result>
   absl::Status Stream(const char* path, const google::protobuf::Message& options,
-                      const Source<Item>& source, const Sink<Result>& sink) const {
+                      const Source<Item>& source, const Sink<Result>& sink,
+                      Deadline deadline) const {
     grpc::ClientContext context;
-    const auto stream = Open<grpc::ByteBuffer>(path, context);
+    const auto stream = Open<grpc::ByteBuffer>(path, context, deadline);
     size_t sent = 0;
     std::thread writer([&] {
       bool open = true;
@@ -169,64 +190,67 @@ absl::StatusOr<std::unique_ptr<Client>> Client::StartLocal(const std::string& pr
 
 void Client::set_timeout(std::chrono::milliseconds timeout) { connection_->timeout = timeout; }
 
+std::shared_ptr<grpc::Channel> Client::channel() const { return connection_->channel; }
+
+void Client::Prepare(grpc::ClientContext& context) const {
+  connection_->Prepare(context, connection_->NewDeadline());
+}
+
 absl::Status Client::Parse(const v1::ParseOptions& options, const Source<v1::SourceFile>& files,
                            const Sink<v1::ParseResult>& sink) {
-  return connection_->Stream("/tercet.v1.ParseService/StreamParse", options, files, sink);
+  return connection_->Stream(kParse, options, files, sink, connection_->NewDeadline());
 }
 
 absl::Status Client::Embed(const v1::EmbedOptions& options, const Source<v1::EmbedInput>& inputs,
                            const Sink<v1::EmbedResult>& sink) {
-  return connection_->Stream("/tercet.v1.EmbedService/StreamEmbed", options, inputs, sink);
+  return connection_->Stream(kEmbed, options, inputs, sink, connection_->NewDeadline());
 }
 
 absl::Status Client::Tokenize(const v1::TokenizeOptions& options,
                               const Source<v1::TokenizeInput>& inputs,
                               const Sink<v1::TokenizeResult>& sink) {
-  return connection_->Stream("/tercet.v1.EmbedService/StreamTokenize", options, inputs, sink);
+  return connection_->Stream(kTokenize, options, inputs, sink, connection_->NewDeadline());
 }
 
 absl::Status Client::Verify(const v1::VerifyOptions& options, const Source<v1::VerifyCase>& cases,
                             const Sink<v1::VerifyResult>& sink) {
-  return connection_->Stream("/tercet.v1.VerifyService/StreamVerify", options, cases, sink);
+  return connection_->Stream(kVerify, options, cases, sink, connection_->NewDeadline());
 }
 
 absl::StatusOr<std::vector<v1::ParseResult>> Client::Parse(const v1::ParseOptions& options,
                                                            std::vector<v1::SourceFile> files) {
-  return connection_->RunAll<v1::ParseResult>(
-      files, [&](auto source, auto sink) { return Parse(options, source, sink); });
+  return connection_->Gather<v1::ParseResult>(kParse, options, files);
 }
 
 absl::StatusOr<std::vector<v1::EmbedResult>> Client::Embed(const v1::EmbedOptions& options,
                                                            std::vector<v1::EmbedInput> inputs) {
-  return connection_->RunAll<v1::EmbedResult>(
-      inputs, [&](auto source, auto sink) { return Embed(options, source, sink); });
+  return connection_->Gather<v1::EmbedResult>(kEmbed, options, inputs);
 }
 
 absl::StatusOr<std::vector<v1::TokenizeResult>> Client::Tokenize(
     const v1::TokenizeOptions& options, std::vector<v1::TokenizeInput> inputs) {
-  return connection_->RunAll<v1::TokenizeResult>(
-      inputs, [&](auto source, auto sink) { return Tokenize(options, source, sink); });
+  return connection_->Gather<v1::TokenizeResult>(kTokenize, options, inputs);
 }
 
 absl::StatusOr<std::vector<v1::VerifyResult>> Client::Verify(const v1::VerifyOptions& options,
                                                              std::vector<v1::VerifyCase> cases) {
-  return connection_->RunAll<v1::VerifyResult>(
-      cases, [&](auto source, auto sink) { return Verify(options, source, sink); });
+  return connection_->Gather<v1::VerifyResult>(kVerify, options, cases);
 }
 
 absl::StatusOr<Client::Message> Client::Call(Message request) {
   const std::string& name = request->GetDescriptor()->name();
   const bool repeatable = name != "CreateCollectionRequest" && name != "DropCollectionRequest" &&
                           request->ByteSizeLong() <= kMostRepeatedBytes;
-  return connection_->Retry(repeatable, [&](bool keep) {
-    if (!keep) return CallOnce(std::move(request));
+  return connection_->Retry(repeatable, [&](bool keep, Deadline deadline) {
+    if (!keep) return connection_->CallOnce(std::move(request), deadline);
     Message copy(request->New());
     copy->CopyFrom(*request);
-    return CallOnce(std::move(copy));
+    return connection_->CallOnce(std::move(copy), deadline);
   });
 }
 
-absl::StatusOr<Client::Message> Client::CallOnce(Message request) {
+absl::StatusOr<Client::Message> Client::Connection::CallOnce(Message request,
+                                                             Deadline deadline) const {
   using Any = google::protobuf::Message;
   // The last that takes the request is the streaming form, if there is one.
   const google::protobuf::ServiceDescriptor& service =
@@ -237,7 +261,7 @@ absl::StatusOr<Client::Message> Client::CallOnce(Message request) {
       service.method(index)->output_type());
   const std::string path = Cat("/", service.full_name(), "/", service.method(index)->name());
   grpc::ClientContext context;
-  const auto stream = connection_->Open<Any>(path.c_str(), context);
+  const auto stream = Open<Any>(path.c_str(), context, deadline);
   std::vector<Message> parts;
   service.method(index)->client_streaming() ? void(parts = Fragments(std::move(request)))
                                             : parts.push_back(std::move(request));
@@ -249,18 +273,13 @@ absl::StatusOr<Client::Message> Client::CallOnce(Message request) {
   parts.clear();
   for (Message part(kind.New()); stream->Read(part.get()); part.reset(kind.New()))
     parts.push_back(std::move(part));
-  RETURN_IF_ERROR(connection_->Explain(stream->Finish()));
+  RETURN_IF_ERROR(Explain(stream->Finish()));
   if (parts.empty()) return absl::DataLossError("the server gave no answer");
   return Joined(std::move(parts));
 }
 
 absl::StatusOr<v1::GetStatusResponse> Client::GetStatus() {
-  grpc::ClientContext context;
-  connection_->Prepare(context);
-  v1::GetStatusResponse response;
-  RETURN_IF_ERROR(connection_->Explain(
-      v1::StatusService::Stub(connection_->channel).GetStatus(&context, {}, &response)));
-  return response;
+  return Call<v1::GetStatusResponse>(v1::GetStatusRequest());
 }
 
 std::vector<float> EmbeddingOf(const v1::EmbedResult& result) {

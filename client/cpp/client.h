@@ -23,7 +23,22 @@
 #include "tercet/v1/status.pb.h"
 #include "tercet/v1/verify.pb.h"
 
+namespace grpc {
+class Channel;
+class ClientContext;
+}  // namespace grpc
+
 namespace tercet {
+
+// How a client trusts a server, and proves itself to it.
+struct Credentials {
+  bool tls = false;  // Each of the three files implies it.
+  // Paths of PEM files.
+  std::string tls_ca;       // Who may sign the server's certificate; by default, the system's list.
+  std::string client_cert;  // With client_key, for mutual TLS.
+  std::string client_key;
+  std::string api_key;  // Sent with each call, with or without TLS.
+};
 
 // Thread-safe. Every job is streamed, so inputs and results may have any number
 // and any size. A failed status is the call's; an item's own error is in its result.
@@ -38,6 +53,9 @@ class Client {
 
   // Connects on first use. Calls take turns among the addresses that the name has.
   static std::unique_ptr<Client> Connect(const std::string& address);
+  // Reads the files now, and fails if one of them or the key cannot be used.
+  static absl::StatusOr<std::unique_ptr<Client>> Connect(const std::string& address,
+                                                         const Credentials& credentials);
 
   // Starts a private server, which opens no port and ends with the client.
   // `program` is the path of tercetd, or a name on PATH, and `flags` are passed to it.
@@ -46,8 +64,12 @@ class Client {
 
   ~Client();
 
-  // For each later call. There is none by default. Not thread-safe.
+  // For each later call, with its retries. There is none by default. Not thread-safe.
   void set_timeout(std::chrono::milliseconds timeout);
+
+  // For calls through generated stubs. Prepare gives a call the key and the timeout.
+  std::shared_ptr<grpc::Channel> channel() const;
+  void Prepare(grpc::ClientContext& context) const;
 
   absl::Status Parse(const v1::ParseOptions& options, const Source<v1::SourceFile>& files,
                      const Sink<v1::ParseResult>& sink);
@@ -134,7 +156,6 @@ class Client {
   class Connection;
   explicit Client(std::unique_ptr<Connection> connection);
 
-  absl::StatusOr<Message> CallOnce(Message request);
   template <typename Response, typename Request>
   absl::StatusOr<Response> Call(Request request) {
     const absl::StatusOr<Message> response =
