@@ -2,7 +2,7 @@ add_library(tercet_engine STATIC
   engine.cc sensors.cc
   collections/catalog.cc collections/clusters.cc collections/code_tokens.cc collections/collections.cc
   collections/filter.cc collections/groups.cc collections/keywords.cc collections/metadata.cc
-  collections/postgres.cc collections/postgres_store.cc
+  collections/postgres.cc collections/postgres_store.cc collections/residents.cc
   collections/scan.cc collections/scan_lane.cc collections/search.cc collections/segment.cc
   collections/selection.cc collections/set_join.cc collections/shingles.cc collections/snapshot.cc
   collections/sqlite.cc collections/sqlite_store.cc collections/stateless.cc collections/survey.cc

@@ -13,35 +13,9 @@
 
 namespace tercet {
 
-void AddUsage(const Snapshot& snapshot, Usage& usage) {
-  usage.items += snapshot.info.items;
-  for (const Part& part : snapshot.parts) {
-    usage.host_bytes += part.segment->host_bytes();
-    usage.gpu_bytes += part.segment->gpu_copy().bytes();
-  }
-}
-
-SharedSnapshot Catalog::Loaded(const std::string& name) const {
-  const std::lock_guard lock(mutex_);
-  const auto found = loaded_.find(name);
-  return found != loaded_.end() ? found->second : nullptr;
-}
-
-Usage Catalog::usage() const {
-  const std::lock_guard lock(mutex_);
-  Usage all;
-  for (const auto& [name, snapshot] : loaded_) {
-    if (snapshot != nullptr) AddUsage(*snapshot, all);
-  }
-  return all;
-}
-
-// What it replaces is freed with its argument, after the lock.
-void Catalog::Publish(const std::string& name, SharedSnapshot snapshot) {
-  const std::lock_guard lock(mutex_);
-  const auto entry = loaded_.try_emplace(name).first;
-  entry->second.swap(snapshot);
-  if (entry->second == nullptr) loaded_.erase(entry);
+void Catalog::Publish(SharedSnapshot snapshot) {
+  residents_.MakeRoom(snapshot->info.name, HostBytes(*snapshot));
+  residents_.Publish(std::move(snapshot));
 }
 
 absl::Status Catalog::OpenStore(bool make) {
@@ -66,10 +40,9 @@ absl::StatusOr<std::vector<CollectionInfo>> Catalog::List() {
   if (store_ == nullptr) return std::vector<CollectionInfo>();
   ASSIGN_OR_RETURN(std::vector<CollectionInfo> all, store_->List());
   // Another server may have dropped some.
-  const std::lock_guard lock(mutex_);
-  std::erase_if(loaded_, [&](const auto& entry) {
-    const auto found = std::ranges::lower_bound(all, entry.first, {}, &CollectionInfo::name);
-    return found == all.end() || !found->SameHistory(entry.second->info);
+  residents_.RemoveIf([&](const CollectionInfo& info) {
+    const auto found = std::ranges::lower_bound(all, info.name, {}, &CollectionInfo::name);
+    return found == all.end() || !found->SameHistory(info);
   });
   return all;
 }
@@ -94,7 +67,7 @@ absl::Status Catalog::Create(const CollectionInfo& info) {
 
 absl::Status Catalog::Drop(const std::string& name) {
   ASSIGN_OR_RETURN(const CollectionInfo info, Describe(name));
-  Publish(name, nullptr);
+  residents_.Remove(name);
   return store_->Drop(info);
 }
 
@@ -106,17 +79,18 @@ void Catalog::BuildIndexes(const Snapshot& snapshot) const {
 }
 
 absl::StatusOr<SharedSnapshot> Catalog::Load(const std::string& name) {
-  SharedSnapshot snapshot = Loaded(name);
-  if (snapshot != nullptr && !shared()) return snapshot;
+  // Holding the collection costs a transaction, which most searches can do without.
   ASSIGN_OR_RETURN(const CollectionInfo info, Describe(name));
-  if (snapshot = Loaded(name); snapshot != nullptr && snapshot->info.version == info.version)
-    return snapshot;
+  if (SharedSnapshot loaded = Loaded(name);
+      loaded != nullptr && (!shared() || loaded->info.version == info.version))
+    return loaded;
   RETURN_IF_ERROR(store_->Hold(name, false, [&] { return CatchUp(name).status(); }));
   return Loaded(name);
 }
 
 absl::StatusOr<SharedSnapshot> Catalog::CatchUp(const std::string& name) {
   if (SharedSnapshot loaded = Loaded(name); loaded != nullptr && !shared()) return loaded;
+  // Anew, since another server may have written before the hold began.
   ASSIGN_OR_RETURN(const CollectionInfo info, Describe(name));
   SharedSnapshot old = Loaded(name);
   if (old == nullptr) return ReadWhole(info);
@@ -128,11 +102,12 @@ absl::StatusOr<SharedSnapshot> Catalog::CatchUp(const std::string& name) {
   if (snapshot->info.items != info.items) return ReadWhole(info);
   snapshot->info = info;
   BuildIndexes(*snapshot);
-  Publish(name, snapshot);
+  Publish(snapshot);
   return snapshot;
 }
 
 absl::StatusOr<SharedSnapshot> Catalog::ReadWhole(const CollectionInfo& info) {
+  residents_.MakeRoom(info.name, info.items * info.dimensions * sizeof(float));
   auto snapshot = std::make_shared<Snapshot>(Snapshot{info, {}});
   // The records' memory serves for one segment after another.
   std::vector<Record> records;
@@ -158,7 +133,7 @@ absl::StatusOr<SharedSnapshot> Catalog::ReadWhole(const CollectionInfo& info) {
   records = std::vector<Record>();
   malloc_trim(0);
   BuildIndexes(*snapshot);
-  Publish(info.name, snapshot);
+  Publish(snapshot);
   return snapshot;
 }
 
@@ -173,6 +148,8 @@ absl::StatusOr<int64_t> Catalog::Apply(const Snapshot& before, std::span<const s
   auto next = std::make_shared<Snapshot>(before.After(removed, added));
   ++next->info.version;
   BuildIndexes(*next);
+  if (before.Growth(removed, added) > 0)
+    RETURN_IF_ERROR(residents_.CheckRoom(next->info.name, HostBytes(*next)));
   after = std::move(next);
   RETURN_IF_ERROR(store_->Write(after->info, removed, added));
   return std::ssize(present);
@@ -192,7 +169,7 @@ absl::StatusOr<int64_t> Catalog::Change(
   });
   // After some failures, only the store can tell whether the write took.
   if (after != nullptr && !absl::IsResourceExhausted(status))
-    Publish(name, status.ok() ? std::move(after) : nullptr);
+    status.ok() ? Publish(std::move(after)) : residents_.Remove(name);
   RETURN_IF_ERROR(status);
   return count;
 }

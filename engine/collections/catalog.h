@@ -4,26 +4,15 @@
 #define TERCET_ENGINE_COLLECTIONS_CATALOG_H_
 
 #include <cstdint>
-#include <map>
 #include <memory>
-#include <mutex>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "engine/collections/snapshot.h"
+#include "engine/collections/residents.h"
 #include "engine/collections/store.h"
 
 namespace tercet {
-
-using SharedSnapshot = std::shared_ptr<const Snapshot>;
-
-struct Usage {
-  int64_t items = 0;
-  size_t host_bytes = 0;
-  size_t gpu_bytes = 0;
-};
-void AddUsage(const Snapshot& snapshot, Usage& usage);
 
 // Its methods wait for the disk, and are for one thread at a time, unless they say otherwise.
 class Catalog {
@@ -34,9 +23,11 @@ class Catalog {
   // Whether other servers write to the store. Then only Load is sure to be current.
   bool shared() const { return IsPostgresUrl(path_); }
 
-  // Any thread may call these two. Null if the collection is not in memory.
-  SharedSnapshot Loaded(const std::string& name) const;
-  Usage usage() const;
+  // Any thread may call these three.
+  Residents& residents() { return residents_; }
+  // Null if the collection is not in memory.
+  SharedSnapshot Loaded(const std::string& name) const { return residents_.Find(name); }
+  Usage usage() const { return residents_.usage(); }
 
   // The store is opened when it is first needed, and made only for a collection.
   absl::StatusOr<std::vector<CollectionInfo>> List();
@@ -46,7 +37,7 @@ class Catalog {
   absl::StatusOr<SharedSnapshot> Load(const std::string& name);
 
   // Deletes and writes in one step, unless the collection is no longer like `expected`. Gives how
-  // many of `removed` it had.
+  // many of `removed` it had. It is refused if it adds to the collection, and there is no room.
   absl::StatusOr<int64_t> Write(const CollectionInfo& expected,
                                 std::span<const std::string> removed,
                                 std::span<const Record> added);
@@ -67,13 +58,12 @@ class Catalog {
       const std::string& name,
       absl::FunctionRef<absl::StatusOr<int64_t>(const Snapshot&, SharedSnapshot&)> write);
   void BuildIndexes(const Snapshot& snapshot) const;
-  void Publish(const std::string& name, SharedSnapshot snapshot);
+  void Publish(SharedSnapshot snapshot);
 
   const std::string path_;
   const bool for_cpu_;
   std::unique_ptr<Store> store_;
-  mutable std::mutex mutex_;
-  std::map<std::string, SharedSnapshot> loaded_;
+  Residents residents_;
 };
 
 }  // namespace tercet

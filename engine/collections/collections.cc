@@ -93,7 +93,7 @@ Async<absl::StatusOr<T>> Collections::OnDisk(const CallOptions& options,
 
 Async<absl::StatusOr<SharedSnapshot>> Collections::Load(const std::string& name,
                                                         const CallOptions& options) {
-  const SharedSnapshot loaded = catalog_.Loaded(name);
+  const SharedSnapshot loaded = catalog_.residents().Use(name);
   if (loaded != nullptr && !catalog_.shared()) co_return loaded;
   co_return co_await OnDisk<SharedSnapshot>(options, [&] { return catalog_.Load(name); });
 }
@@ -166,8 +166,14 @@ Async<absl::StatusOr<UpsertResult>> Collections::Upsert(UpsertRequest& request,
   const CollectionInfo info = snapshot->info;
   request.model = workers_.embedder.Resolve(request.model);
   std::vector<size_t> bare;
-  CO_RETURN_IF_ERROR(co_await workers_.search.Once(
-      options, [&] { return Prepare(*std::exchange(snapshot, nullptr), request, bare); }));
+  CO_RETURN_IF_ERROR(co_await workers_.search.Once(options, [&] {
+    const SharedSnapshot before = std::move(snapshot);
+    RETURN_IF_ERROR(Prepare(*before, request, bare));
+    // The write checks again, with the indexes counted. This spares the embedding.
+    const size_t growth = before->Growth(request.removed, records);
+    return growth > 0 ? catalog_.residents().CheckRoom(info.name, HostBytes(*before) + growth)
+                      : absl::OkStatus();
+  }));
 
   UpsertResult out;
   if (!bare.empty()) {

@@ -58,6 +58,9 @@ class Collections {
   Workers& workers() const { return workers_; }
   // For the start, and for status.
   Catalog& catalog() { return catalog_; }
+  // Limits the host memory of the collections; 0 for no limit. Idle ones leave memory to make room,
+  // and a write that still has none is refused. Reads, deletes and drops never are.
+  void set_max_bytes(size_t bytes) { catalog_.residents().set_max_bytes(bytes); }
 
   Async<absl::StatusOr<std::vector<CollectionInfo>>> List(const CallOptions& options);
   Async<absl::StatusOr<CollectionInfo>> Describe(const std::string& name,

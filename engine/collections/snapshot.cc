@@ -4,6 +4,7 @@
 #include <queue>
 #include <utility>
 
+#include "absl/container/flat_hash_set.h"
 #include "kernels/ops/top_k.h"
 
 namespace tercet {
@@ -81,6 +82,20 @@ void Snapshot::Append(std::span<RecordView> records) {
 void Snapshot::Recount() {
   info.items = 0;
   for (const Part& part : parts) info.items += static_cast<int64_t>(part.count);
+}
+
+size_t Snapshot::Growth(std::span<const std::string> removed, std::span<const Record> added) const {
+  size_t gained = 0;
+  absl::flat_hash_set<std::string_view> ids(removed.begin(), removed.end());
+  for (const Record& record : added) {
+    gained += record.bytes() - record.vector.size() + info.dimensions * sizeof(float);
+    ids.insert(record.id);
+  }
+  size_t lost = 0;
+  for (const std::string_view id : ids) {
+    if (const std::optional<Ref> old = Find(id)) lost += old->record().bytes();
+  }
+  return gained - std::min(gained, lost);
 }
 
 Snapshot Snapshot::After(std::span<const std::string> removed,

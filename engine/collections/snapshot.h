@@ -45,6 +45,8 @@ struct Snapshot {
 
   // What follows from deleting `removed` and then writing `added`, whose ids are distinct.
   Snapshot After(std::span<const std::string> removed, std::span<const Record> added) const;
+  // By how many bytes that makes the records larger, if it does. Each is counted with a vector.
+  size_t Growth(std::span<const std::string> removed, std::span<const Record> added) const;
 
   // Adds records with new ids, in as many segments as they need.
   void Append(std::span<RecordView> records);
