@@ -1,5 +1,5 @@
-add_library(tercet_client STATIC cpp/client.cc cpp/local_server.cc)
-target_link_libraries(tercet_client PUBLIC tercet_proto)
+add_library(tercet_client STATIC cpp/client.cc cpp/credentials.cc cpp/local_server.cc)
+target_link_libraries(tercet_client PUBLIC tercet_proto PRIVATE OpenSSL::Crypto)
 
 add_library(tercet_c SHARED c/tercet.cc)
 target_link_libraries(tercet_c PRIVATE tercet_client)
@@ -21,7 +21,7 @@ add_executable(tercet
   cli/api.cc cli/api_text.cc cli/bench.cc cli/bench_options.cc cli/bench_report.cc cli/embed.cc cli/ignore_rules.cc
   cli/main.cc cli/message_json.cc cli/output.cc cli/package.cc cli/parse.cc cli/parse_files.cc
   cli/parse_json.cc cli/progress.cc cli/records.cc cli/status.cc cli/stubs.cc cli/tokenize.cc cli/walker.cc
-  cli/completion.cc cli/copy_collections.cc
+  cli/completion.cc cli/connect.cc cli/copy_collections.cc
   cli/cluster.cc cli/code_map.cc cli/collection_options.cc cli/collections.cc cli/duplicates.cc cli/index.cc
   cli/index_writer.cc cli/item_sources.cc cli/items.cc cli/page.cc cli/search.cc
   cli/compare/compare.cc cli/compare/compare_arrays.cc cli/compare/compare_rows.cc cli/compare/ledger.cc

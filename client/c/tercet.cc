@@ -155,6 +155,21 @@ tercet_error* tercet_connect(const char* address, tercet_client** out) {
   });
 }
 
+tercet_error* tercet_connect_with(const char* address, const tercet_credentials* credentials,
+                                  tercet_client** out) {
+  return Guard(out, [&]() -> absl::StatusOr<std::unique_ptr<tercet_client>> {
+    RETURN_IF_ERROR(CheckGiven({address, credentials}));
+    const auto text = [](const char* given) { return given != nullptr ? given : ""; };
+    ASSIGN_OR_RETURN(std::unique_ptr<Client> client,
+                     Client::Connect(address, {.tls = credentials->tls != 0,
+                                               .tls_ca = text(credentials->tls_ca),
+                                               .client_cert = text(credentials->client_cert),
+                                               .client_key = text(credentials->client_key),
+                                               .api_key = text(credentials->api_key)}));
+    return std::make_unique<tercet_client>(std::move(client));
+  });
+}
+
 tercet_error* tercet_start_local(const char* program, const char* const* flags, size_t flag_count,
                                  tercet_client** out) {
   return Guard(out, [&]() -> absl::StatusOr<std::unique_ptr<tercet_client>> {

@@ -35,6 +35,20 @@ void tercet_error_free(tercet_error* error);
 
 // Connects on first use.
 tercet_error* tercet_connect(const char* address, tercet_client** out);
+
+// Each string may be NULL. The files are in PEM form, and each implies `tls`.
+typedef struct tercet_credentials {
+  int tls;
+  const char* tls_ca;       // Who may sign the server's certificate; by default, the system's list.
+  const char* client_cert;  // With client_key, for mutual TLS.
+  const char* client_key;
+  const char* api_key;  // Sent with each call, with or without TLS.
+} tercet_credentials;
+
+// Reads the files now, and keeps no pointer into `credentials`.
+tercet_error* tercet_connect_with(const char* address, const tercet_credentials* credentials,
+                                  tercet_client** out);
+
 // Starts a private server, which ends with the client. A NULL `program` is tercetd, from PATH.
 tercet_error* tercet_start_local(const char* program, const char* const* flags, size_t flag_count,
                                  tercet_client** out);

@@ -12,6 +12,7 @@
 #include "base/status.h"
 #include "client/cli/arguments.h"
 #include "client/cli/completion.h"
+#include "client/cli/connect.h"
 #include "client/cli/output.h"
 #include "client/cpp/local_server.h"
 
@@ -197,7 +198,8 @@ absl::StatusOr<ExitCode> Execute(Arguments& arguments) {
   if (arguments.local) {
     ASSIGN_OR_RETURN(client, StartLocal(server, arguments));
   } else {
-    client = Client::Connect(arguments.server);
+    ASSIGN_OR_RETURN(client,
+                     Connect(arguments.server, arguments.credentials, arguments.api_key_file));
     arguments.embed.options.set_model(arguments.model);
     arguments.tokenize.options.set_model(arguments.model);
     arguments.index.upsert.set_model(arguments.model);
@@ -212,6 +214,7 @@ absl::StatusOr<ExitCode> Execute(Arguments& arguments) {
 
 int Main(int argc, char** argv) {
   Arguments arguments;
+  arguments.credentials.api_key = TakeApiKey();
   if (const std::string server = GetEnv("TERCET_SERVER"); !server.empty())
     arguments.server = server;
   CLI::App app(
@@ -244,6 +247,8 @@ int Main(int argc, char** argv) {
   PrintError(ToStd(code.status().message()));
   if (ToStd(code.status().message()).starts_with("no server"))
     PrintError("start one with tercetd, or add --local");
+  if (absl::IsUnauthenticated(code.status()))
+    PrintError("give one of the server's keys in TERCET_API_KEY, or with --api-key-file");
   return kFailed;
 }
 
@@ -255,6 +260,21 @@ void AddCommonOptions(CLI::App& sub, Arguments& arguments) {
           ->capture_default_str();
   auto* local = sub.add_flag("--local", arguments.local, "Start a private server for this command")
                     ->excludes(server);
+  Credentials& credentials = arguments.credentials;
+  for (CLI::Option* option :
+       {sub.add_flag("--tls", credentials.tls,
+                     "Use TLS, as the next three imply; also TERCET_TLS=1"),
+        sub.add_option(
+            "--tls-ca", credentials.tls_ca,
+            "PEM file of the CA that signed the server's certificate; also TERCET_TLS_CA"),
+        sub.add_option("--client-cert", credentials.client_cert,
+                       "PEM file of this client's certificate; also TERCET_CLIENT_CERT"),
+        sub.add_option("--client-key", credentials.client_key,
+                       "PEM file of its private key; also TERCET_CLIENT_KEY"),
+        sub.add_option("--api-key-file", arguments.api_key_file,
+                       "File that holds the API key; or put the key in TERCET_API_KEY")}) {
+    option->group("Access")->excludes(local);
+  }
   sub.add_option("--device", arguments.device, "The private server's device")
       ->check(CLI::IsMember({"auto", "cpu", "cuda", "cuda-sim"}))
       ->needs(local);

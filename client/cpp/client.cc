@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "base/status.h"
+#include "client/cpp/credentials.h"
 #include "client/cpp/local_server.h"
 #include "proto/fragments.h"
 #include "proto/item_bytes.h"
@@ -47,6 +48,7 @@ class Client::Connection {
   std::string address;
   std::shared_ptr<grpc::Channel> channel;
   std::optional<std::chrono::milliseconds> timeout;
+  Credentials credentials;
   std::string authorization;
 
   Deadline NewDeadline() const { return timeout ? Clock::now() + *timeout : Deadline::max(); }
@@ -63,6 +65,9 @@ class Client::Connection {
     }
     if (status.error_code() == grpc::UNAVAILABLE &&
         channel->GetState(false) != GRPC_CHANNEL_READY) {
+      if (const std::string_view why = WhyNotConnected(status.error_message(), credentials);
+          !why.empty())
+        return absl::UnavailableError(Cat("cannot connect to ", address, ": ", why));
       return absl::UnavailableError(
           Cat("no server answers at ", address, " (", status.error_message(), ")"));
     }
@@ -172,10 +177,17 @@ Client::Client(std::unique_ptr<Connection> connection) : connection_(std::move(c
 Client::~Client() = default;
 
 std::unique_ptr<Client> Client::Connect(const std::string& address) {
+  return *Connect(address, {});  // With no files and no key, it cannot fail.
+}
+
+absl::StatusOr<std::unique_ptr<Client>> Client::Connect(const std::string& address,
+                                                        const Credentials& credentials) {
   auto connection = std::make_unique<Connection>();
   connection->address = address;
-  connection->channel =
-      grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), Arguments());
+  connection->credentials = credentials;
+  ASSIGN_OR_RETURN(connection->authorization, Authorization(credentials));
+  ASSIGN_OR_RETURN(const auto security, ChannelCredentials(credentials));
+  connection->channel = grpc::CreateCustomChannel(address, security, Arguments());
   return std::unique_ptr<Client>(new Client(std::move(connection)));
 }
 

@@ -14,6 +14,7 @@ from tercet._errors import (
     LimitError,
     NotFoundError,
     TercetError,
+    UnauthenticatedError,
     UnavailableError,
 )
 from tercet._parse import Parsed
@@ -41,6 +42,7 @@ __all__ = [
     "NotFoundError",
     "Parsed",
     "TercetError",
+    "UnauthenticatedError",
     "UnavailableError",
     "assert_close",
     "local",

@@ -10,6 +10,7 @@ from typing import Any, Concatenate, ParamSpec, Self, TypeVar, cast
 import grpc
 
 from tercet import _collections, _embed, _parse, _programs, _transport, _vectors, _verify
+from tercet._credentials import Credentials, PemFile
 from tercet._exchange import Plan, call
 from tercet.v1 import status_pb2
 
@@ -65,6 +66,11 @@ class _Connection:
         timeout: float | None = None,
         retries: int = 7,
         progress: _transport.Progress = None,
+        tls: bool | None = None,
+        tls_ca: PemFile = None,
+        client_cert: PemFile = None,
+        client_key: PemFile = None,
+        api_key: str | None = None,
     ) -> None:
         """It connects on first use.
 
@@ -72,15 +78,23 @@ class _Connection:
         of a list, or of a name with several addresses. `timeout` is for each call, in seconds.
         `progress` is a function of the items done and their total, or whether to print them; by
         default a long call prints them on a terminal.
+
+        `tls_ca` is the file of the CA that signed the server's certificate, and `client_cert` and
+        `client_key` are for mutual TLS. Each implies `tls`. They and `api_key` are by default TERCET_TLS,
+        TERCET_TLS_CA and so on.
         """
         self.address = address or os.environ.get("TERCET_SERVER") or "127.0.0.1:50051"
-        self._settings = _transport.Settings(self.address, timeout, retries, progress)
+        credentials = Credentials.resolve(tls, (tls_ca, client_cert, client_key), api_key)
+        self._settings = _transport.Settings(self.address, timeout, retries, progress, credentials)
         self._server: _programs.LocalServer | None = None
 
     def _verify_port(
         self, reference: str | os.PathLike[str], port: str, options: dict[str, object]
     ) -> list[dict[str, Any]]:
-        return _programs.verify_port(_transport.target(self.address), reference, port, options)
+        credentials = self._settings.credentials
+        # With TLS the command needs a name to check, which a list of numbers would not give it.
+        one = self.address[0] if credentials.tls and not isinstance(self.address, str) else self.address
+        return _programs.verify_port(_transport.target(one), credentials.environment(), reference, port, options)
 
 
 class Client(_Connection):
@@ -100,7 +114,7 @@ class Client(_Connection):
 
     @functools.cached_property
     def _channel(self) -> grpc.Channel:
-        return self._settings.open(grpc.insecure_channel)
+        return self._settings.open(grpc.insecure_channel, grpc.secure_channel)
 
     def _run(self, plan: Plan[T]) -> T:
         return _transport.run(self._channel, self._settings, plan)
@@ -149,7 +163,7 @@ class AsyncClient(_Connection):
 
     @functools.cached_property
     def _channel(self) -> grpc.aio.Channel:
-        return self._settings.open(grpc.aio.insecure_channel)
+        return self._settings.open(grpc.aio.insecure_channel, grpc.aio.secure_channel)
 
     async def _run(self, plan: Plan[T]) -> T:
         return await _transport.run_async(self._channel, self._settings, plan)
@@ -215,7 +229,7 @@ C = TypeVar("C", bound=_Connection)
 
 def _local(kind: type[C], timeout: float | None, progress: _transport.Progress, flags: dict[str, object]) -> C:
     server = _programs.LocalServer(flags)
-    client = kind(server.address, timeout=timeout, progress=progress)
+    client = kind(server.address, timeout=timeout, progress=progress, tls=False, api_key="")
     client._server, client._settings.obituary = server, server.obituary
     return client
 

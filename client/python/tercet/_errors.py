@@ -32,6 +32,10 @@ class DeadlineError(TercetError, TimeoutError):
     pass
 
 
+class UnauthenticatedError(TercetError, PermissionError):
+    pass
+
+
 class UnavailableError(TercetError, ConnectionError):
     pass
 
@@ -45,6 +49,7 @@ _KINDS: dict[str, tuple[type[TercetError], str]] = {
         DeadlineError,
         "; give the client a longer timeout, or send less at a time (a write may still be made)",
     ),
+    "UNAUTHENTICATED": (UnauthenticatedError, "; give one of the server's keys as api_key, or in TERCET_API_KEY"),
     "UNAVAILABLE": (UnavailableError, ""),
     "UNIMPLEMENTED": (TercetError, "; is the server an older Tercet, or another program?"),
 }

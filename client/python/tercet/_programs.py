@@ -32,6 +32,19 @@ def as_flags(options: Mapping[str, object]) -> list[str]:
     ]
 
 
+# A private server ends when its lifeline closes, so a fork that outlives this process must not hold it open.
+_lifelines: weakref.WeakSet[socket.socket] = weakref.WeakSet()
+
+
+def _close_lifelines() -> None:
+    for lifeline in _lifelines:
+        lifeline.close()
+
+
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_close_lifelines)
+
+
 def _stop(process: subprocess.Popen[bytes], lifeline: socket.socket, folder: Path, owner: int) -> None:
     if os.getpid() != owner:  # A fork's copy.
         return
@@ -50,6 +63,7 @@ class LocalServer:
         folder = Path(tempfile.mkdtemp(prefix="tercet-", dir="/tmp" if len(tempfile.gettempdir()) > 80 else None))
         self.address = f"unix:{folder / 'socket'}"
         lifeline, theirs = socket.socketpair()
+        _lifelines.add(lifeline)
         flags = as_flags({**options, "listen": self.address, "owner_socket": theirs.fileno(), "log_level": "info"})
         with theirs, (folder / "log").open("wb") as log:
             streams: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
@@ -72,11 +86,13 @@ class LocalServer:
 
 
 def verify_port(
-    address: str, reference: str | os.PathLike[str], port: str, options: Mapping[str, object]
+    address: str, env: dict[str, str], reference: str | os.PathLike[str], port: str, options: Mapping[str, object]
 ) -> list[dict[str, Any]]:
     flags = as_flags({"python": sys.executable, **options, "server": address, "port": port})
     command = [find_program("tercet"), "verify", "--json", *flags, "--", os.fspath(reference)]
-    done = subprocess.run(command, capture_output=True, text=True, errors="replace", stdin=subprocess.DEVNULL)
+    done = subprocess.run(
+        command, capture_output=True, text=True, errors="replace", stdin=subprocess.DEVNULL, env=os.environ | env
+    )
     if done.returncode not in (0, 1):
         raise TercetError(done.stderr.strip().removeprefix("tercet: "), "FAILED_PRECONDITION")
     return [json.loads(line) for line in done.stdout.splitlines()]

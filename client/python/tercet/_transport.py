@@ -13,6 +13,7 @@ from typing import Any, TypeVar, cast
 
 import grpc
 
+from tercet._credentials import Credentials
 from tercet._errors import TercetError, make_error
 from tercet._exchange import Exchange, Plan
 
@@ -52,10 +53,18 @@ class Settings:
     timeout: float | None
     retries: int
     progress: Progress
+    credentials: Credentials
     obituary: Callable[[], str] = str  # Why a private server has ended, if it has.
 
-    def open(self, make_channel: Callable[..., T]) -> T:
-        return make_channel(target(self.address), _OPTIONS)
+    def __post_init__(self) -> None:
+        self._security = self.credentials.for_channel()
+
+    def open(self, insecure_channel: Callable[..., T], secure_channel: Callable[..., T]) -> T:
+        if self._security is None:
+            return insecure_channel(target(self.address), _OPTIONS)
+        # A list has become numbers, and one name must stand for all its replicas.
+        name = [] if isinstance(self.address, str) else [("grpc.default_authority", self.address[0])]
+        return secure_channel(target(self.address), self._security, [*_OPTIONS, *name])
 
 
 class _Attempts:
@@ -66,6 +75,7 @@ class _Attempts:
         self._start = time.monotonic()
         self._failures = self._done = 0
         self._shown = False
+        self.metadata = settings.credentials.metadata()
 
     def time_left(self) -> float | None:
         return (
@@ -101,7 +111,9 @@ class _Attempts:
         )
         if lost and exchange.repeatable and self._failures <= self._settings.retries and (left is None or pause < left):
             return pause
-        if code == "UNAVAILABLE" and " to all " in message:
+        if code == "UNAVAILABLE" and (why := self._settings.credentials.why_not_connected(message)):
+            message = f"cannot connect to {self._settings.address}: {why}"
+        elif code == "UNAVAILABLE" and " to all " in message:
             message = f"no server answers at {self._settings.address}; start tercetd, or use tercet.local()"
         elif lost and not exchange.repeatable:
             message += "; the change may or may not have been made"
@@ -124,7 +136,7 @@ def _exchange(channel: grpc.Channel, attempts: _Attempts, exchange: Exchange) ->
     while True:
         # On the wire, a unary call is a stream of one message each way.
         method: Any = channel.stream_stream(exchange.path)
-        responses = method(exchange.serialized(), timeout=attempts.time_left())
+        responses = method(exchange.serialized(), timeout=attempts.time_left(), metadata=attempts.metadata)
         try:
             for response in responses:
                 attempts.take(response)
@@ -137,7 +149,7 @@ def _exchange(channel: grpc.Channel, attempts: _Attempts, exchange: Exchange) ->
 
 async def _exchange_async(channel: grpc.aio.Channel, attempts: _Attempts, exchange: Exchange) -> None:
     while True:
-        responses: Any = channel.stream_stream(exchange.path)(timeout=attempts.time_left())
+        responses: Any = channel.stream_stream(exchange.path)(timeout=attempts.time_left(), metadata=attempts.metadata)
         writer = asyncio.create_task(_write(responses, exchange))
         try:
             while (response := await responses.read()) is not grpc.aio.EOF:

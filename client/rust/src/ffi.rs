@@ -15,6 +15,15 @@ pub struct Bytes {
 }
 
 #[repr(C)]
+pub struct Credentials {
+    pub tls: c_int,
+    pub tls_ca: *const c_char,
+    pub client_cert: *const c_char,
+    pub client_key: *const c_char,
+    pub api_key: *const c_char,
+}
+
+#[repr(C)]
 pub struct SyntaxError {
     pub line: i32,
     pub column: i32,
@@ -68,7 +77,11 @@ extern "C" {
     pub fn tercet_error_code(error: *const Error) -> c_int;
     pub fn tercet_error_message(error: *const Error) -> *const c_char;
     pub fn tercet_error_free(error: *mut Error);
-    pub fn tercet_connect(address: *const c_char, out: *mut *mut Client) -> *mut Error;
+    pub fn tercet_connect_with(
+        address: *const c_char,
+        credentials: *const Credentials,
+        out: *mut *mut Client,
+    ) -> *mut Error;
     pub fn tercet_start_local(
         program: *const c_char,
         flags: *const *const c_char,

@@ -2,6 +2,7 @@
 
 use crate::{ffi, Error, Result};
 use std::ffi::{c_char, CStr, CString};
+use std::fmt::Display;
 use std::ptr;
 
 /// A pointer that is not null, and the function that frees it.
@@ -68,8 +69,13 @@ pub fn bytes<T>(values: &[T]) -> ffi::Bytes {
 }
 
 pub fn c_string(text: &str) -> Result<CString> {
+    named_c_string(text.as_bytes(), format_args!("{text:?}"))
+}
+
+/// Its error gives `name`, and not the text, which may be a secret.
+pub fn named_c_string(text: &[u8], name: impl Display) -> Result<CString> {
     CString::new(text).map_err(|_| Error {
         code: Error::INVALID_ARGUMENT,
-        message: format!("{text:?} holds a NUL"),
+        message: format!("{name} holds a NUL"),
     })
 }

@@ -1,13 +1,17 @@
 //! A safe client for Tercet, over its C library.
 
+mod credentials;
 mod ffi;
 mod handle;
 mod results;
 
-use handle::{bytes, c_string, text, Handle};
+pub use credentials::Credentials;
+use handle::{bytes, c_string, named_c_string, text, Handle};
 pub use results::{
     Comparison, Embeddings, Error, Execution, Mismatch, Parsed, Result, SyntaxError,
 };
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
 use std::ptr;
 use std::time::Duration;
 
@@ -51,10 +55,33 @@ pub struct Client(Handle<ffi::Client>);
 impl Client {
     /// Connects on first use.
     pub fn connect(address: &str) -> Result<Self> {
+        Self::connect_with(address, &Credentials::default())
+    }
+
+    /// Reads the files now, and fails if one of them or the key cannot be used.
+    pub fn connect_with(address: &str, credentials: &Credentials) -> Result<Self> {
         let address = c_string(address)?;
+        let path = |path: &Option<PathBuf>, name| {
+            named_c_string(
+                path.clone().unwrap_or_default().as_os_str().as_bytes(),
+                name,
+            )
+        };
+        let tls_ca = path(&credentials.tls_ca, "tls_ca")?;
+        let client_cert = path(&credentials.client_cert, "client_cert")?;
+        let client_key = path(&credentials.client_key, "client_key")?;
+        let api_key = credentials.api_key.as_deref().unwrap_or_default();
+        let api_key = named_c_string(api_key.as_bytes(), "api_key")?;
+        let credentials = ffi::Credentials {
+            tls: credentials.tls.into(),
+            tls_ca: tls_ca.as_ptr(),
+            client_cert: client_cert.as_ptr(),
+            client_key: client_key.as_ptr(),
+            api_key: api_key.as_ptr(),
+        };
         unsafe {
             Handle::new(ffi::tercet_client_free, |out| {
-                ffi::tercet_connect(address.as_ptr(), out)
+                ffi::tercet_connect_with(address.as_ptr(), &credentials, out)
             })
         }
         .map(Self)

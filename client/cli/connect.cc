@@ -1,0 +1,74 @@
+#include "client/cli/connect.h"
+
+#include <grpc/support/log.h>
+
+#include <cstdlib>
+#include <cstring>
+#include <string_view>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_split.h"
+#include "base/file.h"
+#include "base/status.h"
+#include "client/cli/output.h"
+
+namespace tercet::cli {
+namespace {
+
+// NOLINTBEGIN(concurrency-mt-unsafe): there is one thread so far.
+void Forget(const char* name) {
+  // /proc/PID/environ would still show the text after unsetenv.
+  if (char* value = std::getenv(name)) std::memset(value, 0, std::strlen(value));
+  unsetenv(name);
+}
+// NOLINTEND(concurrency-mt-unsafe)
+
+absl::StatusOr<bool> TlsFromEnvironment() {
+  const std::string value = absl::AsciiStrToLower(GetEnv("TERCET_TLS"));
+  if (value == "1" || value == "true" || value == "yes" || value == "on") return true;
+  if (value.empty() || value == "0" || value == "false" || value == "no" || value == "off")
+    return false;
+  return Invalid("TERCET_TLS must be 1 or 0");
+}
+
+// The file has the form of the server's.
+absl::StatusOr<std::string> FirstKey(const std::string& path) {
+  ASSIGN_OR_RETURN(const std::string text, Annotate(ReadFile(path), "--api-key-file"));
+  for (absl::string_view line : absl::StrSplit(text, '\n')) {
+    line = absl::StripAsciiWhitespace(line);
+    if (!line.empty() && line.front() != '#') return std::string(line);
+  }
+  return Invalid("--api-key-file: ", path, " holds no key");
+}
+
+// A handshake that fails is in the call's error, in better words.
+void LogAllButHandshakes(gpr_log_func_args* entry) {
+  if (std::strstr(entry->file, "ssl_transport_security") == nullptr)
+    PrintError(Cat("gRPC: ", entry->message));
+}
+
+}  // namespace
+
+std::string TakeApiKey() {
+  std::string key = GetEnv("TERCET_API_KEY");
+  Forget("TERCET_API_KEY");
+  Forget("TERCET_API_KEYS");
+  return key;
+}
+
+absl::StatusOr<std::unique_ptr<Client>> Connect(const std::string& address, Credentials credentials,
+                                                const std::string& api_key_file) {
+  if (!credentials.tls) {
+    ASSIGN_OR_RETURN(credentials.tls, TlsFromEnvironment());
+  }
+  if (credentials.tls_ca.empty()) credentials.tls_ca = GetEnv("TERCET_TLS_CA");
+  if (credentials.client_cert.empty()) credentials.client_cert = GetEnv("TERCET_CLIENT_CERT");
+  if (credentials.client_key.empty()) credentials.client_key = GetEnv("TERCET_CLIENT_KEY");
+  if (!api_key_file.empty()) {
+    ASSIGN_OR_RETURN(credentials.api_key, FirstKey(api_key_file));
+  }
+  if (GetEnv("GRPC_VERBOSITY").empty()) gpr_set_log_function(LogAllButHandshakes);
+  return Client::Connect(address, credentials);
+}
+
+}  // namespace tercet::cli
