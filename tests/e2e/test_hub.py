@@ -29,14 +29,14 @@ class Handler(BaseHTTPRequestHandler):
             return self.answer(200, {"X-Repo-Commit": COMMIT, "ETag": f'"{hashlib.sha1(body).hexdigest()}"'}, body)
         if self.server is hub.storage:
             return self.answer(200, {"ETag": '"storage"'}, hub.tamper(body), len(body))
-        moved = {"Location": f"http://localhost:{hub.storage.server_port}{self.path}", "X-Repo-Commit": COMMIT}
+        moved = {"Location": f"http://{hub.storage_host}:{hub.storage.server_port}{self.path}", "X-Repo-Commit": COMMIT}
         return self.answer(302, moved | {"X-Linked-ETag": f'"{hashlib.sha256(body).hexdigest()}"'})
 
     do_HEAD = do_GET
 
     def answer(self, status, headers, body=b"", length=None):
         self.send_response(status)
-        for name, value in (headers | {"Content-Length": str(length or len(body))}).items():
+        for name, value in (headers | self.server.hub.lies | {"Content-Length": str(length or len(body))}).items():
             self.send_header(name, value)
         self.end_headers()
         if self.command == "GET":
@@ -53,6 +53,8 @@ class Hub:
             weights.write(bytes(2 << 20))  # Large enough for a progress bar.
         self.requests = []
         self.tamper = bytes
+        self.lies = {}  # Headers of every answer.
+        self.storage_host = "localhost"
         self.front, self.storage = (ThreadingHTTPServer(("127.0.0.1", 0), Handler) for _ in range(2))
         for server in (self.front, self.storage):
             server.hub = self
@@ -104,9 +106,51 @@ def test_a_collection_takes_a_model_by_its_branch_and_records_the_commit(hub, tm
         assert len(tercet_json("search", "x", *options)[0]["hits"]) == 1
 
 
-def test_the_token_goes_only_to_the_hub(hub):
-    hub.embed()
+@pytest.mark.parametrize("host", ["localhost", "127.0.0.1"], ids=["another host", "another port"])
+def test_the_token_goes_only_to_the_hub(hub, tmp_path, host):
+    hub.storage_host = host
+    done = hub.embed(TERCET_LOG_LEVEL="debug")
     assert set(hub.requests) == {(False, "Bearer secret"), (True, None)}
+    assert "secret" not in done.stderr + hub.embed("private/x").stderr
+    assert not any(b"Bearer" in path.read_bytes() for path in (tmp_path / "home").rglob("*") if path.is_file())
+
+
+@pytest.mark.parametrize(
+    "name", ["../outside", "a/../../outside", "{root}/outside", "..\\outside", "%2e%2e/outside", "a\0"]
+)
+@pytest.mark.parametrize("where", ["encoder", "pooling", "shard"])
+def test_a_models_file_names_cannot_leave_its_folder(hub, tmp_path, where, name):
+    """What they point at is a good model, which would load."""
+    checkpoints.write_bert(tmp_path / "outside")
+    name = name.format(root=tmp_path)
+    if where == "shard":
+        (hub.folder / "model.safetensors").unlink()
+        index = {"weight_map": {"any": f"{name}/model.safetensors"}}
+        checkpoints.write_json(hub.folder / "model.safetensors.index.json", index)
+    else:
+        modules = json.loads((hub.folder / "modules.json").read_text())
+        module = modules[where == "pooling"]
+        module["path"] = f"{name}/{module['path']}".rstrip("/")
+        checkpoints.write_json(hub.folder / "modules.json", modules)
+    for model in (hub.folder, "owner/tiny"):
+        done = hub.embed(model)
+        assert done.returncode == 2 and "outside its folder" in done.stderr
+
+
+@pytest.mark.parametrize("header", ["X-Repo-Commit", "ETag", "X-Linked-ETag"])
+@pytest.mark.parametrize("value", ["..", "../../../../escaped".ljust(40, "a"), "{root}/escaped"])
+def test_the_hubs_answers_cannot_leave_the_cache(hub, tmp_path, header, value):
+    hub.lies = {header: value.format(root=tmp_path)}
+    hub.env["HF_HOME"] = str(tmp_path / "a/b/c/home")  # So that an escape would stay in this test's folder.
+    assert "does not answer like the hub" in hub.embed().stderr and not list(tmp_path.rglob("escaped*"))
+
+
+@pytest.mark.parametrize(
+    "model", ["owner/tiny@../../x", "owner/tiny@/x", "owner/tiny@", "owner/..@x", "a/b/c", "owner/tiny?x"]
+)
+def test_a_name_or_revision_cannot_leave_the_cache(hub, tmp_path, model):
+    assert "neither a folder nor a hub name" in hub.embed(model).stderr
+    assert not hub.requests and not (tmp_path / "home").exists()
 
 
 def test_the_cache_serves_when_pinned_offline_or_cut_off(hub):
