@@ -25,7 +25,8 @@ RUN useradd --uid 10001 --user-group --home-dir /var/lib/tercet tercet \
 ENV TERCET_LISTEN=0.0.0.0:50051 TERCET_METRICS_LISTEN=0.0.0.0:9464 \
     TERCET_STORE=/var/lib/tercet/store.db HF_HOME=/var/cache/tercet
 EXPOSE 50051 9464
-HEALTHCHECK --interval=15s --start-period=10m CMD ["tercet", "status", "--timeout", "5"]
+COPY deploy/healthcheck /usr/lib/tercet/
+HEALTHCHECK --interval=15s --start-period=10m CMD ["/usr/lib/tercet/healthcheck"]
 ENTRYPOINT ["tercetd"]
 
 FROM runtime AS cuda

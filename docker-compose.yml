@@ -1,11 +1,23 @@
 # On the CPU:  docker compose up
 # On a GPU:    docker compose --profile gpu up --scale tercet=0
+# For TLS and keys, see docs/access.md.
 name: tercet
 
 x-tercet: &tercet
   ports: ["127.0.0.1:50051:50051", "127.0.0.1:9464:9464"]
-  volumes: ["models:/var/cache/tercet", "store:/var/lib/tercet"]
-  environment: [HF_TOKEN, TERCET_MODEL]
+  volumes:
+    - models:/var/cache/tercet
+    - store:/var/lib/tercet
+    # A folder, so that files that are replaced in it are seen. By default, an empty volume.
+    - ${TERCET_SECRETS:-secrets}:/run/tercet:ro
+  environment:
+    - HF_TOKEN
+    - TERCET_MODEL
+    - TERCET_API_KEYS
+    - TERCET_API_KEYS_FILE
+    - TERCET_TLS_CERT
+    - TERCET_TLS_KEY
+    - TERCET_TLS_CLIENT_CA
   read_only: true
   cap_drop: [ALL]
   restart: unless-stopped
@@ -46,4 +58,5 @@ services:
 volumes:
   models:
   store:
+  secrets:
   prometheus:

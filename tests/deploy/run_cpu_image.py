@@ -15,11 +15,11 @@ ROOT = Path(__file__).resolve().parents[2]
 TRIAL = """
     test "$(id -u)" = 10001
     cd /var/lib/tercet
-    tercetd --listen=127.0.0.1:0 --metrics-listen=off --model=mock:static --drain-seconds=0 2>log >/dev/null &
+    tercetd --listen=127.0.0.1:0 --metrics-listen=127.0.0.1:0 --model=mock:static --drain-seconds=0 2>log >/dev/null &
     trap "kill $!" EXIT
     until grep -q '"serving"' log; do kill -0 $!; sleep 0.1; done
     export TERCET_SERVER=$(grep -o '"listen":"[^"]*' log | cut -d'"' -f4)
-    HEALTHCHECK
+    TERCET_METRICS_LISTEN=$(grep -o '"metrics_listen":"[^"]*' log | cut -d'"' -f4) HEALTHCHECK
     echo 'def add(a, b): return a + b' >a.py
     tercet parse a.py
     tercet index a.py --collection c

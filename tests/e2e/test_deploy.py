@@ -1,14 +1,18 @@
 """The chart against a real Kubernetes API server, its pod's command on this machine, and the container files."""
 
 import json
+import re
 import subprocess
+from pathlib import Path
 
 import pytest
 import tercet
 import yaml
+from support.access import fetch, is_served, project
+from support.certificates import Authority
 from support.fake_machine import FakeMachine
 from support.needs import need, need_tool
-from support.programs import ROOT, Server, free_port, run, wait_until, write_files
+from support.programs import BUILD, ROOT, Server, environment, free_port, run, wait_until, write_files
 
 CHART = ROOT / "deploy/helm/tercet"
 SHARED = ["store.postgresqlSecret=database", "modelCache.tokenSecret=hub", "modelCache.existingClaim=models"]
@@ -25,6 +29,7 @@ EVERYTHING += [
     "image.pullSecrets[0].name=pull",
     "tolerations[0].operator=Exists",
 ]
+GUARDED = ["tls.secret=certificate", "tls.clientCaSecret=clients", "tls.metrics=true", "apiKeysSecret=keys"]
 # The operator's own definition is not at hand, so this one has just the fields that the chart uses.
 MONITORS = """
 apiVersion: apiextensions.k8s.io/v1
@@ -51,7 +56,13 @@ spec:
                   properties: {matchLabels: {type: object, additionalProperties: {type: string}}}
                 endpoints:
                   type: array
-                  items: {type: object, properties: {port: {type: string}, interval: {type: string}}}
+                  items:
+                    type: object
+                    properties:
+                      port: {type: string}
+                      interval: {type: string}
+                      scheme: {type: string}
+                      tlsConfig: {type: object, properties: {serverName: {type: string}}}
 """
 
 
@@ -115,7 +126,15 @@ def kubectl(tmp_path_factory):
 
 
 @pytest.mark.parametrize(
-    "values", [[], ["gpu=false"], [*SHARED, "replicas=3"], EVERYTHING], ids=["gpu", "cpu", "shared", "all"]
+    "values",
+    [
+        [],
+        ["gpu=false"],
+        [*SHARED, "replicas=3"],
+        EVERYTHING,
+        [*EVERYTHING, *GUARDED, "serviceMonitor.tlsConfig.serverName=tercet"],
+    ],
+    ids=["gpu", "cpu", "shared", "all", "guarded"],
 )
 def test_the_api_server_admits_the_chart_under_the_restricted_profile(kubectl, values):
     done = kubectl(template(*values).stdout)
@@ -135,6 +154,11 @@ def test_the_plain_manifest_is_the_charts_default():
 @pytest.mark.parametrize("value", ["replicas=2", "autoscaling.enabled=true"])
 def test_several_replicas_are_refused_over_sqlite(value):
     assert "several replicas cannot share SQLite" in template(value).stderr
+
+
+@pytest.mark.parametrize("value", ["tls.clientCaSecret=clients", "tls.metrics=true"])
+def test_parts_of_tls_are_refused_without_a_certificate(value):
+    assert "need tls.secret" in template(value).stderr
 
 
 def pods_command(folder, *values):
@@ -157,6 +181,63 @@ def test_the_cpu_pod_serves_and_passes_its_probes(tmp_path, postgres):
         assert code.search("load a file", mode="vector")[0].id == "read"
 
 
+def test_the_guarded_pod_passes_its_probes_and_follows_its_secrets(tmp_path):
+    values = ["gpu=false", "drainDelaySeconds=0", *GUARDED]
+    container, arguments, env = pods_command(tmp_path, *values)
+    arguments = [a.replace("=/run/", f"={tmp_path}/run/") for a in arguments if not a.startswith(("--model", "--req"))]
+    secrets = {v["name"]: v["secret"]["secretName"] for v in pod_of(*values)["spec"]["volumes"] if "secret" in v}
+    mounts = [mount for mount in container["volumeMounts"] if mount["name"] in secrets]
+    assert len(mounts) == 3 and not any("subPath" in mount for mount in mounts)
+
+    def issue(key):
+        authority = Authority(tmp_path / key)
+        contents = {
+            "certificate": {"tls.crt": authority.server.cert.read_text(), "tls.key": authority.server.key.read_text()},
+            "clients": {"ca.crt": authority.ca.read_text()},
+            "keys": {"keys": key},
+        }
+        for mount in mounts:
+            project(Path(f"{tmp_path}{mount['mountPath']}"), contents[secrets[mount["name"]]])
+        return authority.credentials(mutual=True) | {"api_key": key}
+
+    old = issue("first")
+    with Server(*arguments, "--model=none", env=env) as server:
+        for probe in ("startupProbe", "readinessProbe", "livenessProbe"):
+            asked = container[probe]["httpGet"]
+            assert asked["scheme"] == "HTTPS" and fetch(server.admin, asked["path"], tls_ca=old["tls_ca"])[0] == 200
+        assert is_served(server, **old) and not is_served(server, **old | {"api_key": ""})
+        assert not is_served(server, tls_ca=old["tls_ca"], api_key="first")
+        new = issue("second")
+        wait_until(lambda: is_served(server, **new))
+        assert not is_served(server, **new | {"api_key": "first"})
+
+
+@pytest.mark.parametrize("metrics", [[], ["--metrics-tls"], ["--metrics-listen=off"]], ids=["plain", "tls", "off"])
+def test_the_images_health_check_passes_on_a_guarded_server(tmp_path, metrics):
+    authority = Authority(tmp_path)
+    flags = ["--model=none", "--drain-delay-seconds=600", *authority.server_flags(mutual=True), *metrics]
+    with Server(*flags, env={"TERCET_API_KEYS": "key"}) as server:
+        env = {"TERCET_METRICS_LISTEN": server.admin, "TERCET_SERVER": server.address}
+        env["PATH"] = f"{BUILD / 'bin'}:/usr/bin:/bin"
+
+        def check(**more):
+            done = subprocess.run([ROOT / "deploy/healthcheck"], env=environment(env | more), capture_output=True)
+            return done.returncode
+
+        try:
+            if server.admin == "off":
+                given = {f"TERCET_{name.upper()}": str(path) for name, path in authority.credentials(True).items()}
+                assert (check(), check(**given, TERCET_API_KEY="key")) == (1, 0)
+            else:
+                assert check() == 0
+                server.process.terminate()
+                server.wait_for("draining")
+                assert check() == 1
+        finally:
+            server.process.kill()
+            server.process.wait()
+
+
 def test_the_gpu_pod_does_not_start_on_less_than_a_real_gpu(tmp_path):
     _, arguments, env = pods_command(tmp_path)
     machine = FakeMachine(tmp_path)
@@ -173,3 +254,20 @@ def test_compose_keeps_to_loopback_and_gives_the_gpu_profile_a_gpu():
     assert services["tercet-gpu"]["deploy"]["resources"]["reservations"]["devices"][0]["capabilities"] == ["gpu"]
     for service in services.values():
         assert all(volume["type"] == "volume" or (ROOT / volume["source"]).exists() for volume in service["volumes"])
+
+
+def test_compose_takes_the_manuals_certificates_and_keys(tmp_path):
+    (script,) = re.findall(r"```sh\n([^`]*)docker compose up", (ROOT / "docs/access.md").read_text())
+    script += f"{need_tool('docker-compose')} -f {ROOT}/docker-compose.yml --profile=gpu config --format=json"
+    printed = subprocess.check_output(["bash", "-ec", script], cwd=tmp_path, env=environment({"PWD": str(tmp_path)}))
+    authority = Authority(tmp_path / "ca")
+    files = {"tls.crt": authority.server.cert, "tls.key": authority.server.key, "ca.crt": authority.ca}
+    write_files(tmp_path / "secrets", {name: path.read_text() for name, path in files.items()} | {"keys": "key"})
+    for name in ("tercet", "tercet-gpu"):
+        service = json.loads(printed)["services"][name]
+        (mount,) = [volume for volume in service["volumes"] if volume["type"] == "bind"]
+        env = {k: v.replace(mount["target"], mount["source"]) for k, v in service["environment"].items() if v}
+        with Server("--model=none", env=env) as server:
+            assert is_served(server, **authority.credentials(mutual=True), api_key="key")
+            assert not is_served(server, **authority.credentials(mutual=True))
+            assert not is_served(server, **authority.credentials(), api_key="key")

@@ -24,6 +24,17 @@ store:
   size: 10Gi
   storageClassName: ""
 
+# The server follows changes to these Secrets, with no restart.
+tls:
+  # Of type kubernetes.io/tls, as cert-manager makes. It serves gRPC and OpenAI's routes.
+  secret: ""
+  # A Secret whose key `ca.crt` must have signed each client's certificate.
+  clientCaSecret: ""
+  # The port of the probes and the metrics too. See serviceMonitor.tlsConfig.
+  metrics: false
+# A Secret whose key `keys` has one API key a line.
+apiKeysSecret: ""
+
 replicas: 1
 autoscaling:
   # It needs an adapter that offers each pod's sum of tercet_queue_items as a custom metric.
@@ -35,6 +46,8 @@ autoscaling:
 serviceMonitor:
   enabled: false
   labels: {}
+  # How Prometheus checks the certificate, with tls.metrics.
+  tlsConfig: {}
 
 # OpenAI's routes, on port 8080.
 openai: false

@@ -14,7 +14,7 @@ labels:
 {{- end }}
 
 {{- define "tercet.ports" -}}
-- {name: grpc, port: 50051, appProtocol: grpc}
+- {name: grpc, port: 50051, appProtocol: {{ if .Values.tls.secret }}tls{{ else }}grpc{{ end }}}
 {{- if .Values.openai }}
 - {name: openai, port: 8080}
 {{- end }}

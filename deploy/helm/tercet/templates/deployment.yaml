@@ -2,6 +2,11 @@
 {{- if and (not $shared) (or .Values.autoscaling.enabled (gt (int .Values.replicas) 1)) }}
 {{- fail "several replicas cannot share SQLite; set store.postgresqlSecret, or use one replica with no autoscaling" }}
 {{- end }}
+{{- if and (not .Values.tls.secret) (or .Values.tls.clientCaSecret .Values.tls.metrics) }}
+{{- fail "tls.clientCaSecret and tls.metrics need tls.secret" }}
+{{- end }}
+{{- $secrets := dict "tls" .Values.tls.secret "client-ca" .Values.tls.clientCaSecret "api-keys" .Values.apiKeysSecret }}
+{{- $scheme := ternary ", scheme: HTTPS" "" .Values.tls.metrics }}
 {{- $resources := deepCopy .Values.resources }}
 {{- if .Values.gpu }}
 {{- $resources = merge $resources (dict "limits" (dict "nvidia.com/gpu" 1)) }}
@@ -65,6 +70,19 @@ spec:
             {{- if .Values.openai }}
             - --http-listen=0.0.0.0:8080
             {{- end }}
+            {{- if .Values.tls.secret }}
+            - --tls-cert=/run/tercet/tls/tls.crt
+            - --tls-key=/run/tercet/tls/tls.key
+            {{- end }}
+            {{- if .Values.tls.clientCaSecret }}
+            - --tls-client-ca=/run/tercet/client-ca/ca.crt
+            {{- end }}
+            {{- if .Values.tls.metrics }}
+            - --metrics-tls
+            {{- end }}
+            {{- if .Values.apiKeysSecret }}
+            - --api-keys-file=/run/tercet/api-keys/keys
+            {{- end }}
             - --device={{ ternary "cuda" "cpu" .Values.gpu }}
             - --require-real
             {{- range .Values.models }}
@@ -101,15 +119,15 @@ spec:
             {{- end }}
           # A model may take 15 minutes to download.
           startupProbe:
-            httpGet: {path: /readyz, port: metrics}
+            httpGet: {path: /readyz, port: metrics{{ $scheme }}}
             periodSeconds: 3
             failureThreshold: 300
           readinessProbe:
-            httpGet: {path: /readyz, port: metrics}
+            httpGet: {path: /readyz, port: metrics{{ $scheme }}}
             periodSeconds: 3
             timeoutSeconds: 3
           livenessProbe:
-            httpGet: {path: /healthz, port: metrics}
+            httpGet: {path: /healthz, port: metrics{{ $scheme }}}
             timeoutSeconds: 5
             failureThreshold: 6
           resources:
@@ -123,7 +141,19 @@ spec:
             {{- if not $shared }}
             - {name: store, mountPath: /var/lib/tercet}
             {{- end }}
+            {{- /* Whole folders, since a subPath would never be updated. */}}
+            {{- range $name, $secret := $secrets }}
+            {{- if $secret }}
+            - {name: {{ $name }}, mountPath: /run/tercet/{{ $name }}, readOnly: true}
+            {{- end }}
+            {{- end }}
       volumes:
+        {{- range $name, $secret := $secrets }}
+        {{- if $secret }}
+        - name: {{ $name }}
+          secret: {secretName: {{ quote $secret }}, defaultMode: 0440}
+        {{- end }}
+        {{- end }}
         - name: models
           {{- with .Values.modelCache.existingClaim }}
           persistentVolumeClaim: {claimName: {{ quote . }}}

@@ -11,5 +11,10 @@ spec:
     matchLabels:
       {{- include "tercet.labels" . | nindent 6 }}
   endpoints:
-    - {port: metrics, interval: 15s}
+    - port: metrics
+      interval: 15s
+      {{- if .Values.tls.metrics }}
+      scheme: https
+      tlsConfig: {{ toJson .Values.serviceMonitor.tlsConfig }}
+      {{- end }}
 {{- end }}
