@@ -12,3 +12,6 @@ lint:
     RPC_REQUEST_RESPONSE_UNIQUE: &whole [tercet/v1/collections.proto, tercet/v1/inputs.proto, tercet/v1/vectors.proto]
     RPC_REQUEST_STANDARD_NAME: *whole
     RPC_RESPONSE_STANDARD_NAME: *whole
+breaking:
+  use:
+    - FILE
