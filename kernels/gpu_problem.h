@@ -37,7 +37,9 @@ inline constexpr char kGpuProblemKey[] = "tercet/gpu_problem";
 
 inline absl::Status ProblemStatus(GpuProblem problem, std::string_view message) {
   absl::Status status = absl::FailedPreconditionError(ToAbsl(message));
-  status.SetPayload(kGpuProblemKey, absl::Cord(std::string(1, static_cast<char>(problem))));
+  // Clang and GCC mangle the constructor from std::string differently, so it would not link.
+  const char code = static_cast<char>(problem);
+  status.SetPayload(kGpuProblemKey, absl::Cord(absl::string_view(&code, 1)));
   return status;
 }
 

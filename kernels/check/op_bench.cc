@@ -14,9 +14,10 @@ OpBench::OpBench(Device& device, DType type) : device_(device), type_(type) {
 }
 
 std::vector<float> OpBench::Random(size_t count, float scale, float centre) {
-  std::normal_distribution<float> normal(centre, scale);
+  std::normal_distribution<float> normal;  // Its own deviation may not be 0, and `scale` may.
   std::vector<float> values(count);
-  for (float& value : values) value = static_cast<float>(RoundTo(type_, normal(random_)));
+  for (float& value : values)
+    value = static_cast<float>(RoundTo(type_, normal(random_) * scale + centre));
   return values;
 }
 
