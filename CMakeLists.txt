@@ -6,6 +6,7 @@ set_property(CACHE TERCET_CUDA PROPERTY STRINGS AUTO ON OFF)
 option(TERCET_TESTS "Build the tests and benchmarks" ON)
 
 include(cmake/settings.cmake)
+include(cmake/sanitizers.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/cuda.cmake)
 

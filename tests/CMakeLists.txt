@@ -18,18 +18,11 @@ endfunction()
 
 add_subdirectory(kernels)
 
-# Every build compiles them, and scripts/fuzz links them.
-foreach(name inputs parse readers)
-  add_library(${name}_fuzz_target OBJECT fuzz/${name}_fuzz.cc)
-  target_link_libraries(${name}_fuzz_target PUBLIC tercet_engine tercet_readers)
-  if(TERCET_FUZZ)
-    add_executable(${name}_fuzz)
-    target_link_libraries(${name}_fuzz PRIVATE ${name}_fuzz_target -fsanitize=fuzzer)
-  endif()
-endforeach()
-
 # These gain nothing from optimisation, and build twice as fast without.
 set(CMAKE_CXX_FLAGS_RELEASE "-O0")
+set(CMAKE_CXX_FLAGS_ADDRESS "-O0 -g1 -DNDEBUG")
+
+add_subdirectory(fuzz)
 
 add_library(fake_driver MODULE support/fake_driver.cc)
 set_target_properties(fake_driver PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/fake)
@@ -38,6 +31,12 @@ file(GLOB engine_tests CONFIGURE_DEPENDS engine/*_test.cc)
 add_gtest(engine_test SOURCES ${engine_tests} LIBRARIES tercet_engine)
 add_dependencies(engine_test fake_driver)
 discover(engine_test PROPERTIES TIMEOUT 300)
+
+# ThreadSanitizer's build leaves out the rest of the engine, which would take minutes.
+if(CMAKE_BUILD_TYPE STREQUAL "Thread")
+  file(GLOB scheduler CONFIGURE_DEPENDS engine/scheduler*_test.cc ../engine/scheduler/*.cc)
+  add_gtest(scheduler_test SOURCES ${scheduler} LIBRARIES tercet_kernels absl::flat_hash_map Threads::Threads)
+endif()
 
 add_gtest(client_test SOURCES client/client_test.cc LIBRARIES tercet_client)
 add_dependencies(client_test tercetd)

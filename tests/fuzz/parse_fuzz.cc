@@ -1,24 +1,19 @@
-// libFuzzer's target for everything that reads Python. The last byte chooses the options.
+// Fuzzes everything that reads Python.
 
 #include <cstddef>
 #include <cstdint>
-#include <cstdio>
-#include <cstdlib>
 #include <string>
 
 #include "engine/python/notebook.h"
 #include "engine/python/parser.h"
 #include "kernels/check/parse_batch.h"
 #include "kernels/cpu/cpu_device.h"
+#include "tests/fuzz/fuzz.h"
 
 namespace tercet::python {
 namespace {
 
-void Require(const absl::Status& status) {
-  if (status.ok()) return;
-  std::fprintf(stderr, "%s\n", status.ToString().c_str());
-  std::abort();
-}
+using fuzz::Require;
 
 // Every character but blanks must be in one chunk.
 absl::Status CheckChunks(const std::string& text, const std::vector<Chunk>& chunks) {
@@ -33,13 +28,10 @@ absl::Status CheckChunks(const std::string& text, const std::vector<Chunk>& chun
   return covered ? absl::OkStatus() : absl::InternalError("the chunks overlap or leave a gap");
 }
 
-void Fuzz(std::string bytes, uint8_t choice) {
-  Source source = {std::move(bytes)};
-  if (!DecodeAs(choice % 16 == 1 ? Format::kNotebook
-                                 : (choice % 16 == 2 ? Format::kIPython : Format::kPython),
-                source)
-           .ok())
-    return;
+// `choice` sets the options.
+void Check(std::string_view bytes, Format format, uint8_t choice) {
+  Source source = {std::string(bytes)};
+  if (!DecodeAs(format, source).ok()) return;
   const std::string text = source.text;
   const Options options = {.tokens = true,
                            .tree = true,
@@ -63,11 +55,18 @@ void Fuzz(std::string bytes, uint8_t choice) {
               .status());
 }
 
-}  // namespace
-
-extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  if (size > 0) Fuzz({reinterpret_cast<const char*>(data), size - 1}, data[size - 1]);
-  return 0;
+// The last byte is the choice.
+void CheckSource(std::string_view input) {
+  if (input.empty()) return;
+  const uint8_t choice = input.back();
+  Check(input.substr(0, input.size() - 1), choice % 16 == 2 ? Format::kIPython : Format::kPython,
+        choice);
 }
 
+void CheckNotebook(std::string_view bytes) { Check(bytes, Format::kNotebook, 0); }
+
+const fuzz::Registration kTargets = {{"parse", CheckSource},
+                                     {"notebook", CheckNotebook, fuzz::MutateJson}};
+
+}  // namespace
 }  // namespace tercet::python

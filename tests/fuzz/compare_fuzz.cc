@@ -1,25 +1,18 @@
-// Fuzzes one of the readers of `tercet compare`. TERCET_FUZZ_SUFFIX names the format, as in ".csv".
+// Fuzzes the readers of `tercet compare`.
 
 #include <fcntl.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
-#include <cstdint>
-#include <cstdlib>
+#include <memory>
 #include <string>
 
 #include "base/json.h"
-#include "base/status.h"
 #include "client/cli/compare/document.h"
 #include "client/cli/compare/slicer.h"
 #include "engine/verify/compare_json.h"
+#include "tests/fuzz/fuzz.h"
 
-namespace tercet {
+namespace tercet::fuzz {
 namespace {
-
-void Require(bool condition) {
-  if (!condition) std::abort();
-}
 
 // Any value that is read equals itself, and can be held against another.
 void CheckJson(std::string_view text, std::string_view other) {
@@ -45,17 +38,12 @@ void CheckArray(const cli::StoredArray& array) {
   }
 }
 
-void Check(std::string_view bytes) {
-  static const int memory = memfd_create("input", 0);
-  const absl::StatusOr<std::shared_ptr<File>> file =
-      [&]() -> absl::StatusOr<std::shared_ptr<File>> {
-    ASSIGN_OR_RETURN(File opened, File::Open(Cat("/proc/self/fd/", memory), O_RDWR | O_TRUNC));
-    RETURN_IF_ERROR(opened.Write(bytes));
-    return std::make_shared<File>(std::move(opened));
-  }();
-  Require(file.ok());
+// The suffix of `name` gives the format.
+void Check(std::string_view bytes, const std::string& name) {
+  absl::StatusOr<File> file = File::Open(TemporaryFile(name, bytes), O_RDONLY);
+  Require(file.status());
   const absl::StatusOr<cli::Document> document =
-      cli::ReadDocument(*file, Cat("input", GetEnv("TERCET_FUZZ_SUFFIX")), {});
+      cli::ReadDocument(std::make_shared<File>(*std::move(file)), name, {});
   if (!document.ok()) return;
   for (const cli::StoredArray& array : document->arrays) CheckArray(array);
   for (const cli::Line& line : document->values) CheckJson(line.text, document->values[0].text);
@@ -65,11 +53,13 @@ void Check(std::string_view bytes) {
   }
 }
 
+const Registration kTargets = {
+    {"jsonl", [](std::string_view bytes) { Check(bytes, "input.jsonl"); }},
+    {"csv", [](std::string_view bytes) { Check(bytes, "input.csv"); }},
+    {"npy", [](std::string_view bytes) { Check(bytes, "input.npy"); }},
+    {"npz", [](std::string_view bytes) { Check(bytes, "input.npz"); }},
+    {"safetensors", [](std::string_view bytes) { Check(bytes, "input.safetensors"); }},
+};
+
 }  // namespace
-
-}  // namespace tercet
-
-extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  tercet::Check({reinterpret_cast<const char*>(data), size});
-  return 0;
-}
+}  // namespace tercet::fuzz

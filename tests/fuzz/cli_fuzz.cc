@@ -1,0 +1,93 @@
+// Fuzzes what the command line reads from users and their programs, but for the files that it
+// compares.
+
+#include <string>
+
+#include "base/json.h"
+#include "base/status.h"
+#include "client/cli/ignore_rules.h"
+#include "client/cli/item_sources.h"
+#include "client/cli/items.h"
+#include "client/cli/records.h"
+#include "client/cli/verify/causes.h"
+#include "client/cli/verify/config.h"
+#include "client/cli/verify/failures.h"
+#include "client/cli/verify/protocol.h"
+#include "tests/fuzz/fuzz.h"
+
+namespace tercet::fuzz {
+namespace {
+
+void RequireJson(std::string_view text, std::source_location at = std::source_location::current()) {
+  Require(JsonDocument::Parse(text).ok(), text, at);
+}
+
+// A .gitignore, then a path. A pattern with "!" before it matches the same, and says the opposite.
+void CheckIgnore(std::string_view input) {
+  const Parts parts(input, 2);
+  const std::string path = Cat("/r/", parts[1]);
+  const bool is_folder = input.size() % 2 == 0;
+  cli::IgnoreRules file("/r/");
+  file.AddFile(TemporaryFile("ignore", parts[0]));
+  file.Ignores(path, is_folder);
+
+  if (parts[0].starts_with('!') || parts[0].starts_with('#')) return;
+  cli::IgnoreRules plain("/r/");
+  cli::IgnoreRules negated("/r/");
+  plain.Add(parts[0]);
+  negated.Add(Cat("!", parts[0]));
+  Require((plain.Ignores(path, is_folder) == true) == (negated.Ignores(path, is_folder) == false));
+}
+
+// JSON Lines, as `embed` and `index` read them. What is printed of an item is JSON.
+void CheckRecords(std::string_view bytes) {
+  cli::Records records;
+  if (!records.Read(TemporaryFile("records.jsonl", bytes)).ok()) return;
+  while (records.Next()) continue;
+  const std::string text = *cli::ToUtf8(std::string(bytes), "");
+  for (const cli::Line& line : cli::SplitLines(text)) {
+    const absl::StatusOr<cli::RecordItem> record = cli::ItemOfRecord("/records.jsonl", line);
+    if (!record.ok()) continue;
+    RequireJson(record->item.metadata());
+    RequireJson(cli::OwnMetadata(record->item));
+    RequireJson(cli::ItemLabel(record->item).ToJson().Finish());
+    cli::DedentedLines(record->item.text());
+  }
+}
+
+// A line from the reference, one from the port, and the case's arguments.
+void CheckReplies(std::string_view input) {
+  const Parts parts(input, 3);
+  cli::Trial trial = {.args = std::string(parts[2]), .result = cli::Trial::kValue};
+  for (const int side : {0, 1}) {
+    const cli::ReplyLine reply = cli::ReadReply(parts[side], /*from_reference=*/side == 0);
+    if (!reply.outcome) return;
+    Require(reply.outcome->kind == cli::Outcome::kBadReply || reply.id.has_value());
+    if (reply.outcome->kind == cli::Outcome::kReturned) RequireJson(reply.outcome->text);
+    if (!reply.outcome->args_after.empty()) RequireJson(reply.outcome->args_after);
+    (side == 0 ? trial.expected : trial.actual) = *reply.outcome;
+  }
+  if (!trial.actual.answered() || !trial.expected.answered()) return;
+  if (trial.actual.kind == cli::Outcome::kRaised) trial.result = cli::Trial::kPortFailed;
+  trial.expected_there = trial.expected.text;
+  trial.actual_there = trial.actual.text;
+  cli::LikelyCause(trial, {"//", "%", "**", "round", "len", "sorted", "strip", "split", "int"});
+}
+
+// The two files that `verify` reads beside a reference. An error names the file.
+void CheckVerifyFiles(std::string_view bytes) {
+  const std::string path = TemporaryFile("beside", bytes);
+  for (const absl::Status& status :
+       {cli::ReadConfig(path).status(), cli::Failures::Read(path).status()}) {
+    Require(status.ok() || ToStd(status.message()).find(path) != std::string::npos,
+            status.ToString());
+  }
+}
+
+const Registration kTargets = {{"ignore", CheckIgnore},
+                               {"records", CheckRecords, MutateJson},
+                               {"replies", CheckReplies, MutateJson},
+                               {"verify_files", CheckVerifyFiles}};
+
+}  // namespace
+}  // namespace tercet::fuzz

@@ -1,0 +1,70 @@
+// Fuzzes the readers of messages that need no server: OpenAI's request, and a stream's responses.
+
+#include <grpcpp/support/byte_buffer.h>
+
+#include <string>
+#include <vector>
+
+#include "base/json.h"
+#include "base/utf8.h"
+#include "proto/fragments.h"
+#include "proto/item_bytes.h"
+#include "server/http/openai_wire.h"
+#include "tercet/v1/parse.pb.h"
+#include "tests/fuzz/fuzz.h"
+#include "tests/fuzz/mutate_message.h"
+
+namespace tercet::fuzz {
+namespace {
+
+// A request has inputs, or else a refusal that its client can read.
+void CheckOpenAi(std::string_view body) {
+  const absl::StatusOr<openai::Request> request = openai::ReadRequest(body, Overflow::kRefuse);
+  if (request.ok()) return Require(!request->embed.inputs.empty());
+  const std::string error = openai::WriteError(request.status(), "invalid_request_error", "");
+  Require(JsonDocument::Parse(error).ok() && FindInvalidUtf8(error) == std::string::npos, error);
+}
+
+// Reading a result at a time gives what protobuf gives. So does cutting a result and joining it.
+void CheckFragments(std::string_view bytes) {
+  const google::protobuf::LogSilencer quiet;
+  const grpc::Slice slice(bytes.data(), bytes.size());
+  grpc::ByteBuffer buffer(&slice, 1);
+  v1::ParseResult result;
+  std::vector<v1::ParseResult> results;
+  const bool read = ForEachResult(buffer, result, [&] { results.push_back(result); });
+  v1::ParseResponse whole;
+  if (!whole.ParseFromString(std::string(bytes))) return;
+  Require(read && std::ssize(results) == whole.results_size());
+
+  Joiner<v1::ParseResult> joiner;
+  for (int i = 0; i < whole.results_size(); ++i) {
+    Require(results[i].SerializeAsString() == whole.results(i).SerializeAsString());
+    std::optional<v1::ParseResult> joined = joiner.Add(results[i]);
+    Require(joined.has_value() != results[i].continued());
+    if (!joined || joined->dump().size() < 2 || i > 0) continue;
+    // Large enough to be cut, at a place that the input chooses among its characters.
+    while (joined->dump().size() <= kStreamMessageBytes) *joined->mutable_dump() += joined->dump();
+    const std::string before = joined->SerializeAsString();
+    v1::ParseResult item = *std::move(joined);
+    ForEachFragment(item, [&](const v1::ParseResult& part, size_t /*bytes*/) {
+      Require(result.ParseFromString(part.SerializeAsString()), "a character was cut");
+      joined = joiner.Add(result);
+    });
+    Require(joined && joined->SerializeAsString() == before);
+  }
+}
+
+std::string MutateResponse(std::string_view bytes, Random& random) {
+  const google::protobuf::LogSilencer quiet;
+  v1::ParseResponse response;
+  if (random() % 2 == 0 || !response.ParseFromString(std::string(bytes))) return MutateBytes(bytes);
+  MutateMessage(response, random);
+  return response.SerializeAsString();
+}
+
+const Registration kTargets = {{"openai", CheckOpenAi, MutateJson},
+                               {"fragments", CheckFragments, MutateResponse}};
+
+}  // namespace
+}  // namespace tercet::fuzz
