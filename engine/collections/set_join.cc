@@ -1,6 +1,7 @@
 #include "engine/collections/set_join.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <utility>
 
@@ -28,7 +29,10 @@ size_t AtLeast(double count) { return static_cast<size_t>(std::max(1.0, std::cei
 }  // namespace
 
 SetJoin::SetJoin(std::vector<std::vector<uint64_t>> sets, double threshold)
-    : sets_(std::move(sets)), threshold_(threshold), tried_with_(sets_.size(), UINT32_MAX) {}
+    : sets_(std::move(sets)),
+      threshold_(threshold),
+      signatures_(sets_.size()),
+      tried_with_(sets_.size(), UINT32_MAX) {}
 
 bool SetJoin::Continue(Groups& groups) {
   const size_t count = sets_.size();
@@ -37,9 +41,19 @@ bool SetJoin::Continue(Groups& groups) {
   return steps_ < 2 * count;
 }
 
+bool SetJoin::MayShare(uint32_t a, uint32_t b, size_t sizes, size_t needed) const {
+  size_t unshared = 0;
+  for (size_t i = 0; i < signatures_[a].size(); ++i)
+    unshared += std::popcount(signatures_[a][i] ^ signatures_[b][i]);
+  return unshared + 2 * needed <= sizes;
+}
+
 // These two return a measure of their work.
 size_t SetJoin::Count(uint32_t item) {
-  for (const uint64_t element : sets_[item]) ++counts_[element];
+  for (const uint64_t element : sets_[item]) {
+    ++counts_[element];
+    signatures_[item][element / 64 % Signature().size()] ^= uint64_t{1} << element % 64;
+  }
   return 16 * sets_[item].size();
 }
 
@@ -62,19 +76,28 @@ size_t SetJoin::Join(uint32_t item, Groups& groups) {
   rarest.resize(set.size() -
                 AtLeast(static_cast<double>(set.size()) * threshold_ / (2 - threshold_)) + 1);
   size_t work = 32 * set.size();
-  for (const auto& [count, element] : rarest) {
+  const auto size = static_cast<uint32_t>(set.size());
+  for (uint32_t at = 0; at < rarest.size(); ++at) {
+    const auto [count, element] = rarest[at];
     if (count == 1) continue;
-    std::vector<uint32_t>& holders = holders_[element];
-    for (const uint32_t other : holders) {
-      if (std::exchange(tried_with_[other], item) == item) continue;
-      const auto sizes = static_cast<double>(set.size() + sets_[other].size());
-      const size_t needed = AtLeast(threshold_ * sizes / 2);
-      const size_t shared = Overlap(set, sets_[other], needed);
+    const Holder own = {item, size, size - at};
+    std::vector<Holder>& holders = holders_[element];
+    for (const Holder& other : holders) {
+      const size_t sizes = size + other.size;
+      const size_t needed = AtLeast(threshold_ * static_cast<double>(sizes) / 2);
+      // Two sets meet first at the rarest element that they share, so they share none before it.
+      if (std::min(own.rest, other.rest) < needed || !MayShare(item, other.item, sizes, needed) ||
+          std::exchange(tried_with_[other.item], item) == item)
+        continue;
+      const size_t shared = Overlap(set, sets_[other.item], needed);
       if (shared >= needed)
-        groups.Link(other, item, static_cast<float>(2 * static_cast<double>(shared) / sizes));
-      work += set.size();
+        groups.Link(
+            other.item, item,
+            static_cast<float>(2 * static_cast<double>(shared) / static_cast<double>(sizes)));
+      work += size;
     }
-    holders.push_back(item);
+    work += holders.size();
+    holders.push_back(own);
   }
   return work;
 }

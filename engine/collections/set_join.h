@@ -1,9 +1,11 @@
 // Finds every pair of sets that overlap enough, without trying every pair: with each set's rarest
-// elements first, two such sets must share one of their first few.
+// elements first, two such sets must share one of their first few. The pairs that do still grow as
+// the square, so two bounds rule out nearly all of them without a look at their elements.
 
 #ifndef TERCET_ENGINE_COLLECTIONS_SET_JOIN_H_
 #define TERCET_ENGINE_COLLECTIONS_SET_JOIN_H_
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -22,6 +24,16 @@ class SetJoin {
   bool Continue(Groups& groups);
 
  private:
+  // Each element flips one bit, so two sets differ in at least as many elements as these in bits.
+  using Signature = std::array<uint64_t, 4>;
+  // A set that has some element among its rarest.
+  struct Holder {
+    uint32_t item;
+    uint32_t size;
+    uint32_t rest;  // How many of its elements are that one, or follow it.
+  };
+
+  bool MayShare(uint32_t a, uint32_t b, size_t sizes, size_t needed) const;
   size_t Count(uint32_t item);
   size_t Join(uint32_t item, Groups& groups);
 
@@ -29,8 +41,9 @@ class SetJoin {
   const double threshold_;
   size_t steps_ = 0;  // Each set is counted, and then each is joined with those before it.
   absl::flat_hash_map<uint64_t, uint32_t> counts_;
-  absl::flat_hash_map<uint64_t, uint32_t> first_alike_;           // By the whole set's hash.
-  absl::flat_hash_map<uint64_t, std::vector<uint32_t>> holders_;  // Among their rarest.
+  absl::flat_hash_map<uint64_t, uint32_t> first_alike_;  // By the whole set's hash.
+  absl::flat_hash_map<uint64_t, std::vector<Holder>> holders_;
+  std::vector<Signature> signatures_;
   std::vector<uint32_t> tried_with_;
 };
 
