@@ -6,6 +6,7 @@
 
 #include "absl/strings/ascii.h"
 #include "base/utf8.h"
+#include "engine/collections/limits.h"
 
 namespace tercet {
 namespace {
@@ -21,12 +22,9 @@ absl::Status CheckName(const std::string& name) {
 
 absl::Status CheckRecord(const Record& record, size_t dimensions) {
   if (record.id.empty()) return Invalid("id is empty");
-  for (const auto& [name, size, most] :
-       {std::tuple("id", record.id.size(), kMostIdBytes),
-        {"text", record.text.size(), kMostTextBytes},
-        {"metadata", record.metadata.size(), kMostMetadataBytes}}) {
-    if (size > most) return Invalid(name, " has ", size, " bytes, over the limit of ", most);
-  }
+  RETURN_IF_ERROR(CheckLimit("id", record.id.size(), "bytes", kMostIdBytes));
+  RETURN_IF_ERROR(CheckLimit("text", record.text.size(), "bytes", kMostTextBytes));
+  RETURN_IF_ERROR(CheckLimit("metadata", record.metadata.size(), "bytes", kMostMetadataBytes));
   RETURN_IF_ERROR(PackMetadata(record.metadata).status());
   if (!record.vector.empty()) return CheckVector(record.vector, dimensions);
   return record.text.empty() ? Invalid("it has neither text nor a vector") : absl::OkStatus();
@@ -110,8 +108,9 @@ Async<absl::StatusOr<CollectionInfo>> Collections::Describe(const std::string& n
 Async<absl::StatusOr<CollectionInfo>> Collections::Create(CollectionInfo& wanted,
                                                           const CallOptions& options) {
   CO_RETURN_IF_ERROR(CheckName(wanted.name));
-  if (wanted.model.size() + wanted.revision.size() > kMostIdBytes)
-    co_return Invalid("model and revision are over ", kMostIdBytes, " bytes");
+  CO_RETURN_IF_ERROR(CheckLimit("model with its revision",
+                                wanted.model.size() + wanted.revision.size(), "bytes",
+                                kMostIdBytes));
   if (wanted.dimensions == 0 || !wanted.model.empty()) {
     const absl::StatusOr<EmbedJob*> job = co_await workers_.embedder.Named(wanted.model, options);
     if (wanted.dimensions == 0) CO_RETURN_IF_ERROR(job.status());
@@ -120,7 +119,8 @@ Async<absl::StatusOr<CollectionInfo>> Collections::Create(CollectionInfo& wanted
         model.info.kept_dimensions > 0 ? model.info.kept_dimensions : model.info.dimensions;
     if (job.ok() && (wanted.revision.empty() || wanted.revision == model.info.revision)) {
       if (wanted.dimensions > most)
-        co_return Invalid("dimensions must be from 1 to the model's ", most);
+        co_return Invalid("dimensions is ", static_cast<int64_t>(wanted.dimensions),
+                          ", but must be from 1 to the model's ", most);
       wanted = {wanted.name, RepairUtf8(model.name), model.info.revision,
                 wanted.dimensions > 0 ? wanted.dimensions : most};
     } else if (wanted.dimensions == 0) {
@@ -157,6 +157,9 @@ Async<absl::StatusOr<Embedded>> Collections::Embed(const CollectionInfo& info,
 Async<absl::StatusOr<UpsertResult>> Collections::Upsert(UpsertRequest& request,
                                                         const CallOptions& options) {
   std::vector<Record>& records = request.records;
+  CO_RETURN_IF_ERROR(
+      CheckLimit("items", std::ranges::count_if(records, &std::string::empty, &Record::vector),
+                 "texts to embed", kMostInputs));
   size_t bytes = 0;
   for (const Record& record : records)
     bytes += sizeof(Record) + record.bytes() + (record.vector.empty() ? 2048 : 0);

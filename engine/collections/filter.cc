@@ -6,6 +6,7 @@
 #include "base/hash.h"
 #include "base/status.h"
 #include "base/utf8.h"
+#include "engine/collections/limits.h"
 
 namespace tercet {
 
@@ -13,8 +14,7 @@ namespace tercet {
 constexpr size_t kMostFilterBytes = 64 << 10;
 
 absl::StatusOr<Filter> Filter::Parse(std::string_view json) {
-  if (json.size() > kMostFilterBytes)
-    return Invalid("filter has ", json.size(), " bytes, over the limit of ", kMostFilterBytes);
+  RETURN_IF_ERROR(CheckLimit("filter", json.size(), "bytes", kMostFilterBytes));
   ASSIGN_OR_RETURN(const JsonDocument document, Annotate(JsonDocument::Parse(json), "filter"));
   return Annotate(FromObject(document.root()), "filter");
 }

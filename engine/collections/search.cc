@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "engine/collections/keywords.h"
+#include "engine/collections/limits.h"
 #include "engine/models/load_model.h"
 
 namespace tercet {
@@ -22,8 +23,7 @@ bool UsesWords(const Query& query, SearchMode mode) {
 }
 
 absl::Status CheckQuery(const Query& query, SearchMode mode, size_t dimensions) {
-  if (query.text.size() > kMostTextBytes)
-    return Invalid("text has ", query.text.size(), " bytes, over the limit of ", kMostTextBytes);
+  RETURN_IF_ERROR(CheckLimit("text", query.text.size(), "bytes", kMostTextBytes));
   if (query.text.empty() && query.vector.empty())
     return Invalid("it has neither text nor a vector");
   if (query.text.empty() && (mode == SearchMode::kKeyword || mode == SearchMode::kHybrid))
@@ -98,6 +98,7 @@ Async<absl::StatusOr<Execution>> RankByWords(Workers& workers, const SearchReque
 Async<absl::StatusOr<SearchResult>> Search(Collections& collections, SearchRequest& request,
                                            CallOptions options) {
   Workers& workers = collections.workers();
+  CO_RETURN_IF_ERROR(CheckLimit("queries", request.queries.size(), "items", kMostInputs));
   if (request.queries.size() <= kMostInteractive) options.priority = Priority::kInteractive;
   SearchResult out;
   CO_ASSIGN_OR_RETURN(out.view,

@@ -3,13 +3,19 @@
 #include <utility>
 
 #include "absl/strings/numbers.h"
+#include "engine/collections/limits.h"
 #include "engine/vectors/similarity.h"
 
 namespace tercet {
 namespace {
 
+absl::Status CheckTextCount(const Inputs& inputs, const char* field) {
+  return CheckLimit(field, inputs.texts.size(), "texts", kMostInputs);
+}
+
 size_t BytesOf(const Inputs& inputs) {
-  size_t bytes = inputs.vectors.bytes.size();
+  // What is kept for each row outweighs a vector of few dimensions.
+  size_t bytes = inputs.vectors.bytes.size() + 64 * inputs.vectors.rows();
   for (const std::string& text : inputs.texts) bytes += text.size() + 2048;  // With its vector.
   return bytes;
 }
@@ -77,6 +83,8 @@ absl::Status Cut::Check() const {
 
 Async<absl::StatusOr<SimilarityResult>> Similarity(Workers& workers, SimilarityRequest& request,
                                                    const CallOptions& options) {
+  CO_RETURN_IF_ERROR(CheckTextCount(request.rows, "rows"));
+  CO_RETURN_IF_ERROR(CheckTextCount(request.columns, "columns"));
   Inputs& columns = request.columns.empty() ? request.rows : request.columns;
   const size_t bytes = request.rows.count() * columns.count() * sizeof(float);
   CO_RETURN_IF_ERROR(CheckResultSize(bytes, "send fewer rows, or use TopK"));
@@ -102,6 +110,8 @@ Async<absl::StatusOr<SimilarityResult>> Similarity(Workers& workers, SimilarityR
 Async<absl::StatusOr<TopKResult>> FindTopK(Workers& workers, TopKRequest& request,
                                            const CallOptions& options) {
   CO_RETURN_IF_ERROR(request.cut.Check());
+  CO_RETURN_IF_ERROR(CheckLimit("queries", request.queries.count(), "items", kMostInputs));
+  CO_RETURN_IF_ERROR(CheckTextCount(request.corpus, "corpus"));
   const size_t k = request.cut.most(request.corpus.count());
   const size_t bytes = request.queries.count() * k * sizeof(Hit);
   CO_RETURN_IF_ERROR(CheckResultSize(bytes, "send fewer queries, or lower k"));
@@ -141,6 +151,7 @@ Async<absl::StatusOr<TopKResult>> FindTopK(Workers& workers, TopKRequest& reques
 
 Async<absl::StatusOr<KMeansResult>> KMeans(Workers& workers, KMeansRequest& request,
                                            const CallOptions& options) {
+  CO_RETURN_IF_ERROR(CheckTextCount(request.points, "points"));
   CO_ASSIGN_OR_RETURN(const auto ticket,
                       workers.admission.Admit("kmeans", BytesOf(request.points) * 5 / 4));
   KMeansResult out;

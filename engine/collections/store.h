@@ -11,6 +11,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
+#include "base/store_url.h"
 #include "engine/collections/record.h"
 
 namespace tercet {
@@ -56,10 +57,6 @@ class Store {
 
 inline absl::Status NameIsTaken(const std::string& name) {
   return absl::AlreadyExistsError("there is already a collection '" + name + "'");
-}
-
-inline bool IsPostgresUrl(std::string_view store) {
-  return store.starts_with("postgresql://") || store.starts_with("postgres://");
 }
 
 // Makes its schema if need be. Any number of servers can share it.

@@ -135,7 +135,7 @@ GivenBounds MergeBounds(std::span<const GivenBounds> all, std::string_view funct
 absl::StatusOr<Bounds> ReadBounds(Module& module, const GivenBounds& given) {
   Bounds bounds = {.int_bits = given.int_bits.value_or(Bounds().int_bits)};
   if (bounds.int_bits < 2 || bounds.int_bits > kMostIntBits)
-    return Invalid("int_bits is ", bounds.int_bits, "; it must be from 2 to ", kMostIntBits);
+    return Invalid("int_bits is ", bounds.int_bits, ", but must be from 2 to ", kMostIntBits);
   for (const auto& [keyword, text] : {std::pair("ge", given.min), std::pair("le", given.max)}) {
     if (!text) continue;
     ASSIGN_OR_RETURN(const Expr number, module.ParseExpression(*text));

@@ -90,11 +90,12 @@ absl::Status AddParameter(Module& module, Expr definition, const Parameter& para
   if ((*type)->least_size == HUGE_VAL)
     return Invalid("no value has its type and is within its bounds");
   if ((*type)->least_size > kMostValues)
-    return Invalid("its smallest value has over ", kMostValues, " parts");
+    return Invalid("its smallest value is over the limit of ", kMostValues, " parts");
   // `limit: int = None` allows None, and `scale: float = 1` means 1.0.
   if (default_json == "null" && !FromJson(**type, "null") && !given.annotation)
     type = &reader.Add(Kind::kUnion, {*type, reader.Choice({"null"})});
-  if (!FromJson(**type, default_json)) default_json += ".0";
+  if (!FromJson(**type, default_json))
+    default_json = FromJson(**type, default_json + ".0") ? default_json + ".0" : "";
   arguments.items.push_back(*type);
   arguments.defaults.push_back(std::move(default_json));
   return absl::OkStatus();

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/status.h"
+#include "engine/collections/limits.h"
 #include "engine/inputs/generator.h"
 #include "engine/inputs/value_json.h"
 #include "engine/vectors/matrix.h"
@@ -14,13 +15,27 @@ namespace tercet::inputs {
 namespace {
 
 constexpr int kMostCases = 100'000;
+// Trees and values take some tens of times the memory of their text.
+constexpr size_t kMostSourceBytes = 16 << 20;
+constexpr size_t kMostArgsBytes = 64 << 20;
+// Of the functions to describe, of bounds, and of costly cases.
+constexpr size_t kMostListed = 10'000;
 constexpr size_t kCasesPerTask = 256;
 constexpr size_t kElementsPerTask = 1 << 18;
 
 absl::StatusOr<Expr> FindFunction(const Module& module, const std::string& name) {
   const Expr found = module.Find(name);
   if (found && python::IsFunction(*found.node())) return found;
-  return absl::NotFoundError(Cat("the module has no function `", name, "` at its top level"));
+  const Expr imported = module.FindImport(name);
+  return absl::NotFoundError(Cat(
+      "the module has no function `", name, "` at its top level",
+      imported ? Cat("; line ", imported.line(), " imports it, so give the file that defines it")
+               : ""));
+}
+
+absl::Status CheckLimits(const Reference& reference) {
+  RETURN_IF_ERROR(CheckLimit("source", reference.source.size(), "bytes", kMostSourceBytes));
+  return CheckLimit("bounds", reference.bounds.size(), "items", kMostListed);
 }
 
 // A mistyped name would otherwise leave its bounds unheeded.
@@ -65,7 +80,7 @@ Described Describe(Module& module, Expr definition, const Reference& reference) 
 }
 
 absl::StatusOr<FillRandom> PlanFill(const TensorRequest& request, DType type) {
-  if (request.offset < 0) return Invalid("offset is negative");
+  if (request.offset < 0) return Invalid("offset must not be negative");
   FillRandom op = {.seed = request.seed, .type = type};
   if (IsFloat(type)) {
     op.low = request.low.value_or(0);
@@ -96,6 +111,8 @@ Async<absl::StatusOr<Execution>> DescribeFunctions(Workers& workers, Reference& 
                                                    const std::vector<std::string>& names,
                                                    const CallOptions& options,
                                                    std::vector<Described>& out) {
+  CO_RETURN_IF_ERROR(CheckLimits(reference));
+  CO_RETURN_IF_ERROR(CheckLimit("functions", names.size(), "items", kMostListed));
   CO_ASSIGN_OR_RETURN(const auto ticket,
                       workers.admission.Admit("generate", reference.source.size()));
   std::unique_ptr<Module> module;
@@ -109,7 +126,7 @@ Async<absl::StatusOr<Execution>> DescribeFunctions(Workers& workers, Reference& 
     for (const std::string& name : names) {
       ASSIGN_OR_RETURN(definitions.emplace_back(), FindFunction(*module, name));
     }
-    return absl::OkStatus();
+    return CheckLimit("the module", definitions.size(), "public functions", kMostListed);
   };
   // A function a turn, so that a large module holds up nothing else.
   co_return co_await workers.generate.ForEach(
@@ -125,8 +142,12 @@ Async<absl::StatusOr<Execution>> DescribeFunctions(Workers& workers, Reference& 
 Async<absl::StatusOr<Execution>> GenerateInputs(Workers& workers, GenerateRequest& request,
                                                 const CallOptions& options, Generated& out) {
   if (request.count < 1 || request.count > kMostCases)
-    co_return Invalid("count is ", request.count, "; it must be from 1 to ", kMostCases);
-  if (request.first < 0) co_return Invalid("first is negative");
+    co_return Invalid("count is ", request.count, ", but must be from 1 to ", kMostCases);
+  if (request.first < 0) co_return Invalid("first must not be negative");
+  CO_RETURN_IF_ERROR(CheckLimits(request.reference));
+  CO_RETURN_IF_ERROR(CheckLimit("too_costly", request.too_costly.size(), "items", kMostListed));
+  for (const std::string& args : request.too_costly)
+    CO_RETURN_IF_ERROR(CheckLimit("a case of too_costly", args.size(), "bytes", kMostArgsBytes));
   CO_ASSIGN_OR_RETURN(const auto ticket,
                       workers.admission.Admit("generate", request.reference.source.size() +
                                                               size_t{256} * request.count));
@@ -157,6 +178,8 @@ Async<absl::StatusOr<Execution>> ShrinkInput(Workers& workers, ShrinkRequest& re
                                              const CallOptions& options, Candidates& out) {
   if (request.count < 0 || request.position < 0)
     co_return Invalid("count and position must not be negative");
+  CO_RETURN_IF_ERROR(CheckLimits(request.reference));
+  CO_RETURN_IF_ERROR(CheckLimit("args", request.args.size(), "bytes", kMostArgsBytes));
   CO_ASSIGN_OR_RETURN(
       const auto ticket,
       workers.admission.Admit("generate", request.reference.source.size() + request.args.size()));

@@ -127,14 +127,20 @@ void Module::Bind(Expr statement) {
   }
   if (!statement.Is(kImportFrom)) return;
   for (const Expr alias : statement.All(Field::kNames)) {
-    if (alias[Field::kAsname])
-      imports_[alias[Field::kAsname].value()] = alias[Field::kName].value();
+    const Expr name = alias[Field::kName];
+    imports_[(alias[Field::kAsname] ? alias[Field::kAsname] : name).value()] = {statement,
+                                                                                name.value()};
   }
 }
 
 Expr Module::Find(std::string_view name) const {
   const auto found = names_.find(name);
   return found == names_.end() ? Expr() : found->second;
+}
+
+Expr Module::FindImport(std::string_view name) const {
+  const auto found = imports_.find(name);
+  return found == imports_.end() ? Expr() : found->second.statement;
 }
 
 std::vector<Expr> Module::Functions() const {
@@ -152,7 +158,7 @@ std::string_view Module::ForeignName(Expr name) const {
   if (name.Is(NodeKind::kAttribute)) return name[Field::kAttr].value();
   if (!name.Is(NodeKind::kName) || Find(name.value())) return "";
   const auto imported = imports_.find(name.value());
-  return imported == imports_.end() ? name.value() : imported->second;
+  return imported == imports_.end() ? name.value() : imported->second.name;
 }
 
 std::optional<python::Literal> Module::Evaluate(Expr expression) const {

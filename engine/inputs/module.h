@@ -69,6 +69,8 @@ class Module {
 
   // The last def, class or `type` statement of that name, or the value last assigned to it.
   Expr Find(std::string_view name) const;
+  // The `from` statement that binds the name, if any.
+  Expr FindImport(std::string_view name) const;
   // In the order of the source.
   std::vector<Expr> Functions() const;
 
@@ -85,9 +87,14 @@ class Module {
   void Bind(Expr statement);
   std::optional<python::Literal> Evaluate(Expr expression, int& budget) const;
 
+  struct Import {
+    Expr statement;
+    std::string_view name;  // In the module that it comes from.
+  };
+
   std::deque<ParsedText> texts_;
   absl::flat_hash_map<std::string_view, Expr> names_;
-  absl::flat_hash_map<std::string_view, std::string_view> imports_;
+  absl::flat_hash_map<std::string_view, Import> imports_;
 };
 
 }  // namespace tercet::inputs

@@ -19,6 +19,7 @@ namespace {
 
 constexpr int kMostDepth = 100;
 constexpr size_t kMostTypes = 5000;
+constexpr int kMostSteps = 100'000;
 
 bool IsOneOf(std::string_view name, std::initializer_list<std::string_view> names) {
   return std::ranges::find(names, name) != names.end();
@@ -63,9 +64,17 @@ const Type* TypeReader::Narrowed(const Type* type, const Bounds& bounds) {
   return &copy;
 }
 
+absl::Status TypeReader::TakeStep() {
+  if (++steps_ <= kMostSteps) return absl::OkStatus();
+  return Invalid("its type has annotations and base classes over the limit of ", kMostSteps);
+}
+
 absl::StatusOr<const Type*> TypeReader::Read(Expr annotation) {
-  if (depth_ >= kMostDepth || table_.size() > kMostTypes || ++steps_ > 100'000)
-    return Invalid("its type is too complex");
+  if (depth_ >= kMostDepth)
+    return Invalid("its type nests past the limit of ", kMostDepth, " levels");
+  if (table_.size() > kMostTypes)
+    return Invalid("the function's types are over the limit of ", kMostTypes);
+  RETURN_IF_ERROR(TakeStep());
   ++depth_;
   absl::StatusOr<const Type*> type = ReadNested(annotation);
   --depth_;

@@ -45,6 +45,8 @@ class TypeReader {
   struct Fields;
 
   // These are in type_reader.cc.
+  // Bounds the time of types that double at each level.
+  absl::Status TakeStep();
   absl::StatusOr<const Type*> ReadNested(Expr annotation);
   absl::StatusOr<Types> ReadAll(std::span<const Expr> annotations);
   absl::StatusOr<const Type*> ReadForeign(Expr whole, std::string_view name,

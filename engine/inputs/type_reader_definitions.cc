@@ -146,7 +146,10 @@ absl::StatusOr<const Type*> TypeReader::ReadClass(Expr definition) {
 }
 
 absl::Status TypeReader::ReadFields(Expr definition, Fields& fields, int depth) {
-  if (depth > 20 || ++steps_ > 100'000) return Invalid("it has too many base classes");
+  constexpr int kMostBases = 20;
+  if (depth > kMostBases)
+    return Invalid("its base classes go past the limit of ", kMostBases, " levels");
+  RETURN_IF_ERROR(TakeStep());
   std::vector<Expr> bases = definition.All(Field::kBases);
   const bool decorated = std::ranges::any_of(
       definition.All(Field::kDecoratorList),

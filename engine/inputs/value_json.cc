@@ -1,7 +1,6 @@
 #include "engine/inputs/value_json.h"
 
 #include <algorithm>
-#include <charconv>
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
@@ -11,6 +10,7 @@
 #include "base/status.h"
 #include "base/tagged_json.h"
 #include "base/utf8.h"
+#include "engine/verify/python_values.h"
 
 namespace tercet::inputs {
 namespace {
@@ -114,10 +114,10 @@ class Reader {
       case Kind::kStr:
         out.text = ToCodePoints(json.String());
         return json.type() == JsonType::kString;
-      case Kind::kBytes: return ReadBytes(json.Sole(kBytesTag), out);
+      case Kind::kBytes: return ReadBytes(json, out);
       case Kind::kList:
       case Kind::kTuple: return ReadItems(&json, out);
-      case Kind::kSet: return ReadItems(json.Sole(kSetTag), out) && Distinct(out);
+      case Kind::kSet: return ReadItems(SetItems(json), out) && Distinct(out);
       case Kind::kDict: return ReadDict(json, out) && Distinct(out);
       case Kind::kRecord: return ReadRecord(json, out);
       case Kind::kUnion:
@@ -127,10 +127,10 @@ class Reader {
     return false;
   }
 
-  static bool ReadBytes(const Json* json, Value& out) {
-    std::string bytes;
-    if (json == nullptr || !absl::Base64Unescape(json->String("?"), &bytes)) return false;
-    for (const char byte : bytes) out.text.push_back(static_cast<uint8_t>(byte));
+  static bool ReadBytes(const Json& json, Value& out) {
+    const std::optional<std::string> bytes = BytesOf(json);
+    if (!bytes) return false;
+    for (const char byte : *bytes) out.text.push_back(static_cast<uint8_t>(byte));
     return true;
   }
 

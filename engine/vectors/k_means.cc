@@ -20,7 +20,8 @@ absl::Status Check(const KMeansSettings& settings, size_t count, size_t dimensio
   if (settings.k < 1 || std::cmp_greater(settings.k, count))
     return Invalid("k is ", settings.k, ", but must be from 1 to the number of points, ", count);
   if (std::cmp_greater(settings.k * dimensions, kMostCentroidValues))
-    return Invalid("k times the dimensions is over the limit of ", kMostCentroidValues);
+    return Invalid("k times the dimensions is ", settings.k * dimensions, ", over the limit of ",
+                   kMostCentroidValues);
   if (settings.max_rounds < 0) return Invalid("max_rounds must not be negative");
   return settings.tolerance >= 0 ? absl::OkStatus()
                                  : Invalid("tolerance must be a number from 0 up");

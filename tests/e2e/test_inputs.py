@@ -125,7 +125,7 @@ def test_costly_cases_narrow_the_parameter_that_they_share(rpc):
         ("def f(x: Annotated[str, Field(pattern='a+')]): pass", "from the pattern `'a+'`"),
         ("def f(x: Annotated[int, Le(limit())]): pass", "`limit()` is not a constant number"),
         ("def f(x: Annotated[set[bool], MinLen(3)]): pass", "as many distinct keys"),
-        ("def f(x: Annotated[bytes, MinLen(10**9)]): pass", "over 1000000 parts"),
+        ("def f(x: Annotated[bytes, MinLen(10**9)]): pass", "over the limit of 1000000 parts"),
         ("A = B\nB = A\ndef f(x: A): pass", "no value has its type"),
         ("async def f(x: int): pass", "it is async"),
         ("def f(): pass", "it has no parameters"),

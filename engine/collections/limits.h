@@ -1,0 +1,25 @@
+// How much one call on vectors, collections or inputs may bring.
+
+#ifndef TERCET_ENGINE_COLLECTIONS_LIMITS_H_
+#define TERCET_ENGINE_COLLECTIONS_LIMITS_H_
+
+#include <cstddef>
+#include <string_view>
+
+#include "base/status.h"
+
+namespace tercet {
+
+// Of queries, and of texts to embed. Each takes kilobytes, however few bytes it came in.
+inline constexpr size_t kMostInputs = 1'000'000;
+
+// `unit` is a plural, such as "bytes".
+inline absl::Status CheckLimit(std::string_view field, size_t count, std::string_view unit,
+                               size_t most) {
+  if (count <= most) return absl::OkStatus();
+  return Invalid(field, " has ", count, " ", unit, ", over the limit of ", most);
+}
+
+}  // namespace tercet
+
+#endif  // TERCET_ENGINE_COLLECTIONS_LIMITS_H_
