@@ -33,8 +33,9 @@ absl::StatusOr<std::vector<ItemCluster>> Gather(const v1::ClusterRequest& asked,
   RETURN_IF_ERROR(ForEachItem(client, request, [&](v1::Item& item) {
     const auto at = std::ranges::lower_bound(found.ids(), item.id()) - found.ids().begin();
     // It may have been written since.
-    if (at == found.ids_size() || found.ids(static_cast<int>(at)) != item.id()) return;
-    clusters[labels[at]].members.push_back({std::move(item), distances[at]});
+    if (at < found.ids_size() && found.ids(static_cast<int>(at)) == item.id())
+      clusters[labels[at]].members.push_back({std::move(item), distances[at]});
+    return absl::OkStatus();
   }));
   std::erase_if(clusters, [](const ItemCluster& one) { return one.members.empty(); });
   for (ItemCluster& one : clusters)

@@ -66,6 +66,7 @@ absl::Status CopyCollections(const CollectionsCommand& command, Client& client, 
 // The one of that name, or with no name all.
 absl::StatusOr<std::vector<v1::Collection>> Chosen(Client& client, const std::string& name);
 absl::StatusOr<v1::Collection> Describe(Client& client, const std::string& name);
+absl::Status DropCollection(Client& client, const std::string& name);
 // An object that is still open.
 JsonObject CollectionToJson(const v1::Collection& collection);
 std::string CollectionText(const v1::Collection& collection);

@@ -9,7 +9,9 @@ template <typename Command>
 CLI::App& AddStoreCommand(CLI::App& app, const char* name, const char* help, const Command& command,
                           Arguments& arguments) {
   CLI::App& sub = AddCommand(app, name, help, command, arguments);
-  sub.add_option("--store", arguments.store, "The private server's store")->needs("--local");
+  sub.add_option("--store", arguments.store,
+                 "The private server's store: a SQLite file, or a postgresql:// URL")
+      ->needs("--local");
   return sub;
 }
 
@@ -47,7 +49,7 @@ void AddIndex(CLI::App& app, Arguments& arguments) {
   AddCollection(sub, index.collection);
   AddModelOption(sub, arguments);
   AddOverflow(sub, [&](v1::Overflow value) { index.upsert.set_overflow(value); });
-  sub.add_flag("--prune", index.prune, "Also drop what was indexed from any other path");
+  sub.add_flag("--prune", index.prune, "Also delete the items from any other path");
   AddRequireGpu(sub, index.upsert);
 }
 
@@ -65,11 +67,12 @@ void AddSearch(CLI::App& app, Arguments& arguments) {
   AddCollection(sub, search.scope.collection);
   request.set_k(10);
   sub.add_option_function<int>(
-         "-k", [&](int k) { request.set_k(k); }, "The most hits")
+         "-k", [&](int k) { request.set_k(k); }, "How many hits, at most")
       ->check(Positive())
       ->default_str("10");
   sub.add_option_function<float>(
-      "--min-score", [&](float score) { request.set_min_score(score); }, "The least score");
+      "--min-score", [&](float score) { request.set_min_score(score); },
+      "Only hits with at least this score");
   AddChoice<v1::SearchMode>(
       sub, "--mode", "SEARCH_MODE_", {"hybrid", "vector", "keyword"},
       [&](auto mode) { request.set_mode(mode); }, "What to rank by");
@@ -92,7 +95,7 @@ void AddDuplicates(CLI::App& app, Arguments& arguments) {
       "How alike, from 0.3 to 1; by default 0.8 for tokens, and 0.95 for vectors");
   sub.add_option_function<int>(
          "--min-tokens", [&](int least) { request.set_min_tokens(least); },
-         "Pass over shorter code")
+         "Pass over code with fewer tokens")
       ->default_str("30");
   const auto limit = [&](double percent) {
     if (!(percent >= 0 && percent <= 100))
@@ -117,10 +120,11 @@ void AddCluster(CLI::App& app, Arguments& arguments) {
       ->check(Positive());
   sub.add_option_function<uint64_t>(
          "--seed", [&](uint64_t seed) { options.set_seed(seed); },
-         "The same one gives the same clusters")
+         "Another seed gives other clusters")
       ->default_str("0");
   sub.add_option_function<int>(
-         "--max-rounds", [&](int most) { options.set_max_rounds(most); }, "Of k-means")
+         "--max-rounds", [&](int most) { options.set_max_rounds(most); },
+         "How many rounds of k-means, at most")
       ->check(Positive())
       ->default_str("100");
   sub.add_option("--html", cluster.html, "Write a page with a map of the code, and its duplicates");
@@ -130,13 +134,13 @@ void AddCluster(CLI::App& app, Arguments& arguments) {
 
 void AddCollections(CLI::App& app, Arguments& arguments) {
   CollectionsCommand& collections = arguments.collections;
-  CLI::App& sub =
-      AddStoreCommand(app, "collections", "List, export, copy or drop collections, or delete items",
-                      collections, arguments);
+  CLI::App& sub = AddStoreCommand(app, "collections",
+                                  "List, export, copy, move or drop collections, or delete items",
+                                  collections, arguments);
   sub.add_option("action", collections.action, "What to do")
       ->check(CLI::IsMember({"list", "describe", "export", "delete", "drop", "copy", "move"}))
       ->capture_default_str();
-  sub.add_option("name", collections.scope.collection, "The collection")->check(CheckUtf8);
+  sub.add_option("name", collections.scope.collection, "The collection's name")->check(CheckUtf8);
   sub.add_option("ids", collections.ids, "The items to delete")->check(CheckUtf8);
   sub.add_option("--to", collections.to,
                  "The store to copy or move to: a SQLite file, or a postgresql:// URL");

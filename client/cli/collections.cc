@@ -29,6 +29,7 @@ absl::Status Export(const Scope& scope, Client& client) {
     PrintRaw(line.Add("model", ModelOf(collection))
                  .AddRaw("vector", JsonFloats(Unpacked<float>(item.vector())))
                  .Finish());
+    return absl::OkStatus();
   });
 }
 
@@ -44,9 +45,7 @@ absl::Status Delete(const CollectionsCommand& command, Client& client, bool json
 }
 
 absl::Status Drop(const std::string& name, Client& client, bool json) {
-  v1::DropCollectionRequest request;
-  request.set_collection(name);
-  RETURN_IF_ERROR(client.DropCollection(request).status());
+  RETURN_IF_ERROR(DropCollection(client, name));
   json ? PrintRaw(JsonObject().Add("dropped", name).Finish()) : Print(Cat("Dropped ", name, "."));
   return absl::OkStatus();
 }
@@ -100,6 +99,12 @@ absl::StatusOr<v1::Collection> Describe(Client& client, const std::string& name)
   ASSIGN_OR_RETURN(const v1::DescribeCollectionResponse response,
                    client.DescribeCollection(request));
   return response.collection();
+}
+
+absl::Status DropCollection(Client& client, const std::string& name) {
+  v1::DropCollectionRequest request;
+  request.set_collection(name);
+  return client.DropCollection(request).status();
 }
 
 absl::StatusOr<std::vector<v1::Collection>> Chosen(Client& client, const std::string& name) {

@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/status.h"
+#include "base/store_url.h"
 #include "client/cli/collection_commands.h"
 #include "client/cli/items.h"
 #include "client/cli/output.h"
@@ -16,12 +17,6 @@ namespace {
 
 constexpr size_t kBatchBytes = 16 << 20;
 
-absl::Status DropNamed(Client& client, const std::string& name) {
-  v1::DropCollectionRequest request;
-  request.set_collection(name);
-  return client.DropCollection(request).status();
-}
-
 absl::Status CopyItems(const v1::Collection& collection, Client& from, Client& to) {
   v1::UpsertRequest blank;
   blank.set_collection(collection.name());
@@ -30,10 +25,9 @@ absl::Status CopyItems(const v1::Collection& collection, Client& from, Client& t
   size_t bytes = 0;
   int64_t count = 0;
   uint64_t copied = 0;
-  absl::Status status;
   const auto flush = [&] {
-    if (std::exchange(bytes, 0) > 0 && status.ok()) status = to.Upsert(std::move(batch)).status();
-    batch = blank;
+    if (std::exchange(bytes, 0) == 0) return absl::OkStatus();
+    return to.Upsert(std::exchange(batch, blank)).status();
   };
   v1::ExportRequest request;
   request.set_collection(collection.name());
@@ -42,14 +36,15 @@ absl::Status CopyItems(const v1::Collection& collection, Client& from, Client& t
     bytes += item.ByteSizeLong();
     copied = Hash(item.SerializeAsString(), copied);
     *batch.add_items() = std::move(item);
-    if (bytes >= kBatchBytes) flush();
     progress.Show(++count, collection.item_count());
+    return bytes >= kBatchBytes ? flush() : absl::OkStatus();
   }));
-  flush();
-  RETURN_IF_ERROR(status);
+  RETURN_IF_ERROR(flush());
   uint64_t held = 0;
-  RETURN_IF_ERROR(ForEachItem(
-      from, request, [&](const v1::Item& item) { held = Hash(item.SerializeAsString(), held); }));
+  RETURN_IF_ERROR(ForEachItem(from, request, [&](const v1::Item& item) {
+    held = Hash(item.SerializeAsString(), held);
+    return absl::OkStatus();
+  }));
   if (held == copied) return absl::OkStatus();
   return absl::AbortedError("it changed while it was copied; stop its writers, and try again");
 }
@@ -63,15 +58,14 @@ absl::Status Copy(const v1::Collection& collection, Client& from, Client& to) {
   RETURN_IF_ERROR(to.CreateCollection(request).status());
   const absl::Status status = CopyItems(collection, from, to);
   // Half a copy must not pass for a whole one.
-  if (!status.ok()) DropNamed(to, collection.name()).IgnoreError();
+  if (!status.ok()) DropCollection(to, collection.name()).IgnoreError();
   return status;
 }
 
 }  // namespace
 
 absl::Status CopyCollections(const CollectionsCommand& command, Client& client, bool json) {
-  const bool is_url =
-      command.to.starts_with("postgresql://") || command.to.starts_with("postgres://");
+  const bool is_url = IsPostgresUrl(command.to);
   // A server's address, or a mistyped URL, must not become a file's name.
   if (command.to.empty() || (!is_url && command.to.find(':') != std::string::npos))
     return Invalid(command.action, " needs --to, a SQLite file or a postgresql:// URL");
@@ -92,7 +86,7 @@ absl::Status CopyCollections(const CollectionsCommand& command, Client& client, 
   const bool moves = command.action == "move";
   for (const v1::Collection& collection : all) {
     RETURN_IF_ERROR(Annotate(Copy(collection, client, *to), collection.name()));
-    if (moves) RETURN_IF_ERROR(DropNamed(client, collection.name()));
+    if (moves) RETURN_IF_ERROR(DropCollection(client, collection.name()));
     json ? PrintRaw(JsonObject()
                         .Add(moves ? "moved" : "copied", collection.name())
                         .Add("items", collection.item_count())

@@ -33,6 +33,7 @@ absl::StatusOr<Known> ReadKnown(Client& client, const std::string& collection) {
     if (metadata.ok() && metadata->root()[kSourceKey].present())
       known[std::string(metadata->root()[kSourceKey].text())][item.id()] =
           metadata->root()[kDigestKey].String();
+    return absl::OkStatus();
   }));
   return known;
 }
@@ -93,8 +94,8 @@ class Indexer {
  private:
   absl::Status Visit(const FoundFile& file) {
     const std::string path = file.path == "-" ? "-" : SourcePath(file.path);
-    absl::StatusOr<std::string> bytes = file.status.ok() ? ReadSource(file.path) : file.status;
-    if (bytes.ok() && IsJsonLines(path)) bytes = ToUtf8(*std::move(bytes), file.path);
+    const auto read = IsJsonLines(path) ? ReadText : ReadSource;
+    const absl::StatusOr<std::string> bytes = file.status.ok() ? read(file.path) : file.status;
     if (!bytes.ok()) {
       writer_.Fail(ToStd(bytes.status().message()));
       unread_.push_back(path);
@@ -248,7 +249,7 @@ absl::StatusOr<ExitCode> Run(const IndexCommand& command, Client& client, bool j
                 tally.truncated, " of them cut to the model's length."));
     if (indexer.missing() > 0)
       Print(Cat("It also holds ", Count(indexer.missing(), "file"),
-                " from other paths that cannot be found; --prune drops those paths."));
+                " from other paths that cannot be found; --prune deletes their items."));
     Print(CollectionText(*now));
   }
   return tally.failed > 0 ? kFailed : kAllWell;

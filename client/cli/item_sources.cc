@@ -10,6 +10,7 @@
 #include "base/status.h"
 #include "base/utf8.h"
 #include "client/cli/items.h"
+#include "client/cli/records.h"
 #include "proto/status_json.h"
 
 namespace tercet::cli {
@@ -29,14 +30,6 @@ absl::StatusOr<std::string> ReadVector(const Json& json) {
   }
   if (values.empty()) return Invalid("vector must be an array of numbers");
   return std::string(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(float));
-}
-
-absl::StatusOr<std::string> ReadText(const Json& record, const char* key) {
-  if (record[key].present() && record[key].type() != JsonType::kString)
-    return Invalid(key, " must be a string");
-  std::string text = record[key].String();
-  if (FindInvalidUtf8(text) == std::string::npos) return text;
-  return Invalid(key, " holds a lone surrogate, which is not a character");
 }
 
 }  // namespace
@@ -86,23 +79,21 @@ std::vector<v1::Item> ItemsOfChunks(const std::string& path, std::string_view so
 }
 
 absl::StatusOr<RecordItem> ItemOfRecord(const std::string& path, const Line& line) {
-  ASSIGN_OR_RETURN(const JsonDocument document, JsonDocument::Parse(line.text));
+  ASSIGN_OR_RETURN(const JsonDocument document, ParseRecord(line.text));
   const Json& record = document.root();
-  if (record.type() != JsonType::kObject)
-    return Invalid(R"(each line must be an object such as {"id": 1, "text": "..."})");
   RecordItem out = {{}, DigestOf(line.text), ""};
   const Json& id = record["id"];
   if (id.present() && !id.is_number() && id.String().empty())
     return Invalid("id must be a number, or a string that is not empty");
   ASSIGN_OR_RETURN(*out.item.mutable_id(),
-                   id.is_number() ? std::string(id.text()) : ReadText(record, "id"));
+                   id.is_number() ? std::string(id.text()) : StringAt(record, "id"));
   if (!id.present())
     out.item.set_id(path == "-" ? out.digest : Cat(RepairUtf8(path), ":", line.number));
-  ASSIGN_OR_RETURN(*out.item.mutable_text(), ReadText(record, "text"));
+  ASSIGN_OR_RETURN(*out.item.mutable_text(), StringAt(record, "text"));
   const bool has_vector = record["vector"].present();
   if (has_vector) {
     ASSIGN_OR_RETURN(*out.item.mutable_vector(), ReadVector(record["vector"]));
-    ASSIGN_OR_RETURN(out.model, ReadText(record, "model"));
+    ASSIGN_OR_RETURN(out.model, StringAt(record, "model"));
   } else if (out.item.text().empty()) {
     return Invalid(R"(the record must have a "text" that is not empty, or a "vector")");
   }

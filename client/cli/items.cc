@@ -74,10 +74,10 @@ std::vector<std::string> DedentedLines(std::string_view text) {
 }
 
 absl::Status ForEachItem(Client& client, v1::ExportRequest request,
-                         const std::function<void(v1::Item&)>& take) {
+                         const std::function<absl::Status(v1::Item&)>& take) {
   do {
     ASSIGN_OR_RETURN(v1::ExportResponse page, client.Export(request));
-    for (v1::Item& item : *page.mutable_items()) take(item);
+    for (v1::Item& item : *page.mutable_items()) RETURN_IF_ERROR(take(item));
     request.set_page_token(page.next_page_token());
   } while (!request.page_token().empty());
   return absl::OkStatus();

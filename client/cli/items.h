@@ -47,9 +47,9 @@ std::string OwnMetadata(const v1::Item& item);
 // Its lines, less their common indentation, with tabs as spaces.
 std::vector<std::string> DedentedLines(std::string_view text);
 
-// Calls `take` with every item of an export, page by page.
+// Calls `take` with every item of an export, page by page, until it fails.
 absl::Status ForEachItem(Client& client, v1::ExportRequest request,
-                         const std::function<void(v1::Item&)>& take);
+                         const std::function<absl::Status(v1::Item&)>& take);
 
 // The values in packed bytes.
 template <typename T>

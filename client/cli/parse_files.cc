@@ -1,7 +1,5 @@
 #include "client/cli/parse_files.h"
 
-#include <fcntl.h>
-
 #include <algorithm>
 #include <deque>
 #include <mutex>
@@ -9,7 +7,6 @@
 #include <utility>
 
 #include "absl/strings/match.h"
-#include "base/file.h"
 #include "base/json_writer.h"
 #include "base/status.h"
 #include "base/utf8.h"
@@ -32,12 +29,11 @@ v1::SourceFormat FormatOf(const ParseCommand& command, const std::string& path) 
 }  // namespace
 
 absl::StatusOr<std::string> ReadSource(const std::string& path) {
-  if (path == "-") return ReadInput(path);
-  ASSIGN_OR_RETURN(const File file, File::Open(path, O_RDONLY));
-  const uint64_t size = file.size();
-  if (size > kMostBytes)
-    return Invalid(path, " has ", size, " bytes, over the limit of ", kMostBytes);
-  return file.ReadAll(size);
+  absl::StatusOr<std::string> source = ReadInput(path, kMostBytes);
+  // A wheel or an sdist, as `pip download` leaves it.
+  if (source.ok() && (source->starts_with("PK\3\4") || source->starts_with("\x1f\x8b")))
+    return Invalid(path, " is an archive; unpack it, and give its folder");
+  return source;
 }
 
 absl::StatusOr<v1::ParseResult> ParseForChunks(Client& client, const std::string& path,

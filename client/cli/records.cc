@@ -1,5 +1,6 @@
 #include "client/cli/records.h"
 
+#include <algorithm>
 #include <limits>
 #include <utility>
 
@@ -12,12 +13,12 @@
 namespace tercet::cli {
 namespace {
 
+constexpr char kRecordShape[] = R"(each line must be an object such as {"id": 1, "text": "..."})";
+
 absl::Status ReadRecord(std::string_view line, bool text_only, std::string_view& id_text,
                         v1::EmbedInput& input) {
-  ASSIGN_OR_RETURN(const JsonDocument document, JsonDocument::Parse(line));
+  ASSIGN_OR_RETURN(const JsonDocument document, ParseRecord(line));
   const Json& object = document.root();
-  if (object.type() != JsonType::kObject)
-    return Invalid(R"(each line must be an object such as {"id": 1, "text": "..."})");
   if (object["id"].present()) id_text = object["id"].text();
   const Json& text = object["text"];
   const Json& ids = object["token_ids"];
@@ -25,11 +26,7 @@ absl::Status ReadRecord(std::string_view line, bool text_only, std::string_view&
   if (text.present() == ids.present())
     return Invalid(R"(the record must have either "text" or "token_ids")");
   if (text.present()) {
-    if (text.type() != JsonType::kString) return Invalid("text must be a string");
-    std::string value = text.String();
-    if (FindInvalidUtf8(value) != std::string::npos)
-      return Invalid("text holds a lone surrogate, which is not a character");
-    input.set_text(std::move(value));
+    ASSIGN_OR_RETURN(*input.mutable_text(), StringAt(object, "text"));
     return absl::OkStatus();
   }
   if (ids.type() != JsonType::kArray) return Invalid("token_ids must be an array of integers");
@@ -47,11 +44,28 @@ absl::Status ReadRecord(std::string_view line, bool text_only, std::string_view&
 
 }  // namespace
 
+absl::StatusOr<JsonDocument> ParseRecord(std::string_view line) {
+  ASSIGN_OR_RETURN(JsonDocument document, JsonDocument::Parse(line));
+  if (document.root().type() != JsonType::kObject) return Invalid(kRecordShape);
+  return document;
+}
+
+absl::StatusOr<std::string> StringAt(const Json& record, const char* key) {
+  if (record[key].present() && record[key].type() != JsonType::kString)
+    return Invalid(key, " must be a string");
+  std::string text = record[key].String();
+  if (FindInvalidUtf8(text) == std::string::npos) return text;
+  return Invalid(key, " holds a lone surrogate, which is not a character");
+}
+
 absl::Status Records::Read(const std::string& path) {
   path_ = path;
-  ASSIGN_OR_RETURN(std::string bytes, ReadInput(path));
-  ASSIGN_OR_RETURN(text_, ToUtf8(std::move(bytes), path));
+  ASSIGN_OR_RETURN(text_, ReadText(path));
   for (const Line& line : SplitLines(text_)) records_.push_back({line});
+  // Source code, say, gets one error rather than one for each line.
+  const auto is_record = [](const Record& record) { return ParseRecord(record.line.text).ok(); };
+  if (records_.size() > 1 && std::ranges::none_of(records_, is_record))
+    return Invalid(path, " is not JSON Lines: ", kRecordShape);
   return records_.empty() ? Invalid(path, " has no records") : absl::OkStatus();
 }
 

@@ -9,10 +9,16 @@
 #include <string_view>
 #include <vector>
 
+#include "base/json.h"
 #include "client/cli/commands.h"
 #include "client/cli/text_file.h"
 
 namespace tercet::cli {
+
+// One line of JSON Lines, which must be an object.
+absl::StatusOr<JsonDocument> ParseRecord(std::string_view line);
+// The string at `key`. Empty if the record has none.
+absl::StatusOr<std::string> StringAt(const Json& record, const char* key);
 
 // One thread may call Next while another calls Settle.
 class Records {

@@ -46,11 +46,6 @@ Question QuestionOf(const std::string& path, const Line& line) {
   return question;
 }
 
-absl::StatusOr<std::string> ReadText(const std::string& path) {
-  ASSIGN_OR_RETURN(std::string bytes, ReadInput(path));
-  return ToUtf8(std::move(bytes), path);
-}
-
 // The item at FILE:LINE, as the file is now. It need not be in the collection.
 absl::StatusOr<RecordItem> Example(const std::string& like, Client& client) {
   const size_t colon = like.rfind(':');

@@ -1,7 +1,11 @@
 #include "client/cli/text_file.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <algorithm>
-#include <cstdint>
+#include <cerrno>
+#include <utility>
 
 #include "base/file.h"
 #include "base/status.h"
@@ -31,8 +35,26 @@ std::string FromUtf16(std::string_view bytes) {
 
 }  // namespace
 
-absl::StatusOr<std::string> ReadInput(const std::string& path) {
-  return ReadFile(path == "-" ? "/dev/stdin" : path);
+absl::Status CheckFileSize(const std::string& path, uint64_t bytes, uint64_t most) {
+  if (bytes <= most) return absl::OkStatus();
+  return Invalid(path, " has ", bytes, " bytes, over the limit of ", most);
+}
+
+absl::StatusOr<std::string> ReadInput(const std::string& path, uint64_t most) {
+  ASSIGN_OR_RETURN(const File file, File::Open(path == "-" ? "/dev/stdin" : path, O_RDONLY));
+  const uint64_t size = file.size();
+  RETURN_IF_ERROR(CheckFileSize(path, size, most));
+  if (size > 0) return file.ReadAll(size);
+  // A pipe has no size, and may have no end.
+  std::string bytes;
+  for (char buffer[1 << 16];;) {
+    const ssize_t count = read(file.descriptor(), buffer, sizeof(buffer));
+    if (count == 0) return bytes;
+    if (count < 0 && errno == EINTR) continue;
+    if (count < 0) return FileError("read", path);
+    if (bytes.size() + count > most) return Invalid(path, " is over the limit of ", most, " bytes");
+    bytes.append(buffer, count);
+  }
 }
 
 absl::StatusOr<std::string> ToUtf8(std::string bytes, const std::string& path) {
@@ -42,6 +64,11 @@ absl::StatusOr<std::string> ToUtf8(std::string bytes, const std::string& path) {
   if (bad == std::string::npos) return bytes;
   return Invalid(path, ":", std::ranges::count(std::string_view(bytes).substr(0, bad), '\n') + 1,
                  ": this is not UTF-8 text; save the file as UTF-8");
+}
+
+absl::StatusOr<std::string> ReadText(const std::string& path) {
+  ASSIGN_OR_RETURN(std::string bytes, ReadInput(path));
+  return ToUtf8(std::move(bytes), path);
 }
 
 std::vector<Line> SplitLines(std::string_view text) {

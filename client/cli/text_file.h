@@ -3,6 +3,7 @@
 #ifndef TERCET_CLIENT_CLI_TEXT_FILE_H_
 #define TERCET_CLIENT_CLI_TEXT_FILE_H_
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,11 +12,19 @@
 
 namespace tercet::cli {
 
-// Reads a file, or standard input for "-".
-absl::StatusOr<std::string> ReadInput(const std::string& path);
+// A text file is held in memory whole.
+inline constexpr uint64_t kMostTextFileBytes = uint64_t{4} << 30;
+
+absl::Status CheckFileSize(const std::string& path, uint64_t bytes, uint64_t most);
+
+// Reads a file or a pipe, or standard input for "-".
+absl::StatusOr<std::string> ReadInput(const std::string& path, uint64_t most = kMostTextFileBytes);
 
 // The text as UTF-8 with no BOM. UTF-16, which PowerShell writes, is known by its BOM.
 absl::StatusOr<std::string> ToUtf8(std::string bytes, const std::string& path);
+
+// ReadInput, and then ToUtf8.
+absl::StatusOr<std::string> ReadText(const std::string& path);
 
 struct Line {
   int number;

@@ -42,6 +42,23 @@ def test_archives_are_joined_by_name(tmp_path, save):
     assert (step["first_mismatch"]["place"], none["first_mismatch"]["actual"]) == ("[]", "[2, 0]")
 
 
+@pytest.mark.parametrize("odd", [np.array(["cat", "dog"]), np.array([1j, 2j]), np.array([1, 2], "M8[s]")])
+def test_an_array_that_is_not_of_numbers_stops_no_other(tmp_path, odd):
+    def outcomes(actual, x, expect):
+        np.savez(tmp_path / "e.npz", odd=odd, x=[1.0])
+        np.savez_compressed(tmp_path / "a.npz", odd=actual, x=[x])
+        lines = compare(tmp_path / "e.npz", tmp_path / "a.npz", expect=expect)
+        return [line.get("verdict") or line["error"] for line in lines if "case" in line]
+
+    assert outcomes(odd, 1.0, 0) == ["same", "same"]
+    assert outcomes(odd, 2.0, 1) == ["same", "differs"]
+    np.save(own_bytes := io.BytesIO(), odd)
+    for other in (odd[::-1], odd[:1], np.frombuffer(own_bytes.getvalue(), "u1")):
+        error, verdict = outcomes(other, 2.0, 2)
+        assert f"""array "odd" is not identical in both files, and the dtype '{odd.dtype.str}' is not""" in error
+        assert verdict == "differs"
+
+
 @pytest.mark.parametrize("orders", ["CC", "FC", "FF"])
 @pytest.mark.parametrize("suffix", [".npy", ".npz"])
 def test_slices_add_up_to_what_numpy_finds(tmp_path, orders, suffix):

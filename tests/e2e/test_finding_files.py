@@ -1,6 +1,7 @@
 import json
 import os
 import pty
+import shutil
 import subprocess
 
 import pytest
@@ -104,3 +105,10 @@ def test_a_terminal_gets_progress(tmp_path):
     shown = os.read(ours, 100_000)
     assert done.stdout == b"Parsed 20 files on cpu (real): no syntax errors.\n"
     assert shown.startswith(b"\rParsed ") and shown.endswith(b"\r\x1b[K")
+
+
+@pytest.mark.parametrize("kind", ["zip", "gztar"])
+def test_a_wheel_or_an_sdist_is_named_as_an_archive(tmp_path, kind):
+    archive = shutil.make_archive(str(tmp_path / "p"), kind, write_files(tmp_path / "p", {"a.py": "x = 1"}))
+    done = run("tercet", "api", archive, "--local")
+    assert done.returncode == 2 and "is an archive; unpack it" in done.stderr

@@ -261,6 +261,7 @@ def test_the_config_file_gives_bounds_and_tolerances(pair, tmp_path):
         ({"r.py": "import nowhere\n" + DOUBLE}, [], "No module named 'nowhere'"),
         ({"r.py": "x = 1"}, [], "has no public function"),
         ({}, ["--function=g"], "no function `g`"),
+        ({"r.py": "\nfrom .m import g"}, ["--function=g"], "line 2 imports it, so give the file that defines it"),
         ({}, ["--python=/nowhere"], "(--python): cannot start it"),
         ({}, ["--port=/nowhere"], "the port: cannot start it"),
         ({}, ["--port=echo oops >&2; exit 1"], "the port answered no case: it exited with code 1: oops"),
@@ -279,6 +280,19 @@ def test_what_cannot_be_done_exits_2_and_names_the_cause(tmp_path, files, flags,
     port = [] if any(flag.startswith("--port") for flag in flags) else ["--port=true"]
     done = run("tercet", "verify", tmp_path / "r.py", "--local", *port, *flags)
     assert done.returncode == 2 and message in done.stderr and "differs" not in done.stdout
+
+
+def test_a_package_is_not_taken_for_a_module(tmp_path):
+    done = run("tercet", "verify", tmp_path, "--local", "--port=true")
+    assert done.returncode == 2 and "is a folder; give the file that defines the functions" in done.stderr
+
+
+def test_a_digit_of_another_script_is_blamed_on_the_pattern_and_not_on_case(tmp_path):
+    source = "import re\ndef f(s: str) -> str:\n    return re.sub(r'(\\d)', r'\\1_', s{}).lower()"
+    (tmp_path / "r.py").write_text(source.format(""))
+    port = python_port(tmp_path, source.format(", flags=re.ASCII"))
+    report = verify(tmp_path / "r.py", port, "--function=f", '--args=["\\u0663"]', expect=1)["f"]
+    assert report["findings"][0]["cause"].startswith("regular expressions")
 
 
 def test_a_module_of_a_package_is_imported_as_such(tmp_path):

@@ -1,6 +1,7 @@
 """The Rust scaffold, natively and as WebAssembly; the worked example; and the planted bugs."""
 
 import re
+import shlex
 import shutil
 
 import pytest
@@ -39,6 +40,19 @@ def test_a_function_that_changes_its_argument_takes_it_by_reference(tmp_path):
     (tmp_path / "r.py").write_text("def f(xs: list[int], ys: list[int]) -> int:\n    return xs.pop() + len(ys)")
     stubs = (scaffold(tmp_path / "r.py", tmp_path) / "src/port.rs").read_text()
     assert "pub fn f(xs: &mut Vec<i64>, ys: Vec<i64>) -> i64 {" in stubs
+
+
+def test_the_commands_that_a_scaffold_prints_verify_just_its_functions(tmp_path):
+    (tmp_path / "r.py").write_text("def f(x: int) -> int: return x\ndef g(x: int) -> int: return x")
+    printed = run("tercet", "verify", tmp_path / "r.py", "--function=f", "--scaffold=rust", "-o", tmp_path, "--local")
+    command = shlex.split(printed.stdout.splitlines()[-1])
+    port = build_native(tmp_path)
+    causes = {name: r["findings"][0]["cause"] for name, r in verify(tmp_path / "r.py", port, expect=1).items()}
+    assert causes["f"] == "its stub is not filled in yet" and causes["g"].startswith("the port lacks this function")
+    stubs = tmp_path / "src/port.rs"
+    stubs.write_text(stubs.read_text().replace("todo!()", "x"))
+    build_native(tmp_path)
+    assert "--local" in command and run(*command).stdout.startswith("f: no difference found")
 
 
 def test_scaffolding_again_keeps_the_users_work(tmp_path):

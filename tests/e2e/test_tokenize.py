@@ -77,3 +77,9 @@ def test_a_static_model_cuts_text_by_the_characters_of_its_median_entry(tmp_path
     texts = [" " * 19 + "a", " " * 20 + "a"]
     assert [reply["truncated"] for reply in embed(texts, "--local", "--model", tmp_path)] == [False, True]
     assert [reply["too_long"] for reply in tokenize(texts, "--local", "--model", tmp_path)] == [False, True]
+
+
+@pytest.mark.parametrize("command", ["embed", "tokenize"])
+def test_source_in_place_of_records_is_one_error(command):
+    done = run("tercet", command, __file__, "--local", "--model=mock:static")
+    assert done.returncode == 2 and done.stderr.count("\n") == 1 and "is not JSON Lines" in done.stderr

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/strings/match.h"
 #include "base/safetensors.h"
 #include "base/status.h"
 
@@ -11,12 +12,18 @@ namespace {
 
 constexpr size_t kMostHeaderBytes = 1 << 14;
 
+constexpr int kUint8 = 6;  // As in tercet.v1.DataType.
+
 absl::StatusOr<StoredArray> ReadOne(std::string name, std::shared_ptr<ByteSource> bytes) {
   ASSIGN_OR_RETURN(const std::string start, bytes->Start(kMostHeaderBytes));
   bytes->Rest();
   if (!IsNpy(start)) return Invalid("it does not begin like a .npy file");
-  ASSIGN_OR_RETURN(NpyHeader layout, ReadNpyHeader(start, bytes->size()));
-  return StoredArray{std::move(name), std::move(layout), std::move(bytes)};
+  absl::StatusOr<NpyHeader> layout = ReadNpyHeader(start, bytes->size());
+  if (layout.ok()) return StoredArray{std::move(name), *std::move(layout), std::move(bytes)};
+  const bool is_pickle = absl::StrContains(start.substr(0, start.find('\n', 12)), "'|O'");
+  if (name.empty() || is_pickle) return layout.status();
+  NpyHeader raw = {kUint8, 1, false, false, {static_cast<int64_t>(bytes->size())}, 0};
+  return StoredArray{std::move(name), std::move(raw), std::move(bytes), layout.status()};
 }
 
 }  // namespace

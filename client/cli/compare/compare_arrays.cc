@@ -116,6 +116,15 @@ class ArrayStream {
     if (!sent.last) return;
     v1::VerifyResult whole = std::move(std::exchange(result_, {}).whole());
     const StoredArray& expected = ArrayOf(0, sent.pair);
+    for (const int side : {0, 1}) {
+      const absl::Status& unreadable = ArrayOf(side, sent.pair).unreadable;
+      const bool identical =
+          whole.verdict() == v1::VERDICT_SAME && !ArrayOf(1 - side, sent.pair).unreadable.ok();
+      if (unreadable.ok() || identical) continue;
+      return comparing_.ledger.AddError(
+          Cat(comparing_.sides[side]->path, ": array ", JsonString(expected.name),
+              " is not identical in both files, and ", unreadable.message()));
+    }
     if (whole.first_mismatch().place() == "shape") {
       whole.mutable_first_mismatch()->set_expected(ListText(expected.layout.shape));
       whole.mutable_first_mismatch()->set_actual(ListText(ArrayOf(1, sent.pair).layout.shape));

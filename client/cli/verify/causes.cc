@@ -45,6 +45,8 @@ constexpr std::string_view kNumberSyntax =
     "number syntax: int() and float() take spaces, a sign, underscores and any script's digits";
 constexpr std::string_view kCodePoints =
     "bytes against code points: Python counts, indexes and classifies strings by code point";
+constexpr std::string_view kPatterns =
+    R"(regular expressions: Python's \d, \w and \s match the characters of every script)";
 constexpr std::string_view kFloatText = "float text: Python writes 1.0, 1e+16, 1e-05, inf and nan";
 constexpr std::string_view kOrdering =
     "ordering: the same values in another order; check any sort's stability, and the order of "
@@ -57,6 +59,9 @@ constexpr std::string_view kIndexing =
     "indexing: Python counts a negative index from the end, and clamps a slice";
 constexpr std::string_view kBrokenReference =
     "the reference itself lacks a name or a module; check --python";
+constexpr std::string_view kAbsent =
+    "the port lacks this function; add it, or name the others with --function";
+constexpr std::string_view kStub = "its stub is not filled in yet";
 constexpr std::string_view kPanic = "the port fails or panics where Python returns";
 constexpr std::string_view kException = "Python raises where the port returns; a check is missing";
 constexpr std::string_view kFloatZero =
@@ -107,14 +112,15 @@ struct Contents {
     for (size_t at = 0; at < text.size();) {
       const char32_t c = NextCodePoint(text, at);
       odd_space = odd_space || IsOddSpace(c);
-      non_ascii = non_ascii || c >= 0x80;
+      if (c >= 0x80) non_ascii += c;
       odd_number = odd_number || c >= 0x80;
     }
   }
 
   std::vector<std::string> leaves;
   bool negative = false, has_float = false, not_finite = false, huge = false;
-  bool odd_number = false, odd_space = false, non_ascii = false;
+  bool odd_number = false, odd_space = false;
+  std::u32string non_ascii;
 };
 
 class Detective {
@@ -139,6 +145,8 @@ class Detective {
     if (raised && says({"importerror", "modulenotfounderror", "nameerror"}))
       return kBrokenReference;
     if (raised) return args_.not_finite && says({"nan", "infinity"}) ? kNotFinite : kException;
+    if (says({"the port has no function"})) return kAbsent;
+    if (says({"not yet implemented"})) return kStub;
     if (says({"char boundary"})) return kCodePoints;
     if (says({"index", "out of bounds", "out of range", "slice"}) && Has({"[]"})) return kIndexing;
     if (says({"overflow", "too large", "too small"}) && !says({"stack"})) return kOverflow;
@@ -212,15 +220,25 @@ class Detective {
                : "";
   }
 
+  // Then neither side has mapped or cut such a character, and they differ in how they class it.
+  bool BothKeepNonAscii() const {
+    return Contents(trial_.expected.text).non_ascii == args_.non_ascii &&
+           Contents(trial_.actual.text).non_ascii == args_.non_ascii;
+  }
+
   std::string_view OfText() const {
     if (args_.odd_space &&
         Has({"split", "rsplit", "strip", "lstrip", "rstrip", "isspace", "splitlines"}))
       return kWhitespace;
-    if (args_.non_ascii && Has({"lower", "upper", "casefold", "title", "capitalize", "swapcase",
-                                "isupper", "islower"}))
+    const bool non_ascii = !args_.non_ascii.empty();
+    if (non_ascii && Has({"sub", "subn", "match", "fullmatch", "search", "findall", "finditer"}) &&
+        BothKeepNonAscii())
+      return kPatterns;
+    if (non_ascii && Has({"lower", "upper", "casefold", "title", "capitalize", "swapcase",
+                          "isupper", "islower"}))
       return kCase;
     if (args_.odd_number && Has({"int", "float"})) return kNumberSyntax;
-    return args_.non_ascii ? kCodePoints : "";
+    return non_ascii ? kCodePoints : "";
   }
 
   std::string_view OfValues() const {

@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <optional>
 
-#include "base/file.h"
 #include "base/number_text.h"
 #include "base/status.h"
 #include "client/cli/text_file.h"
@@ -112,8 +111,7 @@ v1::VerifyOptions Config::OptionsFor(const std::string& function,
 }
 
 absl::StatusOr<Config> ReadConfig(const std::string& path) {
-  ASSIGN_OR_RETURN(std::string bytes, ReadFile(path));
-  ASSIGN_OR_RETURN(const std::string text, ToUtf8(std::move(bytes), path));
+  ASSIGN_OR_RETURN(const std::string text, ReadText(path));
   const toml::parse_result parsed = toml::parse(text);
   if (!parsed)
     return Invalid(path, ":", parsed.error().source().begin.line, ": ",

@@ -20,8 +20,7 @@ absl::StatusOr<Failures> Failures::Read(const std::string& path) {
   Failures failures;
   failures.path_ = path;
   if (std::error_code error; !std::filesystem::exists(path, error)) return failures;
-  ASSIGN_OR_RETURN(std::string bytes, ReadFile(path));
-  ASSIGN_OR_RETURN(const std::string text, ToUtf8(std::move(bytes), path));
+  ASSIGN_OR_RETURN(const std::string text, ReadText(path));
   for (const Line& line : SplitLines(text)) {
     const absl::StatusOr<JsonDocument> document = JsonDocument::Parse(line.text);
     if (!document.ok() || document->root()["args"].type() != JsonType::kArray)

@@ -1,6 +1,7 @@
 #include "client/cli/verify/inquiry.h"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "base/status.h"
@@ -140,9 +141,7 @@ absl::Status Inquiry::Report(const Finding& finding) {
 absl::StatusOr<std::vector<Finding>> Inquiry::TrySaved(const std::vector<std::string>& saved) {
   std::vector<Finding> findings;
   Patience patience(kPortStalls);
-  const auto enough = [&](std::string_view args, const Outcome& outcome) {
-    return patience.Add(args, outcome);
-  };
+  const Side::Enough enough = std::bind_front(&Patience::Add, &patience);
   for (const std::string& args : saved) {
     const absl::Status fits = Propose(args, 0, 0).status();
     if (absl::IsOutOfRange(fits) || patience.exhausted()) continue;
@@ -159,9 +158,7 @@ absl::StatusOr<FunctionReport> Inquiry::Explore(const std::vector<std::string>& 
   CaseStream stream(reference_, function_, client_);
   Tally tally(report_, uses_);
   Patience patience(kPortStalls);
-  const auto enough = [&](std::string_view args, const Outcome& outcome) {
-    return patience.Add(args, outcome);
-  };
+  const Side::Enough enough = std::bind_front(&Patience::Add, &patience);
   const std::string verb = Cat(function_.name(), ":");
   for (Progress progress(verb, "case"); !patience.exhausted();
        progress.Show(report_.cases, stream.total())) {
@@ -172,8 +169,7 @@ absl::StatusOr<FunctionReport> Inquiry::Explore(const std::vector<std::string>& 
   }
   for (const Finding& finding : tally.Disagreements()) RETURN_IF_ERROR(Report(finding));
   for (const Finding& finding : old) RETURN_IF_ERROR(Report(finding));
-  std::ranges::stable_sort(report_.findings, {},
-                           [](const Finding& finding) { return finding.trial.args.size(); });
+  SortSmallestFirst(report_.findings);
   if (!stream.Narrowing().empty()) report_.notes.push_back(stream.Narrowing());
   if (patience.exhausted()) {
     tally.Conclude(patience.StopReason("port"));

@@ -71,7 +71,7 @@ void AddRule(CLI::App& sub, v1::VerifyOptions& options) {
 
 void AddLimits(CLI::App& sub, RunLimits& limits) {
   sub.add_option("-j,--jobs", limits.jobs,
-                 "Processes of each side; by default, one for each core, up to 8")
+                 "How many processes for each side; by default, one for each core, up to 8")
       ->check(CLI::Range(1, 128).description(""));
   sub.add_option("--case-timeout", limits.case_seconds, "Seconds after which a case hangs")
       ->capture_default_str()
@@ -82,31 +82,34 @@ void AddLimits(CLI::App& sub, RunLimits& limits) {
 }
 
 void AddFunctions(CLI::App& sub, std::vector<std::string>& functions) {
-  sub.add_option("--function", functions, "Only these, with commas")
+  sub.add_option("--function", functions, "Only these functions, with commas")
       ->delimiter(',')
       ->allow_extra_args(false)
       ->check(CheckUtf8);
 }
 
 void AddReference(CLI::App& sub, ReferenceOptions& reference) {
-  sub.add_option("reference", reference.path, "The Python file")->required();
+  sub.add_option("reference", reference.path, "The Python file that defines the functions")
+      ->required();
   AddFunctions(sub, reference.functions);
-  sub.add_option("--cases", reference.cases, "For each function")
+  sub.add_option("--cases", reference.cases, "How many cases for each function")
       ->capture_default_str()
       ->check(CLI::Range(int64_t{1}, int64_t{1} << 40).description(""));
-  sub.add_option("--seed", reference.seed, "Selects the cases")->capture_default_str();
+  sub.add_option("--seed", reference.seed, "Another seed gives other cases")->capture_default_str();
   sub.add_option("--int-bits", reference.int_bits,
                  "Integers with no bound stay within so many bits; by default 64")
       ->check(CLI::Range(2, 4096).description(""));
   sub.add_option("--config", reference.config,
                  "Bounds and tolerances; by default NAME.tercet.toml, beside NAME.py");
-  sub.add_option("--python", reference.python, "The interpreter")->capture_default_str();
+  sub.add_option("--python", reference.python, "The interpreter that runs the reference")
+      ->capture_default_str();
 }
 
 // The command line that was given, less what chooses the cases and the outputs.
 std::string Rerun(const CLI::App& sub) {
-  const std::set<std::string> dropped = {"function", "args", "id",    "cases",    "seed",
-                                         "jobs",     "json", "junit", "failures", "no-failures"};
+  const std::set<std::string> dropped = {"function", "args",        "id",       "cases",
+                                         "seed",     "jobs",        "json",     "junit",
+                                         "failures", "no-failures", "scaffold", "output"};
   std::string line = "tercet " + sub.get_name();
   for (const bool positional : {true, false}) {
     for (const CLI::Option* option : sub.get_options()) {
@@ -152,7 +155,7 @@ void AddCompare(CLI::App& app, Arguments& arguments) {
                "A table's row of only delimiters holds missing values, and is no blank row");
   sub.add_flag_callback(
       "--require-gpu", [&] { compare.options.set_require_real_gpu(true); },
-      "Fail unless a real GPU compares the tensors");
+      "Fail unless a real GPU compares the arrays");
 }
 
 void AddVerify(CLI::App& app, Arguments& arguments) {
@@ -167,7 +170,7 @@ void AddVerify(CLI::App& app, Arguments& arguments) {
   CLI::Option* failures =
       sub.add_option("--failures", verify.failures,
                      "Where failures are saved; by default in .tercet, beside the reference");
-  sub.add_flag("--no-failures", verify.no_failures, "Neither try nor save them")
+  sub.add_flag("--no-failures", verify.no_failures, "Neither try nor save failures")
       ->excludes(failures);
   CLI::Option* scaffold =
       sub.add_option("--scaffold", verify.scaffold, "Write a port's adapter and its stubs instead")
@@ -197,7 +200,7 @@ void AddVerifyCommands(CLI::App& app, Arguments& arguments) {
                                 replay, arguments);
   player.add_option("recording", replay.recording, "What tercet record wrote")->required();
   AddFunctions(player, replay.functions);
-  player.add_option("--id", replay.id, "Only this case");
+  player.add_option("--id", replay.id, "Run only the case with this id");
   AddPort(player, replay.port)->required();
   AddLimits(player, replay.limits);
 }

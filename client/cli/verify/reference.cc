@@ -6,9 +6,9 @@
 #include <utility>
 
 #include "absl/strings/str_join.h"
-#include "base/file.h"
 #include "base/json_writer.h"
 #include "base/status.h"
+#include "client/cli/parse_files.h"
 #include "proto/status_json.h"
 
 namespace tercet::cli {
@@ -50,9 +50,16 @@ std::string ToJson(const v1::ReferenceFunction& function) {
 
 absl::StatusOr<Reference> Reference::Open(const ReferenceOptions& options, Client& client) {
   Reference reference = {options};
-  ASSIGN_OR_RETURN(*reference.module.mutable_source(), ReadFile(options.path));
+  std::error_code error;
+  if (std::filesystem::is_directory(options.path, error))
+    return Invalid(
+        options.path,
+        " is a folder; give the file that defines the functions, which `tercet api` shows");
+  // Python reads the file again, so it cannot be standard input.
+  ASSIGN_OR_RETURN(*reference.module.mutable_source(),
+                   ReadSource(options.path == "-" ? "./-" : options.path));
   const std::string beside = std::filesystem::path(options.path).replace_extension(".tercet.toml");
-  if (std::error_code error; !options.config.empty() || std::filesystem::exists(beside, error)) {
+  if (!options.config.empty() || std::filesystem::exists(beside, error)) {
     ASSIGN_OR_RETURN(reference.config,
                      ReadConfig(options.config.empty() ? beside : options.config));
   }
@@ -73,7 +80,8 @@ absl::StatusOr<Reference> Reference::Open(const ReferenceOptions& options, Clien
   }
   if (reference.functions.empty())
     return Invalid(options.path,
-                   " has no public function at its top level; name a private one with --function");
+                   " has no public function at its top level; give the file that defines those it "
+                   "imports, or name a private one with --function");
   return reference;
 }
 

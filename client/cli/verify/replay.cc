@@ -1,6 +1,7 @@
 // tercet replay
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <utility>
 
@@ -35,8 +36,7 @@ absl::StatusOr<Trial> ReadTrial(const Json& line, int number) {
 
 // In the order of their first cases.
 absl::StatusOr<std::vector<Recorded>> ReadRecording(const ReplayCommand& command) {
-  ASSIGN_OR_RETURN(std::string bytes, ReadInput(command.recording));
-  ASSIGN_OR_RETURN(const std::string text, ToUtf8(std::move(bytes), command.recording));
+  ASSIGN_OR_RETURN(const std::string text, ReadText(command.recording));
   std::vector<Recorded> all;
   std::map<std::string, size_t> places;
   for (const Line& line : SplitLines(text)) {
@@ -74,10 +74,8 @@ absl::StatusOr<ExitCode> Run(const ReplayCommand& command, Client& client, bool 
   Summary summary(command.port, port, json);
   for (auto& [report, uses, trials] : all) {
     Patience patience(kPortStalls);
-    const auto enough = [&](std::string_view args, const Outcome& outcome) {
-      return patience.Add(args, outcome);
-    };
-    RETURN_IF_ERROR(port.Judge(report.name, command.port.rule, trials, enough));
+    RETURN_IF_ERROR(port.Judge(report.name, command.port.rule, trials,
+                               std::bind_front(&Patience::Add, &patience)));
     Tally tally(report, uses);
     tally.Add(std::move(trials));
     report.findings = tally.Disagreements();

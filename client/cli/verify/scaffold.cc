@@ -44,7 +44,7 @@ struct ScaffoldFile {
 }  // namespace
 
 absl::StatusOr<ExitCode> WriteRustScaffold(const Reference& reference, const std::string& folder,
-                                           bool json) {
+                                           const std::string& rerun, bool json) {
   std::vector<const v1::ReferenceFunction*> driven;
   for (const v1::ReferenceFunction& function : reference.functions) {
     function.skip_reason().empty()
@@ -84,8 +84,8 @@ absl::StatusOr<ExitCode> WriteRustScaffold(const Reference& reference, const std
   if (json) return kAllWell;
   Print(Cat("Fill in ", (root / "src/port.rs").string(), ", and then:"));
   Print(Cat("  cargo build --release --manifest-path ", ShellWord((root / "Cargo.toml").string())));
-  Print(Cat("  tercet verify ", ShellWord(reference.options.path), " --port ",
-            ShellWord(ShellWord((root / "target/release/port").string()))));
+  Print(
+      Cat("  ", rerun, " --port ", ShellWord(ShellWord((root / "target/release/port").string()))));
   return kAllWell;
 }
 

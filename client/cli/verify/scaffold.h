@@ -10,9 +10,10 @@
 
 namespace tercet::cli {
 
-// The files that a user edits are left as they are, if they exist.
+// The files that a user edits are left as they are, if they exist. `rerun` is the command line
+// that verifies the same functions, less --port.
 absl::StatusOr<ExitCode> WriteRustScaffold(const Reference& reference, const std::string& folder,
-                                           bool json);
+                                           const std::string& rerun, bool json);
 
 }  // namespace tercet::cli
 

@@ -109,7 +109,10 @@ class Side::Batch {
     std::erase_if(suspects, [](const Request& request) { return request.outcome->has_value(); });
     if (fault.kind == Outcome::kHang && side_.program_.start_seconds < 0)
       RETURN_IF_ERROR(side_.Probe(worker).status());
-    if (certain) return Blame(suspects[0], std::move(fault));
+    if (certain) {
+      Blame(suspects[0], std::move(fault));
+      return absl::OkStatus();
+    }
     const Request* culprit = suspects.data();
     for (const Request& suspect : suspects) {
       const bool fresh = worker.fresh();
@@ -119,7 +122,10 @@ class Side::Batch {
         fault = *again;
         ASSIGN_OR_RETURN(again, worker.Exchange(function_, {&suspect, 1}, cancelled_));
       }
-      if (again) return Blame(suspect, *std::move(again));
+      if (again) {
+        Blame(suspect, *std::move(again));
+        return absl::OkStatus();
+      }
       culprit = &suspect;
       break;
     }
@@ -129,11 +135,10 @@ class Side::Batch {
     return absl::OkStatus();
   }
 
-  absl::Status Blame(const Request& request, Outcome fault) {
+  void Blame(const Request& request, Outcome fault) {
     const std::lock_guard lock(side_.mutex_);
     if (!cancelled_)
       *request.outcome = side_.faults_[KeyOf(request.id - first_id_)] = std::move(fault);
-    return absl::OkStatus();
   }
 
   // Output before a reply may also be the last case's, or a banner. Between two replies to one

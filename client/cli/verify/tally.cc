@@ -9,6 +9,11 @@
 
 namespace tercet::cli {
 
+void SortSmallestFirst(std::vector<Finding>& findings) {
+  std::ranges::stable_sort(findings, {},
+                           [](const Finding& finding) { return finding.trial.args.size(); });
+}
+
 void Tally::Add(std::vector<Trial> trials) {
   for (Trial& trial : trials) {
     ++report_.cases;
@@ -35,8 +40,7 @@ std::vector<Finding> Tally::Disagreements() const {
   std::vector<Finding> findings;
   findings.reserve(smallest_.size());
   for (const auto& [sort, trial] : smallest_) findings.push_back({trial, std::string(sort.second)});
-  std::ranges::stable_sort(findings, {},
-                           [](const Finding& finding) { return finding.trial.args.size(); });
+  SortSmallestFirst(findings);
   return findings;
 }
 

@@ -15,6 +15,8 @@
 
 namespace tercet::cli {
 
+void SortSmallestFirst(std::vector<Finding>& findings);
+
 class Tally {
  public:
   Tally(FunctionReport& report, Uses uses) : report_(report), uses_(std::move(uses)) {}

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <utility>
 
+#include "absl/strings/str_join.h"
 #include "base/status.h"
 #include "client/cli/output.h"
 #include "client/cli/verify/commands.h"
@@ -20,6 +21,14 @@ std::string FailuresPath(const VerifyCommand& command) {
   const std::filesystem::path reference = command.reference.path;
   return reference.parent_path() / ".tercet" /
          reference.filename().replace_extension(".failures.jsonl");
+}
+
+// A scaffold has only the functions that were named, so the command that follows it names them too.
+std::string VerifyLine(const VerifyCommand& command) {
+  const std::vector<std::string>& functions = command.reference.functions;
+  return Cat(
+      command.port.rerun,
+      functions.empty() ? "" : Cat(" --function ", ShellWord(absl::StrJoin(functions, ","))));
 }
 
 std::string ReplayLine(const VerifyCommand& command, const std::string& function,
@@ -40,7 +49,8 @@ absl::StatusOr<ExitCode> Run(const VerifyCommand& command, Client& client, bool 
   if (command.args && command.reference.functions.size() != 1)
     return Invalid("--args needs just one --function");
   ASSIGN_OR_RETURN(Reference reference, Reference::Open(command.reference, client));
-  if (!command.scaffold.empty()) return WriteRustScaffold(reference, command.output, json);
+  if (!command.scaffold.empty())
+    return WriteRustScaffold(reference, command.output, VerifyLine(command), json);
   const bool remembers = !command.no_failures && !command.args;
   ASSIGN_OR_RETURN(Failures failures,
                    remembers ? Failures::Read(FailuresPath(command)) : Failures());
