@@ -1,12 +1,11 @@
 #include "client/cli/verify/side.h"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <csignal>
 #include <thread>
 #include <utility>
 
+#include "base/cgroup.h"
 #include "base/json_writer.h"
 #include "base/status.h"
 
@@ -15,11 +14,7 @@ namespace {
 
 // The cases that one process gets at a time. It is fixed, so that --jobs changes nothing.
 constexpr size_t kChunk = 128;
-
-int DefaultJobs() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? std::min(CPU_COUNT(&cores), 8) : 1;
-}
+constexpr int kMostDefaultJobs = 8;
 
 // Writing to a process that has ended must be an error, and not our own end.
 template <typename Work>
@@ -194,7 +189,8 @@ class Side::Batch {
 Side::Side(std::vector<std::string> words, std::string greeting, bool is_reference,
            RunLimits limits)
     : program_{std::move(words), std::move(greeting), is_reference, limits} {
-  for (int i = limits.jobs > 0 ? limits.jobs : DefaultJobs(); i > 0; --i)
+  for (int i = limits.jobs > 0 ? limits.jobs : std::min(UsableCores(), kMostDefaultJobs); i > 0;
+       --i)
     workers_.emplace_back(program_);
 }
 
