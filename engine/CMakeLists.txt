@@ -22,7 +22,7 @@ add_library(tercet_engine STATIC
   python/literals.cc python/messages.cc python/notebook.cc python/parse_job.cc python/parsed_file.cc
   python/parser.cc python/python2.cc python/recovery.cc python/schema.cc python/source.cc
   python/syntax.cc python/tree.cc python/unicode.cc python/versions.cc
-  scheduler/cpu_count.cc scheduler/probe.cc scheduler/scheduler.cc scheduler/steps.cc scheduler/workspace.cc
+  scheduler/forecast.cc scheduler/memory_budget.cc scheduler/probe.cc scheduler/scheduler.cc scheduler/steps.cc scheduler/workspace.cc
   tokenizer/added_tokens.cc tokenizer/bpe.cc tokenizer/character_map.cc tokenizer/characters.cc
   tokenizer/normal_forms.cc tokenizer/normalizer.cc tokenizer/pre_tokenizer.cc tokenizer/read_tokenizer.cc
   tokenizer/split.cc tokenizer/split_ascii.cc tokenizer/tokenizer.cc tokenizer/trie.cc tokenizer/unigram.cc

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <utility>
 
+#include "base/cgroup.h"
 #include "base/status.h"
 #include "engine/models/load_model.h"
-#include "engine/scheduler/cpu_count.h"
 #include "kernels/backends.h"
 #include "kernels/check/op_checks.h"
 #include "kernels/cpu/cpu_device.h"
@@ -39,7 +39,11 @@ absl::StatusOr<std::unique_ptr<Engine>> Engine::Create(EngineOptions options) {
 }
 
 Engine::Engine(EngineOptions options)
-    : options_(std::move(options)), sensors_(options_.system_root), parse_(options_.parse) {}
+    : options_(std::move(options)),
+      memory_(options_.in_flight_bytes > 0 ? options_.in_flight_bytes
+                                           : UsableMemory(options_.system_root) / 3),
+      sensors_(options_.system_root),
+      parse_(options_.parse) {}
 
 absl::Status Engine::Start() {
   const bool gpu_required =
@@ -83,11 +87,14 @@ absl::Status Engine::Start() {
   const bool only_cpu = std::ssize(workspaces) == pools_[0].workers;
   scheduler_ = std::make_unique<Scheduler>(std::move(scheduling), std::move(workspaces));
   workers_.reset(new Workers{*scheduler_,
-                             Admission(options_.scheduler.max_queue_bytes),
+                             Admission(options_.scheduler.max_queue_bytes, memory_),
                              {*scheduler_, models_, options_.on_embedded}});
   ASSIGN_OR_RETURN(std::unique_ptr<Workspace> disk, Workspace::Create(*pools_[0].device));
   collections_ =
       std::make_unique<Collections>(*workers_, options_.store, only_cpu, std::move(disk));
+  collections_->set_max_bytes(options_.collection_bytes > 0
+                                  ? options_.collection_bytes
+                                  : UsableMemory(options_.system_root) / 2);
   return options_.opens_store ? collections_->catalog().List().status() : absl::OkStatus();
 }
 
@@ -198,7 +205,9 @@ EngineStatus Engine::Status() const {
                          .fallback = retired.ok() ? fallback_ : retired,
                          .queues = scheduler_->Queues(),
                          .parse = parse_.Status(),
-                         .collections = collections_->catalog().usage()};
+                         .collections = collections_->catalog().usage(),
+                         .in_flight_bytes = memory_.held(),
+                         .in_flight_limit = memory_.limit()};
   std::vector<const DeviceInfo*> computing;  // Those that run device work.
   for (const Pool& pool : pools_) {
     if (status.devices.emplace_back(StatusOf(pool, retired)).error.ok())

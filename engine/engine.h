@@ -14,6 +14,7 @@
 #include "engine/execution.h"
 #include "engine/models/embed_job.h"
 #include "engine/python/parse_job.h"
+#include "engine/scheduler/memory_budget.h"
 #include "engine/scheduler/scheduler.h"
 #include "engine/sensors.h"
 #include "engine/verify/verify_job.h"
@@ -40,6 +41,8 @@ struct EngineOptions {
   std::string store;               // A SQLite file, or PostgreSQL's URL.
   bool opens_store = false;        // At the start, if it exists, and not on first use.
   Embedder::Observer on_embedded;  // For other jobs' texts.
+  size_t in_flight_bytes = 0;      // 0 for a third of the usable memory.
+  size_t collection_bytes = 0;     // 0 for half of it.
   ParseSettings parse;
   Scheduler::Options scheduler;
 };
@@ -81,6 +84,8 @@ struct EngineStatus {
   std::vector<Scheduler::QueueStatus> queues;
   ParseStatus parse;
   Usage collections;  // Those in memory.
+  size_t in_flight_bytes = 0;
+  size_t in_flight_limit = 0;
 };
 
 // Thread-safe. No method but Create and the destructor waits for work.
@@ -96,6 +101,8 @@ class Engine {
   // For the functions of engine/collections/. Their calls must end before the engine does.
   Workers& workers() { return *workers_; }
   Collections& collections() { return *collections_; }
+
+  MemoryBudget& memory() { return memory_; }
 
   EngineStatus Status() const;
   bool HasRetiredGpus() const { return retired_at_start_ || !scheduler_->retired().ok(); }
@@ -120,6 +127,7 @@ class Engine {
   DType gpu_type() const { return options_.gpu_type.value_or(DType::kFloat16); }
 
   const EngineOptions options_;
+  MemoryBudget memory_;
   mutable Sensors sensors_;
   std::vector<Pool> pools_;  // The CPU's comes first.
   int runtime_version_ = 0;

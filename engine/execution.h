@@ -43,6 +43,8 @@ struct CallOptions {
   bool require_real_gpu = false;  // Device work that would run anywhere else fails the call.
   Priority priority = Priority::kUnspecified;
   const void* stream = nullptr;  // Calls with the same one share their turns, oldest first.
+  // If set, it gains the call's share of each batch's time, in seconds of the batch's whole pool.
+  std::atomic<double>* busy_seconds = nullptr;
 };
 
 // What came of one item. An item that fails does not fail its call.

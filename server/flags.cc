@@ -84,13 +84,31 @@ std::vector<std::string> FlagsFromEnvironment(const CLI::App& app) {
   return flags;
 }
 
+void SettleAccess(Flags& flags) {
+  AccessOptions& access = flags.access;
+  if (flags.owner_socket >= 0) {
+    // Only its owner can reach a private server, which may have inherited another's settings.
+    if (flags.local_socket < 0 && !flags.listen.starts_with("unix:"))
+      throw CLI::ValidationError("--listen", "a private server listens only on unix:PATH");
+    access = {};
+    return;
+  }
+  access.api_keys = GetEnv("TERCET_API_KEYS");
+  if (access.tls_cert.empty() != access.tls_key.empty())
+    throw CLI::ValidationError("--tls-cert and --tls-key", "each needs the other");
+  if (access.tls_cert.empty() && (flags.metrics_tls || !access.tls_client_ca.empty())) {
+    throw CLI::ValidationError(flags.metrics_tls ? "--metrics-tls" : "--tls-client-ca",
+                               "it needs --tls-cert and --tls-key");
+  }
+}
+
 }  // namespace
 
 std::optional<int> ParseFlags(int argc, char** argv, Flags& flags) {
   CLI::App app("Tercet's server: it parses Python, embeds code, and verifies ports.", "tercetd");
   app.footer(
       "Each flag is also read from TERCET_<NAME>, such as TERCET_METRICS_LISTEN. TERCET_MODEL "
-      "takes a list with commas.");
+      "takes a list with commas. TERCET_API_KEYS gives keys, with commas, and has no flag.");
   app.option_defaults()->always_capture_default();
   app.set_version_flag("--version", "tercetd " TERCET_VERSION);
   EngineOptions& engine = flags.engine;
@@ -101,6 +119,18 @@ std::optional<int> ParseFlags(int argc, char** argv, Flags& flags) {
                  "Address for /metrics, /healthz, /readyz and /status, or off");
   app.add_option("--http-listen", flags.http_listen,
                  "Address for OpenAI's /v1/embeddings and /v1/models, or off");
+  AccessOptions& access = flags.access;
+  app.add_option("--tls-cert", access.tls_cert, "The server's certificate and its chain, as PEM")
+      ->type_name("FILE");
+  app.add_option("--tls-key", access.tls_key, "The certificate's private key, as PEM")
+      ->type_name("FILE");
+  app.add_option("--tls-client-ca", access.tls_client_ca,
+                 "Admit only clients with a certificate from one of these authorities")
+      ->type_name("FILE");
+  app.add_flag("--metrics-tls", flags.metrics_tls, "Serve --metrics-listen over TLS too");
+  app.add_option("--api-keys-file", access.api_keys_file,
+                 "Admit only calls with one of these bearer keys, one a line")
+      ->type_name("FILE");
   AddChoice(app, "--http-overflow", {"truncate", "refuse", "windows"}, flags.http_overflow,
             "What /v1/embeddings does with input past the model's length", 1);
   AddChoice(app, "--device", {"auto", "cpu", "cuda", "cuda-sim"}, engine.device,
@@ -129,6 +159,14 @@ std::optional<int> ParseFlags(int argc, char** argv, Flags& flags) {
            "Largest item joined from a stream's fragments");
   AddBytes(app, "--max-queue-bytes", engine.scheduler.max_queue_bytes, 1024, size_t{1} << 40,
            "Input that each job may hold before it refuses calls");
+  AddBytes(app, "--max-in-flight-bytes", engine.in_flight_bytes, 0, size_t{1} << 50,
+           "Memory for all requests and unread replies; 0 for a third of what is usable");
+  AddBytes(app, "--max-collection-bytes", engine.collection_bytes, 0, size_t{1} << 50,
+           "Memory for all collections; 0 for half of what is usable");
+  app.add_option("--max-open-calls", flags.limits.open_calls, "Most calls and streams at a time")
+      ->check(CLI::Range(1, 1 << 20).description(""));
+  AddSeconds(app, "--stall-seconds", flags.limits.stall,
+             "When others need its room, a call whose client is silent this long is cancelled");
   AddChoice(app, "--parse-device", {"auto", "cpu", "gpu"}, engine.parse.device,
             "Where to parse; auto takes the GPU when enough source is waiting");
   AddBytes(app, "--parse-crossover-bytes", engine.parse.crossover_bytes, 0, size_t{1} << 40,
@@ -176,6 +214,8 @@ std::optional<int> ParseFlags(int argc, char** argv, Flags& flags) {
     }
     if (engine.store.find("://") != std::string::npos && !IsPostgresUrl(engine.store))
       throw CLI::ValidationError("--store", "it must be a file's path, or a postgresql:// URL");
+    if (flags.local_socket >= 0) flags.owner_socket = flags.local_socket;
+    SettleAccess(flags);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
   }
@@ -191,7 +231,6 @@ std::optional<int> ParseFlags(int argc, char** argv, Flags& flags) {
   std::set<std::string> seen = {"none"};
   std::erase_if(engine.models, [&](const std::string& spec) { return !seen.insert(spec).second; });
   engine.hub = HubOptions::FromEnvironment();
-  if (flags.local_socket >= 0) flags.owner_socket = flags.local_socket;
   engine.load_on_first_use = flags.owner_socket >= 0;
   engine.opens_store = !engine.store.empty() && !engine.load_on_first_use && flags.doctor.empty();
   if (engine.store.empty()) engine.store = DefaultStore();

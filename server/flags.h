@@ -8,6 +8,7 @@
 #include <string>
 
 #include "engine/engine.h"
+#include "server/access/access.h"
 #include "server/log.h"
 
 namespace tercet {
@@ -16,6 +17,9 @@ struct Limits {
   size_t message_bytes = size_t{64} << 20;
   size_t item_bytes = size_t{1} << 30;    // Of an item joined from a stream's fragments.
   size_t window_bytes = size_t{8} << 20;  // What one stream may have unanswered.
+  size_t open_calls = 10'000;
+  Clock::duration stall =
+      std::chrono::seconds(10);  // How long a client may hold room that others need.
 };
 
 struct Flags {
@@ -32,6 +36,8 @@ struct Flags {
   int drain_seconds = 25;
   int drain_delay_seconds = 0;
   int max_connection_age_seconds = 0;
+  AccessOptions access;
+  bool metrics_tls = false;
   Limits limits;
   EngineOptions engine;
 };

@@ -22,6 +22,7 @@
 #include "server/http/openai_server.h"
 #include "server/log.h"
 #include "server/metrics/metrics.h"
+#include "server/periodic.h"
 #include "server/pull.h"
 #include "server/rpc/rpc_server.h"
 #include "server/rpc/services.h"
@@ -87,8 +88,9 @@ void LogEngine(const EngineStatus& status) {
   }
 }
 
-void PrintWelcome(const std::string& address) {
-  const std::string option = address == Flags().listen ? "" : " --server " + address;
+void PrintWelcome(const std::string& address, bool tls) {
+  const std::string option =
+      Cat(address == Flags().listen ? "" : " --server " + address, tls ? " --tls" : "");
   std::printf("Tercet is serving on %s. In another terminal, try:\n  %s/tercet status%s\n",
               address.c_str(), ProgramFolder().c_str(), option.c_str());
   std::fflush(stdout);
@@ -98,6 +100,8 @@ absl::Status Serve(Flags flags) {
   const bool local = flags.owner_socket >= 0;
   if (local) ExitWithOwner(flags.owner_socket);
   sem_init(&stop_requested, 0, 0);
+  ASSIGN_OR_RETURN(const std::unique_ptr<Access> access, Access::Open(flags.access));
+  const std::jthread reloader = Every(std::chrono::seconds(1), [&] { access->Reload(); });
   Metrics metrics;
   std::atomic<const char*> why_not_ready = "starting";
   std::atomic<bool> gpu_lost = false;  // And it was required.
@@ -113,7 +117,8 @@ absl::Status Serve(Flags flags) {
             [&] { return started != nullptr ? std::optional(StatusJson(*started)) : std::nullopt; },
         .why_not_ready = [&] { return gpu_lost ? "the GPU has failed" : why_not_ready.load(); },
     };
-    ASSIGN_OR_RETURN(admin, StartAdminServer(flags.metrics_listen, routes));
+    ASSIGN_OR_RETURN(admin, StartAdminServer(flags, *access, routes));
+    access->WarnIfExposed("--metrics-listen", admin->address(), flags.metrics_tls);
   }
 
   flags.engine.scheduler.on_batch = [&](std::string_view operation, const Execution& at) {
@@ -131,10 +136,13 @@ absl::Status Serve(Flags flags) {
   LogEngine(engine->Status());
 
   CatchStopSignals();
-  ASSIGN_OR_RETURN(const std::unique_ptr<RpcServer> rpc, RpcServer::Start(flags, *engine, metrics));
+  ASSIGN_OR_RETURN(const std::unique_ptr<RpcServer> rpc,
+                   RpcServer::Start(flags, *engine, metrics, *access));
+  if (!local) access->WarnIfExposed("--listen", rpc->address(), access->has_tls());
   std::unique_ptr<HttpListener> http;
   if (!local && flags.http_listen != "off") {
     ASSIGN_OR_RETURN(http, StartOpenAiServer(flags, rpc->backend()));
+    access->WarnIfExposed("--http-listen", http->address(), access->has_tls());
   }
   why_not_ready = "";
   Log(LogLevel::kInfo, "serving",
@@ -143,7 +151,7 @@ absl::Status Serve(Flags flags) {
           .Add("listen", rpc->address())
           .Add("metrics_listen", admin ? admin->address() : "off")
           .Add("http_listen", http ? http->address() : "off"));
-  if (!local) PrintWelcome(rpc->address());
+  if (!local) PrintWelcome(rpc->address(), access->has_tls());
 
   while (sem_wait(&stop_requested) != 0) continue;
   why_not_ready = "draining";

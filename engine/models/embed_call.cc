@@ -48,9 +48,11 @@ absl::StatusOr<std::string> PromptChoice::In(const ModelInfo& model) const {
 }
 
 bool EmbedRequest::IsQuery() const {
-  const auto* text = inputs.size() == 1 ? std::get_if<std::string>(inputs.data()) : nullptr;
+  if (inputs.size() != 1) return false;
+  if (const auto* ids = std::get_if<std::vector<int32_t>>(inputs.data())) return ids->size() <= 64;
+  const auto* text = std::get_if<std::string>(inputs.data());
   if (text == nullptr) return false;
-  return prompt.name == "query" || (text->size() <= 256 && text->find('\n') == std::string::npos);
+  return prompt.name == "query" || text->size() <= 256;
 }
 
 EmbedCall::EmbedCall(EmbedRequest request, CallOptions options, Done<Embedding> done)

@@ -72,8 +72,11 @@ class Pass {
     for (size_t i = 0; i < weights.layers.size(); ++i, input = normed_) {
       Attend(weights.layers[i], config_.layers[i], input);
       if (i + 1 == weights.layers.size() && PoolsOneToken()) KeepOnlyPooledRows();
-      for (size_t row = 0; row < rows_; row += layout_.chunk)
+      for (size_t row = 0; row < rows_; row += layout_.chunk) {
+        workspace_.Yield();
         FinishLayer(weights.layers[i], row, static_cast<int>(std::min(layout_.chunk, rows_ - row)));
+      }
+      workspace_.Yield();
     }
     return PoolAndProject();
   }

@@ -16,6 +16,8 @@ using python::ParsedFile;
 
 constexpr uint64_t kCpuBudget = 512 << 10;  // About a millisecond of work.
 constexpr uint64_t kGpuBudget = 8 << 20;    // All that one stream keeps in flight.
+constexpr uint64_t kInlineCost = 4 << 10;   // Some 20 microseconds.
+constexpr uint64_t kInteractiveCost = 128 << 10;
 
 constexpr const char* kHandoffReasons[] = {
     "the file has a syntax error, which only the CPU recovers from",
@@ -75,7 +77,11 @@ ParseCall& CallOf(const Item& item) { return static_cast<ParseCall&>(*item.call)
 
 class CpuLane : public Lane {
  public:
-  explicit CpuLane(const python::Limits& limits) : Lane({.operation = "parse"}), limits_(limits) {}
+  explicit CpuLane(const python::Limits& limits)
+      : Lane({.operation = "parse",
+              .inline_cost = kInlineCost,
+              .interactive_cost = kInteractiveCost}),
+        limits_(limits) {}
 
   uint64_t Budget(const DeviceInfo& /*device*/) const override { return kCpuBudget; }
 

@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "base/status.h"
+#include "engine/scheduler/memory_budget.h"
 #include "engine/scheduler/scheduler.h"
 
 namespace tercet {
@@ -19,15 +20,17 @@ class Admission {
   // Holds a request's place.
   using Ticket = std::shared_ptr<void>;
 
-  explicit Admission(size_t limit) : limit_(limit) {}
+  Admission(size_t limit, MemoryBudget& memory) : limit_(limit), memory_(memory) {}
 
   // `job` is a literal.
   absl::StatusOr<Ticket> Admit(std::string_view job, size_t bytes) {
     bytes += 1024;
     const std::lock_guard lock(mutex_);
     RETURN_IF_ERROR(CheckQueueRoom(job, held_[job], bytes, limit_));
+    const auto lease = std::make_shared<MemoryLease>(memory_);
+    RETURN_IF_ERROR(lease->Resize(bytes));
     held_[job] += bytes;
-    return Ticket(nullptr, [this, job, bytes](void* /*nothing*/) {
+    return Ticket(nullptr, [this, job, bytes, lease](void* /*nothing*/) {
       const std::lock_guard later(mutex_);
       held_[job] -= bytes;
     });
@@ -35,6 +38,7 @@ class Admission {
 
  private:
   const size_t limit_;
+  MemoryBudget& memory_;
   std::mutex mutex_;
   std::map<std::string_view, size_t> held_;
 };

@@ -32,8 +32,8 @@ class Call {
  private:
   friend class Scheduler;
 
-  const CallOptions options_;
-  const Clock::time_point arrival_ = Clock::now();
+  CallOptions options_;
+  Clock::time_point arrival_;
   std::vector<Execution> executions_;
   // The rest is guarded by the scheduler's mutex.
   absl::Status status_;
@@ -79,6 +79,11 @@ class Lane {
     bool on_device = false;      // Otherwise it always runs on the CPU pool.
     bool mock = false;
     bool follows_up = false;  // Its items keep the Execution of the lane that did the real work.
+    // A call of one item that costs no more runs in the thread that submits it, since waking a
+    // worker would take longer. The lane must not use its workspace, nor pass an item on.
+    uint64_t inline_cost = 0;
+    // A call that costs no more in all is interactive, unless it says otherwise.
+    uint64_t interactive_cost = 0;
   };
 
   explicit Lane(Traits traits) : traits_(traits) {}

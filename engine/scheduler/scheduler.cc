@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <new>
+#include <numeric>
 #include <utility>
 
 #include "base/status.h"
@@ -13,6 +14,8 @@ namespace {
 
 // After this many interactive batches, bulk work gets one, so that it never starves.
 constexpr int kMostPassedOver = 8;
+// A query takes two batches, and the batch that yields must get on too.
+constexpr int kMostBatchesInAYield = 4;
 // An op has too few parts for more.
 constexpr int kMostHelpers = 11;
 
@@ -34,6 +37,13 @@ absl::Status ReasonToDrop(const CallOptions& options, const Lane& lane, const De
   return absl::OkStatus();
 }
 
+bool IsSmall(const std::vector<Item>& items) {
+  uint64_t cost = 0;
+  return std::ranges::all_of(items, [&](const Item& item) {
+    return (cost += item.cost) <= item.lane->traits().interactive_cost;
+  });
+}
+
 }  // namespace
 
 absl::Status CheckQueueRoom(std::string_view job, size_t held, size_t bytes, size_t limit) {
@@ -46,9 +56,17 @@ absl::Status CheckQueueRoom(std::string_view job, size_t held, size_t bytes, siz
 
 Scheduler::Scheduler(Options options, std::vector<std::unique_ptr<Workspace>> workspaces)
     : options_(std::move(options)), workspaces_(std::move(workspaces)) {
+  const auto on_cpu = [](const auto& one) { return one->device().info().shares_host_memory; };
+  const auto cpus = static_cast<int>(std::ranges::count_if(workspaces_, on_cpu));
+  const int gpus = static_cast<int>(workspaces_.size()) - cpus;
+  has_gpu_ = gpus > 0;
+  workers_.reserve(workspaces_.size());
   for (const auto& workspace : workspaces_) {
-    has_gpu_ = has_gpu_ || !workspace->device().info().shares_host_memory;
-    workers_.push_back({*workspace, Clock::now() + options_.probe_interval});
+    Worker& worker = workers_.emplace_back(Worker{
+        *workspace, Clock::now() + options_.probe_interval, on_cpu(workspace) ? cpus : gpus});
+    if (!on_cpu(workspace)) continue;
+    worker.spare = Workspace::Create(workspace->device()).value_or(nullptr);
+    if (worker.spare != nullptr) workspace->set_on_yield([this, &worker] { Yield(worker); });
   }
   for (Worker& worker : workers_) threads_.emplace_back([this, &worker] { Work(worker); });
 }
@@ -66,6 +84,11 @@ void Scheduler::Submit(std::string_view job, std::unique_ptr<Call> call, size_t 
                        std::vector<Item> items) {
   if (items.empty()) return call->Complete(absl::OkStatus(), {});
   call->executions_.resize(items.size());
+  call->arrival_ = options_.now();
+  if (items.size() == 1 && items[0].cost <= items[0].lane->traits().inline_cost)
+    return RunInline(*call, items[0]);
+  if (call->options_.priority == Priority::kUnspecified && IsSmall(items))
+    call->options_.priority = Priority::kInteractive;
   bytes += items.size() * (sizeof(Item) + sizeof(Execution));
   std::unique_lock lock(mutex_);
   size_t& held = bytes_by_job_.try_emplace(std::string(job)).first->second;
@@ -85,6 +108,15 @@ void Scheduler::Submit(std::string_view job, std::unique_ptr<Call> call, size_t 
   ++changes_;
   lock.unlock();
   changed_.notify_all();
+}
+
+void Scheduler::RunInline(Call& call, Item item) {
+  Workspace& cpu = *workspaces_.front();
+  item.call = &call;
+  Batch batch = {item.lane, {item}};
+  absl::Status status = ReasonToDrop(call.options_, *item.lane, cpu.device().info(), call.arrival_);
+  if (status.ok()) status = RunBatch(batch, cpu);
+  call.Complete(status, call.executions_);
 }
 
 std::vector<Scheduler::QueueStatus> Scheduler::Queues() const {
@@ -129,6 +161,7 @@ void Scheduler::Enqueue(const Item& item) {
   waiting.emplace_back(item).again = false;
   queue->cost += item.cost;
   ++queue->items;
+  if (interactive) ++interactive_items_;
 }
 
 bool Scheduler::Serves(const DeviceInfo& device, const Queue& queue) const {
@@ -136,25 +169,27 @@ bool Scheduler::Serves(const DeviceInfo& device, const Queue& queue) const {
   return for_gpu != device.shares_host_memory;
 }
 
+std::list<Scheduler::Queue>::iterator Scheduler::FirstQueue(const Worker& worker,
+                                                            bool interactive) {
+  return std::ranges::find_if(queues_, [&](const Queue& q) {
+    return q.items > 0 && q.interactive == interactive &&
+           Serves(worker.workspace.device().info(), q);
+  });
+}
+
 std::list<Scheduler::Queue>::iterator Scheduler::NextQueue(Worker& worker) {
-  const auto first = [&](bool interactive) {
-    return std::ranges::find_if(queues_, [&](const Queue& q) {
-      return q.items > 0 && q.interactive == interactive &&
-             Serves(worker.workspace.device().info(), q);
-    });
-  };
-  const auto interactive = first(true);
-  const auto bulk = first(false);
+  const auto interactive = FirstQueue(worker, true);
+  const auto bulk = FirstQueue(worker, false);
   const bool both = interactive != queues_.end() && bulk != queues_.end();
   if (both && worker.bulk_passed_over++ < kMostPassedOver) return interactive;
   worker.bulk_passed_over = 0;
   return bulk != queues_.end() ? bulk : interactive;
 }
 
-Scheduler::Batch Scheduler::TakeBatch(Worker& worker, Calls& ended) {
+Scheduler::Batch Scheduler::TakeBatch(const Worker& worker, std::list<Queue>::iterator queue,
+                                      Calls& ended) {
   const Workspace& workspace = worker.workspace;
   const DeviceInfo& device = workspace.device().info();
-  const auto queue = NextQueue(worker);
   if (queue == queues_.end()) return {};
   queues_.splice(queues_.end(), queues_, queue);
   uint64_t budget = queue->lane->Budget(device) >> workspace.halvings();
@@ -162,10 +197,10 @@ Scheduler::Batch Scheduler::TakeBatch(Worker& worker, Calls& ended) {
   if (device.shares_host_memory)
     budget = std::min(budget, (queue->cost + idle_cpu_workers_) / (idle_cpu_workers_ + 1));
 
-  Batch batch = {queue->lane, {}};
+  Batch batch = {.lane = queue->lane, .interactive = queue->interactive};
   if (queue->lane->traits().on_device && !has_gpu_)
     batch.fallback_reason = retired_.ok() ? options_.fallback_reason : retired_reason_;
-  const Clock::time_point now = Clock::now();
+  const Clock::time_point now = options_.now();
   for (uint64_t cost = 0; !queue->turns.empty();) {
     const auto waiting = queue->waiting.find(queue->turns.front());
     const Item item = waiting->second.front();
@@ -179,6 +214,7 @@ Scheduler::Batch Scheduler::TakeBatch(Worker& worker, Calls& ended) {
                             : queue->turns.push_back(waiting->first);
     queue->cost -= item.cost;
     --queue->items;
+    if (queue->interactive) --interactive_items_;
     if (drop.ok()) {
       cost += item.cost;
       batch.items.push_back(item);
@@ -198,12 +234,13 @@ void Scheduler::Settle(Call& call, const absl::Status& status, Calls& ended) {
 }
 
 absl::Status Scheduler::RunBatch(Batch& batch, Workspace& workspace) {
-  const Clock::time_point start = Clock::now();
+  const Clock::time_point start = options_.now();
   try {
     RETURN_IF_ERROR(batch.lane->Run(batch.items, workspace));
   } catch (const std::bad_alloc&) {
     return absl::ResourceExhaustedError("the server ran out of memory");
   }
+  batch.seconds = Seconds(options_.now() - start - batch.yielded);
   const DeviceInfo& device = workspace.device().info();
   const Lane::Traits& traits = batch.lane->traits();
   Execution execution = {
@@ -211,7 +248,7 @@ absl::Status Scheduler::RunBatch(Batch& batch, Workspace& workspace) {
       .implementation = ImplementationOn(device, traits.mock),
       .precision = batch.lane->Precision(device),
       .batch_size = static_cast<int>(batch.items.size()),
-      .compute_seconds = Seconds(Clock::now() - start),
+      .compute_seconds = batch.seconds,
   };
   if (options_.on_batch) options_.on_batch(traits.operation, execution);
   if (traits.follows_up) return absl::OkStatus();
@@ -264,51 +301,79 @@ void Scheduler::Idle(Worker& worker, std::unique_lock<std::mutex>& lock) {
   }
 }
 
-void Scheduler::Work(Worker& worker) {
-  Workspace& workspace = worker.workspace;
+// Runs a batch, and queues or settles its items. It holds the lock only at its start and its end.
+void Scheduler::Serve(Worker& worker, Workspace& workspace, Batch& batch, Calls& ended,
+                      std::unique_lock<std::mutex>& lock) {
   const bool gpu = !workspace.device().info().shares_host_memory;
-  Calls ended;
+  const bool outermost = &workspace == &worker.workspace;
   const auto complete_ended = [&] {
     for (const auto& call : ended) call->Complete(call->status_, call->executions_);
     ended.clear();
   };
+  if (outermost) worker.takes_help = !gpu && batch.lane->TakesHelp();
+  const bool wake = outermost && worker.takes_help && idle_cpu_workers_ > 0;
+  lock.unlock();
+  if (wake) changed_.notify_all();
+  complete_ended();
+  std::vector<double> costs(batch.items.size());  // The lane may change them.
+  std::ranges::transform(batch.items, costs.begin(), &Item::cost);
+  const absl::Status status = batch.items.empty() ? absl::OkStatus() : RunBatch(batch, workspace);
+  if (gpu && absl::IsResourceExhausted(status)) {
+    batch.items.size() > 1
+        ? workspace.HalveBudget()
+        : void(batch.items[0].fallback = "the item does not fit the GPU's memory");
+  } else if (gpu && !status.ok()) {
+    Retire(workspace, status);
+  }
+  lock.lock();
+  const int cores = outermost ? 1 + worker.helpers : 1;
+  const double price = batch.seconds * cores / worker.pool_size /
+                       std::max(1.0, std::reduce(costs.begin(), costs.end()));
+  if (outermost) worker.takes_help = false;
+  ++changes_;
+  bool queued = false;
+  for (size_t i = 0; const Item& item : batch.items) {
+    // The mutex keeps other workers from it.
+    if (auto* busy = item.call->options_.busy_seconds)
+      busy->store(*busy + price * costs[i], std::memory_order_relaxed);
+    ++i;
+    const bool again = gpu && (!status.ok() || item.fallback != nullptr);
+    if (again || (status.ok() && (item.again || item.lane != batch.lane))) {
+      Enqueue(item);
+      queued = true;
+    } else {
+      Settle(*item.call, status, ended);
+    }
+  }
+  if (queued || stopping_) changed_.notify_all();
+  lock.unlock();
+  complete_ended();
+  lock.lock();
+}
+
+void Scheduler::Yield(Worker& worker) {
+  if (interactive_items_ == 0 || worker.running->interactive) return;
+  const Clock::time_point start = options_.now();
+  Calls ended;
+  std::unique_lock lock(mutex_);
+  for (int i = 0; i < kMostBatchesInAYield; ++i) {
+    Batch batch = TakeBatch(worker, FirstQueue(worker, true), ended);
+    if (batch.lane == nullptr) break;
+    Serve(worker, *worker.spare, batch, ended, lock);
+  }
+  worker.running->yielded += options_.now() - start;
+}
+
+void Scheduler::Work(Worker& worker) {
+  const bool gpu = !worker.workspace.device().info().shares_host_memory;
+  Calls ended;
   std::unique_lock lock(mutex_);
   while ((!stopping_ || open_calls_ > 0) && (!gpu || has_gpu_)) {
-    Batch batch = TakeBatch(worker, ended);
-    if (batch.lane == nullptr) {
-      Idle(worker, lock);
-      continue;
-    }
-    worker.takes_help = !gpu && batch.lane->TakesHelp();
-    const bool wake = worker.takes_help && idle_cpu_workers_ > 0;
-    lock.unlock();
-    if (wake) changed_.notify_all();
-    complete_ended();
-    const absl::Status status = batch.items.empty() ? absl::OkStatus() : RunBatch(batch, workspace);
-    if (gpu && absl::IsResourceExhausted(status)) {
-      batch.items.size() > 1
-          ? workspace.HalveBudget()
-          : void(batch.items[0].fallback = "the item does not fit the GPU's memory");
-    } else if (gpu && !status.ok()) {
-      Retire(workspace, status);
-    }
-    lock.lock();
-    worker.takes_help = false;
-    ++changes_;
-    bool queued = false;
-    for (const Item& item : batch.items) {
-      const bool again = gpu && (!status.ok() || item.fallback != nullptr);
-      if (again || (status.ok() && (item.again || item.lane != batch.lane))) {
-        Enqueue(item);
-        queued = true;
-      } else {
-        Settle(*item.call, status, ended);
-      }
-    }
-    if (queued || stopping_) changed_.notify_all();
-    lock.unlock();
-    complete_ended();
-    lock.lock();
+    Batch batch = TakeBatch(worker, NextQueue(worker), ended);
+    worker.running = &batch;
+    batch.lane != nullptr ? Serve(worker, worker.workspace, batch, ended, lock)
+                          : Idle(worker, lock);
+    worker.running = nullptr;
   }
 }
 

@@ -3,7 +3,8 @@
 // A worker forms its batch when it becomes free, so an idle server never waits
 // to fill one. Lanes take turns, and so do the calls within a lane, an item at a
 // time: a small call never waits for a large one to end. Interactive calls have batches of their
-// own, which go first. A CPU worker with nothing to do helps with another's batch.
+// own, which go first, and which a CPU worker also serves where a long batch yields. A CPU worker
+// with nothing to do helps with another's batch.
 //
 // A GPU that runs out of memory gets smaller batches. Any other failure may have
 // spoilt CUDA for the whole process, so it retires every GPU, and the CPU takes over.
@@ -40,6 +41,7 @@ class Scheduler {
     // Called once, on a worker, if the GPUs are retired.
     std::function<void(const absl::Status& why)> on_retire;
     Clock::duration probe_interval = std::chrono::seconds(10);  // Of idle GPU workers.
+    std::function<Clock::time_point()> now = Clock::now;        // For deadlines and timings.
   };
   struct QueueStatus {
     std::string operation;
@@ -84,11 +86,17 @@ class Scheduler {
     Lane* lane = nullptr;
     std::vector<Item> items;
     std::string_view fallback_reason;
+    bool interactive = false;
+    Clock::duration yielded = {};  // Time that other batches took in its midst.
+    double seconds = 0;
   };
   // The state of one thread. The mutex guards the last two.
   struct Worker {
     Workspace& workspace;
     Clock::time_point probe_at;
+    int pool_size;                     // The workers of its kind, CPU or GPU.
+    std::unique_ptr<Workspace> spare;  // For what it runs while its batch yields.
+    Batch* running = nullptr;
     int bulk_passed_over = 0;  // How many batches in a row it has taken ahead of bulk work.
     bool takes_help = false;
     int helpers = 0;
@@ -99,13 +107,18 @@ class Scheduler {
   void Idle(Worker& worker, std::unique_lock<std::mutex>& lock);
   void HelpOrWait(std::unique_lock<std::mutex>& lock);
   void Retire(const Workspace& workspace, const absl::Status& why);
+  void Serve(Worker& worker, Workspace& workspace, Batch& batch, Calls& ended,
+             std::unique_lock<std::mutex>& lock);
+  void Yield(Worker& worker);
+  void RunInline(Call& call, Item item);
   absl::Status RunBatch(Batch& batch, Workspace& workspace);
 
   // These need the mutex. Calls that end are added to `ended`, to be completed without it.
   void Enqueue(const Item& item);
   bool Serves(const DeviceInfo& device, const Queue& queue) const;
+  std::list<Queue>::iterator FirstQueue(const Worker& worker, bool interactive);
   std::list<Queue>::iterator NextQueue(Worker& worker);
-  Batch TakeBatch(Worker& worker, Calls& ended);
+  Batch TakeBatch(const Worker& worker, std::list<Queue>::iterator queue, Calls& ended);
   void Settle(Call& call, const absl::Status& status, Calls& ended);
 
   const Options options_;
@@ -113,7 +126,8 @@ class Scheduler {
 
   mutable std::mutex mutex_;
   std::condition_variable changed_;
-  std::atomic<uint64_t> changes_ = 0;  // For helpers, which cannot wait on `changed_`.
+  std::atomic<uint64_t> changes_ = 0;          // For helpers, which cannot wait on `changed_`.
+  std::atomic<size_t> interactive_items_ = 0;  // Queued. Yield reads it without the mutex.
   std::vector<Worker> workers_;
   std::list<Queue> queues_;  // The next to be served comes first.
   std::map<std::string, size_t, std::less<>> bytes_by_job_;

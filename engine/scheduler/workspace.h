@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <utility>
 
 #include "absl/status/statusor.h"
 #include "kernels/device.h"
@@ -79,6 +80,12 @@ class Workspace {
   // For other threads: see Stream::Help.
   void Help(const std::function<bool()>& go_on) { stream_->Help(go_on); }
 
+  // Long work calls it between its parts. On the CPU, interactive calls then run before it goes on.
+  void Yield() const {
+    if (on_yield_) on_yield_();
+  }
+  void set_on_yield(std::function<void()> serve) { on_yield_ = std::move(serve); }
+
   void Upload();
   void Enqueue(const Op& op) { stream_->Enqueue(op); }
   // Downloads the outputs, and waits.
@@ -92,6 +99,7 @@ class Workspace {
   Device& device_;
   std::unique_ptr<Stream> stream_;
   std::atomic<int> halvings_;
+  std::function<void()> on_yield_;
   MemoryNeed capacity_;
   Buffer pinned_;
   Buffer mirror_;  // Of `pinned_`, on the device; null on the CPU.

@@ -17,6 +17,7 @@ constexpr uint64_t kSegmentElements = 1 << 13;
 // Bounds a segment's staging beyond its data: itself, its findings, and alignment.
 constexpr uint64_t kSegmentBytes = 256;
 static_assert(sizeof(TensorSegment) + sizeof(Findings) + 2 * sizeof(double) <= kSegmentBytes);
+constexpr uint64_t kInteractiveBytes = 128 << 10;  // Under a millisecond of work.
 
 uint64_t SegmentCount(uint64_t elements) {
   return (elements + kSegmentElements - 1) / kSegmentElements;
@@ -59,7 +60,7 @@ class VerifyCall : public ItemCall<Comparison> {
 
 class HostLane : public Lane {
  public:
-  HostLane() : Lane({.operation = "verify"}) {}
+  HostLane() : Lane({.operation = "verify", .interactive_cost = kInteractiveBytes}) {}
 
   std::string_view Precision(const DeviceInfo& /*device*/) const override { return "fp64"; }
 
@@ -81,7 +82,8 @@ class HostLane : public Lane {
 
 class DeviceLane : public Lane {
  public:
-  DeviceLane() : Lane({.operation = "verify", .on_device = true}) {}
+  DeviceLane()
+      : Lane({.operation = "verify", .on_device = true, .interactive_cost = kInteractiveBytes}) {}
 
   std::string_view Precision(const DeviceInfo& /*device*/) const override { return "fp64"; }
 

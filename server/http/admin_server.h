@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 
+#include "server/flags.h"
 #include "server/http/listener.h"
 
 namespace tercet {
@@ -19,7 +20,8 @@ struct AdminRoutes {
   std::function<std::string()> why_not_ready;          // Empty when ready.
 };
 
-absl::StatusOr<std::unique_ptr<HttpListener>> StartAdminServer(const std::string& address,
+absl::StatusOr<std::unique_ptr<HttpListener>> StartAdminServer(const Flags& flags,
+                                                               const Access& access,
                                                                const AdminRoutes& routes);
 
 }  // namespace tercet

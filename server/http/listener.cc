@@ -7,16 +7,48 @@
 
 namespace tercet {
 
-class HttpListener::Server : public httplib::Server {
- public:
-  // The library's backlog of 5 drops a burst of connections.
-  void WidenBacklog() { ::listen(svr_sock_, SOMAXCONN); }
-};
+namespace {
 
-HttpListener::HttpListener() : server_(std::make_unique<Server>()) {}
+// Gives each connection the certificates of the moment.
+int OnHello(SSL* connection, int* /*alert*/, void* access) {
+  const auto certificates = static_cast<const Access*>(access)->certificates();
+  return SSL_set_SSL_CTX(connection, certificates->context.get()) != nullptr
+             ? SSL_CLIENT_HELLO_SUCCESS
+             : SSL_CLIENT_HELLO_ERROR;
+}
+
+std::unique_ptr<httplib::Server> NewServer(HttpListener::Tls tls) {
+  if (tls.access == nullptr) return std::make_unique<httplib::Server>();
+  return std::make_unique<httplib::SSLServer>([&](SSL_CTX& context) {
+    SSL_CTX_set_min_proto_version(&context, TLS1_2_VERSION);
+    // A resumed session would outlive the authority that admitted it.
+    SSL_CTX_set_options(&context, SSL_OP_NO_TICKET | SSL_OP_NO_RENEGOTIATION);
+    SSL_CTX_set_num_tickets(&context, 0);
+    SSL_CTX_set_session_cache_mode(&context, SSL_SESS_CACHE_OFF);
+    SSL_CTX_set_client_hello_cb(&context, OnHello, const_cast<Access*>(tls.access));
+    if (tls.access->is_mutual()) {
+      SSL_CTX_set_verify(
+          &context, SSL_VERIFY_PEER | (tls.admits_anyone ? 0 : SSL_VERIFY_FAIL_IF_NO_PEER_CERT),
+          nullptr);
+    }
+    return true;
+  });
+}
+
+}  // namespace
+
+absl::Status Authenticate(const Access& access, const httplib::Request& request) {
+  // One that does not verify has already failed the handshake.
+  if (access.is_mutual() &&
+      (request.ssl == nullptr || SSL_get0_peer_certificate(request.ssl) == nullptr))
+    return absl::UnauthenticatedError("this route needs TLS with a client certificate");
+  return access.CheckKey(request.get_header_value("Authorization"));
+}
+
+HttpListener::HttpListener(Tls tls) : server_(NewServer(tls)) {}
 
 absl::StatusOr<std::unique_ptr<HttpListener>> HttpListener::Start(
-    const std::string& address, std::string_view flag,
+    const std::string& address, std::string_view flag, Tls tls,
     const std::function<void(httplib::Server&)>& set_up) {
   const size_t colon = address.rfind(':');
   int port = 0;
@@ -26,10 +58,12 @@ absl::StatusOr<std::unique_ptr<HttpListener>> HttpListener::Start(
   std::string host = colon == 0 ? "0.0.0.0" : address.substr(0, colon);
   std::erase_if(host, [](char c) { return c == '[' || c == ']'; });
 
-  std::unique_ptr<HttpListener> listener(new HttpListener);
-  Server& server = *listener->server_;
+  std::unique_ptr<HttpListener> listener(new HttpListener(tls));
+  httplib::Server& server = *listener->server_;
   // The library's default lets a second server share the port, unnoticed.
-  server.set_socket_options([](int socket) {
+  const auto bound = std::make_shared<int>(-1);
+  server.set_socket_options([bound](int socket) {
+    *bound = socket;
     const int yes = 1;
     setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof(yes));
   });
@@ -43,7 +77,7 @@ absl::StatusOr<std::unique_ptr<HttpListener>> HttpListener::Start(
   if (port < 0)
     return absl::UnavailableError(
         Cat("cannot listen on ", address, " (", flag, "): is it in use, or not this machine's?"));
-  server.WidenBacklog();
+  listen(*bound, SOMAXCONN);  // The library's backlog of 5 drops a burst of connections.
   listener->address_ = Cat(address.substr(0, colon), ":", port);
   listener->thread_ = std::thread([&server] { server.listen_after_bind(); });
   while (!server.is_running()) std::this_thread::yield();  // Until then `stop` does nothing.

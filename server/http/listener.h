@@ -10,18 +10,25 @@
 #include <thread>
 
 #include "absl/status/statusor.h"
+#include "server/access/access.h"
 
 namespace httplib {
 class Server;
-}
+struct Request;
+}  // namespace httplib
 
 namespace tercet {
 
 class HttpListener {
  public:
+  struct Tls {
+    const Access* access = nullptr;  // Null for plain HTTP.
+    bool admits_anyone = false;      // With no certificate, though the server has an authority.
+  };
+
   // `address` is HOST:PORT, from `flag`. `set_up` adds the routes.
   static absl::StatusOr<std::unique_ptr<HttpListener>> Start(
-      const std::string& address, std::string_view flag,
+      const std::string& address, std::string_view flag, Tls tls,
       const std::function<void(httplib::Server&)>& set_up);
   // Waits for the requests that have begun.
   ~HttpListener();
@@ -30,13 +37,15 @@ class HttpListener {
   const std::string& address() const { return address_; }
 
  private:
-  class Server;
-  HttpListener();
+  explicit HttpListener(Tls tls);
 
-  std::unique_ptr<Server> server_;
+  std::unique_ptr<httplib::Server> server_;
   std::string address_;
   std::thread thread_;
 };
+
+// UNAUTHENTICATED unless the request has the key and the certificate that the server asks for.
+absl::Status Authenticate(const Access& access, const httplib::Request& request);
 
 }  // namespace tercet
 

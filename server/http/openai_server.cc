@@ -23,6 +23,10 @@ using Results = std::vector<Result<Embedding>>;
 // The library gives a connection a thread. Some are kept from the engine, so that they can refuse.
 constexpr int kThreads = 160;
 constexpr int kMostWaiting = 128;
+// What a byte of a body takes as it is read, and what an input's vector takes as JSON.
+constexpr size_t kBodyCopies = 4;
+constexpr size_t kBytesOfAnAnswer = 32 << 10;
+constexpr char kEmbeddings[] = "/v1/embeddings";
 constexpr char kJson[] = "application/json";
 
 // Counts the connections that have a thread or wait for one.
@@ -49,6 +53,7 @@ void Refuse(int http, const absl::Status& why, Response& reply, std::string_view
   const char* type = http >= 500 ? "server_error" : "invalid_request_error";
   if (http == 429) type = "rate_limit_error";
   if (http == 429 || http == 503) reply.set_header("Retry-After", "1");
+  if (http == 401) reply.set_header("WWW-Authenticate", "Bearer");
   reply.status = http;
   reply.set_content(openai::WriteError(why, type, code), kJson);
 }
@@ -58,6 +63,7 @@ void Refuse(const absl::Status& why, Response& reply) {
   switch (why.code()) {
     case kInvalidArgument: return Refuse(400, openai::WithField(why), reply);
     case kNotFound: return Refuse(404, openai::InField(why, "model"), reply, "model_not_found");
+    case kUnauthenticated: return Refuse(401, why, reply, "invalid_api_key");
     case kUnavailable: return Refuse(429, why, reply, "rate_limit_exceeded");
     case kResourceExhausted:
     case kCancelled: return Refuse(503, why, reply);
@@ -84,10 +90,10 @@ class Routes {
     for (const ModelStatus& model : backend.engine.Status().models) models_.push_back(model);
   }
 
-  void Embeddings(Response& reply, const httplib::ContentReader& read) {
+  void Embeddings(const Request& request, Response& reply, const httplib::ContentReader& read) {
     const Clock::time_point arrival = Clock::now();
-    const absl::StatusCode code = Answer(reply, read);
-    backend_.metrics.RecordRequest("/v1/embeddings", code,
+    const absl::StatusCode code = Answer(request, reply, read);
+    backend_.metrics.RecordRequest(kEmbeddings, code,
                                    std::chrono::duration<double>(Clock::now() - arrival).count());
   }
 
@@ -108,33 +114,53 @@ class Routes {
   }
 
  private:
-  absl::StatusCode Answer(Response& reply, const httplib::ContentReader& read) {
-    // The library's own limit misses chunked and compressed bodies.
+  absl::StatusCode Answer(const Request& request, Response& reply,
+                          const httplib::ContentReader& read) {
+    const auto lease = std::make_shared<MemoryLease>(backend_.engine.memory());
+    absl::Status refusal = Authenticate(backend_.access, request);
+    // The library's own limit misses chunked and compressed bodies. A refused body is still read,
+    // or its client would miss the reason.
     const size_t limit = backend_.limits.message_bytes;
     std::string body;
     size_t size = 0;
-    const bool whole = read([&](const char* data, size_t count) {
+    const auto take = [&](const char* data, size_t count) {
       size += count;
-      if (size <= limit) body.append(data, count);
+      if (refusal.ok() && size <= limit) refusal = lease->Resize(kBodyCopies * size);
+      if (refusal.ok() && size <= limit) body.append(data, count);
       return size <= 4 * limit;
-    });
-    if (size > limit || reply.status == 413) {
+    };
+    const bool form = request.is_multipart_form_data();
+    const bool whole = form ? read([](const auto& /*part*/) { return true; }, take) : read(take);
+    if (!absl::IsUnauthenticated(refusal) && (size > limit || reply.status == 413)) {
       Refuse(413, Invalid("the body is larger than --max-message-bytes, which is ", limit), reply);
       return absl::StatusCode::kResourceExhausted;
     }
-    if (!backend_.gate.Enter()) {
-      Refuse(503, absl::UnavailableError("the server is shutting down"), reply);
-      return absl::StatusCode::kUnavailable;
+    if (form) refusal.Update(Invalid("the body must be JSON, not a form"));
+    if (!whole) refusal.Update(Invalid("the body could not be read"));
+    Gate::Visitor visitor;
+    if (const absl::Status shut = backend_.gate.Enter(visitor); !shut.ok()) {
+      absl::IsUnauthenticated(refusal) ? Refuse(refusal, reply) : Refuse(503, shut, reply);
+      return shut.code();
     }
-    const absl::StatusOr<std::string> answer =
-        whole ? Embed(std::move(body)) : Invalid("the body could not be read");
-    backend_.gate.Leave();
-    answer.ok() ? reply.set_content(*answer, kJson) : Refuse(answer.status(), reply);
-    return answer.status().code();
+    absl::StatusOr<std::string> answer = refusal.ok() ? Embed(std::move(body), *lease) : refusal;
+    backend_.gate.Leave(visitor);
+    if (!answer.ok()) {
+      Refuse(answer.status(), reply);
+      return answer.status().code();
+    }
+    lease->Force(answer->size());
+    // The provider holds the lease until the reply has been sent.
+    const auto text = std::make_shared<std::string>(*std::move(answer));
+    reply.set_content_provider(text->size(), kJson,
+                               [text, lease](size_t at, size_t count, httplib::DataSink& sink) {
+                                 return sink.write(text->data() + at, count);
+                               });
+    return absl::StatusCode::kOk;
   }
 
-  absl::StatusOr<std::string> Embed(std::string body) {
+  absl::StatusOr<std::string> Embed(std::string body, MemoryLease& lease) {
     ASSIGN_OR_RETURN(openai::Request request, openai::ReadRequest(body, overflow_));
+    RETURN_IF_ERROR(lease.Resize(2 * body.size() + request.embed.inputs.size() * kBytesOfAnAnswer));
     std::string().swap(body);
     const absl::Cleanup leave = [this] { --waiting_; };
     if (++waiting_ > kMostWaiting)
@@ -171,43 +197,57 @@ void ShapeError(const Request& request, Response& reply) {
          reply);
 }
 
+httplib::Server::HandlerResponse Screen(const Access& access, const Request& request,
+                                        Response& reply) {
+  using enum httplib::Server::HandlerResponse;
+  // The library would spend longer compressing vectors than the model takes to make them, and
+  // would cut any reply to a Range.
+  const_cast<Request&>(request).headers.erase("Accept-Encoding");
+  const_cast<Request&>(request).ranges.clear();
+  if (request.method == "POST" && request.path == kEmbeddings) return Unhandled;
+  const absl::Status who = Authenticate(access, request);
+  const bool bodiless = request.method == "GET" || request.method == "HEAD";
+  if (who.ok() && bodiless) return Unhandled;
+  // No other route takes a body, and the library would decompress one without limit.
+  if (!bodiless) reply.set_header("Connection", "close");
+  who.ok() ? void(reply.status = 404) : Refuse(who, reply);
+  return Handled;
+}
+
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<HttpListener>> StartOpenAiServer(const Flags& flags,
                                                                 Backend& backend) {
   const auto routes = std::make_shared<Routes>(backend, flags.http_overflow);
-  return HttpListener::Start(flags.http_listen, "--http-listen", [&](httplib::Server& server) {
-    const auto open = std::make_shared<std::atomic<int>>(0);
-    server.new_task_queue = [open] { return new CountingPool(open); };
-    // A connection that stays open keeps its thread from those that wait. So does a body left
-    // unread.
-    server.set_post_routing_handler([open](const Request& request, Response& reply) {
-      if (*open <= kThreads && reply.status != 413 && !request.is_multipart_form_data()) return;
-      reply.headers.erase("Keep-Alive");
-      if (!reply.has_header("Connection")) reply.set_header("Connection", "close");
-    });
-    server.set_keep_alive_max_count(1000);
-    server.set_keep_alive_timeout(2);
-    server.set_payload_max_length(4 * flags.limits.message_bytes);
-    server.Post("/v1/embeddings", [routes](const Request& request, Response& reply,
-                                           const httplib::ContentReader& read) {
-      if (!request.is_multipart_form_data()) return routes->Embeddings(reply, read);
-      read([](const auto& /*part*/) { return true; }, [](const char*, size_t) { return true; });
-      Refuse(400, Invalid("the body must be JSON, not a form"), reply);
-    });
-    server.Get("/v1/models", [routes](const Request&, Response& reply) { routes->Models(reply); });
-    server.Get("/v1/models/(.{1,400})", [routes](const Request& request, Response& reply) {
-      routes->OneModel(request.matches[1], reply);
-    });
-    server.set_error_handler(httplib::Server::Handler(ShapeError));
-    // The library would spend longer compressing vectors than the model takes to make them, and
-    // would cut any reply to a Range.
-    server.set_pre_routing_handler([](const Request& request, Response&) {
-      const_cast<Request&>(request).headers.erase("Accept-Encoding");
-      const_cast<Request&>(request).ranges.clear();
-      return httplib::Server::HandlerResponse::Unhandled;
-    });
-  });
+  return HttpListener::Start(
+      flags.http_listen, "--http-listen", {backend.access.has_tls() ? &backend.access : nullptr},
+      [&](httplib::Server& server) {
+        const auto open = std::make_shared<std::atomic<int>>(0);
+        server.new_task_queue = [open] { return new CountingPool(open); };
+        // A connection that stays open keeps its thread from those that wait. So does a body left
+        // unread.
+        server.set_post_routing_handler([open](const Request& request, Response& reply) {
+          if (*open <= kThreads && reply.status != 413 && !request.is_multipart_form_data() &&
+              !reply.has_header("Connection"))
+            return;
+          reply.headers.erase("Keep-Alive");
+          if (!reply.has_header("Connection")) reply.set_header("Connection", "close");
+        });
+        server.set_keep_alive_max_count(1000);
+        server.set_keep_alive_timeout(2);
+        server.set_payload_max_length(4 * flags.limits.message_bytes);
+        server.Post(kEmbeddings, [routes](const Request& request, Response& reply,
+                                          const httplib::ContentReader& read) {
+          routes->Embeddings(request, reply, read);
+        });
+        server.Get("/v1/models",
+                   [routes](const Request&, Response& reply) { routes->Models(reply); });
+        server.Get("/v1/models/(.{1,400})", [routes](const Request& request, Response& reply) {
+          routes->OneModel(request.matches[1], reply);
+        });
+        server.set_error_handler(httplib::Server::Handler(ShapeError));
+        server.set_pre_routing_handler(std::bind_front(Screen, std::cref(backend.access)));
+      });
 }
 
 }  // namespace tercet

@@ -5,8 +5,8 @@
 
 #include <memory>
 
+#include "server/backend.h"
 #include "server/http/listener.h"
-#include "server/rpc/backend.h"
 
 namespace tercet {
 

@@ -141,6 +141,12 @@ void AddWork(const EngineStatus& status, Registry& now) {
   auto& loaded = Gauge(now, "tercet_model_loaded", "1 if the model can serve.");
   for (const ModelStatus& model : status.models)
     loaded.Add({{"model", RepairUtf8(model.name)}}).Set(model.loaded ? 1 : 0);
+  Gauge(now, "tercet_in_flight_bytes", "Memory set aside for requests, and for unread replies.")
+      .Add({})
+      .Set(static_cast<double>(status.in_flight_bytes));
+  Gauge(now, "tercet_in_flight_limit_bytes", "The most that may be set aside.")
+      .Add({})
+      .Set(static_cast<double>(status.in_flight_limit));
   auto& queued = Gauge(now, "tercet_queue_items", "Items that wait for a worker.");
   for (const char* operation : {"parse", "tokenize", "embed", "verify", "search"})
     queued.Add({{"operation", operation}});

@@ -1,27 +1,45 @@
 #include "server/rpc/call_state.h"
 
 #include <chrono>
+#include <cmath>
 #include <string>
 
 #include "base/status.h"
 #include "base/utf8.h"
 #include "server/log.h"
+#include "server/rpc/wire.h"
 
 namespace tercet {
 
-CallState::CallState(Backend& backend, const grpc::CallbackServerContext& context,
-                     std::string_view method)
-    : backend_(backend),
-      context_(context),
-      method_(method),
-      admitted_(backend.gate.Enter()),
-      options_{.cancelled = cancelled_} {
-  const auto left = context.deadline() - std::chrono::system_clock::now();
+absl::Status Authenticate(const Arrival& arrival) {
+  if (!arrival.backend.access.has_keys()) return absl::OkStatus();
+  const auto& headers = arrival.context.client_metadata();
+  const auto found = headers.find("authorization");
+  return arrival.backend.access.CheckKey(
+      found != headers.end() ? std::string_view(found->second.data(), found->second.size()) : "");
+}
+
+CallState::CallState(const Arrival& arrival)
+    : backend_(arrival.backend),
+      context_(arrival.context),
+      method_(arrival.method),
+      visitor_{[this] { context_.TryCancel(); }},
+      admission_(Authenticate(arrival)),
+      options_{.cancelled = cancelled_, .stream = this} {
+  if (admission_.ok()) admission_ = backend_.gate.Enter(visitor_);
+  const auto left = context_.deadline() - std::chrono::system_clock::now();
   if (left < std::chrono::hours(24 * 365)) options_.deadline = arrival_ + left;
 }
 
-absl::Status CallState::admission() const {
-  return admitted_ ? absl::OkStatus() : absl::UnavailableError("the server is shutting down");
+absl::StatusOr<std::unique_ptr<Forecast::Ticket>> CallState::AdmitWork(std::string_view subject,
+                                                                       size_t bytes,
+                                                                       bool must) const {
+  const double left = must || options_.deadline == Clock::time_point::max()
+                          ? INFINITY
+                          : std::chrono::duration<double>(options_.deadline - Clock::now()).count();
+  // Both forms of a method cost the same.
+  return backend_.forecast.Admit(method_.substr(method_.starts_with("Stream") ? 6 : 0), subject,
+                                 bytes, left);
 }
 
 grpc::Status CallState::End(const absl::Status& status) {
@@ -31,9 +49,7 @@ grpc::Status CallState::End(const absl::Status& status) {
     Log(LogLevel::kError, "call failed",
         JsonObject().Add("method", method_).Add("error", ToStd(status.message())));
   }
-  // The message travels in a header, which clients limit to 8 KiB once escaped.
-  return {static_cast<grpc::StatusCode>(code_),
-          RepairUtf8(Utf8Prefix(ToStd(status.message()), 2000))};
+  return ToGrpc(status);
 }
 
 void CallState::Release() {
@@ -52,7 +68,7 @@ void CallState::Release() {
             .Add("code", absl::StatusCodeToString(code_))
             .Add("seconds", seconds));
   }
-  if (admitted_) backend_.gate.Leave();
+  if (admission_.ok()) backend_.gate.Leave(visitor_);
 }
 
 void ToProto(const Execution& execution, v1::Execution& out) {

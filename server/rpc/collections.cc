@@ -122,6 +122,7 @@ Async<absl::Status> OnSearch(Backend& backend, v1::SearchRequest& in, v1::Search
   CO_ASSIGN_OR_RETURN(const SearchResult result,
                       co_await Search(backend.engine.collections(), request, options));
   size_t bytes = 0;
+  MemoryLease lease(backend.engine.memory());
   for (int query = 0; query < in.queries_size(); ++query) {
     for (const Hit& found : result.hits[query]) {
       v1::Hit& hit = *out.add_hits();
@@ -131,6 +132,7 @@ Async<absl::Status> OnSearch(Backend& backend, v1::SearchRequest& in, v1::Search
       hit.set_bm25(found.keywords);
       bytes += ToProto(found.item, in.include_text(), in.include_vectors(), *hit.mutable_item());
       CO_RETURN_IF_ERROR(CheckResultSize(bytes, "send fewer queries, or lower k"));
+      CO_RETURN_IF_ERROR(lease.Resize(bytes));
     }
   }
   Report(backend, "search", result.hits.size(), result.ran, out);
@@ -157,6 +159,7 @@ Async<absl::Status> OnFindDuplicates(Backend& backend, v1::FindDuplicatesRequest
   CO_ASSIGN_OR_RETURN(const DuplicatesResult result,
                       co_await FindDuplicates(backend.engine.collections(), request, options));
   size_t bytes = 0;
+  MemoryLease lease(backend.engine.memory());
   for (int group = 0; group < std::ssize(result.groups); ++group) {
     for (const Groups::Member& member : result.groups[group]) {
       v1::Duplicate& duplicate = *out.add_duplicates();
@@ -166,6 +169,7 @@ Async<absl::Status> OnFindDuplicates(Backend& backend, v1::FindDuplicatesRequest
       duplicate.mutable_item()->set_text(std::string(result.TextOf(member.item)));
       bytes += ToProto(result.items[member.item], false, false, *duplicate.mutable_item());
       CO_RETURN_IF_ERROR(CheckResultSize(bytes, "use a filter, or a higher threshold"));
+      CO_RETURN_IF_ERROR(lease.Resize(bytes));
     }
   }
   out.set_compared_count(result.compared);
@@ -177,18 +181,17 @@ Async<absl::Status> OnFindDuplicates(Backend& backend, v1::FindDuplicatesRequest
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> NewCollectionService(Backend& backend) {
-  return NewWholeService(backend, "tercet.v1.CollectionService",
-                         {{"CreateCollection", OnCreate},
-                          {"ListCollections", OnList},
-                          {"DescribeCollection", OnDescribe},
-                          {"DropCollection", OnDrop},
-                          {"Upsert", OnUpsert},
-                          {"Delete", OnDelete},
-                          {"Export", OnExport},
-                          {"Search", OnSearch},
-                          {"Cluster", OnCluster},
-                          {"FindDuplicates", OnFindDuplicates}});
+std::vector<Method> CollectionMethods() {
+  return {WholeMethod("CreateCollection", OnCreate),
+          WholeMethod("ListCollections", OnList),
+          WholeMethod("DescribeCollection", OnDescribe),
+          WholeMethod("DropCollection", OnDrop),
+          WholeMethod("Upsert", OnUpsert),
+          WholeMethod("Delete", OnDelete),
+          WholeMethod("Export", OnExport),
+          WholeMethod("Search", OnSearch),
+          WholeMethod("Cluster", OnCluster),
+          WholeMethod("FindDuplicates", OnFindDuplicates)};
 }
 
 }  // namespace tercet

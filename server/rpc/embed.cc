@@ -4,10 +4,9 @@
 #include <utility>
 #include <vector>
 
+#include "server/rpc/job_method.h"
 #include "server/rpc/services.h"
-#include "server/rpc/stream_call.h"
-#include "server/rpc/unary_call.h"
-#include "tercet/v1/embed.grpc.pb.h"
+#include "tercet/v1/embed.pb.h"
 
 namespace tercet {
 namespace {
@@ -22,6 +21,13 @@ struct EmbedRpc {
   static constexpr int kMaxItems = 10'000;
 
   static auto* Items(auto& request) { return request.mutable_inputs(); }
+
+  // Its ids, and a vector of 1,024 floats as a value and as a message.
+  static size_t WorkBytes(const Options& options, const auto& inputs) {
+    size_t bytes = 0;
+    for (const Item& input : inputs) bytes += input.text().size() + options.prompt().size() + 8192;
+    return bytes;
+  }
 
   static void Submit(Engine& engine, const Options& options, auto& items, CallOptions call,
                      Done<Value> done) {
@@ -70,6 +76,12 @@ struct TokenizeRpc {
 
   static auto* Items(auto& request) { return request.mutable_inputs(); }
 
+  static size_t WorkBytes(const Options& /*options*/, const auto& inputs) {
+    size_t bytes = 0;
+    for (const Item& input : inputs) bytes += 8 * input.text().size() + 512;
+    return bytes;
+  }
+
   static void Submit(Engine& engine, const Options& options, auto& items, const CallOptions& call,
                      Done<Value> done) {
     TokenizeRequest request = {.model = options.model(),
@@ -93,46 +105,11 @@ struct TokenizeRpc {
   }
 };
 
-using Generated = v1::EmbedService;
-using WithEmbed = Generated::WithRawCallbackMethod_Embed<
-    Generated::WithRawCallbackMethod_StreamEmbed<Generated::Service>>;
-class EmbedService : public Generated::WithRawCallbackMethod_Tokenize<
-                         Generated::WithRawCallbackMethod_StreamTokenize<WithEmbed>> {
- public:
-  explicit EmbedService(Backend& backend) : backend_(backend) {}
-
-  grpc::ServerUnaryReactor* Embed(grpc::CallbackServerContext* context,
-                                  const grpc::ByteBuffer* request,
-                                  grpc::ByteBuffer* response) override {
-    return UnaryCall<EmbedRpc, v1::EmbedRequest>::Start(backend_, *context, "Embed", *request,
-                                                        *response);
-  }
-
-  using Stream = StreamCall<EmbedRpc, v1::StreamEmbedRequest>;
-  Stream::Reactor* StreamEmbed(grpc::CallbackServerContext* context) override {
-    return Stream::Start(backend_, *context, "StreamEmbed");
-  }
-
-  grpc::ServerUnaryReactor* Tokenize(grpc::CallbackServerContext* context,
-                                     const grpc::ByteBuffer* request,
-                                     grpc::ByteBuffer* response) override {
-    return UnaryCall<TokenizeRpc, v1::TokenizeRequest>::Start(backend_, *context, "Tokenize",
-                                                              *request, *response);
-  }
-
-  using TokenStream = StreamCall<TokenizeRpc, v1::StreamTokenizeRequest>;
-  TokenStream::Reactor* StreamTokenize(grpc::CallbackServerContext* context) override {
-    return TokenStream::Start(backend_, *context, "StreamTokenize");
-  }
-
- private:
-  Backend& backend_;
-};
-
 }  // namespace
 
-std::unique_ptr<grpc::Service> NewEmbedService(Backend& backend) {
-  return std::make_unique<EmbedService>(backend);
+std::vector<Method> EmbedMethods() {
+  return {JobMethod<EmbedRpc, v1::EmbedRequest, v1::StreamEmbedRequest>("Embed"),
+          JobMethod<TokenizeRpc, v1::TokenizeRequest, v1::StreamTokenizeRequest>("Tokenize")};
 }
 
 }  // namespace tercet

@@ -120,12 +120,9 @@ Async<absl::Status> OnTensor(Backend& backend, v1::GenerateTensorRequest& in,
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> NewInputService(Backend& backend) {
-  return NewWholeService(backend, "tercet.v1.InputService",
-                         {{"DescribeFunctions", OnDescribe},
-                          {"GenerateInputs", OnGenerate},
-                          {"ShrinkInput", OnShrink},
-                          {"GenerateTensor", OnTensor}});
+std::vector<Method> InputMethods() {
+  return {WholeMethod("DescribeFunctions", OnDescribe), WholeMethod("GenerateInputs", OnGenerate),
+          WholeMethod("ShrinkInput", OnShrink), WholeMethod("GenerateTensor", OnTensor)};
 }
 
 }  // namespace tercet

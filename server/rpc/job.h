@@ -6,6 +6,7 @@
 //   kOperation, kField       its name in metrics, and the name of the items' field
 //   kMaxItems                in one message
 //   Items(request)           that field, of the unary or the streaming request
+//   WorkBytes(options, items)  about what the work and its results take, beyond the items
 //   Submit(engine, options, items, call options, done)
 //   ToReply(value, reply)
 
@@ -25,6 +26,7 @@
 #include "proto/fragments.h"
 #include "proto/item_bytes.h"
 #include "server/rpc/call_state.h"
+#include "server/rpc/unpack.h"
 #include "server/rpc/wire.h"
 
 namespace tercet {
@@ -32,7 +34,16 @@ namespace tercet {
 // What protobuf can read, less room for the execution.
 inline constexpr size_t kMostResponseBytes = INT_MAX - (1 << 16);
 
+// Measuring a message takes time, and one of up to this size cannot come to much.
+inline constexpr size_t kUnmeasuredBytes = 2 * kStreamMessageBytes;
+
 using Responses = std::deque<grpc::ByteBuffer>;
+
+inline size_t BytesOf(const Responses& responses) {
+  size_t bytes = 0;
+  for (const grpc::ByteBuffer& response : responses) bytes += response.Length();
+  return bytes;
+}
 
 // A stream gets messages of about kStreamMessageBytes, and a unary call just one.
 template <typename Job>
@@ -73,41 +84,66 @@ absl::StatusOr<Responses> WriteResults(std::vector<Result<typename Job::Value>>&
   return responses;
 }
 
-// Reads one request message, within the limits.
+// Reads one request message, within the limits. `reserve` is first told about what it will take.
 template <typename Job, typename Request>
-absl::StatusOr<Refusals> ReadItems(const CallState& call, grpc::ByteBuffer& bytes,
-                                   Request& request) {
-  if (const size_t limit = call.backend().limits.message_bytes; bytes.Length() > limit) {
-    return absl::ResourceExhaustedError(Cat(Job::kField, ": the message has ", bytes.Length(),
-                                            " bytes, and --max-message-bytes is ", limit,
-                                            "; stream it in smaller messages"));
+absl::StatusOr<Refusals> ReadItems(const CallState& call, grpc::ByteBuffer& bytes, Request& request,
+                                   absl::FunctionRef<absl::Status(size_t)> reserve) {
+  const auto check_count = [](size_t items) {
+    if (items <= Job::kMaxItems) return absl::OkStatus();
+    return Invalid(Job::kField, ": the message has ", items, " items, over the limit of ",
+                   Job::kMaxItems, "; stream them in smaller messages");
+  };
+  RETURN_IF_ERROR(Annotate(Unpack(bytes, call.backend().limits.message_bytes), Job::kField));
+  Footprint size = {bytes.Length()};
+  if (size.bytes > kUnmeasuredBytes) {
+    ASSIGN_OR_RETURN(size, Annotate(Measure(bytes, *Request::descriptor()), Job::kField));
+    RETURN_IF_ERROR(check_count(size.items));
   }
+  RETURN_IF_ERROR(reserve(size.bytes));
   ASSIGN_OR_RETURN(Refusals refusals, ReadRequest(bytes, request));
-  const int items = Job::Items(request)->size();
-  if (items <= Job::kMaxItems) return refusals;
-  return Invalid(Job::kField, ": the message has ", items, " items, over the limit of ",
-                 Job::kMaxItems, "; stream them in smaller messages");
+  RETURN_IF_ERROR(check_count(Job::Items(request)->size()));
+  return refusals;
 }
 
-// Uses up `items`. Their options outrank `priority`. `done` runs on any thread, possibly at once.
+// The items of one message, on their way to the engine.
 template <typename Job>
-void RunJob(const CallState& call, const typename Job::Options& options,
-            google::protobuf::RepeatedPtrField<typename Job::Item>& items, Refusals refusals,
-            bool stream, Priority priority, std::function<void(absl::StatusOr<Responses>)> done) {
+struct Load {
+  typename Job::Options options;
+  google::protobuf::RepeatedPtrField<typename Job::Item> items;
+  Refusals refusals;
+  size_t bytes = 0;  // Of the items.
+  bool stream = false;
+  bool continues = false;  // It is a stream's later message, which is never refused for time.
+  Priority priority = Priority::kUnspecified;  // The options outrank it.
+};
+
+// Uses up `load`. `done` runs on any thread, possibly at once.
+template <typename Job>
+void RunJob(const CallState& call, Load<Job>& load,
+            std::function<void(absl::StatusOr<Responses>)> done) {
+  std::string_view model;
+  if constexpr (requires { load.options.model(); }) model = load.options.model();
+  auto admitted = call.AdmitWork(model, load.bytes, load.continues);
+  if (!admitted.ok()) return done(admitted.status());
+  std::shared_ptr<Forecast::Ticket> ticket = *std::move(admitted);
+  CallOptions options = call.options();
+  options.priority = load.priority;
+  options.busy_seconds = &ticket->busy_seconds;
+  if constexpr (requires { load.options.require_real_gpu(); })
+    options.require_real_gpu = load.options.require_real_gpu();
   using Results = std::vector<Result<typename Job::Value>>;
-  Metrics& metrics = call.backend().metrics;
-  auto convert = [&metrics, stream, refusals = std::move(refusals),
-                  done = std::move(done)](absl::StatusOr<Results> results) {
+  auto convert = [&metrics = call.backend().metrics, stream = load.stream,
+                  refusals = std::move(load.refusals), ticket = std::move(ticket),
+                  done = std::move(done)](absl::StatusOr<Results> results) mutable {
+    ticket->succeeded = results.ok();
+    ticket.reset();  // Once the call is done, the server may go.
     if (!results.ok()) return done(results.status());
     for (const auto& [index, status] : refusals) (*results)[index].status = status;
     metrics.RecordResults(Job::kOperation, *results);
     done(WriteResults<Job>(*results, stream));
   };
-  bool real_gpu = false;
-  if constexpr (requires { options.require_real_gpu(); }) real_gpu = options.require_real_gpu();
-  const CallOptions call_options = {call.options().deadline, call.options().cancelled, real_gpu,
-                                    priority, &call};
-  Job::Submit(call.backend().engine, options, items, call_options, std::move(convert));
+  Job::Submit(call.backend().engine, load.options, load.items, std::move(options),
+              std::move(convert));
 }
 
 }  // namespace tercet

@@ -1,11 +1,10 @@
 #include <string_view>
 #include <utility>
 
+#include "server/rpc/job_method.h"
 #include "server/rpc/parse_reply.h"
 #include "server/rpc/services.h"
-#include "server/rpc/stream_call.h"
-#include "server/rpc/unary_call.h"
-#include "tercet/v1/parse.grpc.pb.h"
+#include "tercet/v1/parse.pb.h"
 
 namespace tercet {
 namespace {
@@ -43,6 +42,21 @@ struct ParseRpc {
 
   static auto* Items(auto& request) { return request.mutable_files(); }
 
+  static size_t WorkBytes(const Options& options, const auto& files) {
+    // In sizes of the source, for real code. Each output is held as a value, and as a message.
+    const size_t outputs = (options.include_tokens() ? 6 : 0) + (options.include_tree() ? 6 : 0) +
+                           (options.include_dump() ? 40 : 0) + (options.include_api() ? 2 : 0) +
+                           (options.include_chunks() ? 3 : 0);
+    constexpr size_t kArenas = 5;
+    size_t bytes = 0;
+    size_t largest = 0;
+    for (const Item& file : files) {
+      bytes += file.source().size() * outputs + 1024;
+      largest = std::max(largest, file.source().size());
+    }
+    return bytes + kArenas * largest;
+  }
+
   static void Submit(Engine& engine, const Options& options, auto& items, const CallOptions& call,
                      Done<Value> done) {
     const absl::StatusOr<python::Options> read = ReadOptions(options);
@@ -56,32 +70,10 @@ struct ParseRpc {
   static void ToReply(Value& value, Reply& reply) { MoveToReply(value, reply); }
 };
 
-using Generated = v1::ParseService;
-class ParseService : public Generated::WithRawCallbackMethod_Parse<
-                         Generated::WithRawCallbackMethod_StreamParse<Generated::Service>> {
- public:
-  explicit ParseService(Backend& backend) : backend_(backend) {}
-
-  grpc::ServerUnaryReactor* Parse(grpc::CallbackServerContext* context,
-                                  const grpc::ByteBuffer* request,
-                                  grpc::ByteBuffer* response) override {
-    return UnaryCall<ParseRpc, v1::ParseRequest>::Start(backend_, *context, "Parse", *request,
-                                                        *response);
-  }
-
-  using Stream = StreamCall<ParseRpc, v1::StreamParseRequest>;
-  Stream::Reactor* StreamParse(grpc::CallbackServerContext* context) override {
-    return Stream::Start(backend_, *context, "StreamParse");
-  }
-
- private:
-  Backend& backend_;
-};
-
 }  // namespace
 
-std::unique_ptr<grpc::Service> NewParseService(Backend& backend) {
-  return std::make_unique<ParseService>(backend);
+std::vector<Method> ParseMethods() {
+  return {JobMethod<ParseRpc, v1::ParseRequest, v1::StreamParseRequest>("Parse")};
 }
 
 }  // namespace tercet

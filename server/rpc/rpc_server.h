@@ -5,24 +5,28 @@
 
 #include <memory>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "server/backend.h"
 #include "server/flags.h"
-#include "server/rpc/backend.h"
 
 namespace grpc {
 class Server;
+class ServerCredentials;
 class Service;
 }  // namespace grpc
 
 namespace tercet {
 
+class Health;
+
 class RpcServer {
  public:
-  // `engine` and `metrics` outlive the server.
+  // `engine`, `metrics` and `access` outlive the server.
   static absl::StatusOr<std::unique_ptr<RpcServer>> Start(const Flags& flags, Engine& engine,
-                                                          Metrics& metrics);
+                                                          Metrics& metrics, const Access& access);
   ~RpcServer();
 
   // With the real port, if 0 was asked for.
@@ -35,12 +39,17 @@ class RpcServer {
   int Drain(Clock::time_point deadline, bool finish_work);
 
  private:
-  RpcServer(const Flags& flags, Engine& engine, Metrics& metrics);
+  RpcServer(const Flags& flags, Engine& engine, Metrics& metrics, const Access& access);
+
+  void CancelStalledCalls();
 
   Backend backend_;
+  std::unique_ptr<Health> health_;
+  std::shared_ptr<grpc::ServerCredentials> credentials_;
   std::vector<std::unique_ptr<grpc::Service>> services_;
   std::unique_ptr<grpc::Server> server_;
   std::string address_;
+  std::jthread sweeper_;
 };
 
 }  // namespace tercet

@@ -4,23 +4,32 @@
 #define TERCET_SERVER_RPC_SERVICES_H_
 
 #include <memory>
+#include <string>
+#include <vector>
 
-#include "server/rpc/backend.h"
-
-namespace grpc {
-class Service;
-}
+#include "server/rpc/service.h"
 
 namespace tercet {
 
-// `backend` outlives each of them.
-std::unique_ptr<grpc::Service> NewParseService(Backend& backend);
-std::unique_ptr<grpc::Service> NewEmbedService(Backend& backend);
-std::unique_ptr<grpc::Service> NewVerifyService(Backend& backend);
-std::unique_ptr<grpc::Service> NewInputService(Backend& backend);
-std::unique_ptr<grpc::Service> NewVectorService(Backend& backend);
-std::unique_ptr<grpc::Service> NewCollectionService(Backend& backend);
-std::unique_ptr<grpc::Service> NewStatusService(Backend& backend);
+std::vector<Method> ParseMethods();
+std::vector<Method> EmbedMethods();
+std::vector<Method> VerifyMethods();
+std::vector<Method> InputMethods();
+std::vector<Method> VectorMethods();
+std::vector<Method> CollectionMethods();
+std::vector<Method> StatusMethods();
+
+struct ServiceEntry {
+  const char* name;
+  std::vector<Method> (*methods)();
+};
+inline constexpr ServiceEntry kServices[] = {
+    {"tercet.v1.ParseService", ParseMethods},   {"tercet.v1.EmbedService", EmbedMethods},
+    {"tercet.v1.VerifyService", VerifyMethods}, {"tercet.v1.InputService", InputMethods},
+    {"tercet.v1.VectorService", VectorMethods}, {"tercet.v1.CollectionService", CollectionMethods},
+    {"tercet.v1.StatusService", StatusMethods}};
+
+std::unique_ptr<grpc::Service> NewReflectionService(Backend& backend);
 
 // What StatusService returns, as JSON.
 std::string StatusJson(const Engine& engine);

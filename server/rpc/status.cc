@@ -6,8 +6,10 @@
 #include "base/utf8.h"
 #include "kernels/backends.h"
 #include "proto/status_json.h"
+#include "server/rpc/call_state.h"
 #include "server/rpc/services.h"
-#include "tercet/v1/status.grpc.pb.h"
+#include "server/rpc/wire.h"
+#include "tercet/v1/status.pb.h"
 
 namespace tercet {
 namespace {
@@ -86,32 +88,22 @@ v1::GetStatusResponse ReadStatus(const Engine& engine) {
   return out;
 }
 
-class StatusService : public v1::StatusService::CallbackService {
- public:
-  explicit StatusService(Backend& backend) : backend_(backend) {}
-
-  // It answers during a drain too.
-  grpc::ServerUnaryReactor* GetStatus(grpc::CallbackServerContext* context,
-                                      const v1::GetStatusRequest* /*request*/,
-                                      v1::GetStatusResponse* response) override {
-    const Clock::time_point start = Clock::now();
-    *response = ReadStatus(backend_.engine);
-    grpc::ServerUnaryReactor* reactor = context->DefaultReactor();
-    backend_.metrics.RecordRequest("GetStatus", absl::StatusCode::kOk,
-                                   std::chrono::duration<double>(Clock::now() - start).count());
-    reactor->Finish(grpc::Status::OK);
-    return reactor;
-  }
-
- private:
-  Backend& backend_;
-};
+// It answers during a drain too.
+grpc::ServerUnaryReactor* GetStatus(const Arrival& call, grpc::ByteBuffer& /*request*/,
+                                    grpc::ByteBuffer& response) {
+  const Clock::time_point start = Clock::now();
+  absl::Status status = Authenticate(call);
+  if (status.ok()) status = WriteMessage(ReadStatus(call.backend.engine), response);
+  call.backend.metrics.RecordRequest(call.method, status.code(),
+                                     std::chrono::duration<double>(Clock::now() - start).count());
+  grpc::ServerUnaryReactor* const reactor = call.context.DefaultReactor();
+  reactor->Finish(ToGrpc(status));
+  return reactor;
+}
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> NewStatusService(Backend& backend) {
-  return std::make_unique<StatusService>(backend);
-}
+std::vector<Method> StatusMethods() { return {{"GetStatus", GetStatus, nullptr}}; }
 
 std::string StatusJson(const Engine& engine) { return ToJson(ReadStatus(engine)); }
 

@@ -24,13 +24,10 @@ namespace tercet {
 // results go out in order. Reading pauses while too much is unanswered, so a
 // client that does not read holds only a bounded amount.
 template <typename Job, typename Request>
-class StreamCall : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer> {
+class StreamCall : public StreamReactor {
  public:
-  using Reactor = grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer>;
-
-  static StreamCall* Start(Backend& backend, grpc::CallbackServerContext& context,
-                           std::string_view method) {
-    const std::shared_ptr<StreamCall> self(new StreamCall(backend, context, method));
+  static StreamCall* Start(const Arrival& arrival) {
+    const std::shared_ptr<StreamCall> self(new StreamCall(arrival));
     self->self_ = self;
     self->Update([&] {
       if (const absl::Status status = self->call_.admission(); !status.ok()) self->EndInput(status);
@@ -42,28 +39,31 @@ class StreamCall : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBu
   static constexpr size_t kWindowMessages = 8;
 
   // One request message, from its arrival until its last reply is written.
-  struct Slot {
-    typename Job::Options options;
-    google::protobuf::RepeatedPtrField<typename Job::Item> items;
-    Refusals refusals;
-    Priority priority = Priority::kUnspecified;
-    size_t bytes = 0;
+  struct Slot : Load<Job> {
+    explicit Slot(MemoryBudget& budget) : Load<Job>{.stream = true}, lease(budget) {}
+
+    MemoryLease lease;
+    size_t work_bytes = 0;
     bool submitted = false;
     bool answered = false;
     absl::Status status;  // An error ends the stream, after the slots before it.
     Responses responses;
   };
 
-  StreamCall(Backend& backend, grpc::CallbackServerContext& context, std::string_view method)
-      : call_(backend, context, method) {}
+  explicit StreamCall(const Arrival& arrival)
+      : call_(arrival), joiner_lease_(arrival.backend.engine.memory()) {}
 
   void OnReadDone(bool ok) override {
     const absl::StatusOr<std::shared_ptr<Slot>> slot = ok ? TakeRequest() : EndOfRequests();
+    if (ok && slot.ok()) (*slot)->work_bytes = Job::WorkBytes((*slot)->options, (*slot)->items);
     Update([&] {
       reading_ = false;
+      joining_ = item_bytes_ > 0;
+      if (!writing_) wait_ = Gate::Wait::kServer;
       if (!slot.ok() || !ok) return EndInput(slot.status());
       if ((*slot)->items.empty()) return;
       if (!slots_.empty()) (*slot)->priority = Priority::kBulk;
+      (*slot)->continues = std::exchange(started_, true);
       slots_.push_back(*slot);
       window_bytes_ += (*slot)->bytes;
     });
@@ -72,6 +72,7 @@ class StreamCall : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBu
   void OnWriteDone(bool ok) override {
     Update([&] {
       writing_ = false;
+      wait_ = Gate::Wait::kServer;
       broken_ = broken_ || !ok;
     });
   }
@@ -81,9 +82,11 @@ class StreamCall : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBu
   }
 
   void OnDone() override {
+    joiner_ = {};
+    joiner_lease_.Force(0);
     call_.Release();
-    std::shared_ptr<StreamCall>
-        self;  // Outlives the lock. Engine callbacks may hold the object longer.
+    // It outlives the lock. Engine callbacks may hold the object longer.
+    std::shared_ptr<StreamCall> self;
     const std::lock_guard lock(mutex_);
     self.swap(self_);
   }
@@ -95,10 +98,17 @@ class StreamCall : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBu
 
   absl::StatusOr<std::shared_ptr<Slot>> TakeRequest() {
     Request request;
-    const size_t bytes = request_.Length();
-    ASSIGN_OR_RETURN(const Refusals unreadable, ReadItems<Job>(call_, request_, request));
+    auto slot = std::make_shared<Slot>(call_.backend().engine.memory());
+    size_t bytes = 0;
+    // A stream under way is not failed for a usual message. It reads no more until that has run.
+    const auto reserve = [&](size_t size) {
+      bytes = size;
+      if (!started_ || size > kUnmeasuredBytes) return slot->lease.Resize(size);
+      slot->lease.Force(size);
+      return absl::OkStatus();
+    };
+    ASSIGN_OR_RETURN(const Refusals unreadable, ReadItems<Job>(call_, request_, request, reserve));
     if (request.has_options()) options_ = request.options();
-    auto slot = std::make_shared<Slot>();
     slot->options = options_;
     const size_t limit = call_.backend().limits.item_bytes;
     auto& items = *Job::Items(request);
@@ -118,6 +128,11 @@ class StreamCall : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBu
         item_status_.Update(absl::ResourceExhaustedError(
             Cat(Job::kField, ": the item is larger than --max-item-bytes, which is ", limit)));
       }
+      if (item_status_.ok() && (!last || joiner_lease_.bytes() > 0)) {
+        item_status_ = joiner_lease_.Resize(2 * item_bytes_);  // Joining copies it.
+        if (absl::IsUnavailable(item_status_)) return item_status_;
+      }
+      if (last || !item_status_.ok()) joiner_lease_.Force(0);
       if (!item_status_.ok()) {
         joiner_ = {};
         if (!last) continue;
@@ -129,18 +144,20 @@ class StreamCall : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBu
       }
       if (last) item_bytes_ = 0;
     }
+    slot->lease.Force(slot->bytes);
     return slot;
   }
 
   void Submit(const std::shared_ptr<Slot>& slot, const std::shared_ptr<StreamCall>& self) {
-    RunJob<Job>(call_, slot->options, slot->items, std::move(slot->refusals), true, slot->priority,
-                [self, slot](absl::StatusOr<Responses> responses) {
-                  if (responses.ok()) slot->responses = std::move(*responses);
-                  self->Update([&] {
-                    slot->status = responses.status();
-                    slot->answered = true;
-                  });
-                });
+    RunJob<Job>(call_, *slot, [self, slot](absl::StatusOr<Responses> responses) {
+      if (responses.ok()) slot->responses = std::move(*responses);
+      slot->lease.Force(BytesOf(slot->responses));
+      self->Update([&] {
+        slot->status = responses.status();
+        slot->answered = true;
+      });
+    });
+    slot->items = {};
   }
 
   // Needs the mutex.
@@ -165,6 +182,10 @@ class StreamCall : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBu
       lock.lock();
     }
     stepping_ = false;
+    using enum Gate::Wait;
+    const Gate::Wait idle = joining_ ? kClientWithMemory : kClient;
+    const Gate::Wait wait = writing_ ? kClientWithMemory : (slots_.empty() ? idle : kServer);
+    if (std::exchange(wait_, wait) != wait || wait == kServer) call_.WaitFor(wait);
   }
 
   // Needs the mutex.
@@ -192,7 +213,12 @@ class StreamCall : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBu
     if (!slots_.empty() && !slots_.back()->submitted) {
       // A huge item waits for those before it, since only an empty queue is sure to take it.
       if (slots_.size() > 1 && slots_.back()->bytes > window) return nullptr;
-      slots_.back()->submitted = true;
+      Slot& last = *slots_.back();
+      // So does one that finds no memory, which those before it may hold.
+      const absl::Status room = last.lease.Resize(last.bytes + last.work_bytes);
+      if (!room.ok() && slots_.size() > 1) return nullptr;
+      if (!room.ok()) return FinishStep(room);
+      last.submitted = true;
       return [this, &self, slot = slots_.back()] { Submit(slot, self); };
     }
     if (reading_ || input_ended_ || slots_.size() >= kWindowMessages || window_bytes_ >= window)
@@ -214,6 +240,8 @@ class StreamCall : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBu
   grpc::ByteBuffer request_;
   typename Job::Options options_;
   Joiner<typename Job::Item> joiner_;
+  MemoryLease joiner_lease_;
+  bool started_ = false;
   size_t item_bytes_ = 0;  // Of the item under way.
   absl::Status item_status_;
 
@@ -222,6 +250,8 @@ class StreamCall : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBu
   std::deque<std::shared_ptr<Slot>> slots_;
   size_t window_bytes_ = 0;
   absl::Status input_status_;
+  Gate::Wait wait_ = Gate::Wait::kServer;
+  bool joining_ = false;
   bool input_ended_ = false;
   bool reading_ = false;
   bool writing_ = false;

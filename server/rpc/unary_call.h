@@ -19,34 +19,38 @@ namespace tercet {
 template <typename Job, typename Request>
 class UnaryCall : public grpc::ServerUnaryReactor {
  public:
-  static UnaryCall* Start(Backend& backend, grpc::CallbackServerContext& context,
-                          std::string_view method, const grpc::ByteBuffer& request,
+  static UnaryCall* Start(const Arrival& arrival, grpc::ByteBuffer& request,
                           grpc::ByteBuffer& response) {
-    auto* self = new UnaryCall(backend, context, method);
-    // gRPC owns the request but never reads it again, so it can be used up.
-    const absl::Status status = self->Submit(const_cast<grpc::ByteBuffer&>(request), response);
+    auto* self = new UnaryCall(arrival);
+    const absl::Status status = self->Submit(request, response);
     if (!status.ok()) self->Finish(self->call_.End(status));
     return self;
   }
 
  private:
-  UnaryCall(Backend& backend, grpc::CallbackServerContext& context, std::string_view method)
-      : call_(backend, context, method) {}
+  explicit UnaryCall(const Arrival& arrival)
+      : call_(arrival), lease_(arrival.backend.engine.memory()) {}
 
   absl::Status Submit(grpc::ByteBuffer& bytes, grpc::ByteBuffer& out) {
     RETURN_IF_ERROR(call_.admission());
     Request request;
-    ASSIGN_OR_RETURN(Refusals refusals, ReadItems<Job>(call_, bytes, request));
-    auto& items = *Job::Items(request);
+    Load<Job> load;
+    const auto reserve = [&](size_t size) { return lease_.Resize(load.bytes = size); };
+    ASSIGN_OR_RETURN(load.refusals, ReadItems<Job>(call_, bytes, request, reserve));
+    auto& items = load.items;
+    items.Swap(Job::Items(request));
+    if (request.has_options()) load.options.Swap(request.mutable_options());
     if (std::any_of(items.begin(), items.end(),
                     [](const auto& item) { return item.continued(); })) {
       return Invalid(Job::kField, ": `continued` is only for streams");
     }
-    RunJob<Job>(call_, request.options(), items, std::move(refusals), false, Priority::kUnspecified,
-                [this, &out](absl::StatusOr<Responses> responses) {
-                  if (responses.ok()) out.Swap(&responses->front());
-                  Finish(call_.End(responses.status()));
-                });
+    RETURN_IF_ERROR(lease_.Resize(load.bytes + Job::WorkBytes(load.options, items)));
+    RunJob<Job>(call_, load, [this, &out](absl::StatusOr<Responses> responses) {
+      lease_.Force(responses.ok() ? BytesOf(*responses) : 0);
+      if (responses.ok()) out.Swap(&responses->front());
+      call_.WaitFor(Gate::Wait::kClientWithMemory);
+      Finish(call_.End(responses.status()));
+    });
     return absl::OkStatus();
   }
 
@@ -57,6 +61,7 @@ class UnaryCall : public grpc::ServerUnaryReactor {
   }
 
   CallState call_;
+  MemoryLease lease_;
 };
 
 }  // namespace tercet

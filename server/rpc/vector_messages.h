@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "engine/collections/stateless.h"
-#include "server/rpc/backend.h"
+#include "server/backend.h"
 #include "server/rpc/call_state.h"
 #include "tercet/v1/vectors.pb.h"
 

@@ -72,9 +72,9 @@ void ToProto(NamedClustering& clusters, v1::Clustering& out) {
   out.set_converged(found.converged);
 }
 
-std::unique_ptr<grpc::Service> NewVectorService(Backend& backend) {
-  return NewWholeService(backend, "tercet.v1.VectorService",
-                         {{"Similarity", OnSimilarity}, {"TopK", OnTopK}, {"KMeans", OnKMeans}});
+std::vector<Method> VectorMethods() {
+  return {WholeMethod("Similarity", OnSimilarity), WholeMethod("TopK", OnTopK),
+          WholeMethod("KMeans", OnKMeans)};
 }
 
 }  // namespace tercet

@@ -1,10 +1,9 @@
 #include <string_view>
 #include <utility>
 
+#include "server/rpc/job_method.h"
 #include "server/rpc/services.h"
-#include "server/rpc/stream_call.h"
-#include "server/rpc/unary_call.h"
-#include "tercet/v1/verify.grpc.pb.h"
+#include "tercet/v1/verify.pb.h"
 
 namespace tercet {
 namespace {
@@ -77,6 +76,14 @@ struct VerifyRpc {
 
   static auto* Items(auto& request) { return request.mutable_cases(); }
 
+  // Tensors are compared in place, and JSON is read a case at a time.
+  static size_t WorkBytes(const Options& /*options*/, const auto& cases) {
+    size_t largest = 0;
+    for (const Item& pair : cases)
+      largest = std::max(largest, pair.expected().json().size() + pair.actual().json().size());
+    return 4 * largest + size_t{1024} * cases.size();
+  }
+
   static void Submit(Engine& engine, const Options& options, auto& items, const CallOptions& call,
                      Done<Value> done) {
     absl::StatusOr<RuleOptions> rule = ReadRule(options);
@@ -105,32 +112,10 @@ struct VerifyRpc {
   }
 };
 
-using Generated = v1::VerifyService;
-class VerifyService : public Generated::WithRawCallbackMethod_Verify<
-                          Generated::WithRawCallbackMethod_StreamVerify<Generated::Service>> {
- public:
-  explicit VerifyService(Backend& backend) : backend_(backend) {}
-
-  grpc::ServerUnaryReactor* Verify(grpc::CallbackServerContext* context,
-                                   const grpc::ByteBuffer* request,
-                                   grpc::ByteBuffer* response) override {
-    return UnaryCall<VerifyRpc, v1::VerifyRequest>::Start(backend_, *context, "Verify", *request,
-                                                          *response);
-  }
-
-  using Stream = StreamCall<VerifyRpc, v1::StreamVerifyRequest>;
-  Stream::Reactor* StreamVerify(grpc::CallbackServerContext* context) override {
-    return Stream::Start(backend_, *context, "StreamVerify");
-  }
-
- private:
-  Backend& backend_;
-};
-
 }  // namespace
 
-std::unique_ptr<grpc::Service> NewVerifyService(Backend& backend) {
-  return std::make_unique<VerifyService>(backend);
+std::vector<Method> VerifyMethods() {
+  return {JobMethod<VerifyRpc, v1::VerifyRequest, v1::StreamVerifyRequest>("Verify")};
 }
 
 }  // namespace tercet

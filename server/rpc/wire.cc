@@ -7,6 +7,7 @@
 #include <string>
 
 #include "base/status.h"
+#include "base/utf8.h"
 
 namespace tercet {
 namespace {
@@ -58,12 +59,32 @@ absl::StatusOr<Refusals> ReadItemByItem(grpc::ByteBuffer& bytes, Message& reques
 
 }  // namespace
 
+grpc::Status ToGrpc(const absl::Status& status) {
+  if (status.ok()) return grpc::Status::OK;
+  // The message travels in a header, which clients limit to 8 KiB once escaped.
+  return {static_cast<grpc::StatusCode>(status.code()),
+          RepairUtf8(Utf8Prefix(ToStd(status.message()), 2000))};
+}
+
+absl::Status ReadMessage(grpc::ByteBuffer& bytes, Message& message) {
+  if (grpc::ProtoBufferReader reader(&bytes); !message.ParseFromZeroCopyStream(&reader)) {
+    return Invalid("the message is not a valid ", message.GetTypeName(),
+                   ", or has a string that is not UTF-8");
+  }
+  bytes.Clear();
+  return absl::OkStatus();
+}
+
+absl::Status WriteMessage(const Message& message, grpc::ByteBuffer& bytes) {
+  bool owned = false;
+  bytes.Clear();
+  return grpc::SerializationTraits<Message>::Serialize(message, &bytes, &owned).ok()
+             ? absl::OkStatus()
+             : absl::ResourceExhaustedError("the response is too large for a message");
+}
+
 absl::StatusOr<Refusals> ReadRequest(grpc::ByteBuffer& bytes, Message& request) {
-  if (!bytes.Valid()) return Invalid("the call has no request message");
-  const bool whole = [&] {
-    grpc::ProtoBufferReader reader(&bytes);
-    return request.ParseFromZeroCopyStream(&reader);
-  }();
+  const bool whole = ReadMessage(bytes, request).ok();
   absl::StatusOr<Refusals> refusals = whole ? Refusals() : ReadItemByItem(bytes, request);
   bytes.Clear();
   return refusals;

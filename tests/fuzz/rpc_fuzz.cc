@@ -64,7 +64,7 @@ class Server {
     for (std::string& word : words) argv.push_back(word.data());
     Require(!ParseFlags(static_cast<int>(argv.size()), argv.data(), flags_));
     engine_ = Started(Engine::Create(flags_.engine));
-    rpc_ = Started(RpcServer::Start(flags_, *engine_, metrics_));
+    rpc_ = Started(RpcServer::Start(flags_, *engine_, metrics_, *access_));
     grpc::ChannelArguments arguments;
     arguments.SetMaxReceiveMessageSize(-1);
     arguments.SetString(GRPC_ARG_DEFAULT_AUTHORITY, "local");
@@ -147,6 +147,7 @@ class Server {
 
   Flags flags_;
   Metrics metrics_;
+  const std::unique_ptr<Access> access_ = Started(Access::Open({}));
   std::unique_ptr<Engine> engine_;
   std::unique_ptr<RpcServer> rpc_;
   std::shared_ptr<grpc::Channel> channel_;

@@ -1,4 +1,4 @@
-#include "engine/scheduler/cpu_count.h"
+#include "base/cgroup.h"
 
 #include <gtest/gtest.h>
 
@@ -10,15 +10,31 @@
 namespace tercet {
 namespace {
 
-int CoresWith(const std::map<std::string, std::string>& files) {
+using Files = std::map<std::string, std::string>;
+
+auto ReadWith(const Files& files, const auto& read) {
   const std::string root = testing::TempDir() + "tercet_cgroup_" + std::to_string(getpid());
   for (const auto& [name, text] : files) {
     std::filesystem::create_directories(std::filesystem::path(root + name).parent_path());
     std::ofstream(root + name) << text;
   }
-  const int cores = UsableCores(root);
+  const auto value = read(root);
   std::filesystem::remove_all(root);
-  return cores;
+  return value;
+}
+int CoresWith(const Files& files) { return ReadWith(files, UsableCores); }
+uint64_t MemoryWith(const Files& files) { return ReadWith(files, UsableMemory); }
+
+TEST(UsableMemoryTest, FollowsTheLowestLimitOfEitherVersion) {
+  EXPECT_EQ(MemoryWith({{"/proc/self/cgroup", "0::/pod/app\n"},
+                        {"/sys/fs/cgroup/pod/app/memory.max", "max\n"},
+                        {"/sys/fs/cgroup/pod/memory.max", "268435456\n"}}),
+            268435456);
+  EXPECT_EQ(MemoryWith({{"/proc/self/cgroup", "4:memory:/a:b\n"},
+                        {"/sys/fs/cgroup/memory/a:b/memory.limit_in_bytes", "1048576\n"},
+                        {"/sys/fs/cgroup/memory/memory.limit_in_bytes", "9223372036854771712\n"}}),
+            1048576);
+  EXPECT_EQ(MemoryWith({}), sysconf(_SC_PHYS_PAGES) * getpagesize());
 }
 
 TEST(UsableCoresTest, FollowsTheQuotaOfAnAncestorInCgroupV2) {

@@ -1,0 +1,36 @@
+// The bearer keys that a server accepts.
+
+#ifndef TERCET_SERVER_ACCESS_API_KEYS_H_
+#define TERCET_SERVER_ACCESS_API_KEYS_H_
+
+#include <array>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+
+namespace tercet {
+
+// It keeps only digests, and no error quotes a key.
+class ApiKeys {
+ public:
+  // Each adds at least one key, or fails. A file has one a line, and comments that start with #.
+  absl::Status AddFile(std::string_view text);
+  absl::Status AddList(std::string_view with_commas);
+
+  // UNAUTHENTICATED unless this value of an Authorization header has one of the keys. The time
+  // that it takes does not depend on how near the key is.
+  absl::Status Check(std::string_view authorization) const;
+
+ private:
+  using Digest = std::array<unsigned char, 32>;
+
+  static Digest DigestOf(std::string_view key);
+  absl::Status Add(std::string_view text, char separator, std::string_view source);
+
+  std::vector<Digest> digests_;
+};
+
+}  // namespace tercet
+
+#endif  // TERCET_SERVER_ACCESS_API_KEYS_H_

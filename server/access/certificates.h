@@ -1,0 +1,28 @@
+// The server's certificate and key, and the authority of its clients, checked to be usable.
+
+#ifndef TERCET_SERVER_ACCESS_CERTIFICATES_H_
+#define TERCET_SERVER_ACCESS_CERTIFICATES_H_
+
+#include <openssl/types.h>
+
+#include <memory>
+#include <string>
+
+#include "absl/status/statusor.h"
+
+namespace tercet {
+
+struct Certificates {
+  // Each is PEM. `client_ca` is read only if `mutual`.
+  static absl::StatusOr<Certificates> Read(const std::string& chain, const std::string& key,
+                                           const std::string& client_ca, bool mutual);
+
+  std::string chain;
+  std::string key;
+  std::string client_ca;
+  std::shared_ptr<SSL_CTX> context;  // Holds all three.
+};
+
+}  // namespace tercet
+
+#endif  // TERCET_SERVER_ACCESS_CERTIFICATES_H_
