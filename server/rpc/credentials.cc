@@ -37,8 +37,9 @@ class ReloadingCredentials : public grpc::ServerCredentials {
     if (now == self.given_) return GRPC_SSL_CERTIFICATE_CONFIG_RELOAD_UNCHANGED;
     self.given_ = now;
     const grpc_ssl_pem_key_cert_pair pair = {now->key.c_str(), now->chain.c_str()};
-    *config = grpc_ssl_server_certificate_config_create(
-        self.access_.is_mutual() ? now->client_ca.c_str() : nullptr, &pair, 1);
+    // gRPC insists on roots, even where it asks no client for a certificate.
+    const std::string& roots = self.access_.is_mutual() ? now->client_ca : now->chain;
+    *config = grpc_ssl_server_certificate_config_create(roots.c_str(), &pair, 1);
     return GRPC_SSL_CERTIFICATE_CONFIG_RELOAD_NEW;
   }
 

@@ -105,9 +105,10 @@ class _Attempts:
         self._done = exchange.done
         pause = min(2.0, 0.025 * 2.0 ** min(self._failures, 9)) * random.uniform(0.7, 1)
         left = self.time_left()
-        # A connection that is closed under a call may give any of these.
+        # A connection that is closed under a call may give any of these. A bare "CANCELLED" is from a
+        # server that stopped just as the call arrived.
         lost = code == "UNAVAILABLE" or (
-            code in ("CANCELLED", "INTERNAL", "UNKNOWN") and re.search("(?i)stream|from core", message)
+            code in ("CANCELLED", "INTERNAL", "UNKNOWN") and re.search("(?i)stream|from core|^cancelled$", message)
         )
         if lost and exchange.repeatable and self._failures <= self._settings.retries and (left is None or pause < left):
             return pause
