@@ -154,6 +154,8 @@ def test_a_stock_client_streams_items_and_results_of_any_size(server):
 @pytest.mark.parametrize("how", ["DEADLINE_EXCEEDED", "CANCELLED"])
 @pytest.mark.parametrize("method", ["Embed", "StreamEmbed"])
 def test_abandoned_work_leaves_the_queue(server, method, how):
+    # Behind an earlier call's last batch, this one could be refused as too late.
+    wait_until(lambda: server.metric("tercet_in_flight_bytes") == 0)
     request, stub = rpc.embed_request(*[LONG_TEXT] * 1000), rpc.stub(server, "Embed")
     batches = server.metric("tercet_batch_size_count", operation="embed") or 0
     timeout = 60 if how == "CANCELLED" else 0.5
