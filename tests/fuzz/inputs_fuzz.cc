@@ -31,7 +31,8 @@ void CheckAnnotations(std::string_view bytes) {
       const std::optional<Value> value =
           FromJson(*(*function)->arguments, cases.emplace_back(*args));
       Require(value.has_value(), *args);
-      if (args->size() < 200) ProposeSimpler(*value, static_cast<int64_t>(source.size() % 50), 5);
+      if (value && args->size() < 200)
+        ProposeSimpler(*value, static_cast<int64_t>(source.size() % 50), 5);
     }
   }
 }

@@ -18,18 +18,18 @@ constexpr std::string_view kOddValues[] = {
     "{}",    R"("")", R"(" ")", R"("\ud800")", R"("\u0000")"};
 
 // It stops at each level with the same chance, so a setting is not lost among a vocabulary.
-const Json& Pick(const Json& json, Random& random) {
+const Json* Pick(const Json* json, Random& random) {
   std::vector<const Json*> children;
-  for (const Json* child = json.first(); child != json.next(); child = child->next())
+  for (const Json* child = json->first(); child != json->next(); child = child->next())
     children.push_back(child);
   if (children.empty()) return json;
-  const Json& child = *children[random() % children.size()];
+  const Json* child = children[random() % children.size()];
   return random() % 5 == 0 ? child : Pick(child, random);
 }
 
 std::string Replacement(const Json& value, const Json& root, Random& random) {
   switch (random() % 6) {
-    case 0: return std::string(Pick(root, random).text());
+    case 0: return std::string(Pick(&root, random)->text());
     case 1: return Cat(value.text(), ",", value.text());
     case 2:
     case 3:
@@ -48,7 +48,7 @@ std::string MutateJson(std::string_view input, Random& random) {
   if (!document.ok() || random() % 8 == 0) return parts.With(i, MutateBytes(parts[i]));
   std::string changed;
   for (int tries = 0; tries < 4 && !JsonDocument::Parse(changed).ok(); ++tries) {
-    const Json& value = Pick(document->root(), random);
+    const Json& value = *Pick(&document->root(), random);
     changed = parts[i];
     changed.replace(value.text().data() - parts[i].data(), value.text().size(),
                     Replacement(value, document->root(), random));

@@ -58,7 +58,9 @@ class Server {
                                       "--model=mock:bert-tiny",
                                       "--max-message-bytes=2MiB",
                                       "--max-item-bytes=4MiB",
-                                      "--max-queue-bytes=64MiB"};
+                                      "--max-queue-bytes=64MiB",
+                                      "--max-in-flight-bytes=256MiB",
+                                      "--max-collection-bytes=64MiB"};
     std::vector<char*> argv;
     argv.reserve(words.size());
     for (std::string& word : words) argv.push_back(word.data());
@@ -78,6 +80,7 @@ class Server {
     const std::string path = Cat("/", method.service()->full_name(), "/", method.name());
     grpc::ClientContext context;
     context.set_deadline(std::chrono::system_clock::now() + timeout);
+    if (messages.front().size() % 4 == 3) context.set_compression_algorithm(GRPC_COMPRESS_GZIP);
     using Bytes = grpc::ByteBuffer;
     const std::unique_ptr<grpc::ClientReaderWriter<Bytes, Bytes>> stream(
         grpc::internal::ClientReaderWriterFactory<Bytes, Bytes>::Create(

@@ -1,14 +1,17 @@
-// Fuzzes the readers of messages that need no server: OpenAI's request, and a stream's responses.
+// Fuzzes the readers that need no server: of OpenAI's request, of keys, and of responses.
 
 #include <grpcpp/support/byte_buffer.h>
 
 #include <string>
 #include <vector>
 
+#include "absl/strings/ascii.h"
 #include "base/json.h"
+#include "base/status.h"
 #include "base/utf8.h"
 #include "proto/fragments.h"
 #include "proto/item_bytes.h"
+#include "server/access/api_keys.h"
 #include "server/http/openai_wire.h"
 #include "tercet/v1/parse.pb.h"
 #include "tests/fuzz/fuzz.h"
@@ -23,6 +26,16 @@ void CheckOpenAi(std::string_view body) {
   if (request.ok()) return Require(!request->embed.inputs.empty());
   const std::string error = openai::WriteError(request.status(), "invalid_request_error", "");
   Require(JsonDocument::Parse(error).ok() && FindInvalidUtf8(error) == std::string::npos, error);
+}
+
+// A file of keys, then an Authorization header. One that is accepted holds a key of the file.
+void CheckKeys(std::string_view input) {
+  const Parts parts(input, 2);
+  ApiKeys keys;
+  if (!keys.AddFile(parts[0]).ok() || !keys.Check(parts[1]).ok()) return;
+  const std::string_view header = ToStd(absl::StripAsciiWhitespace(ToAbsl(parts[1])));
+  const std::string_view key = header.substr(header.find_last_of(" \t\n\v\f\r") + 1);
+  Require(!key.empty() && parts[0].find(key) != std::string::npos, header);
 }
 
 // Reading a result at a time gives what protobuf gives. So does cutting a result and joining it.
@@ -46,7 +59,7 @@ void CheckFragments(std::string_view bytes) {
     // Large enough to be cut, at a place that the input chooses among its characters.
     while (joined->dump().size() <= kStreamMessageBytes) *joined->mutable_dump() += joined->dump();
     const std::string before = joined->SerializeAsString();
-    v1::ParseResult item = *std::move(joined);
+    v1::ParseResult item = *joined;
     ForEachFragment(item, [&](const v1::ParseResult& part, size_t /*bytes*/) {
       Require(result.ParseFromString(part.SerializeAsString()), "a character was cut");
       joined = joiner.Add(result);
@@ -64,6 +77,7 @@ std::string MutateResponse(std::string_view bytes, Random& random) {
 }
 
 const Registration kTargets = {{"openai", CheckOpenAi, MutateJson},
+                               {"keys", CheckKeys},
                                {"fragments", CheckFragments, MutateResponse}};
 
 }  // namespace

@@ -245,6 +245,10 @@ def openai_seeds():
     return [parts({"input": given} | options) for given in ["a", ["a", "é"], [1, 2], [[1], [2]]]], ["prompt"]
 
 
+def keys_seeds():
+    return [parts(f"# Comment.\r\n{'a' * 32}\n\n {'b' * 32} \n", f"Bearer {'b' * 32}")], ["bearer ", ","]
+
+
 def fragments_seeds():
     results = [{"dump": "aé中", "tree": {"kinds": b"1"}}, {"dump": "a", "continued": True}, {"chunks": [{"line": 1}]}]
     return [parse_pb2.ParseResponse(results=results, execution={"device": "cpu"}).SerializeToString()], []
