@@ -137,24 +137,26 @@ class Routes {
     }
     if (form) refusal.Update(Invalid("the body must be JSON, not a form"));
     if (!whole) refusal.Update(Invalid("the body could not be read"));
-    Gate::Visitor visitor;
-    if (const absl::Status shut = backend_.gate.Enter(visitor); !shut.ok()) {
+    const auto visitor = std::make_shared<Gate::Visitor>();
+    if (const absl::Status shut = backend_.gate.Enter(*visitor); !shut.ok()) {
       absl::IsUnauthenticated(refusal) ? Refuse(refusal, reply) : Refuse(503, shut, reply);
       return shut.code();
     }
+    const std::shared_ptr<void> open(
+        nullptr, [&gate = backend_.gate, visitor](void* /*none*/) { gate.Leave(*visitor); });
     absl::StatusOr<std::string> answer = refusal.ok() ? Embed(std::move(body), *lease) : refusal;
-    backend_.gate.Leave(visitor);
     if (!answer.ok()) {
       Refuse(answer.status(), reply);
       return answer.status().code();
     }
     lease->Force(answer->size());
-    // The provider holds the lease until the reply has been sent.
+    // Until the reply has been sent, the provider holds the lease, and a drain waits for it: the
+    // library drops a body that it has not begun when it is stopped.
     const auto text = std::make_shared<std::string>(*std::move(answer));
-    reply.set_content_provider(text->size(), kJson,
-                               [text, lease](size_t at, size_t count, httplib::DataSink& sink) {
-                                 return sink.write(text->data() + at, count);
-                               });
+    reply.set_content_provider(
+        text->size(), kJson, [text, lease, open](size_t at, size_t count, httplib::DataSink& sink) {
+          return sink.write(text->data() + at, count);
+        });
     return absl::StatusCode::kOk;
   }
 
