@@ -272,6 +272,8 @@ def test_the_config_file_gives_bounds_and_tolerances(pair, tmp_path):
         ({"r.tercet.toml": "int_bits = 'x'"}, [], "`int_bits` must be an integer"),
         ({"r.tercet.toml": "[functions.ff]"}, [], "no function `ff`"),
         ({"r.tercet.toml": "["}, [], "r.tercet.toml:1: "),
+        ({"r.tercet.toml": "[@f]"}, [], "r.tercet.toml:1: "),
+        ({"r.tercet.toml": "é = 1"}, [], "r.tercet.toml:1: "),
         ({".tercet/r.failures.jsonl": "<<<"}, [], "r.failures.jsonl:1: "),
     ],
 )

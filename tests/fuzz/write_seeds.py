@@ -236,7 +236,7 @@ def replies_seeds():
 def verify_files_seeds():
     config = "rtol = 1e-9\n[functions.f]\nskip = true\nulp = 4\n[functions.g.args.x]\nmin = '1'\ntype = \"int\"\n"
     words = ["max", "int_bits", "finite", "alphabet", "min_length", "max_length", "atol", "inf", "[[", "'''", "0x"]
-    return [config.encode(), b"[@f]\n", parts({"function": "f", "args": [1]})], words
+    return [config.encode(), b"[@f]\n", "é = 1".encode(), parts({"function": "f", "args": [1]})], words
 
 
 def openai_seeds():
