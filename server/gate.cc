@@ -22,11 +22,6 @@ void Gate::Leave(Visitor& visitor) {
   if (open_.empty() && closed_) empty_.notify_all();
 }
 
-size_t Gate::open() const {
-  const std::lock_guard lock(mutex_);
-  return open_.size();
-}
-
 int Gate::CloseAndWait(Clock::time_point deadline) {
   std::unique_lock lock(mutex_);
   closed_ = true;

@@ -39,8 +39,6 @@ class Gate {
   absl::Status Enter(Visitor& visitor);
   void Leave(Visitor& visitor);
 
-  size_t open() const;
-
   // Returns how many calls are still open at the deadline.
   int CloseAndWait(Clock::time_point deadline);
 
@@ -52,7 +50,7 @@ class Gate {
 
  private:
   const size_t most_open_;
-  mutable std::mutex mutex_;
+  std::mutex mutex_;
   std::condition_variable empty_;
   std::unordered_set<Visitor*> open_;
   bool closed_ = false;

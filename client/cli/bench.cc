@@ -39,8 +39,7 @@ std::vector<std::string> MadeUpTexts() {
 
 absl::StatusOr<std::vector<std::string>> ReadTexts(const std::string& path) {
   if (path.empty()) return MadeUpTexts();
-  ASSIGN_OR_RETURN(std::string bytes, ReadInput(path));
-  ASSIGN_OR_RETURN(const std::string file, ToUtf8(std::move(bytes), path));
+  ASSIGN_OR_RETURN(const std::string file, ReadText(path));
   std::vector<std::string> texts;
   for (const Line& line : SplitLines(file)) {
     const std::string place = Cat(path, ":", line.number);

@@ -34,8 +34,7 @@ class MemoryBudget {
 class MemoryLease {
  public:
   explicit MemoryLease(MemoryBudget& budget) : budget_(budget) {}
-  MemoryLease(MemoryLease&& other) noexcept
-      : budget_(other.budget_), bytes_(std::exchange(other.bytes_, 0)) {}
+  MemoryLease(const MemoryLease&) = delete;
   ~MemoryLease() { Force(0); }
 
   size_t bytes() const { return bytes_; }

@@ -10,6 +10,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "base/status.h"
+#include "base/utf8.h"
 
 namespace tercet {
 
@@ -20,7 +21,7 @@ ApiKeys::Digest ApiKeys::DigestOf(std::string_view key) {
 }
 
 absl::Status ApiKeys::AddFile(std::string_view text) {
-  return Add(ToStd(absl::StripPrefix(ToAbsl(text), "\xEF\xBB\xBF")), '\n', "--api-keys-file");
+  return Add(ToStd(absl::StripPrefix(ToAbsl(text), ToAbsl(kUtf8Bom))), '\n', "--api-keys-file");
 }
 
 absl::Status ApiKeys::AddList(std::string_view with_commas) {

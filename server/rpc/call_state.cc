@@ -38,8 +38,7 @@ absl::StatusOr<std::unique_ptr<Forecast::Ticket>> CallState::AdmitWork(std::stri
                           ? INFINITY
                           : std::chrono::duration<double>(options_.deadline - Clock::now()).count();
   // Both forms of a method cost the same.
-  return backend_.forecast.Admit(method_.substr(method_.starts_with("Stream") ? 6 : 0), subject,
-                                 bytes, left);
+  return backend_.forecast.Admit(BaseName(method_), subject, bytes, left);
 }
 
 grpc::Status CallState::End(const absl::Status& status) {

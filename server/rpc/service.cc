@@ -27,8 +27,7 @@ class NamedService : public grpc::Service {
     for (int i = 0; i < service.method_count(); ++i) {
       const std::string_view full = service.method(i)->name();
       const bool streams = service.method(i)->server_streaming();
-      const Method& method = *std::ranges::find(
-          methods_, full.substr(full.starts_with("Stream") ? 6 : 0), &Method::name);
+      const Method& method = *std::ranges::find(methods_, BaseName(full), &Method::name);
       AddMethod(new grpc::internal::RpcServiceMethod(
           paths_.emplace_back(Cat("/", name, "/", full)).c_str(),
           streams ? RpcMethod::BIDI_STREAMING : RpcMethod::NORMAL_RPC, nullptr));

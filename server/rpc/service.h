@@ -18,6 +18,12 @@ namespace tercet {
 
 using StreamReactor = grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer>;
 
+// The name that both forms of a method share: "Parse" for "StreamParse".
+constexpr std::string_view BaseName(std::string_view method) {
+  constexpr std::string_view kPrefix = "Stream";
+  return method.substr(method.starts_with(kPrefix) ? kPrefix.size() : 0);
+}
+
 // A call, as it arrives.
 struct Arrival {
   Backend& backend;

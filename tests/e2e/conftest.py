@@ -1,5 +1,16 @@
 import pytest
+from support.certificates import Authority
 from support.postgres import Postgres
+
+
+@pytest.fixture(scope="module")
+def ours(tmp_path_factory):
+    return Authority(tmp_path_factory.mktemp("ours"))
+
+
+@pytest.fixture(scope="module")
+def theirs(tmp_path_factory):
+    return Authority(tmp_path_factory.mktemp("theirs"))
 
 
 @pytest.fixture(scope="session")

@@ -6,22 +6,11 @@ import subprocess
 
 import pytest
 from support.access import METHODS, bearer, channel, fetch, is_served, outcome
-from support.certificates import Authority
 from support.needs import need_tool
 from support.programs import ROOT, Server, run, wait_until
 
 FLAGS = ["--model=mock:static", "--device=cpu", "--http-listen=127.0.0.1:0"]
 STATUS = "/tercet.v1.StatusService/GetStatus"
-
-
-@pytest.fixture(scope="module")
-def ours(tmp_path_factory):
-    return Authority(tmp_path_factory.mktemp("ours"))
-
-
-@pytest.fixture(scope="module")
-def theirs(tmp_path_factory):
-    return Authority(tmp_path_factory.mktemp("theirs"))
 
 
 @pytest.fixture(scope="module")

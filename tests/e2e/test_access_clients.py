@@ -11,7 +11,6 @@ import time
 import grpc
 import pytest
 import tercet
-from support.certificates import Authority
 from support.needs import need_tool
 from support.ports import python_port
 from support.programs import BUILD, ROOT, Server, run, wait_until, write_files
@@ -117,16 +116,6 @@ def with_c(tmp_path_factory):
 def attempt(request):
     plain = {"cli": with_flags, "python": with_python, "asyncio": with_asyncio}
     return plain.get(request.param) or request.getfixturevalue(f"with_{request.param}")
-
-
-@pytest.fixture(scope="module")
-def ours(tmp_path_factory):
-    return Authority(tmp_path_factory.mktemp("ours"))
-
-
-@pytest.fixture(scope="module")
-def theirs(tmp_path_factory):
-    return Authority(tmp_path_factory.mktemp("theirs"))
 
 
 @pytest.fixture(scope="module")
