@@ -1,2 +1,3 @@
-add_library(tercet_base STATIC cgroup.cc file.cc json.cc json_writer.cc npy.cc number_text.cc safetensors.cc utf8.cc)
+add_library(tercet_base STATIC cgroup.cc file.cc json.cc json_writer.cc key_text.cc npy.cc number_text.cc
+  safetensors.cc utf8.cc)
 target_link_libraries(tercet_base PUBLIC absl::cord absl::statusor absl::strings absl::str_format PkgConfig::xxhash)

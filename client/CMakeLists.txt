@@ -18,7 +18,8 @@ add_library(tercet_readers STATIC
 target_link_libraries(tercet_readers PUBLIC tercet_base PRIVATE PkgConfig::libzip ${CSV_LIBRARY})
 
 add_executable(tercet
-  cli/api.cc cli/api_text.cc cli/bench.cc cli/bench_options.cc cli/bench_report.cc cli/embed.cc cli/ignore_rules.cc
+  cli/api.cc cli/api_text.cc cli/bench.cc cli/bench_driver.cc cli/bench_options.cc cli/bench_report.cc
+  cli/embed.cc cli/ignore_rules.cc
   cli/main.cc cli/message_json.cc cli/output.cc cli/package.cc cli/parse.cc cli/parse_files.cc
   cli/parse_json.cc cli/progress.cc cli/records.cc cli/status.cc cli/stubs.cc cli/tokenize.cc cli/walker.cc
   cli/completion.cc cli/connect.cc cli/copy_collections.cc

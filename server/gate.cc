@@ -4,22 +4,25 @@
 
 namespace tercet {
 
-absl::Status Gate::Enter(Visitor& visitor) {
-  const std::lock_guard lock(mutex_);
-  if (closed_) return absl::UnavailableError("the server is shutting down");
-  if (open_.size() >= most_open_) {
-    shortage_ = true;
-    return absl::UnavailableError(
-        Cat("--max-open-calls is ", most_open_, ", and that many are open; try again in a second"));
+absl::Status Gate::Visitor::Enter(Gate& gate) {
+  const std::lock_guard lock(gate.mutex_);
+  if (gate.closed_) return absl::UnavailableError("the server is shutting down");
+  if (gate.open_.size() >= gate.most_open_) {
+    gate.shortage_ = true;
+    return absl::UnavailableError(Cat("--max-open-calls is ", gate.most_open_,
+                                      ", and that many are open; try again in a second"));
   }
-  open_.insert(&visitor);
+  gate.open_.insert(this);
+  gate_ = &gate;
   return absl::OkStatus();
 }
 
-void Gate::Leave(Visitor& visitor) {
-  const std::lock_guard lock(mutex_);
-  open_.erase(&visitor);
-  if (open_.empty() && closed_) empty_.notify_all();
+void Gate::Visitor::Leave() {
+  Gate* const gate = std::exchange(gate_, nullptr);
+  if (gate == nullptr) return;
+  const std::lock_guard lock(gate->mutex_);
+  gate->open_.erase(this);
+  if (gate->open_.empty() && gate->closed_) gate->empty_.notify_all();
 }
 
 int Gate::CloseAndWait(Clock::time_point deadline) {
@@ -34,9 +37,9 @@ int Gate::CancelStalled(Clock::time_point time, bool only_with_memory) {
   const std::lock_guard lock(mutex_);
   int count = 0;
   for (Visitor* visitor : open_) {
-    if (visitor->wait < least || visitor->since.load() >= time) continue;
+    if (!visitor->cancel_ || visitor->wait_ < least || visitor->since_.load() >= time) continue;
     visitor->WaitFor(Wait::kServer);
-    visitor->cancel();
+    visitor->cancel_();
     ++count;
   }
   return count;

@@ -10,6 +10,7 @@
 #include <functional>
 #include <mutex>
 #include <unordered_set>
+#include <utility>
 
 #include "absl/status/status.h"
 #include "kernels/device.h"
@@ -22,22 +23,32 @@ class Gate {
   // What a call waits for.
   enum class Wait : uint8_t { kServer, kClient, kClientWithMemory };
 
-  struct Visitor {
+  // One call.
+  class Visitor {
+   public:
+    // `cancel` must not make it leave before it returns. Without one, it is never cancelled.
+    explicit Visitor(std::function<void()> cancel = nullptr) : cancel_(std::move(cancel)) {}
+    ~Visitor() { Leave(); }
+
+    // UNAVAILABLE if the gate is closed or full.
+    absl::Status Enter(Gate& gate);
+    void Leave();
+
     void WaitFor(Wait next) {
-      if (next != Wait::kServer) since = Clock::now();
-      wait = next;
+      if (next != Wait::kServer) since_ = Clock::now();
+      wait_ = next;
     }
 
-    std::function<void()> cancel;  // Must not call Leave before it returns.
-    std::atomic<Clock::time_point> since;
-    std::atomic<Wait> wait = Wait::kServer;
+   private:
+    friend class Gate;
+
+    const std::function<void()> cancel_;
+    Gate* gate_ = nullptr;
+    std::atomic<Clock::time_point> since_;
+    std::atomic<Wait> wait_ = Wait::kServer;
   };
 
   explicit Gate(size_t most_open) : most_open_(most_open) {}
-
-  // UNAVAILABLE if it is closed or full. Otherwise Leave must follow.
-  absl::Status Enter(Visitor& visitor);
-  void Leave(Visitor& visitor);
 
   // Returns how many calls are still open at the deadline.
   int CloseAndWait(Clock::time_point deadline);

@@ -39,6 +39,7 @@ struct Arguments {
   RecordCommand record;
   ReplayCommand replay;
   StatusCommand status;
+  BenchCommand bench;
   IndexCommand index;
   SearchCommand search;
   DuplicatesCommand duplicates;

@@ -1,28 +1,19 @@
 // tercet bench
 
 #include <algorithm>
-#include <atomic>
 #include <chrono>
-#include <cmath>
-#include <functional>
-#include <mutex>
+#include <future>
 #include <random>
-#include <thread>
 
 #include "base/json.h"
 #include "base/status.h"
-#include "client/cli/bench_options.h"
-#include "client/cli/bench_report.h"
+#include "client/cli/bench_driver.h"
+#include "client/cli/commands.h"
 #include "client/cli/text_file.h"
+#include "proto/item_bytes.h"
 
 namespace tercet::cli {
 namespace {
-
-using Clock = std::chrono::steady_clock;
-
-double SecondsSince(Clock::time_point start) {
-  return std::chrono::duration<double>(Clock::now() - start).count();
-}
 
 // Small functions of many lengths.
 std::vector<std::string> MadeUpTexts() {
@@ -65,84 +56,85 @@ v1::VerifyCase MadeUpCase() {
   return pair;
 }
 
-class Driver {
- public:
-  Driver(const BenchCommand& command, Client& client, std::vector<std::string> texts)
-      : command_(command), client_(client), texts_(std::move(texts)) {}
+template <typename Result>
+absl::Status CountResults(grpc::ByteBuffer& reply, Load& load) {
+  absl::Status status;
+  Result result;
+  const bool whole = ForEachResult(reply, result, [&] {
+    if (result.has_error()) status.Update(Invalid("an item failed: ", result.error().message()));
+    ++load.items;
+    if constexpr (requires { result.token_count(); }) load.tokens += result.token_count();
+    load.places.insert({result.execution().device(), result.execution().implementation(),
+                        result.execution().precision()});
+  });
+  return whole ? status : absl::DataLossError("the server's reply is malformed");
+}
 
-  // Makes one call, and adds it to `load`.
-  absl::Status Call(Load& load) {
-    const auto text = [this] { return texts_[next_++ % texts_.size()]; };
-    if (command_.job == "parse") {
-      std::vector<v1::SourceFile> files(command_.batch);
-      for (v1::SourceFile& file : files) file.set_source(text());
-      return Time(load, [&] { return client_.Parse({}, std::move(files)); });
+// Enough requests to hold `count` items. `item` gives the item of a number.
+std::vector<grpc::ByteBuffer> Requests(const google::protobuf::Message* options, size_t count,
+                                       int batch, const auto& item) {
+  std::vector<grpc::ByteBuffer> requests;
+  MessageWriter writer;
+  for (size_t next = 0; next < count; requests.push_back(writer.Finish(kOptionsField, options))) {
+    for (int i = 0; i < batch; ++i) {
+      const auto one = item(next++ % count);
+      writer.Add(kItemsField, one, one.ByteSizeLong());
     }
-    if (command_.job == "verify") {
-      std::vector<v1::VerifyCase> cases(command_.batch, case_);
-      return Time(load, [&] { return client_.Verify({}, std::move(cases)); });
-    }
-    std::vector<v1::EmbedInput> inputs(command_.batch);
-    for (v1::EmbedInput& input : inputs) input.set_text(text());
-    return Time(load, [&] { return client_.Embed(command_.options, std::move(inputs)); });
   }
+  return requests;
+}
 
- private:
-  template <typename Send>
-  absl::Status Time(Load& load, const Send& send) {
-    const Clock::time_point start = Clock::now();
-    ASSIGN_OR_RETURN(const auto results, send());
-    const double seconds = SecondsSince(start);
-    const std::lock_guard lock(mutex_);
-    load.latencies.push_back(seconds);
-    for (const auto& result : results) {
-      if (result.has_error()) return Invalid("an item failed: ", result.error().message());
-      ++load.items;
-      if constexpr (requires { result.token_count(); }) load.tokens += result.token_count();
-      load.places.insert({result.execution().device(), result.execution().implementation(),
-                          result.execution().precision()});
-    }
-    return absl::OkStatus();
+absl::StatusOr<Traffic> TrafficOf(const BenchCommand& command) {
+  if (command.job != "parse" && command.job != "embed" && !command.input.empty())
+    return Invalid("--input is for parse and embed");
+  if (command.job == "empty") {
+    const grpc::Slice nothing;
+    const auto count = [](grpc::ByteBuffer& /*reply*/, Load& /*load*/) { return absl::OkStatus(); };
+    return Traffic{"/grpc.health.v1.Health/Check", {grpc::ByteBuffer(&nothing, 1)}, count};
   }
-
-  const BenchCommand& command_;
-  Client& client_;
-  const std::vector<std::string> texts_;
-  const v1::VerifyCase case_ = MadeUpCase();
-  std::atomic<size_t> next_ = 0;
-  std::mutex mutex_;
-};
+  if (command.job == "verify") {
+    return Traffic{"/tercet.v1.VerifyService/Verify",
+                   Requests(nullptr, 1, command.batch, [](size_t /*i*/) { return MadeUpCase(); }),
+                   CountResults<v1::VerifyResult>};
+  }
+  ASSIGN_OR_RETURN(const std::vector<std::string> texts, ReadTexts(command.input));
+  if (command.job == "parse") {
+    const auto file = [&](size_t i) {
+      v1::SourceFile one;
+      one.set_source(texts[i]);
+      return one;
+    };
+    return Traffic{"/tercet.v1.ParseService/Parse",
+                   Requests(nullptr, texts.size(), command.batch, file),
+                   CountResults<v1::ParseResult>};
+  }
+  const auto input = [&](size_t i) {
+    v1::EmbedInput one;
+    one.set_text(texts[i]);
+    return one;
+  };
+  return Traffic{"/tercet.v1.EmbedService/Embed",
+                 Requests(&command.options, texts.size(), command.batch, input),
+                 CountResults<v1::EmbedResult>};
+}
 
 }  // namespace
 
 absl::StatusOr<ExitCode> Run(const BenchCommand& command, Client& client, bool json) {
-  if (command.job == "verify" && !command.input.empty())
-    return Invalid("--input is for parse and embed");
-  ASSIGN_OR_RETURN(std::vector<std::string> texts, ReadTexts(command.input));
-  Driver driver(command, client, std::move(texts));
-  Load warm_up;
-  RETURN_IF_ERROR(driver.Call(warm_up));
+  ASSIGN_OR_RETURN(const Traffic traffic, TrafficOf(command));
+  const absl::Status warm_up = Drive(client, traffic, {}).status();
+  // This one explains a missing server better.
+  ASSIGN_OR_RETURN(v1::GetStatusResponse before, client.GetStatus());
+  RETURN_IF_ERROR(warm_up);
 
-  Load load;
-  ASSIGN_OR_RETURN(load.before, client.GetStatus());
-  const Clock::time_point start = Clock::now();
-  std::vector<absl::Status> outcomes(command.concurrency);
-  {
-    std::vector<std::jthread> callers;
-    callers.reserve(outcomes.size());
-    for (absl::Status& outcome : outcomes) {
-      callers.emplace_back([&] {
-        do {
-          outcome = driver.Call(load);
-        } while (outcome.ok() && SecondsSince(start) < command.seconds);
-      });
-    }
-    // The server notices that an energy counter has wrapped only when it is asked.
-    while (SecondsSince(start) + 10 < command.seconds && client.GetStatus().ok())
-      std::this_thread::sleep_for(std::chrono::seconds(10));
-  }
-  load.seconds = SecondsSince(start);
-  for (const absl::Status& outcome : outcomes) RETURN_IF_ERROR(outcome);
+  const Pace pace = {command.seconds, command.concurrency, command.rate};
+  auto run = std::async(std::launch::async, [&] { return Drive(client, traffic, pace); });
+  // The server notices that an energy counter has wrapped only when it is asked.
+  while (run.wait_for(std::chrono::seconds(10)) == std::future_status::timeout)
+    client.GetStatus().IgnoreError();
+  ASSIGN_OR_RETURN(Load load, run.get());
+  if (load.latencies.empty()) return Annotate(load.last_failure, "no call was answered");
+  load.before = std::move(before);
   ASSIGN_OR_RETURN(load.after, client.GetStatus());
   PrintReport(command.job, std::move(load), json);
   return kAllWell;

@@ -48,27 +48,35 @@ struct Figure {
   double value;
 };
 
+double Percentile(const std::vector<double>& sorted, double share) {
+  return sorted[static_cast<size_t>(std::ceil(share * static_cast<double>(sorted.size()))) - 1];
+}
+
 std::vector<Figure> Figures(const Load& load, const Usage& usage) {
   const auto items = static_cast<double>(load.items);
   const auto calls = static_cast<double>(load.latencies.size());
-  const auto percentile = [&](double share) {
-    return load.latencies[static_cast<size_t>(std::ceil(share * calls)) - 1];
-  };
-  std::vector<Figure> figures = {{"items_per_second", "items/s", items / load.seconds}};
+  std::vector<Figure> figures = {{"calls_per_second", "calls/s", calls / load.seconds}};
+  if (items > 0) figures.push_back({"items_per_second", "items/s", items / load.seconds});
   if (load.tokens > 0)
     figures.push_back(
         {"tokens_per_second", "tokens/s", static_cast<double>(load.tokens) / load.seconds});
-  figures.push_back({"p50_seconds", "p50 of a call, s", percentile(0.5)});
-  figures.push_back({"p99_seconds", "p99 of a call, s", percentile(0.99)});
+  figures.push_back({"p50_seconds", "p50 of a call, s", Percentile(load.latencies, 0.5)});
+  figures.push_back({"p99_seconds", "p99 of a call, s", Percentile(load.latencies, 0.99)});
+  if (!load.refusals.empty()) {
+    figures.push_back(
+        {"refusal_p50_seconds", "p50 of a refusal, s", Percentile(load.refusals, 0.5)});
+    figures.push_back(
+        {"refusal_p99_seconds", "p99 of a refusal, s", Percentile(load.refusals, 0.99)});
+  }
   const double tops = usage.operations / load.seconds / 1e12;
   if (tops > 0 && !usage.simulated) figures.push_back({"tops", "TOPS", tops});
-  if (!usage.joules) return figures;
+  if (!usage.joules || items == 0) return figures;
   const double watts = *usage.joules / load.seconds;
   figures.push_back({"watts", "watts", watts});
   figures.push_back({"joules_per_item", "joules/item", *usage.joules / items});
   if (tops > 0) figures.push_back({"tops_per_watt", "TOPS/W", tops / watts});
   figures.push_back({"energy_delay_joule_seconds", "energy-delay of a call, J*s",
-                     *usage.joules / calls * percentile(0.5)});
+                     *usage.joules / calls * Percentile(load.latencies, 0.5)});
   return figures;
 }
 
@@ -77,6 +85,8 @@ void PrintJson(const std::string& job, const Load& load, const Usage& usage) {
   report.Add("job", job)
       .Add("seconds", load.seconds)
       .Add("calls", load.latencies.size())
+      .Add("refused", load.refusals.size())
+      .Add("late", load.late)
       .Add("items", load.items);
   report.Add("simulated", usage.simulated);
   for (const Figure& figure : Figures(load, usage)) report.Add(figure.key, figure.value);
@@ -98,16 +108,22 @@ void PrintJson(const std::string& job, const Load& load, const Usage& usage) {
 
 void PrintReport(const std::string& job, Load load, bool json) {
   std::ranges::sort(load.latencies);
+  std::ranges::sort(load.refusals);
   const Usage usage = Measure(load);
   if (json) return PrintJson(job, load, usage);
   Print(Cat(job, ": ", Count(load.items, "item"), " in ", Count(std::ssize(load.latencies), "call"),
             absl::StrFormat(", %.1f s", load.seconds)));
+  if (!load.last_failure.ok()) {
+    Print(Cat("Besides, ", Count(std::ssize(load.refusals), "call"), " refused and ", load.late,
+              " late. The last: ", load.last_failure.message()));
+  }
   for (const auto& [device, implementation, precision] : load.places)
     Print(Cat("Ran on ", device, " (", EnumLabel(implementation), ", ", precision, ")"));
   if (usage.simulated) Print("The GPU is simulated, so these timings say nothing of a real one.");
   for (const Figure& figure : Figures(load, usage))
     Print(absl::StrFormat("  %-28s %12.6g", figure.label, figure.value));
-  if (!usage.joules) Print("No energy figures: the device has no sensor of its own.");
+  if (!usage.joules && load.items > 0)
+    Print("No energy figures: the device has no sensor of its own.");
   if (!usage.op_seconds.empty()) Print("Seconds in each op, over all workers:");
   for (const auto& [name, seconds] : usage.op_seconds)
     Print(absl::StrFormat("  %-28s %12.4f", name, seconds));

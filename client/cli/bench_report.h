@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "tercet/v1/status.pb.h"
 
 namespace tercet::cli {
@@ -24,12 +25,16 @@ struct Load {
   double seconds = 0;
   int64_t items = 0;
   int64_t tokens = 0;
-  std::vector<double> latencies;  // Of each call; there is at least one.
+  std::vector<double> latencies;  // Of each call that was answered.
+  std::vector<double> refusals;   // Of each call that was refused.
+  int64_t late = 0;               // Calls that missed their deadlines.
+  absl::Status last_failure;
   std::set<Place> places;
   v1::GetStatusResponse before;
   v1::GetStatusResponse after;
 };
 
+// At least one call was answered.
 void PrintReport(const std::string& job, Load load, bool json);
 
 }  // namespace tercet::cli

@@ -55,6 +55,17 @@ struct CompareCommand {
 };
 absl::StatusOr<ExitCode> Run(const CompareCommand& command, Client& client, bool json);
 
+struct BenchCommand {
+  std::string job = "embed";
+  std::string input;
+  double seconds = 10;
+  int concurrency = 4;
+  double rate = 0;
+  int batch = 32;
+  v1::EmbedOptions options;
+};
+absl::StatusOr<ExitCode> Run(const BenchCommand& command, Client& client, bool json);
+
 struct StatusCommand {};
 absl::StatusOr<ExitCode> Run(const StatusCommand& command, Client& client, bool json);
 

@@ -7,8 +7,8 @@
 #include <string_view>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/str_split.h"
 #include "base/file.h"
+#include "base/key_text.h"
 #include "base/status.h"
 #include "client/cli/output.h"
 
@@ -31,14 +31,10 @@ absl::StatusOr<bool> TlsFromEnvironment() {
   return Invalid("TERCET_TLS must be 1 or 0");
 }
 
-// The file has the form of the server's.
 absl::StatusOr<std::string> FirstKey(const std::string& path) {
   ASSIGN_OR_RETURN(const std::string text, Annotate(ReadFile(path), "--api-key-file"));
-  for (absl::string_view line : absl::StrSplit(text, '\n')) {
-    line = absl::StripAsciiWhitespace(line);
-    if (!line.empty() && line.front() != '#') return std::string(line);
-  }
-  return Invalid("--api-key-file: ", path, " holds no key");
+  ASSIGN_OR_RETURN(const auto keys, KeysInFile(text, Cat("--api-key-file: ", path)));
+  return std::string(keys.front());
 }
 
 // A handshake that fails is in the call's error, in better words.

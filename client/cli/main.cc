@@ -201,6 +201,7 @@ absl::StatusOr<ExitCode> Execute(Arguments& arguments) {
     ASSIGN_OR_RETURN(client,
                      Connect(arguments.server, arguments.credentials, arguments.api_key_file));
     arguments.embed.options.set_model(arguments.model);
+    arguments.bench.options.set_model(arguments.model);
     arguments.tokenize.options.set_model(arguments.model);
     arguments.index.upsert.set_model(arguments.model);
     arguments.search.request.set_model(arguments.model);
@@ -223,6 +224,9 @@ int Main(int argc, char** argv) {
   app.footer("Exits with 0 when all is well, 1 on findings, and 2 when it could not do the job.");
   app.set_version_flag("--version", "tercet " TERCET_VERSION);
   app.require_subcommand(1);
+  app.failure_message([](const CLI::App* /*app*/, const CLI::Error& error) {
+    return Cat("tercet: ", error.what(), "\ntercet: add --help to see the options\n");
+  });
   AddParse(app, arguments);
   AddApi(app, arguments);
   AddEmbed(app, arguments);

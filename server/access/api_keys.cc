@@ -3,14 +3,10 @@
 #include <openssl/crypto.h>
 #include <openssl/sha.h>
 
-#include <algorithm>
-
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
-#include "absl/strings/str_split.h"
-#include "absl/strings/strip.h"
+#include "base/key_text.h"
 #include "base/status.h"
-#include "base/utf8.h"
 
 namespace tercet {
 
@@ -21,28 +17,17 @@ ApiKeys::Digest ApiKeys::DigestOf(std::string_view key) {
 }
 
 absl::Status ApiKeys::AddFile(std::string_view text) {
-  return Add(ToStd(absl::StripPrefix(ToAbsl(text), ToAbsl(kUtf8Bom))), '\n', "--api-keys-file");
+  return Add(KeysInFile(text, "--api-keys-file"));
 }
 
 absl::Status ApiKeys::AddList(std::string_view with_commas) {
-  return Add(with_commas, ',', "TERCET_API_KEYS");
+  return Add(KeysInList(with_commas, "TERCET_API_KEYS"));
 }
 
-absl::Status ApiKeys::Add(std::string_view text, char separator, std::string_view source) {
-  const bool lines = separator == '\n';
-  const size_t before = digests_.size();
-  int number = 0;
-  for (const absl::string_view part : absl::StrSplit(ToAbsl(text), separator)) {
-    const std::string_view key = ToStd(absl::StripAsciiWhitespace(part));
-    ++number;
-    if (key.empty() || (lines && key.starts_with('#'))) continue;
-    if (!std::ranges::all_of(key, absl::ascii_isgraph)) {
-      return Invalid(source, lines ? ": line " : ": key ", number,
-                     ": a key must be printable ASCII, with no space");
-    }
-    digests_.push_back(DigestOf(key));
-  }
-  return digests_.size() > before ? absl::OkStatus() : Invalid(source, " has no key");
+absl::Status ApiKeys::Add(const absl::StatusOr<std::vector<std::string_view>>& keys) {
+  RETURN_IF_ERROR(keys.status());
+  for (const std::string_view key : *keys) digests_.push_back(DigestOf(key));
+  return absl::OkStatus();
 }
 
 absl::Status ApiKeys::Check(std::string_view authorization) const {

@@ -14,7 +14,7 @@ namespace tercet {
 // It keeps only digests, and no error quotes a key.
 class ApiKeys {
  public:
-  // Each adds at least one key, or fails. A file has one a line, and comments that start with #.
+  // Each adds at least one key, or fails. See base/key_text.h.
   absl::Status AddFile(std::string_view text);
   absl::Status AddList(std::string_view with_commas);
 
@@ -26,7 +26,7 @@ class ApiKeys {
   using Digest = std::array<unsigned char, 32>;
 
   static Digest DigestOf(std::string_view key);
-  absl::Status Add(std::string_view text, char separator, std::string_view source);
+  absl::Status Add(const absl::StatusOr<std::vector<std::string_view>>& keys);
 
   std::vector<Digest> digests_;
 };

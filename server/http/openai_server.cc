@@ -3,6 +3,7 @@
 #include <httplib.h>
 
 #include <atomic>
+#include <cmath>
 #include <ctime>
 #include <future>
 #include <utility>
@@ -137,13 +138,12 @@ class Routes {
     }
     if (form) refusal.Update(Invalid("the body must be JSON, not a form"));
     if (!whole) refusal.Update(Invalid("the body could not be read"));
-    const auto visitor = std::make_shared<Gate::Visitor>();
-    if (const absl::Status shut = backend_.gate.Enter(*visitor); !shut.ok()) {
-      absl::IsUnauthenticated(refusal) ? Refuse(refusal, reply) : Refuse(503, shut, reply);
+    const auto open = std::make_shared<Gate::Visitor>();
+    if (const absl::Status shut = refusal.ok() ? open->Enter(backend_.gate) : absl::OkStatus();
+        !shut.ok()) {
+      Refuse(503, shut, reply);
       return shut.code();
     }
-    const std::shared_ptr<void> open(
-        nullptr, [&gate = backend_.gate, visitor](void* /*none*/) { gate.Leave(*visitor); });
     absl::StatusOr<std::string> answer = refusal.ok() ? Embed(std::move(body), *lease) : refusal;
     if (!answer.ok()) {
       Refuse(answer.status(), reply);
@@ -163,19 +163,25 @@ class Routes {
   absl::StatusOr<std::string> Embed(std::string body, MemoryLease& lease) {
     ASSIGN_OR_RETURN(openai::Request request, openai::ReadRequest(body, overflow_));
     RETURN_IF_ERROR(lease.Resize(2 * body.size() + request.embed.inputs.size() * kBytesOfAnAnswer));
-    std::string().swap(body);
+    const size_t bytes = std::exchange(body, {}).size();
     const absl::Cleanup leave = [this] { --waiting_; };
     if (++waiting_ > kMostWaiting)
       return absl::UnavailableError(
           Cat(kMostWaiting, " HTTP requests are already waiting; try again in a second"));
     const std::string model =
         request.embed.model.empty() && !models_.empty() ? models_[0].name : request.embed.model;
+    // It has no deadline, but counts against those of others.
+    ASSIGN_OR_RETURN(const auto ticket,
+                     backend_.forecast.Admit(kEmbeddings, model, bytes, INFINITY));
+    CallOptions options = {.cancelled = backend_.abandoned, .priority = request.priority};
+    options.busy_seconds = &ticket->busy_seconds;
     const auto promise = std::make_shared<std::promise<absl::StatusOr<Results>>>();
     std::future<absl::StatusOr<Results>> future = promise->get_future();
     backend_.engine.Embed(
-        std::move(request.embed), {.cancelled = backend_.abandoned, .priority = request.priority},
+        std::move(request.embed), std::move(options),
         [promise](absl::StatusOr<Results> results) { promise->set_value(std::move(results)); });
     ASSIGN_OR_RETURN(const Results results, future.get());
+    ticket->succeeded = true;
     backend_.metrics.RecordResults("embed", results);
     RETURN_IF_ERROR(FirstError(results));
     return openai::WriteEmbeddings(results, model, request.base64);

@@ -14,6 +14,7 @@
 #include "base/utf8.h"
 #include "kernels/backends.h"
 #include "kernels/gpu_problem.h"
+#include "server/metrics/labelled.h"
 
 namespace tercet {
 namespace {
@@ -22,11 +23,7 @@ using prometheus::Family;
 using prometheus::Registry;
 using Buckets = prometheus::Histogram::BucketBoundaries;
 
-Buckets SecondBuckets() {
-  return {0.0001, 0.00025, 0.001, 0.0025, 0.01, 0.025, 0.1, 0.25, 1, 2.5, 10, 60};
-}
-
-std::string Label(Implementation implementation) {
+const char* Label(Implementation implementation) {
   if (implementation == Implementation::kMock) return "mock";
   return implementation == Implementation::kSimulated ? "simulated" : "real";
 }
@@ -179,42 +176,50 @@ void AddParser(const ParseStatus& status, Registry& now) {
 }  // namespace
 
 struct Metrics::Families {
+  template <size_t N>
+  using Counters = Labelled<prometheus::Counter, N>;
+  template <size_t N>
+  using Histograms = Labelled<prometheus::Histogram, N>;
+
+  const Buckets sizes = {1, 2, 4, 8, 16, 32, 64, 128, 256, 1024, 4096};
+  const Buckets seconds = {0.0001, 0.00025, 0.001, 0.0025, 0.01, 0.025, 0.1, 0.25, 1, 2.5, 10, 60};
   Registry registry;
-  Family<prometheus::Counter>& requests =
-      Counter(registry, "tercet_requests_total", "Calls that have ended, by gRPC status.");
-  Family<prometheus::Counter>& items =
-      Counter(registry, "tercet_items_total", "Items answered, by where they ran.");
-  Family<prometheus::Counter>& item_errors =
-      Counter(registry, "tercet_item_errors_total", "Items answered with an error.");
-  Family<prometheus::Histogram>& batch_size =
-      Histogram(registry, "tercet_batch_size", "Items in a batch.");
-  Family<prometheus::Histogram>& compute =
-      Histogram(registry, "tercet_compute_duration_seconds", "Time to run a batch.");
-  Family<prometheus::Histogram>& queue =
-      Histogram(registry, "tercet_queue_duration_seconds",
-                "Time from an item's arrival to the start of its batch.");
-  Family<prometheus::Histogram>& request = Histogram(registry, "tercet_request_duration_seconds",
-                                                     "Time from a call's arrival to its end.");
+  Counters<2> requests{
+      Counter(registry, "tercet_requests_total", "Calls that have ended, by gRPC status."),
+      {"method", "code"}};
+  Counters<3> items{Counter(registry, "tercet_items_total", "Items answered, by where they ran."),
+                    {"operation", "device", "implementation"}};
+  Counters<1> item_errors{
+      Counter(registry, "tercet_item_errors_total", "Items answered with an error."),
+      {"operation"}};
+  Histograms<2> batch_size{Histogram(registry, "tercet_batch_size", "Items in a batch."),
+                           {"operation", "device"}};
+  Histograms<2> compute{
+      Histogram(registry, "tercet_compute_duration_seconds", "Time to run a batch."),
+      {"operation", "device"}};
+  Histograms<1> queue{Histogram(registry, "tercet_queue_duration_seconds",
+                                "Time from an item's arrival to the start of its batch."),
+                      {"operation"}};
+  Histograms<1> request{Histogram(registry, "tercet_request_duration_seconds",
+                                  "Time from a call's arrival to its end."),
+                        {"method"}};
 };
 
 Metrics::Metrics() : families_(std::make_unique<Families>()) {}
 Metrics::~Metrics() = default;
 
 void Metrics::RecordBatch(std::string_view operation, const Execution& execution) {
-  const prometheus::Labels labels = {{"operation", std::string(operation)},
-                                     {"device", std::string(execution.device)}};
-  families_->batch_size.Add(labels, Buckets{1, 2, 4, 8, 16, 32, 64, 128, 256, 1024, 4096})
-      .Observe(execution.batch_size);
-  families_->compute.Add(labels, SecondBuckets()).Observe(execution.compute_seconds);
+  Families& all = *families_;
+  all.batch_size({operation, execution.device}, all.sizes).Observe(execution.batch_size);
+  all.compute({operation, execution.device}, all.seconds).Observe(execution.compute_seconds);
 }
 
 void Metrics::RecordItems(std::string_view operation, std::span<const Item> items) {
-  const std::string name(operation);
-  auto& queue = families_->queue.Add({{"operation", name}}, SecondBuckets());
+  auto& queue = families_->queue({operation}, families_->seconds);
   for (const Item& item : items) queue.Observe(item.execution.queue_seconds);
-  families_->item_errors.Add({{"operation", name}})
+  families_->item_errors({operation})
       .Increment(static_cast<double>(std::ranges::count(items, true, &Item::failed)));
-  // Looking up labels is slow, so neighbours that ran in one place are counted together.
+  // Neighbours that ran in one place are counted together.
   for (auto run = items.begin(); run != items.end();) {
     const Execution& at = run->execution;
     const auto end = std::find_if(run, items.end(), [&](const Item& item) {
@@ -227,18 +232,13 @@ void Metrics::RecordItems(std::string_view operation, std::span<const Item> item
 }
 
 void Metrics::RecordAlike(std::string_view operation, const Execution& execution, size_t count) {
-  families_->items
-      .Add({{"operation", std::string(operation)},
-            {"device", std::string(execution.device)},
-            {"implementation", Label(execution.implementation)}})
+  families_->items({operation, execution.device, Label(execution.implementation)})
       .Increment(static_cast<double>(count));
 }
 
 void Metrics::RecordRequest(std::string_view method, absl::StatusCode code, double seconds) {
-  families_->requests
-      .Add({{"method", std::string(method)}, {"code", absl::StatusCodeToString(code)}})
-      .Increment();
-  families_->request.Add({{"method", std::string(method)}}, SecondBuckets()).Observe(seconds);
+  families_->requests({method, absl::StatusCodeToString(code)}).Increment();
+  families_->request({method}, families_->seconds).Observe(seconds);
 }
 
 std::string Metrics::Scrape(const Engine* engine) const {

@@ -1,5 +1,6 @@
 #include "server/rpc/call_state.h"
 
+#include <algorithm>
 #include <chrono>
 #include <cmath>
 #include <string>
@@ -23,10 +24,10 @@ CallState::CallState(const Arrival& arrival)
     : backend_(arrival.backend),
       context_(arrival.context),
       method_(arrival.method),
-      visitor_{[this] { context_.TryCancel(); }},
+      visitor_([this] { context_.TryCancel(); }),
       admission_(Authenticate(arrival)),
       options_{.cancelled = cancelled_, .stream = this} {
-  if (admission_.ok()) admission_ = backend_.gate.Enter(visitor_);
+  if (admission_.ok()) admission_ = visitor_.Enter(backend_.gate);
   const auto left = context_.deadline() - std::chrono::system_clock::now();
   if (left < std::chrono::hours(24 * 365)) options_.deadline = arrival_ + left;
 }
@@ -55,9 +56,11 @@ void CallState::Release() {
   using enum absl::StatusCode;
   const Clock::time_point now = Clock::now();
   if (code_ == kOk && context_.IsCancelled()) code_ = kCancelled;
-  // gRPC shows a deadline that has passed as a cancellation. Its clock is coarser than ours.
-  if (code_ == kCancelled && now + std::chrono::milliseconds(5) >= options_.deadline)
-    code_ = kDeadlineExceeded;
+  // gRPC shows a deadline that has passed as a cancellation. Ours is later than the client's, by as
+  // long as the call took to get here.
+  const Clock::duration slack = std::clamp<Clock::duration>(
+      (now - arrival_) / 10, std::chrono::milliseconds(5), std::chrono::milliseconds(250));
+  if (code_ == kCancelled && now + slack >= options_.deadline) code_ = kDeadlineExceeded;
   const double seconds = std::chrono::duration<double>(now - arrival_).count();
   backend_.metrics.RecordRequest(method_, code_, seconds);
   if (IsLogged(LogLevel::kDebug)) {
@@ -67,7 +70,7 @@ void CallState::Release() {
             .Add("code", absl::StatusCodeToString(code_))
             .Add("seconds", seconds));
   }
-  if (admission_.ok()) backend_.gate.Leave(visitor_);
+  visitor_.Leave();
 }
 
 void ToProto(const Execution& execution, v1::Execution& out) {

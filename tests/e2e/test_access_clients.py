@@ -192,13 +192,13 @@ def test_the_environment_gives_what_is_not_said(servers, ours, theirs, monkeypat
 
 
 def test_the_cli_reads_a_key_from_a_file_and_takes_none_as_an_argument(servers, tmp_path):
-    write_files(tmp_path, {"keys": f"# ours\n\n{KEY}\r\nanother\n", "empty": "\n"})
+    write_files(tmp_path, {"keys": f"\ufeff# ours\n\n{KEY}\r\nanother\n", "empty": "\n"})
 
     def status(*flags):
         return run("tercet", "status", "--server", servers["plain"], *flags, env={"TERCET_API_KEY": "wrong"})
 
     assert status("--api-key-file", tmp_path / "keys").returncode == 0
-    assert "holds no key" in status("--api-key-file", tmp_path / "empty").stderr
+    assert "has no key" in status("--api-key-file", tmp_path / "empty").stderr
     assert "--api-key-file" in status().stderr and status("--api-key", KEY).returncode == 2
 
 

@@ -21,6 +21,29 @@ def test_its_counts_are_the_servers(tmp_path, job):
     assert "watts" not in report
 
 
+def test_a_flood_is_refused_and_each_call_is_counted_once():
+    with Server("--model=mock:minilm", "--device=cpu") as server:
+        flood = ["bench", "--server", server.address, "--batch=2", "--rate=2000", "--seconds=1", "--timeout=5"]
+        report = tercet_json(*flood)[0]
+        assert report["calls"] > 0 and report["calls"] + report["refused"] + report["late"] <= 2000
+        assert report["refused"] == server.metric("tercet_requests_total", method="Embed", code="UNAVAILABLE") > 0
+    assert 0 < report["refusal_p50_seconds"] <= report["refusal_p99_seconds"]
+
+
+def test_the_empty_job_keeps_to_its_rate_and_runs_nothing():
+    with Server("--model=none") as server:
+        report = tercet_json("bench", "empty", "--server", server.address, "--rate=20", "--seconds=0.5")[0]
+        assert server.metric("tercet_items_total") is None
+    assert 1 <= report["calls"] <= 10 and report["seconds"] >= 0.5 and report["ran_on"] == []
+
+
+def test_a_run_with_no_answer_fails_with_the_reason():
+    with Server("--model=none") as server:
+        done = run("tercet", "bench", "--server", server.address)
+        assert done.returncode == 2 and "model" in done.stderr
+    assert "no server answers" in run("tercet", "bench", "parse", "--server", server.address).stderr
+
+
 def test_tops_follow_from_the_models_shape(tmp_path):
     (tmp_path / "in.jsonl").write_text('{"text": "a b c d e f g h"}')
     with Server("--model=mock:bert-tiny", "--device=cpu") as server:

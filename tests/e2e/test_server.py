@@ -169,7 +169,7 @@ def test_abandoned_work_leaves_the_queue(server, method, how):
 
 
 def test_an_idle_stream_that_times_out_is_not_counted_as_ok(server):
-    stream = rpc.stub(server, "Verify").StreamVerify(iter(queue.Queue().get, None), 0.2)
+    stream = rpc.stub(server, "Verify").StreamVerify(iter(queue.Queue().get, None), 2.5)
     wait_until(lambda: server.metric("tercet_requests_total", method="StreamVerify", code="DEADLINE_EXCEEDED"))
     assert stream.code().name == "DEADLINE_EXCEEDED"
 
