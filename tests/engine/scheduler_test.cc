@@ -20,17 +20,20 @@ using Outcome = absl::StatusOr<std::vector<Result<int>>>;
 // Numbers items in the order in which they run.
 class CountingLane : public Lane {
  public:
-  explicit CountingLane(uint64_t budget)
-      : Lane({.operation = "test", .on_device = true}), budget_(budget) {}
+  explicit CountingLane(uint64_t budget, uint64_t inline_cost = 0)
+      : Lane({.operation = "test", .on_device = true, .inline_cost = inline_cost}),
+        budget_(budget) {}
 
   uint64_t Budget(const DeviceInfo& /*device*/) const override { return budget_; }
-  absl::Status Run(std::span<Item> batch, Workspace& /*workspace*/) override {
+  absl::Status Run(std::span<Item> batch, Workspace& workspace) override {
+    last_workspace = &workspace;
     for (const Item& item : batch)
       static_cast<ItemCall<int>&>(*item.call).results[item.index].value = ran++;
     return hook ? hook(batch) : absl::OkStatus();
   }
 
   std::atomic<int> ran = 0;
+  std::atomic<Workspace*> last_workspace = nullptr;
   std::function<absl::Status(std::span<Item>)> hook;
 
  private:
@@ -110,6 +113,31 @@ TEST_F(SchedulerTest, AnInteractiveCallRunsNextAndAlone) {
   const Result<int> result = query.get().value()[0];
   EXPECT_EQ(result.value, 0);
   EXPECT_EQ(result.execution.batch_size, 1);
+}
+
+TEST_F(SchedulerTest, ABatchThatYieldsLetsOnlyInteractiveCallsBy) {
+  Start(1);
+  std::future<Outcome> bulk;
+  blocker_.hook = [&](std::span<Item>) {
+    bulk = Submit(lane_, 5);
+    Submit(lane_, 1, {.priority = Priority::kInteractive});
+    blocker_.last_workspace.load()->Yield();
+    EXPECT_EQ(lane_.ran, 1);
+    EXPECT_NE(lane_.last_workspace, blocker_.last_workspace);
+    return absl::OkStatus();
+  };
+  EXPECT_TRUE(Submit(blocker_, 1).get().ok());
+  EXPECT_EQ(bulk.get().value()[0].value, 1);
+}
+
+TEST_F(SchedulerTest, ALoneCheapItemNeedsNoWorkerButKeepsItsDeadline) {
+  StartBusy();
+  CountingLane cheap(100, 1);
+  EXPECT_EQ(Submit(cheap, 1).get().value()[0].execution.batch_size, 1);
+  EXPECT_TRUE(
+      absl::IsDeadlineExceeded(Submit(cheap, 1, {.deadline = Clock::now()}).get().status()));
+  EXPECT_EQ(cheap.ran, 1);
+  Resume();
 }
 
 TEST_F(SchedulerTest, BulkWorkGetsEveryNinthBatch) {
