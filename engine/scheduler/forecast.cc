@@ -47,7 +47,9 @@ absl::StatusOr<std::unique_ptr<Forecast::Ticket>> Forecast::Admit(std::string_vi
   for (const Class* other : open_)
     wait += static_cast<double>(other->open) * std::min(own, other->seconds);
   // Half of the time is margin. A short wait is never the reason, whatever the request may cost.
-  if (wait > 0 && wait > std::max(seconds_left / 2 - own, seconds_left / 10)) {
+  // And a second request has less margin, or the pool would stand idle between large ones.
+  const bool second = wait <= own && wait + own <= 0.75 * seconds_left;
+  if (wait > 0 && !second && wait > std::max(seconds_left / 2 - own, seconds_left / 10)) {
     return absl::UnavailableError(Cat("the server is overloaded: about ", Milliseconds(wait),
                                       " ms of work is ahead of this call, and its deadline is in ",
                                       Milliseconds(seconds_left), " ms; try again in a second"));

@@ -41,6 +41,12 @@ TEST_F(ForecastTest, AdmitsWhatFitsHalfOfTheDeadline) {
   EXPECT_EQ(Flood("Embed", 2), 1);
 }
 
+TEST_F(ForecastTest, KeepsASecondLargeCallReadyIfBothWillBeInTime) {
+  Teach("Embed", 0.7);
+  EXPECT_EQ(Flood("Embed", 1.5), 1);
+  EXPECT_EQ(Flood("Embed", 2), 1);
+}
+
 TEST_F(ForecastTest, NeverRefusesALoneCallOrOneWithNoDeadline) {
   Teach("Embed", 10);
   EXPECT_EQ(Flood("Embed", 1), 1);
