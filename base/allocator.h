@@ -11,12 +11,22 @@
 
 namespace tercet {
 
+inline constexpr size_t kLeastMappedBlock = size_t{16} << 20;
+
 // Messages come and go by the megabyte, and fresh pages cost more than parsing what is on them.
 inline void KeepFreedMemory() {
-  mallopt(M_MMAP_THRESHOLD, 16 << 20);
+  mallopt(M_MMAP_THRESHOLD, kLeastMappedBlock);
   mallopt(M_TRIM_THRESHOLD, 32 << 20);
   // Or each large block that is freed first sweeps up all the small ones.
   mallopt(M_MXFAST, 0);
+}
+
+// For a block that is about to be filled: its pages then come 512 at a time. Only one that has a
+// mapping of its own is worth it.
+inline void PreferHugePages(void* block, size_t bytes) {
+  if (bytes < kLeastMappedBlock) return;
+  const size_t into_page = reinterpret_cast<uintptr_t>(block) % getpagesize();
+  madvise(static_cast<char*>(block) - into_page, bytes + into_page, MADV_HUGEPAGE);
 }
 
 // Gives the whole pages of a range back to the system. They stay allocated, but lose their content.

@@ -1,9 +1,9 @@
 #include "proto/fragments.h"
 
-#include <algorithm>
 #include <string>
 #include <string_view>
 
+#include "base/allocator.h"
 #include "base/utf8.h"
 
 namespace tercet {
@@ -18,11 +18,25 @@ constexpr size_t kSmallField = 16 << 10;
 constexpr size_t kChunkBytes = kStreamMessageBytes - 1024;
 constexpr int kChunkIds = kChunkBytes / 10;  // An int32 takes up to ten bytes.
 
+// Reflection has no way to change a string in place. The field must have been set, or this would be
+// the default that all messages share.
+std::string& TextOf(Message& message, const FieldDescriptor* field) {
+  static std::string unused;
+  return const_cast<std::string&>(
+      message.GetReflection()->GetStringReference(message, field, &unused));
+}
+
+Fragment Ready(std::unique_ptr<Message> message) {
+  return [held = std::make_shared<std::unique_ptr<Message>>(std::move(message))] {
+    return std::move(*held);
+  };
+}
+
 class Splitter {
  public:
   explicit Splitter(Message& root) : root_(root) {}
 
-  std::vector<std::unique_ptr<Message>> Run() && {
+  std::vector<Fragment> Run() && {
     Visit(root_);
     return std::move(fragments_);
   }
@@ -56,20 +70,20 @@ class Splitter {
   void TakeText(Message& message, const FieldDescriptor* field) {
     const auto& reflection = *message.GetReflection();
     std::string scratch;
-    std::string_view rest = reflection.GetStringReference(message, field, &scratch);
-    if (rest.size() < kSmallField) return;
-    while (!rest.empty()) {
+    if (reflection.GetStringReference(message, field, &scratch).size() < kSmallField) return;
+    // It is freed with its last fragment. The field stays set, for a oneof's sake.
+    const auto text = std::make_shared<std::string>(std::move(TextOf(message, field)));
+    reflection.SetString(&message, field, "");
+    for (std::string_view rest = *text; !rest.empty();) {
       // Each fragment of a `string` must be UTF-8 by itself.
       std::string_view chunk = rest.substr(0, kChunkBytes);
       if (field->type() == FieldDescriptor::TYPE_STRING && !Utf8Prefix(rest, kChunkBytes).empty())
         chunk = Utf8Prefix(rest, kChunkBytes);
-      reflection.SetString(&NewFragment(), field, std::string(chunk));
+      NewFragment([text, chunk, field](Message& inner) {
+        inner.GetReflection()->SetString(&inner, field, std::string(chunk));
+      });
       rest.remove_prefix(chunk.size());
     }
-    // Only this frees it: clearing would keep the capacity. The field stays set, for a oneof's
-    // sake.
-    reflection.SwapFields(&message, std::unique_ptr<Message>(message.New()).get(), {field});
-    reflection.SetString(&message, field, "");
   }
 
   void TakeIds(Message& message, const FieldDescriptor* field) {
@@ -112,17 +126,24 @@ class Splitter {
     return *filling.fragment;
   }
 
-  // Adds a fragment, and returns its counterpart of the message being visited.
-  Message& NewFragment() {
-    Message* message = fragments_.emplace_back(root_.New()).get();
+  // Adds a fragment, and returns its counterpart of the message being visited. `fill_later` gets
+  // the same, when the fragment is made.
+  Message& NewFragment(std::function<void(Message&)> fill_later = nullptr) {
+    std::unique_ptr<Message> fragment(root_.New());
+    Message* inner = fragment.get();
     for (const FieldDescriptor* field : path_)
-      message = message->GetReflection()->MutableMessage(message, field);
-    return *message;
+      inner = inner->GetReflection()->MutableMessage(inner, field);
+    fragments_.emplace_back(
+        [give = Ready(std::move(fragment)), fill = std::move(fill_later), inner] {
+          if (fill) fill(*inner);
+          return give();
+        });
+    return *inner;
   }
 
   Message& root_;
   Path path_;
-  std::vector<std::unique_ptr<Message>> fragments_;
+  std::vector<Fragment> fragments_;
 };
 
 void SetContinued(Message& message, bool value) {
@@ -130,66 +151,64 @@ void SetContinued(Message& message, bool value) {
                                    value);
 }
 
+// Room that is never touched costs nothing, so it grows in long strides.
+void Append(std::string_view more, std::string& text) {
+  if (const size_t size = text.size() + more.size(); size > text.capacity()) {
+    std::string larger;
+    larger.reserve(size * (size < (size_t{128} << 20) ? 8 : 2));
+    PreferHugePages(larger.data(), larger.capacity());
+    text = std::move(larger.append(text));
+  }
+  text.append(more);
+}
+
+// Moves the singular strings, at any depth. The rest merges the usual way.
+void MoveTexts(Message& part, Message& whole) {
+  const auto& reflection = *whole.GetReflection();
+  Path fields;
+  reflection.ListFields(part, &fields);
+  for (const FieldDescriptor* field : fields) {
+    if (field->is_repeated()) continue;
+    if (field->cpp_type() == FieldDescriptor::CPPTYPE_MESSAGE)
+      MoveTexts(*reflection.MutableMessage(&part, field),
+                *reflection.MutableMessage(&whole, field));
+    if (field->cpp_type() != FieldDescriptor::CPPTYPE_STRING) continue;
+    std::string scratch;
+    const std::string& more = reflection.GetStringReference(part, field, &scratch);
+    reflection.GetStringReference(whole, field, &scratch).empty()
+        ? reflection.SetString(&whole, field, more)
+        : Append(more, TextOf(whole, field));
+    reflection.ClearField(&part, field);
+  }
+}
+
 }  // namespace
 
-std::vector<std::unique_ptr<Message>> TakeLargeFields(Message& item) {
-  return Splitter(item).Run();
-}
+std::vector<Fragment> TakeLargeFields(Message& item) { return Splitter(item).Run(); }
 
 bool IsSet(const Message& message, const char* name) {
   const FieldDescriptor* field = message.GetDescriptor()->FindFieldByName(name);
   return field != nullptr && message.GetReflection()->GetBool(message, field);
 }
 
-std::vector<std::unique_ptr<Message>> Fragments(std::unique_ptr<Message> whole) {
-  std::vector<std::unique_ptr<Message>> parts;
+std::vector<Fragment> Fragments(std::unique_ptr<Message> whole) {
+  std::vector<Fragment> parts;
   if (whole->ByteSizeLong() > kStreamMessageBytes) parts = TakeLargeFields(*whole);
-  parts.insert(parts.begin(), std::move(whole));
-  for (size_t i = 0; i + 1 < parts.size(); ++i) SetContinued(*parts[i], true);
+  parts.insert(parts.begin(), Ready(std::move(whole)));
+  for (size_t i = 0; i + 1 < parts.size(); ++i) {
+    parts[i] = [make = std::move(parts[i])] {
+      std::unique_ptr<Message> part = make();
+      SetContinued(*part, true);
+      return part;
+    };
+  }
   return parts;
 }
 
-std::unique_ptr<Message> Joined(std::vector<std::unique_ptr<Message>> fragments) {
-  if (fragments.size() == 1) return std::move(fragments[0]);
-  std::unique_ptr<Message> whole(fragments[0]->New());
-  std::vector<Message*> parts(fragments.size());
-  std::ranges::transform(fragments, parts.begin(), &std::unique_ptr<Message>::get);
-  JoinFragments(parts, *whole);
-  SetContinued(*whole, false);
-  return whole;
-}
-
-void JoinFragments(std::span<Message* const> parts, Message& whole) {
-  const auto& reflection = *whole.GetReflection();
-  for (int i = 0; i < whole.GetDescriptor()->field_count(); ++i) {
-    const FieldDescriptor* field = whole.GetDescriptor()->field(i);
-    const bool is_text = field->cpp_type() == FieldDescriptor::CPPTYPE_STRING;
-    if (field->is_repeated() || (!is_text && field->cpp_type() != FieldDescriptor::CPPTYPE_MESSAGE))
-      continue;
-    std::vector<Message*> having;
-    std::ranges::copy_if(parts, std::back_inserter(having),
-                         [&](Message* part) { return reflection.HasField(*part, field); });
-    if (having.empty()) continue;
-    if (is_text) {
-      std::string text;
-      std::string scratch;
-      size_t size = 0;
-      for (const Message* part : having)
-        size += reflection.GetStringReference(*part, field, &scratch).size();
-      text.reserve(size + 1);
-      for (const Message* part : having)
-        text += reflection.GetStringReference(*part, field, &scratch);
-      reflection.SetString(&whole, field, std::move(text));
-    } else {
-      std::vector<Message*> inner;
-      inner.reserve(having.size());
-      for (Message* part : having) inner.push_back(reflection.MutableMessage(part, field));
-      JoinFragments(inner, *reflection.MutableMessage(&whole, field));
-    }
-    for (Message* part : having) reflection.ClearField(part, field);
-  }
-  // What is left, scalars and repeated fields, merges the usual way.
-  for (const Message* part : parts) whole.MergeFrom(*part);
+void Join(Message& fragment, Message& whole) {
+  SetContinued(whole, false);
+  MoveTexts(fragment, whole);
+  whole.MergeFrom(fragment);
 }
 
 }  // namespace tercet

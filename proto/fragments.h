@@ -7,9 +7,9 @@
 #include <google/protobuf/message.h>
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <optional>
-#include <span>
 #include <utility>
 #include <vector>
 
@@ -18,33 +18,30 @@ namespace tercet {
 // What a stream's messages are kept near.
 inline constexpr size_t kStreamMessageBytes = size_t{1} << 20;
 
-// Empties the large fields of `item`, and returns fragments that carry their content.
-std::vector<std::unique_ptr<google::protobuf::Message>> TakeLargeFields(
-    google::protobuf::Message& item);
+// Makes a fragment, once. Made one at a time, they reuse the same memory.
+using Fragment = std::function<std::unique_ptr<google::protobuf::Message>()>;
 
-// Merges `parts` into the empty `whole`, and uses them up.
-void JoinFragments(std::span<google::protobuf::Message* const> parts,
-                   google::protobuf::Message& whole);
+// Empties the large fields of `item`, and returns fragments that carry their content.
+std::vector<Fragment> TakeLargeFields(google::protobuf::Message& item);
+
+// For messages that have `continued`: the parts that a stream carries.
+std::vector<Fragment> Fragments(std::unique_ptr<google::protobuf::Message> whole);
+
+// Adds the next fragment to those before it, and uses it up. `whole` takes its `continued`.
+void Join(google::protobuf::Message& fragment, google::protobuf::Message& whole);
 
 // Whether a message has a bool of this name, and it is true.
 bool IsSet(const google::protobuf::Message& message, const char* name);
-
-// For messages that have `continued`: one as the parts that a stream carries, and back again.
-std::vector<std::unique_ptr<google::protobuf::Message>> Fragments(
-    std::unique_ptr<google::protobuf::Message> whole);
-std::unique_ptr<google::protobuf::Message> Joined(
-    std::vector<std::unique_ptr<google::protobuf::Message>> fragments);
 
 // Calls take(part, bytes) with `item` if it fits a message, and else with each of its fragments.
 template <typename Item, typename Take>
 void ForEachFragment(Item& item, const Take& take) {
   const size_t bytes = item.ByteSizeLong();
   if (bytes <= kStreamMessageBytes) return take(item, bytes);
-  for (auto& fragment : TakeLargeFields(item)) {
+  for (Fragment& fragment : TakeLargeFields(item)) {
     item.set_continued(true);
     take(item, item.ByteSizeLong());
-    item = std::move(static_cast<Item&>(*fragment));
-    fragment.reset();
+    item = std::move(static_cast<Item&>(*std::exchange(fragment, nullptr)()));
   }
   take(item, item.ByteSizeLong());
 }
@@ -54,22 +51,14 @@ template <typename Item>
 class Joiner {
  public:
   std::optional<Item> Add(Item fragment) {
-    const bool last = !fragment.continued();
-    if (last && parts_.empty()) return fragment;
-    fragment.set_continued(false);
-    parts_.push_back(std::move(fragment));
-    if (!last) return std::nullopt;
-    std::vector<google::protobuf::Message*> parts;
-    parts.reserve(parts_.size());
-    for (Item& part : parts_) parts.push_back(&part);
-    Item whole;
-    JoinFragments(parts, whole);
-    parts_.clear();
-    return whole;
+    if (!whole_.continued() && !fragment.continued()) return fragment;
+    Join(fragment, whole_);
+    if (whole_.continued()) return std::nullopt;
+    return std::exchange(whole_, {});
   }
 
  private:
-  std::vector<Item> parts_;
+  Item whole_;
 };
 
 }  // namespace tercet

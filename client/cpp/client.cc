@@ -10,6 +10,7 @@
 #include <thread>
 #include <utility>
 
+#include "absl/strings/match.h"
 #include "base/status.h"
 #include "client/cpp/credentials.h"
 #include "client/cpp/local_server.h"
@@ -59,6 +60,10 @@ class Client::Connection {
   }
 
   absl::Status Explain(const grpc::Status& status) const {
+    // gRPC's answer, with no reason, to a call that arrives as its server exits.
+    if (status.error_code() == grpc::CANCELLED &&
+        absl::EqualsIgnoreCase(status.error_message(), "cancelled"))
+      return absl::UnavailableError("the server cancelled the call, to shut down or to make room");
     if (status.error_code() == grpc::UNAVAILABLE && local != nullptr) {
       return absl::UnavailableError(
           Cat("the local server is not serving (", status.error_message(), ")"));
@@ -163,11 +168,15 @@ class Client::Connection {
         sink(*std::move(result));
       }
     };
+    bool readable = true;
     for (grpc::ByteBuffer response; stream->Read(&response); response.Clear()) {
-      if (!ForEachResult(response, fragment, take)) context.TryCancel();
+      readable = readable && ForEachResult(response, fragment, take);
+      if (!readable) context.TryCancel();
     }
     writer.join();
-    RETURN_IF_ERROR(Explain(stream->Finish()));
+    const grpc::Status status = stream->Finish();
+    if (!readable) return absl::DataLossError("the server's reply is malformed");
+    RETURN_IF_ERROR(Explain(status));
     if (received == sent) return absl::OkStatus();
     return absl::DataLossError(Cat("the server answered ", received, " of ", sent, " items"));
   }
@@ -274,20 +283,22 @@ absl::StatusOr<Client::Message> Client::Connection::CallOnce(Message request,
   const std::string path = Cat("/", service.full_name(), "/", service.method(index)->name());
   grpc::ClientContext context;
   const auto stream = Open<Any>(path.c_str(), context, deadline);
-  std::vector<Message> parts;
-  service.method(index)->client_streaming() ? void(parts = Fragments(std::move(request)))
-                                            : parts.push_back(std::move(request));
-  for (Message& part : parts) {
-    const grpc::WriteOptions options =
-        &part == &parts.back() ? grpc::WriteOptions().set_last_message() : grpc::WriteOptions();
-    if (!stream->Write(*std::exchange(part, nullptr), options)) break;
+  const grpc::WriteOptions last = grpc::WriteOptions().set_last_message();
+  if (service.method(index)->client_streaming()) {
+    std::vector<Fragment> parts = Fragments(std::move(request));
+    for (Fragment& part : parts) {
+      const Message made = std::exchange(part, nullptr)();
+      if (!stream->Write(*made, &part == &parts.back() ? last : grpc::WriteOptions())) break;
+    }
+  } else {
+    stream->Write(*request, last);
   }
-  parts.clear();
+  Message whole;
   for (Message part(kind.New()); stream->Read(part.get()); part.reset(kind.New()))
-    parts.push_back(std::move(part));
+    whole == nullptr ? void(whole = std::move(part)) : Join(*part, *whole);
   RETURN_IF_ERROR(Explain(stream->Finish()));
-  if (parts.empty()) return absl::DataLossError("the server gave no answer");
-  return Joined(std::move(parts));
+  if (whole == nullptr) return absl::DataLossError("the server gave no answer");
+  return whole;
 }
 
 absl::StatusOr<v1::GetStatusResponse> Client::GetStatus() {

@@ -5,18 +5,15 @@
 
 #include <grpcpp/support/server_callback.h>
 
-#include <algorithm>
 #include <deque>
 #include <functional>
 #include <memory>
 #include <mutex>
-#include <optional>
-#include <string_view>
 #include <utility>
 
 #include "base/status.h"
-#include "proto/fragments.h"
 #include "server/rpc/job.h"
+#include "server/rpc/stream_input.h"
 
 namespace tercet {
 
@@ -37,33 +34,20 @@ class StreamCall : public StreamReactor {
 
  private:
   static constexpr size_t kWindowMessages = 8;
+  using Slot = StreamSlot<Job>;
 
-  // One request message, from its arrival until its last reply is written.
-  struct Slot : Load<Job> {
-    explicit Slot(MemoryBudget& budget) : Load<Job>{.stream = true}, lease(budget) {}
-
-    MemoryLease lease;
-    size_t work_bytes = 0;
-    bool submitted = false;
-    bool answered = false;
-    absl::Status status;  // An error ends the stream, after the slots before it.
-    Responses responses;
-  };
-
-  explicit StreamCall(const Arrival& arrival)
-      : call_(arrival), joiner_lease_(arrival.backend.engine.memory()) {}
+  explicit StreamCall(const Arrival& arrival) : call_(arrival), input_(call_) {}
 
   void OnReadDone(bool ok) override {
-    const absl::StatusOr<std::shared_ptr<Slot>> slot = ok ? TakeRequest() : EndOfRequests();
-    if (ok && slot.ok()) (*slot)->work_bytes = Job::WorkBytes((*slot)->options, (*slot)->items);
+    const absl::StatusOr<std::shared_ptr<Slot>> slot = ok ? input_.Take(request_) : nullptr;
     Update([&] {
       reading_ = false;
-      joining_ = item_bytes_ > 0;
+      joining_ = input_.joining();
       if (!writing_) wait_ = Gate::Wait::kServer;
-      if (!slot.ok() || !ok) return EndInput(slot.status());
+      if (!ok) return EndInput(input_.CheckEnd());
+      if (!slot.ok()) return EndInput(slot.status());
       if ((*slot)->items.empty()) return;
       if (!slots_.empty()) (*slot)->priority = Priority::kBulk;
-      (*slot)->continues = std::exchange(started_, true);
       slots_.push_back(*slot);
       window_bytes_ += (*slot)->bytes;
     });
@@ -82,70 +66,12 @@ class StreamCall : public StreamReactor {
   }
 
   void OnDone() override {
-    joiner_ = {};
-    joiner_lease_.Force(0);
+    input_.Drop();
     call_.Release();
     // It outlives the lock. Engine callbacks may hold the object longer.
     std::shared_ptr<StreamCall> self;
     const std::lock_guard lock(mutex_);
     self.swap(self_);
-  }
-
-  absl::StatusOr<std::shared_ptr<Slot>> EndOfRequests() const {
-    if (item_bytes_ == 0) return nullptr;
-    return Invalid(Job::kField, ": the stream ended in an item that has `continued` set");
-  }
-
-  absl::StatusOr<std::shared_ptr<Slot>> TakeRequest() {
-    Request request;
-    auto slot = std::make_shared<Slot>(call_.backend().engine.memory());
-    size_t bytes = 0;
-    // A stream under way is not failed for a usual message. It reads no more until that has run.
-    const auto reserve = [&](size_t size) {
-      bytes = size;
-      if (!started_ || size > kUnmeasuredBytes) return slot->lease.Resize(size);
-      slot->lease.Force(size);
-      return absl::OkStatus();
-    };
-    ASSIGN_OR_RETURN(const Refusals unreadable, ReadItems<Job>(call_, request_, request, reserve));
-    if (request.has_options()) options_ = request.options();
-    slot->options = options_;
-    const size_t limit = call_.backend().limits.item_bytes;
-    auto& items = *Job::Items(request);
-    if (item_bytes_ == 0 && unreadable.empty() && bytes + sizeof(typename Job::Item) <= limit &&
-        std::none_of(items.begin(), items.end(), std::mem_fn(&Job::Item::continued))) {
-      slot->bytes = bytes + items.size() * sizeof(typename Job::Item);
-      slot->items.Swap(&items);
-      return slot;
-    }
-    auto refusal = unreadable.begin();
-    for (int index = 0; typename Job::Item & fragment : items) {
-      const bool last = !fragment.continued();
-      if (refusal != unreadable.end() && refusal->first == index) item_status_ = refusal++->second;
-      ++index;
-      item_bytes_ += fragment.ByteSizeLong() + sizeof(fragment);
-      if (item_bytes_ > limit) {
-        item_status_.Update(absl::ResourceExhaustedError(
-            Cat(Job::kField, ": the item is larger than --max-item-bytes, which is ", limit)));
-      }
-      if (item_status_.ok() && (!last || joiner_lease_.bytes() > 0)) {
-        item_status_ = joiner_lease_.Resize(2 * item_bytes_);  // Joining copies it.
-        if (absl::IsUnavailable(item_status_)) return item_status_;
-      }
-      if (last || !item_status_.ok()) joiner_lease_.Force(0);
-      if (!item_status_.ok()) {
-        joiner_ = {};
-        if (!last) continue;
-        slot->refusals.emplace_back(slot->items.size(), std::exchange(item_status_, {}));
-        slot->items.Add();
-      } else if (std::optional<typename Job::Item> item = joiner_.Add(std::move(fragment))) {
-        slot->items.Add(*std::move(item));
-        slot->bytes += item_bytes_;
-      }
-      if (last) item_bytes_ = 0;
-    }
-    slot->lease.Force(slot->bytes);
-    return slot;
   }
 
   void Submit(const std::shared_ptr<Slot>& slot, const std::shared_ptr<StreamCall>& self) {
@@ -238,12 +164,7 @@ class StreamCall : public StreamReactor {
 
   // Only reads use these, one at a time.
   grpc::ByteBuffer request_;
-  typename Job::Options options_;
-  Joiner<typename Job::Item> joiner_;
-  MemoryLease joiner_lease_;
-  bool started_ = false;
-  size_t item_bytes_ = 0;  // Of the item under way.
-  absl::Status item_status_;
+  StreamInput<Job, Request> input_;
 
   std::mutex mutex_;
   std::shared_ptr<StreamCall> self_;  // gRPC's share.

@@ -112,14 +112,14 @@ class Streaming : public WholeCall<StreamReactor> {
       lease_.Force(0);
       CO_ASSIGN_OR_RETURN(std::unique_ptr<Message> request, co_await ReadWhole());
       if (request == nullptr) co_return absl::OkStatus();
-      std::vector<std::unique_ptr<Message>> fragments;
+      std::vector<Fragment> fragments;
       {
         Async<absl::StatusOr<std::unique_ptr<Message>>> answer = Answer(std::move(request));
         CO_ASSIGN_OR_RETURN(std::unique_ptr<Message> response, co_await answer);
         fragments = Fragments(std::move(response));
       }
-      for (std::unique_ptr<Message>& fragment : fragments) {
-        CO_RETURN_IF_ERROR(WriteMessage(*std::exchange(fragment, nullptr), buffer_));
+      for (Fragment& fragment : fragments) {
+        CO_RETURN_IF_ERROR(WriteMessage(*std::exchange(fragment, nullptr)(), buffer_));
         const bool written = co_await Transfer(true);
         if (!written) co_return absl::CancelledError("the client went away");
       }
@@ -128,21 +128,21 @@ class Streaming : public WholeCall<StreamReactor> {
 
   // Null at the stream's end.
   Async<absl::StatusOr<std::unique_ptr<Message>>> ReadWhole() {
-    std::vector<std::unique_ptr<Message>> fragments;
+    std::unique_ptr<Message> whole;
     const size_t limit = call_.backend().limits.item_bytes;
-    while (fragments.empty() || IsSet(*fragments.back(), "continued")) {
+    for (size_t count = 1; whole == nullptr || IsSet(*whole, "continued"); ++count) {
       const bool arrived = co_await Transfer(false);
-      if (!arrived && fragments.empty()) co_return nullptr;
+      if (!arrived && whole == nullptr) co_return nullptr;
       if (!arrived) co_return Invalid("the stream ended in a request that has `continued` set");
-      CO_ASSIGN_OR_RETURN(fragments.emplace_back(), Read(buffer_, 2));  // Joining copies it.
-      if (request_bytes_ + 256 * fragments.size() > limit) {
+      CO_ASSIGN_OR_RETURN(std::unique_ptr<Message> part, Read(buffer_, 2));  // Joining copies it.
+      if (request_bytes_ + 256 * count > limit) {
         co_return absl::ResourceExhaustedError(
             Cat("the request is larger than --max-item-bytes, which is ", limit));
       }
-      lease_.Force(lease_.bytes() + 256);
+      whole == nullptr ? void(whole = std::move(part)) : Join(*part, *whole);
     }
     lease_.Force(lease_.bytes() / 2);
-    co_return Joined(std::move(fragments));
+    co_return whole;
   }
 
   Callback<bool> Transfer(bool write) {

@@ -80,7 +80,6 @@ class Soak:
         self.calm = threading.Event()  # Ends the clients.
         self.cancelled = 0  # Calls that the server must own up to having cancelled.
         self.signalled = False
-        self.late_cancels = False
         self.turned_away = set()  # The clients that have been told of the shutdown.
 
     def rng(self, name):
@@ -114,8 +113,9 @@ class Soak:
 
     def expected_in_drain(self, client, _kind, end, details):
         """The server lives until it has turned every client away, so any other error before that is a dropped call."""
-        if client in self.turned_away:  # A connection that is still in the backlog at the exit is reset.
-            return end in ("UNAVAILABLE", "503", "refused", "reset") or (end == "CANCELLED" and self.late_cancels)
+        # At the exit, a connection in the backlog is reset, and gRPC cancels a call that it has not handed over.
+        if client in self.turned_away:
+            return end in ("UNAVAILABLE", "503", "refused", "reset", "CANCELLED")
         if self.signalled and end in ("UNAVAILABLE", "503") and "shutting down" in details:
             self.turned_away.add(client)
         return end == "ok" or client in self.turned_away
@@ -183,9 +183,8 @@ class Soak:
         if outcome(lambda: wait_until(lambda: self.server.metric("tercet_in_flight_bytes") == 0))[0] != "ok":
             raise AssertionError(f"an idle server has {self.server.metric('tercet_in_flight_bytes')} bytes in flight")
 
-    def drain(self, late_cancels):
+    def drain(self):
         """SIGTERM under load. A stream that was open before it goes on afterwards, and holds the drain open."""
-        self.late_cancels = late_cancels
         mixes = {f"drain{i}": self.good_calls(f"drain{i}") for i in range(6)}
         mixes |= {f"drain http{i}": [Http(self, self.rng(f"drain {i}")).embeddings] for i in range(3)}
         job = JOBS[0](self, self.rng("held"))
@@ -245,19 +244,18 @@ def main():
     parser.add_argument("--minutes", type=float, default=20)
     parser.add_argument("--seed", type=int, default=0, help="of the requests; their timing is the machine's")
     parser.add_argument("--allow-growth", action="store_true", help="for a run too short to warm up")
-    parser.add_argument("--allow-late-cancels", action="store_true", help="of calls that arrive as the server exits")
     options = parser.parse_args()
     with Server(MODEL, "--device=cpu") as quiet:
         texts = Texts(quiet, random.Random(options.seed))
     failures = []
     # A server that has lost its GPU exits by another path.
     with serving("SIGTERM with a healthy GPU", texts, options.seed, failures) as soak:
-        soak.drain(options.allow_late_cancels)
+        soak.drain()
     with serving("The soak, then SIGTERM", texts, options.seed, failures) as soak:
         soak.soak(options.minutes * 60)
         grown = growth(soak.samples)
         failures += [] if options.allow_growth else grown
-        soak.drain(options.allow_late_cancels)
+        soak.drain()
     for failure in failures[:10]:
         print(f"FAILED: {failure}")
     print(f"{len(failures)} failures, with seed {options.seed}")

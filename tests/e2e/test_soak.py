@@ -8,7 +8,5 @@ from support.programs import ROOT
 
 def test_mixed_load_with_faults_then_sigterm():
     command = [sys.executable, "-B", ROOT / "tests/bench/soak.py", "--minutes=0.2", "--allow-growth"]
-    # A known fault: gRPC may answer CANCELLED, not UNAVAILABLE, to a call that arrives as it shuts down.
-    command.append("--allow-late-cancels")
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
