@@ -12,8 +12,8 @@
 #include <memory>
 #include <thread>
 
-#include "base/allocator.h"
 #include "base/file.h"
+#include "base/process_tuning.h"
 #include "base/status.h"
 #include "kernels/gpu_problem.h"
 #include "server/doctor.h"
@@ -182,7 +182,7 @@ int main(int argc, char** argv) {
   if (const std::optional<int> code = tercet::ParseFlags(argc, argv, flags)) return *code;
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then an error, like a full disk.
-  tercet::KeepFreedMemory();
+  tercet::TuneProcess();
   if (!flags.doctor.empty()) tercet::RunDoctor(flags);
   if (!flags.pull.empty()) return tercet::RunPull(flags);
   tercet::StartLogging(flags.log_level);

@@ -7,8 +7,8 @@
 #include <memory>
 
 #include "absl/strings/ascii.h"
-#include "base/allocator.h"
 #include "base/file.h"
+#include "base/process_tuning.h"
 #include "base/status.h"
 #include "client/cli/arguments.h"
 #include "client/cli/completion.h"
@@ -293,6 +293,6 @@ void AddCommonOptions(CLI::App& sub, Arguments& arguments) {
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only a mistake in declaring
                                    // options throws.
-  tercet::KeepFreedMemory();
+  tercet::TuneProcess();
   return tercet::cli::Main(argc, argv);
 }

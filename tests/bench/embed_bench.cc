@@ -15,8 +15,8 @@
 #include <vector>
 
 #include "absl/strings/str_split.h"
-#include "base/allocator.h"
 #include "base/file.h"
+#include "base/process_tuning.h"
 #include "base/status.h"
 #include "client/cpp/client.h"
 #include "tercet/v1/embed.grpc.pb.h"
@@ -80,7 +80,7 @@ absl::StatusOr<std::string> Measure(Client& client, const std::string& address,
 }  // namespace tercet
 
 int main(int argc, char** argv) {
-  tercet::KeepFreedMemory();
+  tercet::TuneProcess();
   if (argc != 2) {
     std::cerr << "usage: embed_bench ADDRESS\n";
     return 1;

@@ -11,8 +11,8 @@
 #include <string>
 
 #include "absl/strings/str_split.h"
-#include "base/allocator.h"
 #include "base/file.h"
+#include "base/process_tuning.h"
 #include "base/status.h"
 #include "client/cpp/client.h"
 
@@ -67,7 +67,7 @@ absl::Status Measure(char** argv) {
 }  // namespace tercet
 
 int main(int argc, char** argv) {
-  tercet::KeepFreedMemory();
+  tercet::TuneProcess();
   const absl::Status status =
       argc == 5 ? tercet::Measure(argv)
                 : tercet::Invalid("usage: verify_bench ADDRESS EXPECTED ACTUAL CASES|json");
