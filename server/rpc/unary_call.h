@@ -54,6 +54,8 @@ class UnaryCall : public grpc::ServerUnaryReactor {
     return absl::OkStatus();
   }
 
+  // These two never wait, and handing them to another thread costs more than a small call's work.
+  bool InternalInlineable() override { return true; }
   void OnCancel() override { call_.Cancel(); }
   void OnDone() override {
     call_.Release();
