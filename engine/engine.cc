@@ -16,7 +16,7 @@ namespace tercet {
 namespace {
 
 // The least batch of a GPU is 1/64 of the largest: 512 tokens of a transformer.
-constexpr int kMostHalvings = 6;
+constexpr int kMaxHalvings = 6;
 
 }  // namespace
 
@@ -124,7 +124,7 @@ absl::Status Engine::PrepareGpu(Pool& gpu, Workspaces& workspaces) {
   ASSIGN_OR_RETURN(const uint64_t available, gpu.device->FreeBytes());
   for (;; ++gpu.halvings) {
     const MemoryNeed need = NeedOf(gpu);
-    const bool last = gpu.halvings == kMostHalvings;
+    const bool last = gpu.halvings == kMaxHalvings;
     if (!last && (need.staging + need.scratch) * gpu.workers > available / 2) continue;
     const absl::Status status = AddWorkers(gpu, workspaces);
     if (status.ok()) break;

@@ -16,7 +16,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 // Each holds memory, and a server takes 10,000 unless told otherwise.
-constexpr int kMostOpenCalls = 20'000;
+constexpr int kMaxOpenCalls = 20'000;
 
 double SecondsSince(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
@@ -60,8 +60,8 @@ class Driver {
   }
 
   void Start() {
-    if (open_ == kMostOpenCalls) {
-      failure_ = Invalid(kMostOpenCalls, " calls are open; lower --rate, or add --timeout");
+    if (open_ == kMaxOpenCalls) {
+      failure_ = Invalid(kMaxOpenCalls, " calls are open; lower --rate, or add --timeout");
       return;
     }
     auto* call = new Call;  // The queue gives it back.

@@ -11,7 +11,7 @@ namespace {
 
 // Batches grow or shrink to take about a second, which is all that an interruption loses.
 constexpr size_t kLeastBatchBytes = 32 << 10;
-constexpr size_t kMostBatchBytes = 16 << 20;
+constexpr size_t kMaxBatchBytes = 16 << 20;
 
 }  // namespace
 
@@ -57,8 +57,8 @@ absl::Status IndexWriter::Flush() {
   const auto start = std::chrono::steady_clock::now();
   RETURN_IF_ERROR(Write(std::exchange(waiting_, {})));
   const bool quick = std::chrono::steady_clock::now() - start < std::chrono::seconds(1);
-  batch_bytes_ = std::clamp(quick ? 2 * waiting_bytes_ : waiting_bytes_ / 2, kLeastBatchBytes,
-                            kMostBatchBytes);
+  batch_bytes_ =
+      std::clamp(quick ? 2 * waiting_bytes_ : waiting_bytes_ / 2, kLeastBatchBytes, kMaxBatchBytes);
   waiting_bytes_ = 0;
   return absl::OkStatus();
 }

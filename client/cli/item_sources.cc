@@ -19,7 +19,7 @@ namespace {
 // Between definitions, less than this is a scrap such as `try:`.
 constexpr size_t kLeastBytes = 20;
 // Under the server's limit. Only a huge literal makes so long a chunk.
-constexpr size_t kMostChunkBytes = 1 << 20;
+constexpr size_t kMaxChunkBytes = 1 << 20;
 
 absl::StatusOr<std::string> ReadVector(const Json& json) {
   std::vector<float> values;
@@ -62,7 +62,7 @@ std::vector<v1::Item> ItemsOfChunks(const std::string& path, std::string_view so
     const int use = ++uses[chunk.qualified_name()];
     item.set_id(Cat(RepairUtf8(path), "::", RepairUtf8(chunk.qualified_name()),
                     use > 1 ? Cat("#", use) : ""));
-    item.set_text(RepairUtf8(Utf8Prefix(code, kMostChunkBytes)));
+    item.set_text(RepairUtf8(Utf8Prefix(code, kMaxChunkBytes)));
     JsonObject metadata;
     metadata.Add("path", path)
         .Add("name", chunk.qualified_name())

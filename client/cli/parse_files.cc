@@ -17,7 +17,7 @@ namespace tercet::cli {
 namespace {
 
 // No server takes more, so a larger file is not read into memory.
-constexpr uint64_t kMostBytes = uint64_t{256} << 20;
+constexpr uint64_t kMaxBytes = uint64_t{256} << 20;
 
 v1::SourceFormat FormatOf(const ParseCommand& command, const std::string& path) {
   if (command.format != v1::SOURCE_FORMAT_UNSPECIFIED) return command.format;
@@ -29,7 +29,7 @@ v1::SourceFormat FormatOf(const ParseCommand& command, const std::string& path) 
 }  // namespace
 
 absl::StatusOr<std::string> ReadSource(const std::string& path) {
-  absl::StatusOr<std::string> source = ReadInput(path, kMostBytes);
+  absl::StatusOr<std::string> source = ReadInput(path, kMaxBytes);
   // A wheel or an sdist, as `pip download` leaves it.
   if (source.ok() && (source->starts_with("PK\3\4") || source->starts_with("\x1f\x8b")))
     return Invalid(path, " is an archive; unpack it, and give its folder");

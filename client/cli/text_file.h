@@ -13,12 +13,12 @@
 namespace tercet::cli {
 
 // A text file is held in memory whole.
-inline constexpr uint64_t kMostTextFileBytes = uint64_t{4} << 30;
+inline constexpr uint64_t kMaxTextFileBytes = uint64_t{4} << 30;
 
 absl::Status CheckFileSize(const std::string& path, uint64_t bytes, uint64_t most);
 
 // Reads a file or a pipe, or standard input for "-".
-absl::StatusOr<std::string> ReadInput(const std::string& path, uint64_t most = kMostTextFileBytes);
+absl::StatusOr<std::string> ReadInput(const std::string& path, uint64_t most = kMaxTextFileBytes);
 
 // The text as UTF-8 with no BOM. UTF-16, which PowerShell writes, is known by its BOM.
 absl::StatusOr<std::string> ToUtf8(std::string bytes, const std::string& path);

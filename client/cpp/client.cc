@@ -31,7 +31,7 @@ constexpr char kVerify[] = "/tercet.v1.VerifyService/StreamVerify";
 // Under every job's limit, and few enough that results start to flow early.
 constexpr int kItemsPerMessage = 1000;
 constexpr int kRetries = 4;
-constexpr size_t kMostRepeatedBytes = 1 << 20;
+constexpr size_t kMaxRepeatedBytes = 1 << 20;
 
 grpc::ChannelArguments Arguments() {
   grpc::ChannelArguments arguments;
@@ -101,7 +101,7 @@ class Client::Connection {
                                              const google::protobuf::Message& options,
                                              std::vector<Item>& items) const {
     size_t bytes = 0;
-    for (size_t i = 0; i < items.size() && bytes <= kMostRepeatedBytes; ++i)
+    for (size_t i = 0; i < items.size() && bytes <= kMaxRepeatedBytes; ++i)
       bytes += items[i].ByteSizeLong();
     const auto attempt = [&](bool keep, Deadline deadline) -> absl::StatusOr<std::vector<Result>> {
       std::vector<Result> results;
@@ -116,7 +116,7 @@ class Client::Connection {
       RETURN_IF_ERROR(Stream(path, options, source, sink, deadline));
       return results;
     };
-    return Retry(bytes <= kMostRepeatedBytes, attempt);
+    return Retry(bytes <= kMaxRepeatedBytes, attempt);
   }
 
   absl::StatusOr<Message> CallOnce(Message request, Deadline deadline) const;
@@ -261,7 +261,7 @@ absl::StatusOr<std::vector<v1::VerifyResult>> Client::Verify(const v1::VerifyOpt
 absl::StatusOr<Client::Message> Client::Call(Message request) {
   const std::string& name = request->GetDescriptor()->name();
   const bool repeatable = name != "CreateCollectionRequest" && name != "DropCollectionRequest" &&
-                          request->ByteSizeLong() <= kMostRepeatedBytes;
+                          request->ByteSizeLong() <= kMaxRepeatedBytes;
   return connection_->Retry(repeatable, [&](bool keep, Deadline deadline) {
     if (!keep) return connection_->CallOnce(std::move(request), deadline);
     Message copy(request->New());

@@ -22,9 +22,9 @@ absl::Status CheckName(const std::string& name) {
 
 absl::Status CheckRecord(const Record& record, size_t dimensions) {
   if (record.id.empty()) return Invalid("id is empty");
-  RETURN_IF_ERROR(CheckLimit("id", record.id.size(), "bytes", kMostIdBytes));
-  RETURN_IF_ERROR(CheckLimit("text", record.text.size(), "bytes", kMostTextBytes));
-  RETURN_IF_ERROR(CheckLimit("metadata", record.metadata.size(), "bytes", kMostMetadataBytes));
+  RETURN_IF_ERROR(CheckLimit("id", record.id.size(), "bytes", kMaxIdBytes));
+  RETURN_IF_ERROR(CheckLimit("text", record.text.size(), "bytes", kMaxItemTextBytes));
+  RETURN_IF_ERROR(CheckLimit("metadata", record.metadata.size(), "bytes", kMaxMetadataBytes));
   RETURN_IF_ERROR(PackMetadata(record.metadata).status());
   if (!record.vector.empty()) return CheckVector(record.vector, dimensions);
   return record.text.empty() ? Invalid("it has neither text nor a vector") : absl::OkStatus();
@@ -110,7 +110,7 @@ Async<absl::StatusOr<CollectionInfo>> Collections::Create(CollectionInfo& wanted
   CO_RETURN_IF_ERROR(CheckName(wanted.name));
   CO_RETURN_IF_ERROR(CheckLimit("model with its revision",
                                 wanted.model.size() + wanted.revision.size(), "bytes",
-                                kMostIdBytes));
+                                kMaxIdBytes));
   if (wanted.dimensions == 0 || !wanted.model.empty()) {
     const absl::StatusOr<EmbedJob*> job = co_await workers_.embedder.Named(wanted.model, options);
     if (wanted.dimensions == 0) CO_RETURN_IF_ERROR(job.status());
@@ -159,7 +159,7 @@ Async<absl::StatusOr<UpsertResult>> Collections::Upsert(UpsertRequest& request,
   std::vector<Record>& records = request.records;
   CO_RETURN_IF_ERROR(
       CheckLimit("items", std::ranges::count_if(records, &std::string::empty, &Record::vector),
-                 "texts to embed", kMostInputs));
+                 "texts to embed", kMaxCallInputs));
   size_t bytes = 0;
   for (const Record& record : records)
     bytes += sizeof(Record) + record.bytes() + (record.vector.empty() ? 2048 : 0);

@@ -11,10 +11,10 @@
 namespace tercet {
 
 // It bounds the time that each item takes.
-constexpr size_t kMostFilterBytes = 64 << 10;
+constexpr size_t kMaxFilterBytes = 64 << 10;
 
 absl::StatusOr<Filter> Filter::Parse(std::string_view json) {
-  RETURN_IF_ERROR(CheckLimit("filter", json.size(), "bytes", kMostFilterBytes));
+  RETURN_IF_ERROR(CheckLimit("filter", json.size(), "bytes", kMaxFilterBytes));
   ASSIGN_OR_RETURN(const JsonDocument document, Annotate(JsonDocument::Parse(json), "filter"));
   return Annotate(FromObject(document.root()), "filter");
 }

@@ -11,7 +11,7 @@
 namespace tercet {
 
 // Of queries, and of texts to embed. Each takes kilobytes, however few bytes it came in.
-inline constexpr size_t kMostInputs = 1'000'000;
+inline constexpr size_t kMaxCallInputs = 1'000'000;
 
 // `unit` is a plural, such as "bytes".
 inline absl::Status CheckLimit(std::string_view field, size_t count, std::string_view unit,

@@ -22,10 +22,10 @@ T Take(std::string_view& bytes) {
 }
 
 // Longer names could be neither stored cheaply nor meant for a filter.
-constexpr size_t kMostKeyBytes = 1024;
+constexpr size_t kMaxKeyBytes = 1024;
 
 void PackAll(const std::string& key, const Json& value, std::string& fields) {
-  if (key.size() > kMostKeyBytes) return;
+  if (key.size() > kMaxKeyBytes) return;
   MetadataField::Pack(key, value, fields);
   for (const Json* element : value.Elements()) PackAll(key, *element, fields);
   for (const auto& [name, member] : value.Members()) PackAll(Cat(key, ".", name), *member, fields);

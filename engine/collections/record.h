@@ -10,10 +10,10 @@
 
 namespace tercet {
 
-inline constexpr size_t kMostIdBytes = 8 << 10;
+inline constexpr size_t kMaxIdBytes = 8 << 10;
 // With these, any item fits one message of a stock client.
-inline constexpr size_t kMostTextBytes = 2 << 20;
-inline constexpr size_t kMostMetadataBytes = 256 << 10;
+inline constexpr size_t kMaxItemTextBytes = 2 << 20;
+inline constexpr size_t kMaxMetadataBytes = 256 << 10;
 
 template <typename Text>
 struct BasicRecord {

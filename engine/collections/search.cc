@@ -16,14 +16,14 @@ using Query = SearchRequest::Query;
 // A hybrid search takes this many more by cosine. The lower the last of them, the fewer other items
 // need their cosine taken.
 constexpr size_t kExtraDepth = 40;
-constexpr size_t kMostInteractive = 8;
+constexpr size_t kMaxInteractive = 8;
 
 bool UsesWords(const Query& query, SearchMode mode) {
   return mode != SearchMode::kVector && !query.text.empty();
 }
 
 absl::Status CheckQuery(const Query& query, SearchMode mode, size_t dimensions) {
-  RETURN_IF_ERROR(CheckLimit("text", query.text.size(), "bytes", kMostTextBytes));
+  RETURN_IF_ERROR(CheckLimit("text", query.text.size(), "bytes", kMaxItemTextBytes));
   if (query.text.empty() && query.vector.empty())
     return Invalid("it has neither text nor a vector");
   if (query.text.empty() && (mode == SearchMode::kKeyword || mode == SearchMode::kHybrid))
@@ -98,8 +98,8 @@ Async<absl::StatusOr<Execution>> RankByWords(Workers& workers, const SearchReque
 Async<absl::StatusOr<SearchResult>> Search(Collections& collections, SearchRequest& request,
                                            CallOptions options) {
   Workers& workers = collections.workers();
-  CO_RETURN_IF_ERROR(CheckLimit("queries", request.queries.size(), "items", kMostInputs));
-  if (request.queries.size() <= kMostInteractive) options.priority = Priority::kInteractive;
+  CO_RETURN_IF_ERROR(CheckLimit("queries", request.queries.size(), "items", kMaxCallInputs));
+  if (request.queries.size() <= kMaxInteractive) options.priority = Priority::kInteractive;
   SearchResult out;
   CO_ASSIGN_OR_RETURN(out.view,
                       co_await collections.Open(request.collection, request.filter, options));

@@ -32,7 +32,7 @@ class Segment {
   };
 
   // Whether a segment of this size should take no more.
-  static bool IsFull(size_t rows, size_t bytes) { return rows >= kMostRows || bytes >= kMostBytes; }
+  static bool IsFull(size_t rows, size_t bytes) { return rows >= kMaxRows || bytes >= kMaxBytes; }
 
   // The records are valid, and their ids distinct.
   Segment(std::span<RecordView> records, size_t dimensions);
@@ -62,8 +62,8 @@ class Segment {
   const GpuCopy& gpu_copy() const { return gpu_copy_; }
 
  private:
-  static constexpr size_t kMostRows = 1 << 14;
-  static constexpr size_t kMostBytes = 48 << 20;
+  static constexpr size_t kMaxRows = 1 << 14;
+  static constexpr size_t kMaxBytes = 48 << 20;
   static constexpr size_t kStrings = 4;
 
   template <typename T>

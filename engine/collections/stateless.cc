@@ -10,7 +10,7 @@ namespace tercet {
 namespace {
 
 absl::Status CheckTextCount(const Inputs& inputs, const char* field) {
-  return CheckLimit(field, inputs.texts.size(), "texts", kMostInputs);
+  return CheckLimit(field, inputs.texts.size(), "texts", kMaxCallInputs);
 }
 
 size_t BytesOf(const Inputs& inputs) {
@@ -110,7 +110,7 @@ Async<absl::StatusOr<SimilarityResult>> Similarity(Workers& workers, SimilarityR
 Async<absl::StatusOr<TopKResult>> FindTopK(Workers& workers, TopKRequest& request,
                                            const CallOptions& options) {
   CO_RETURN_IF_ERROR(request.cut.Check());
-  CO_RETURN_IF_ERROR(CheckLimit("queries", request.queries.count(), "items", kMostInputs));
+  CO_RETURN_IF_ERROR(CheckLimit("queries", request.queries.count(), "items", kMaxCallInputs));
   CO_RETURN_IF_ERROR(CheckTextCount(request.corpus, "corpus"));
   const size_t k = request.cut.most(request.corpus.count());
   const size_t bytes = request.queries.count() * k * sizeof(Hit);

@@ -38,7 +38,7 @@ void JoinParts(DuplicatesResult& out) {
   std::ranges::sort(parts);
   for (const auto& [head, length, part] : parts) {
     std::string& whole = out.joined.try_emplace(head, out.items[head].record().text).first->second;
-    if (whole.size() + out.TextOf(part).size() >= kMostTextBytes) continue;
+    if (whole.size() + out.TextOf(part).size() >= kMaxItemTextBytes) continue;
     whole.append("\n").append(out.TextOf(part));
     out.joined[part].clear();
   }

@@ -12,7 +12,7 @@
 namespace tercet {
 
 // So that a reply fits a protobuf message.
-inline constexpr size_t kMostResultBytes = size_t{1} << 30;
+inline constexpr size_t kMaxResultBytes = size_t{1} << 30;
 
 struct Workers {
   Scheduler& scheduler;
@@ -35,8 +35,8 @@ struct Executions {
 };
 
 inline absl::Status CheckResultSize(size_t bytes, const char* remedy) {
-  if (bytes <= kMostResultBytes) return absl::OkStatus();
-  return Invalid("the result would take ", bytes, " bytes, over the limit of ", kMostResultBytes,
+  if (bytes <= kMaxResultBytes) return absl::OkStatus();
+  return Invalid("the result would take ", bytes, " bytes, over the limit of ", kMaxResultBytes,
                  "; ", remedy);
 }
 

@@ -12,7 +12,7 @@
 namespace tercet::inputs {
 namespace {
 
-constexpr int kMostIntBits = 4096;
+constexpr int kMaxIntBits = 4096;
 
 // Other names for the keywords that Narrow takes.
 constexpr std::pair<std::string_view, std::string_view> kSynonyms[] = {{"min", "ge"},
@@ -134,8 +134,8 @@ GivenBounds MergeBounds(std::span<const GivenBounds> all, std::string_view funct
 
 absl::StatusOr<Bounds> ReadBounds(Module& module, const GivenBounds& given) {
   Bounds bounds = {.int_bits = given.int_bits.value_or(Bounds().int_bits)};
-  if (bounds.int_bits < 2 || bounds.int_bits > kMostIntBits)
-    return Invalid("int_bits is ", bounds.int_bits, ", but must be from 2 to ", kMostIntBits);
+  if (bounds.int_bits < 2 || bounds.int_bits > kMaxIntBits)
+    return Invalid("int_bits is ", bounds.int_bits, ", but must be from 2 to ", kMaxIntBits);
   for (const auto& [keyword, text] : {std::pair("ge", given.min), std::pair("le", given.max)}) {
     if (!text) continue;
     ASSIGN_OR_RETURN(const Expr number, module.ParseExpression(*text));

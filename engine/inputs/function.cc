@@ -89,8 +89,8 @@ absl::Status AddParameter(Module& module, Expr definition, const Parameter& para
   Settle(function.types);
   if ((*type)->least_size == HUGE_VAL)
     return Invalid("no value has its type and is within its bounds");
-  if ((*type)->least_size > kMostValues)
-    return Invalid("its smallest value is over the limit of ", kMostValues, " parts");
+  if ((*type)->least_size > kMaxValues)
+    return Invalid("its smallest value is over the limit of ", kMaxValues, " parts");
   // `limit: int = None` allows None, and `scale: float = 1` means 1.0.
   if (default_json == "null" && !FromJson(**type, "null") && !given.annotation)
     type = &reader.Add(Kind::kUnion, {*type, reader.Choice({"null"})});

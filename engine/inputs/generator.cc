@@ -15,7 +15,7 @@ namespace tercet::inputs {
 namespace {
 
 constexpr int kAttempts = 50;
-constexpr int kMostDepth = 12;
+constexpr int kMaxValueDepth = 12;
 // A collection this long is filled by the counter-based generator, if it holds numbers.
 constexpr size_t kLarge = 300;
 constexpr int kEdgeBits[] = {8, 8, 8, 8, 8, 8, 8, 12, 13, 13, 13, 16};
@@ -75,13 +75,13 @@ class CaseMaker {
 
   const Type& Alternative(const Type& type, int depth) {
     if (type.items.size() == 1 && --budget_ > -kBudget * 1000) return *type.items[0];
-    if (depth > kMostDepth || (budget_ < 0 && depth > 2) || budget_ < -kBudget * 1000)
+    if (depth > kMaxValueDepth || (budget_ < 0 && depth > 2) || budget_ < -kBudget * 1000)
       return Smallest(type);
     const Type* picked = dice_.Pick(type.items);
     // None is one value, so it needs fewer turns than a whole type.
     if (picked->choices.size() == 1 || picked->kind == Kind::kAbsent)
       picked = dice_.Pick(type.items);
-    return picked->least_size > kMostValues ? Smallest(type) : *picked;
+    return picked->least_size > kMaxValues ? Smallest(type) : *picked;
   }
 
   void MakeInt(Value& value) {
@@ -149,7 +149,7 @@ class CaseMaker {
       length = near > 0 && near <= (outer && dice_.Percent(30) ? 5000 : 100)
                    ? near.get_ui() + dice_.Between(-1, 1)
                    : 2;
-    if (depth > kMostDepth || (budget_ < 0 && depth > 1)) length = 0;
+    if (depth > kMaxValueDepth || (budget_ < 0 && depth > 1)) length = 0;
     // A length that another argument has had must not multiply, or pass from text to collections.
     if (!outer || !cheap) length = std::min<size_t>(length, outer ? 5001 : 101);
     if (budget_ < 0 && !outer) length = std::min<size_t>(length, 4);

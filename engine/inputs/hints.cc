@@ -11,12 +11,12 @@
 namespace tercet::inputs {
 namespace {
 
-constexpr size_t kMostConstants = 256;  // Of each type. Those nearest the function come first.
+constexpr size_t kMaxConstants = 256;  // Of each type. Those nearest the function come first.
 constexpr size_t kLongestText = 200;
 
 template <typename T>
 void Keep(T constant, std::vector<T>& all) {
-  if (all.size() < kMostConstants && std::ranges::count(all, constant) == 0)
+  if (all.size() < kMaxConstants && std::ranges::count(all, constant) == 0)
     all.push_back(std::move(constant));
 }
 

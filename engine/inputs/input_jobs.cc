@@ -14,12 +14,12 @@
 namespace tercet::inputs {
 namespace {
 
-constexpr int kMostCases = 100'000;
+constexpr int kMaxCases = 100'000;
 // Trees and values take some tens of times the memory of their text.
-constexpr size_t kMostSourceBytes = 16 << 20;
-constexpr size_t kMostArgsBytes = 64 << 20;
+constexpr size_t kMaxModuleBytes = 16 << 20;
+constexpr size_t kMaxArgsBytes = 64 << 20;
 // Of the functions to describe, of bounds, and of costly cases.
-constexpr size_t kMostListed = 10'000;
+constexpr size_t kMaxListed = 10'000;
 constexpr size_t kCasesPerTask = 256;
 constexpr size_t kElementsPerTask = 1 << 18;
 
@@ -34,8 +34,8 @@ absl::StatusOr<Expr> FindFunction(const Module& module, const std::string& name)
 }
 
 absl::Status CheckLimits(const Reference& reference) {
-  RETURN_IF_ERROR(CheckLimit("source", reference.source.size(), "bytes", kMostSourceBytes));
-  return CheckLimit("bounds", reference.bounds.size(), "items", kMostListed);
+  RETURN_IF_ERROR(CheckLimit("source", reference.source.size(), "bytes", kMaxModuleBytes));
+  return CheckLimit("bounds", reference.bounds.size(), "items", kMaxListed);
 }
 
 // A mistyped name would otherwise leave its bounds unheeded.
@@ -112,7 +112,7 @@ Async<absl::StatusOr<Execution>> DescribeFunctions(Workers& workers, Reference& 
                                                    const CallOptions& options,
                                                    std::vector<Described>& out) {
   CO_RETURN_IF_ERROR(CheckLimits(reference));
-  CO_RETURN_IF_ERROR(CheckLimit("functions", names.size(), "items", kMostListed));
+  CO_RETURN_IF_ERROR(CheckLimit("functions", names.size(), "items", kMaxListed));
   CO_ASSIGN_OR_RETURN(const auto ticket,
                       workers.admission.Admit("generate", reference.source.size()));
   std::unique_ptr<Module> module;
@@ -126,7 +126,7 @@ Async<absl::StatusOr<Execution>> DescribeFunctions(Workers& workers, Reference& 
     for (const std::string& name : names) {
       ASSIGN_OR_RETURN(definitions.emplace_back(), FindFunction(*module, name));
     }
-    return CheckLimit("the module", definitions.size(), "public functions", kMostListed);
+    return CheckLimit("the module", definitions.size(), "public functions", kMaxListed);
   };
   // A function a turn, so that a large module holds up nothing else.
   co_return co_await workers.generate.ForEach(
@@ -141,13 +141,13 @@ Async<absl::StatusOr<Execution>> DescribeFunctions(Workers& workers, Reference& 
 
 Async<absl::StatusOr<Execution>> GenerateInputs(Workers& workers, GenerateRequest& request,
                                                 const CallOptions& options, Generated& out) {
-  if (request.count < 1 || request.count > kMostCases)
-    co_return Invalid("count is ", request.count, ", but must be from 1 to ", kMostCases);
+  if (request.count < 1 || request.count > kMaxCases)
+    co_return Invalid("count is ", request.count, ", but must be from 1 to ", kMaxCases);
   if (request.first < 0) co_return Invalid("first must not be negative");
   CO_RETURN_IF_ERROR(CheckLimits(request.reference));
-  CO_RETURN_IF_ERROR(CheckLimit("too_costly", request.too_costly.size(), "items", kMostListed));
+  CO_RETURN_IF_ERROR(CheckLimit("too_costly", request.too_costly.size(), "items", kMaxListed));
   for (const std::string& args : request.too_costly)
-    CO_RETURN_IF_ERROR(CheckLimit("a case of too_costly", args.size(), "bytes", kMostArgsBytes));
+    CO_RETURN_IF_ERROR(CheckLimit("a case of too_costly", args.size(), "bytes", kMaxArgsBytes));
   CO_ASSIGN_OR_RETURN(const auto ticket,
                       workers.admission.Admit("generate", request.reference.source.size() +
                                                               size_t{256} * request.count));
@@ -179,7 +179,7 @@ Async<absl::StatusOr<Execution>> ShrinkInput(Workers& workers, ShrinkRequest& re
   if (request.count < 0 || request.position < 0)
     co_return Invalid("count and position must not be negative");
   CO_RETURN_IF_ERROR(CheckLimits(request.reference));
-  CO_RETURN_IF_ERROR(CheckLimit("args", request.args.size(), "bytes", kMostArgsBytes));
+  CO_RETURN_IF_ERROR(CheckLimit("args", request.args.size(), "bytes", kMaxArgsBytes));
   CO_ASSIGN_OR_RETURN(
       const auto ticket,
       workers.admission.Admit("generate", request.reference.source.size() + request.args.size()));

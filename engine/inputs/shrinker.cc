@@ -27,7 +27,7 @@ class Shrinker {
 
  private:
   // Bounds a call's time, also when few changes are fit to be proposed.
-  static constexpr size_t kMostBytes = 128 << 10;
+  static constexpr size_t kMaxBytes = 128 << 10;
 
   bool full() const { return out_.next_position > 0; }
 
@@ -36,7 +36,7 @@ class Shrinker {
   template <typename Change>
   void Try(Value& part, const Change& change) {
     if (full() || position_++ < first_) return;
-    if (out_.list.size() == count_ || bytes_ > kMostBytes) {
+    if (out_.list.size() == count_ || bytes_ > kMaxBytes) {
       out_.next_position = position_ - 1;
       return;
     }
@@ -61,7 +61,7 @@ class Shrinker {
 
   // By the simplest value of each alternative, or by a part of itself.
   void Replace(Value& value, const Type& declared, int depth = 0) {
-    if (declared.least_size > kMostValues || depth > 8 || full()) return;
+    if (declared.least_size > kMaxValues || depth > 8 || full()) return;
     if (declared.kind == Kind::kUnion) {
       for (const Type* alternative : declared.items) Replace(value, *alternative, depth + 1);
       return;

@@ -17,9 +17,9 @@
 namespace tercet::inputs {
 namespace {
 
-constexpr int kMostDepth = 100;
-constexpr size_t kMostTypes = 5000;
-constexpr int kMostSteps = 100'000;
+constexpr int kMaxTypeDepth = 100;
+constexpr size_t kMaxTypes = 5000;
+constexpr int kMaxSteps = 100'000;
 
 bool IsOneOf(std::string_view name, std::initializer_list<std::string_view> names) {
   return std::ranges::find(names, name) != names.end();
@@ -50,8 +50,8 @@ const Type* TypeReader::Choice(std::vector<std::string> choices, std::string_vie
 
 const Type* TypeReader::Narrowed(const Type* type, const Bounds& bounds) {
   // A definition that is still being read has no items, and must not be copied.
-  if ((type->kind == Kind::kUnion && type->items.empty()) || depth_ > kMostDepth ||
-      table_.size() > kMostTypes)
+  if ((type->kind == Kind::kUnion && type->items.empty()) || depth_ > kMaxTypeDepth ||
+      table_.size() > kMaxTypes)
     return type;
   Type& copy = table_.emplace_back(*type);
   copy.index = static_cast<int>(table_.size() - 1);
@@ -65,15 +65,15 @@ const Type* TypeReader::Narrowed(const Type* type, const Bounds& bounds) {
 }
 
 absl::Status TypeReader::TakeStep() {
-  if (++steps_ <= kMostSteps) return absl::OkStatus();
-  return Invalid("its type has annotations and base classes over the limit of ", kMostSteps);
+  if (++steps_ <= kMaxSteps) return absl::OkStatus();
+  return Invalid("its type has annotations and base classes over the limit of ", kMaxSteps);
 }
 
 absl::StatusOr<const Type*> TypeReader::Read(Expr annotation) {
-  if (depth_ >= kMostDepth)
-    return Invalid("its type nests past the limit of ", kMostDepth, " levels");
-  if (table_.size() > kMostTypes)
-    return Invalid("the function's types are over the limit of ", kMostTypes);
+  if (depth_ >= kMaxTypeDepth)
+    return Invalid("its type nests past the limit of ", kMaxTypeDepth, " levels");
+  if (table_.size() > kMaxTypes)
+    return Invalid("the function's types are over the limit of ", kMaxTypes);
   RETURN_IF_ERROR(TakeStep());
   ++depth_;
   absl::StatusOr<const Type*> type = ReadNested(annotation);

@@ -146,9 +146,9 @@ absl::StatusOr<const Type*> TypeReader::ReadClass(Expr definition) {
 }
 
 absl::Status TypeReader::ReadFields(Expr definition, Fields& fields, int depth) {
-  constexpr int kMostBases = 20;
-  if (depth > kMostBases)
-    return Invalid("its base classes go past the limit of ", kMostBases, " levels");
+  constexpr int kMaxBases = 20;
+  if (depth > kMaxBases)
+    return Invalid("its base classes go past the limit of ", kMaxBases, " levels");
   RETURN_IF_ERROR(TakeStep());
   std::vector<Expr> bases = definition.All(Field::kBases);
   const bool decorated = std::ranges::any_of(

@@ -33,7 +33,7 @@ constexpr bool IsText(Kind kind) { return kind == Kind::kStr || kind == Kind::kB
 constexpr bool IsCollection(Kind kind) { return kind >= Kind::kList && kind <= Kind::kDict; }
 
 // The most values and characters that a case may be made to have.
-inline constexpr size_t kMostValues = 1'000'000;
+inline constexpr size_t kMaxValues = 1'000'000;
 
 // All are inclusive. A type heeds those that suit its kind.
 struct Bounds {

@@ -12,7 +12,7 @@ namespace {
 // For a kind that has never run: enough to bound a flood, and too little to refuse a burst.
 constexpr double kFirstGuessSeconds = 0.01;
 // Clients name the subjects, so what is remembered of them needs a bound.
-constexpr size_t kMostClasses = 4096;
+constexpr size_t kMaxClasses = 4096;
 constexpr double kWeightOfLatest = 0.25;
 
 int Milliseconds(double seconds) { return static_cast<int>(std::clamp(seconds * 1e3, 0.0, 1e9)); }
@@ -55,7 +55,7 @@ absl::StatusOr<std::unique_ptr<Forecast::Ticket>> Forecast::Admit(std::string_vi
                                       Milliseconds(seconds_left), " ms; try again in a second"));
   }
   if (found == classes_.end()) {
-    if (classes_.size() >= kMostClasses + open_.size())
+    if (classes_.size() >= kMaxClasses + open_.size())
       std::erase_if(classes_, [](const auto& entry) { return entry.second.open == 0; });
     found = classes_.emplace(key, Class{key, own}).first;
   }

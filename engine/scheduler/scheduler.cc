@@ -13,11 +13,11 @@ namespace tercet {
 namespace {
 
 // After this many interactive batches, bulk work gets one, so that it never starves.
-constexpr int kMostPassedOver = 8;
+constexpr int kMaxPassedOver = 8;
 // A query takes two batches, and the batch that yields must get on too.
-constexpr int kMostBatchesInAYield = 4;
+constexpr int kMaxBatchesInAYield = 4;
 // An op has too few parts for more.
-constexpr int kMostHelpers = 11;
+constexpr int kMaxHelpers = 11;
 
 double Seconds(Clock::duration duration) { return std::chrono::duration<double>(duration).count(); }
 
@@ -181,7 +181,7 @@ std::list<Scheduler::Queue>::iterator Scheduler::NextQueue(Worker& worker) {
   const auto interactive = FirstQueue(worker, true);
   const auto bulk = FirstQueue(worker, false);
   const bool both = interactive != queues_.end() && bulk != queues_.end();
-  if (both && worker.bulk_passed_over++ < kMostPassedOver) return interactive;
+  if (both && worker.bulk_passed_over++ < kMaxPassedOver) return interactive;
   worker.bulk_passed_over = 0;
   return bulk != queues_.end() ? bulk : interactive;
 }
@@ -273,9 +273,9 @@ void Scheduler::Retire(const Workspace& workspace, const absl::Status& why) {
 }
 
 void Scheduler::HelpOrWait(std::unique_lock<std::mutex>& lock) {
-  const auto load = [](const Worker& w) { return w.takes_help ? w.helpers : kMostHelpers; };
+  const auto load = [](const Worker& w) { return w.takes_help ? w.helpers : kMaxHelpers; };
   Worker& other = *std::ranges::min_element(workers_, {}, load);
-  if (load(other) >= kMostHelpers) return changed_.wait(lock);
+  if (load(other) >= kMaxHelpers) return changed_.wait(lock);
   ++other.helpers;
   const uint64_t seen = changes_;
   lock.unlock();
@@ -356,7 +356,7 @@ void Scheduler::Yield(Worker& worker) {
   const Clock::time_point start = options_.now();
   Calls ended;
   std::unique_lock lock(mutex_);
-  for (int i = 0; i < kMostBatchesInAYield; ++i) {
+  for (int i = 0; i < kMaxBatchesInAYield; ++i) {
     Batch batch = TakeBatch(worker, FirstQueue(worker, true), ended);
     if (batch.lane == nullptr) break;
     Serve(worker, *worker.spare, batch, ended, lock);

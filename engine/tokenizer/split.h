@@ -28,7 +28,7 @@ enum class SplitRule : uint8_t {
 // Finds the words of a text, some at a time.
 class Splitter {
  public:
-  static constexpr size_t kMostWords = 256;  // At a time.
+  static constexpr size_t kMaxWords = 256;  // At a time.
 
   Splitter(SplitRule rule, const View& view) : rule_(rule), view_(view) {}
 
@@ -44,7 +44,7 @@ class Splitter {
   const View& view_;
   size_t at_ = 0;
   size_t count_ = 0;
-  Span words_[kMostWords];
+  Span words_[kMaxWords];
 };
 
 }  // namespace tercet::tokenizer

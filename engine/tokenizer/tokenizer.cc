@@ -104,7 +104,7 @@ class Tokenizer::Encoder {
   }
 
   void AddWords(const View& view, std::span<const Span> words) {
-    WordCache::Probe probes[Splitter::kMostWords];
+    WordCache::Probe probes[Splitter::kMaxWords];
     const View local = view;
     for (size_t i = 0; i < words.size(); ++i)
       probes[i] = cache_.Locate(local.text.data() + words[i].begin, words[i].end - words[i].begin,

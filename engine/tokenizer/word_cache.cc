@@ -10,8 +10,8 @@ namespace {
 // Of those that are kept behind the slots. Shorter ones nearly all fit a slot.
 constexpr size_t kShortestWord = 10;
 constexpr size_t kLongestWord = 128;
-constexpr size_t kMostWords = 14'000;  // Just under where the map would double.
-constexpr size_t kMostPieces = 100'000;
+constexpr size_t kMaxWords = 14'000;  // Just under where the map would double.
+constexpr size_t kMaxPieces = 100'000;
 
 }  // namespace
 
@@ -22,7 +22,7 @@ WordCache::Key WordCache::Padded(const char* word, size_t size) {
 }
 
 std::span<const Piece> WordCache::Encode(std::string_view word) {
-  if (known_.size() >= kMostWords || pieces_.size() >= kMostPieces) {
+  if (known_.size() >= kMaxWords || pieces_.size() >= kMaxPieces) {
     known_.clear();
     kept_ = 0;
     pieces_ = std::vector<Piece>();

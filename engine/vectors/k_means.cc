@@ -12,16 +12,16 @@
 namespace tercet {
 namespace {
 
-constexpr int64_t kMostCentroidValues = int64_t{1} << 24;
+constexpr int64_t kMaxCentroidValues = int64_t{1} << 24;
 // Rounds past the last, for as long as clusters keep falling empty.
-constexpr int kMostRepairRounds = 10;
+constexpr int kMaxRepairRounds = 10;
 
 absl::Status Check(const KMeansSettings& settings, size_t count, size_t dimensions) {
   if (settings.k < 1 || std::cmp_greater(settings.k, count))
     return Invalid("k is ", settings.k, ", but must be from 1 to the number of points, ", count);
-  if (std::cmp_greater(settings.k * dimensions, kMostCentroidValues))
+  if (std::cmp_greater(settings.k * dimensions, kMaxCentroidValues))
     return Invalid("k times the dimensions is ", settings.k * dimensions, ", over the limit of ",
-                   kMostCentroidValues);
+                   kMaxCentroidValues);
   if (settings.max_rounds < 0) return Invalid("max_rounds must not be negative");
   return settings.tolerance >= 0 ? absl::OkStatus()
                                  : Invalid("tolerance must be a number from 0 up");
@@ -64,7 +64,7 @@ class Lloyd {
       out_.sizes.assign(k_, 0);
       for (const int32_t label : out_.labels) ++out_.sizes[label];
       bool repaired = false;
-      if (std::ranges::count(out_.sizes, 0) > 0 && out_.rounds < most + kMostRepairRounds) {
+      if (std::ranges::count(out_.sizes, 0) > 0 && out_.rounds < most + kMaxRepairRounds) {
         CO_RETURN_IF_ERROR(co_await Measure(host, options));
         CO_RETURN_IF_ERROR(
             co_await host.ForEachIndex(1, options, [&](size_t) { repaired = Repair(); }));

@@ -5,9 +5,9 @@
 namespace tercet {
 
 absl::Status CheckDimensions(size_t dimensions) {
-  if (dimensions >= 1 && dimensions <= kMostDimensions) return absl::OkStatus();
+  if (dimensions >= 1 && dimensions <= kMaxDimensions) return absl::OkStatus();
   return Invalid("dimensions is ", static_cast<int64_t>(dimensions), ", but must be from 1 to ",
-                 kMostDimensions);
+                 kMaxDimensions);
 }
 
 absl::Status CheckVector(std::string_view bytes, size_t dimensions) {

@@ -16,7 +16,7 @@
 
 namespace tercet {
 
-using cpu::kMostDimensions;
+using cpu::kMaxDimensions;
 using cpu::Range;
 
 // Rows of float32, back to back.

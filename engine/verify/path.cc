@@ -39,8 +39,8 @@ size_t BracketLength(std::string_view text) {
 }  // namespace
 
 std::string Shorten(std::string_view text) {
-  constexpr size_t kMost = 200;
-  return text.size() <= kMost ? std::string(text) : Cat(Utf8Prefix(text, kMost), "...");
+  constexpr size_t kMax = 200;
+  return text.size() <= kMax ? std::string(text) : Cat(Utf8Prefix(text, kMax), "...");
 }
 
 std::string PathText(std::span<const PathStep> path) {

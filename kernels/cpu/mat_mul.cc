@@ -23,7 +23,7 @@ HWY_BEFORE_NAMESPACE();
 namespace tercet::cpu::HWY_NAMESPACE {
 
 // So that the panels of one column of tiles stay in the L2 cache.
-constexpr size_t kMostSteps = 1536;
+constexpr size_t kMaxSteps = 1536;
 
 template <bool kDot>
 struct Int8Kind : Int8Steps<kDot> {
@@ -70,7 +70,7 @@ void ShareColumns(const Kind& kind, const Product<Word>& whole, Crew& crew) {
   const size_t tiles = (whole.columns + kTileColumns - 1) / kTileColumns;
   crew.Share(tiles, whole.rows > 64 ? 4 : 1, [&](size_t begin, size_t end) HWY_ATTR {
     // Int8 sums are scaled as they are stored, so they cannot be taken in blocks.
-    const size_t block = std::is_same_v<Word, float> ? kMostSteps : whole.steps;
+    const size_t block = std::is_same_v<Word, float> ? kMaxSteps : whole.steps;
     Product<Word> part = whole;
     for (size_t done = 0; done < whole.steps; done += block) {
       part.x = whole.x + done;

@@ -244,7 +244,7 @@ RowCodes::RowCodes(size_t count, size_t dimensions)
       offsets(sums.size()) {}
 
 void RowCodes::Set(size_t index, const float* vector, float offset) {
-  int8_t bytes[kMostDimensions];
+  int8_t bytes[kMaxDimensions];
   const size_t steps = shape.steps();
   std::fill_n(bytes + 4 * steps - 4, 4, 0);
   const QueryCodes::Facts facts =

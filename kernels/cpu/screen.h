@@ -19,7 +19,7 @@
 namespace tercet::cpu {
 
 // So that the sum of integers fits 32 bits.
-inline constexpr int kMostDimensions = 1 << 14;
+inline constexpr int kMaxDimensions = 1 << 14;
 
 // Rounded vectors on the left of the products. Their lengths must be under 1e16.
 struct QueryCodes {

@@ -23,7 +23,7 @@ using Results = std::vector<Result<Embedding>>;
 
 // The library gives a connection a thread. Some are kept from the engine, so that they can refuse.
 constexpr int kThreads = 160;
-constexpr int kMostWaiting = 128;
+constexpr int kMaxWaiting = 128;
 // What a byte of a body takes as it is read, and what an input's vector takes as JSON.
 constexpr size_t kBodyCopies = 4;
 constexpr size_t kBytesOfAnAnswer = 32 << 10;
@@ -165,9 +165,9 @@ class Routes {
     RETURN_IF_ERROR(lease.Resize(2 * body.size() + request.embed.inputs.size() * kBytesOfAnAnswer));
     const size_t bytes = std::exchange(body, {}).size();
     const absl::Cleanup leave = [this] { --waiting_; };
-    if (++waiting_ > kMostWaiting)
+    if (++waiting_ > kMaxWaiting)
       return absl::UnavailableError(
-          Cat(kMostWaiting, " HTTP requests are already waiting; try again in a second"));
+          Cat(kMaxWaiting, " HTTP requests are already waiting; try again in a second"));
     const std::string model =
         request.embed.model.empty() && !models_.empty() ? models_[0].name : request.embed.model;
     // It has no deadline, but counts against those of others.

@@ -12,7 +12,7 @@ namespace {
 
 using Response = grpc::health::v1::HealthCheckResponse;
 
-constexpr size_t kMostRequestBytes = 4096;
+constexpr size_t kMaxRequestBytes = 4096;
 
 absl::Status WriteAnswer(int status, grpc::ByteBuffer& bytes) {
   Response response;
@@ -86,7 +86,7 @@ class Health::Watcher : public StreamReactor {
 
 absl::StatusOr<int> Health::Answer(grpc::ByteBuffer& request) const {
   grpc::health::v1::HealthCheckRequest asked;
-  RETURN_IF_ERROR(Unpack(request, kMostRequestBytes));
+  RETURN_IF_ERROR(Unpack(request, kMaxRequestBytes));
   RETURN_IF_ERROR(ReadMessage(request, asked));
   const auto found = serving_.find(asked.service());
   if (found == serving_.end()) return Response::SERVICE_UNKNOWN;

@@ -32,7 +32,7 @@
 namespace tercet {
 
 // What protobuf can read, less room for the execution.
-inline constexpr size_t kMostResponseBytes = INT_MAX - (1 << 16);
+inline constexpr size_t kMaxResponseBytes = INT_MAX - (1 << 16);
 
 // Measuring a message takes time, and one of up to this size cannot come to much.
 inline constexpr size_t kUnmeasuredBytes = 2 * kStreamMessageBytes;
@@ -73,7 +73,7 @@ absl::StatusOr<Responses> WriteResults(std::vector<Result<typename Job::Value>>&
     if (stream) {
       ForEachFragment(reply, add);
     } else if (const size_t bytes = reply.ByteSizeLong();
-               writer.size() + bytes < kMostResponseBytes) {
+               writer.size() + bytes < kMaxResponseBytes) {
       writer.Add(kResultsField, reply, bytes);
     } else {
       return absl::ResourceExhaustedError(

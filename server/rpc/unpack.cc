@@ -20,7 +20,7 @@ using google::protobuf::internal::WireFormatLite;
 using google::protobuf::io::CodedInputStream;
 
 // The largest job's message has about a million.
-constexpr size_t kMostFields = 8'000'000;
+constexpr size_t kMaxFields = 8'000'000;
 // What a message or a string costs beyond its content, with the allocator's share.
 constexpr size_t kObjectBytes = 80;
 
@@ -56,7 +56,7 @@ class Walker {
   // False if it stopped early.
   bool Walk(const Descriptor& type, bool top) {
     while (const uint32_t tag = input_.ReadTag()) {
-      if (++fields > kMostFields) return false;
+      if (++fields > kMaxFields) return false;
       const int number = WireFormatLite::GetTagFieldNumber(tag);
       if (WireFormatLite::GetTagWireType(tag) != WireFormatLite::WIRETYPE_LENGTH_DELIMITED) {
         footprint.bytes += 16;
@@ -111,8 +111,8 @@ absl::Status Unpack(grpc::ByteBuffer& bytes, size_t limit) {
 absl::StatusOr<Footprint> Measure(grpc::ByteBuffer& bytes, const Descriptor& type) {
   Walker walker(bytes);
   walker.Walk(type, true);
-  if (walker.fields > kMostFields) {
-    return Invalid("the message has more fields than the limit of ", kMostFields,
+  if (walker.fields > kMaxFields) {
+    return Invalid("the message has more fields than the limit of ", kMaxFields,
                    "; stream it in smaller messages");
   }
   return Footprint{walker.footprint.bytes + bytes.Length(), walker.footprint.items};

@@ -58,7 +58,7 @@ void ExpectBoundsHold(size_t dimensions) {
 TEST(ScreenTest, TheBoundsHoldAndAreTightOnEveryInstructionSet) {
   for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
     hwy::SetSupportedTargetsForTest(target);
-    for (const size_t dimensions : {1, 3, 33, 384, kMostDimensions}) ExpectBoundsHold(dimensions);
+    for (const size_t dimensions : {1, 3, 33, 384, kMaxDimensions}) ExpectBoundsHold(dimensions);
     std::vector<float> values(137, -1);
     values[2] = values[17] = 0;
     values[136] = 5;

@@ -10,12 +10,12 @@
 namespace tercet::cli {
 namespace {
 
-constexpr size_t kMostHeaderBytes = 1 << 14;
+constexpr size_t kMaxHeaderBytes = 1 << 14;
 
 constexpr int kUint8 = 6;  // As in tercet.v1.DataType.
 
 absl::StatusOr<StoredArray> ReadOne(std::string name, std::shared_ptr<ByteSource> bytes) {
-  ASSIGN_OR_RETURN(const std::string start, bytes->Start(kMostHeaderBytes));
+  ASSIGN_OR_RETURN(const std::string start, bytes->Start(kMaxHeaderBytes));
   bytes->Rest();
   if (!IsNpy(start)) return Invalid("it does not begin like a .npy file");
   absl::StatusOr<NpyHeader> layout = ReadNpyHeader(start, bytes->size());

@@ -17,7 +17,7 @@ namespace {
 constexpr size_t kCopyBytes = 1 << 16;
 // Of an archive's compressed members. They stream, so this bounds the time and the room in TMPDIR
 // that a small file can ask for.
-constexpr uint64_t kMostUnpackedBytes = uint64_t{64} << 30;
+constexpr uint64_t kMaxUnpackedBytes = uint64_t{64} << 30;
 
 // `next` fills its argument, and gives how much it has; 0 at the end.
 absl::StatusOr<std::shared_ptr<File>> Spill(
@@ -141,14 +141,14 @@ absl::StatusOr<std::vector<ZipMember>> OpenZip(const File& file) {
   }
   const std::shared_ptr<zip_t> archive(opened, zip_discard);
   std::vector<ZipMember> members;
-  uint64_t room = kMostUnpackedBytes;
+  uint64_t room = kMaxUnpackedBytes;
   for (int64_t i = 0; i < zip_get_num_entries(opened, 0); ++i) {
     zip_stat_t about;
     if (zip_stat_index(opened, i, 0, &about) != 0 || about.name == nullptr)
       return absl::DataLossError("the zip archive's directory is damaged");
     const uint64_t unpacked = about.comp_method == ZIP_CM_STORE ? 0 : about.size;
     if (unpacked > room)
-      return Invalid("it would unpack to over the limit of ", kMostUnpackedBytes,
+      return Invalid("it would unpack to over the limit of ", kMaxUnpackedBytes,
                      " bytes; save it without compression");
     room -= unpacked;
     members.push_back({about.name, std::make_shared<MemberSource>(archive, i, about.size)});

@@ -81,7 +81,7 @@ absl::StatusOr<Document> ReadDocument(const std::shared_ptr<File>& file, const s
     ASSIGN_OR_RETURN(document.arrays, Annotate(*std::move(arrays), path));
     return document;
   }
-  RETURN_IF_ERROR(CheckFileSize(path, source->size(), kMostTextFileBytes));
+  RETURN_IF_ERROR(CheckFileSize(path, source->size(), kMaxTextFileBytes));
   ASSIGN_OR_RETURN(std::string bytes, source->Start(SIZE_MAX));
   ASSIGN_OR_RETURN(std::string text, ToUtf8(std::move(bytes), path));
   document.text = std::make_unique<std::string>(std::move(text));

@@ -13,7 +13,7 @@
 namespace tercet::cli {
 namespace {
 
-constexpr int kMostPrinted = 30;
+constexpr int kMaxPrinted = 30;
 constexpr const char* kProblemNames[] = {"missing", "extra", "repeated"};
 constexpr const char* kToleranceNames[] = {"atol", "rtol", "ulp"};
 
@@ -103,7 +103,7 @@ std::string Ledger::Prefix(const CaseLabel& label) const {
   return label.line > 0 ? Cat(prefix, "line ", label.line, ": ") : prefix;
 }
 
-bool Ledger::HasRoomToPrint() { return ++printable_ <= kMostPrinted; }
+bool Ledger::HasRoomToPrint() { return ++printable_ <= kMaxPrinted; }
 
 void Ledger::AddErrors(const v1::VerifyResult& result) {
   ++differing_;
@@ -141,7 +141,7 @@ void Ledger::Add(const CaseLabel& label, Problem problem, const std::string& pat
 void Ledger::AddError(const std::string& message) {
   ++failed_;
   if (json_) PrintRaw(Begin({}).Add("case", cases_ + failed_).Add("error", message).Finish());
-  if (failed_ <= kMostPrinted) PrintError(message);
+  if (failed_ <= kMaxPrinted) PrintError(message);
 }
 
 void Ledger::AddCounts(size_t expected, size_t actual) {
@@ -190,8 +190,8 @@ void Ledger::PrintSummary(const char* verdict) const {
   }
   if (!flags.empty()) summary.AddRaw("passing_tolerance", passing.Finish());
   if (json_) return PrintRaw(summary.Finish());
-  if (printable_ > kMostPrinted)
-    Print(Cat("... and ", printable_ - kMostPrinted, " more; --json lists all"));
+  if (printable_ > kMaxPrinted)
+    Print(Cat("... and ", printable_ - kMaxPrinted, " more; --json lists all"));
   if (rule_) {
     Print(Cat("Rule: ", EnumLabel(rule_->preset()), ", rtol ", rule_->rtol(), ", atol ",
               rule_->atol(), ", ulp ", rule_->max_ulps(),

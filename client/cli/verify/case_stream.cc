@@ -13,7 +13,7 @@ constexpr int kFirstWave = 256;
 constexpr size_t kLargestWave = 8192;
 constexpr size_t kWaveBytes = 32 << 20;
 constexpr size_t kHeavyResult = 1 << 20;
-constexpr int kMostLessons = 24;
+constexpr int kMaxLessons = 24;
 
 }  // namespace
 
@@ -43,7 +43,7 @@ CaseStream::CaseStream(Reference& reference, const v1::ReferenceFunction& functi
 bool CaseStream::Learn(std::string_view args, const Outcome& outcome) {
   const bool costly = outcome.stalled() || outcome.kind == Outcome::kExhausted ||
                       outcome.text.size() > kHeavyResult;
-  if (!costly || request_.too_costly_size() == kMostLessons ||
+  if (!costly || request_.too_costly_size() == kMaxLessons ||
       std::ranges::count(request_.too_costly(), args) > 0)
     return false;
   request_.add_too_costly(std::string(args));

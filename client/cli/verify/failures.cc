@@ -12,7 +12,7 @@
 namespace tercet::cli {
 namespace {
 
-constexpr size_t kMostForFunction = 50;
+constexpr size_t kMaxForFunction = 50;
 
 }  // namespace
 
@@ -41,7 +41,7 @@ absl::Status Failures::Save(const FunctionReport& report) {
     if (std::ranges::count(known, finding.trial.args) == 0)
       known.insert(known.begin(), finding.trial.args);
   }
-  known.resize(std::min(known.size(), kMostForFunction));
+  known.resize(std::min(known.size(), kMaxForFunction));
   std::string text;
   for (const auto& [function, all] : by_function_) {
     for (const std::string& args : all)

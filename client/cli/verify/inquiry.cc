@@ -13,7 +13,7 @@
 namespace tercet::cli {
 namespace {
 
-constexpr size_t kMostFindings = 5;
+constexpr size_t kMaxFindings = 5;
 // What shrinking one finding may take. They are counts, so that a slow machine finds the same.
 constexpr int kShrinkRounds = 600;
 constexpr int kShrinkStalls = 8;
@@ -118,7 +118,7 @@ absl::Status Inquiry::Report(const Finding& finding) {
       return IsSameSort(one, other) || one.trial.args == other.trial.args;
     });
   };
-  if (all.size() == kMostFindings || is_known(finding)) return absl::OkStatus();
+  if (all.size() == kMaxFindings || is_known(finding)) return absl::OkStatus();
   ASSIGN_OR_RETURN(const bool repeatable, IsRepeatable(finding.trial));
   if (!repeatable) {
     if (unrepeatable_.empty())

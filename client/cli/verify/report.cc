@@ -12,7 +12,7 @@
 namespace tercet::cli {
 namespace {
 
-constexpr size_t kMostShown = 600;
+constexpr size_t kMaxShown = 600;
 
 const char* ResultName(Trial::Result result) {
   constexpr const char* kNames[] = {"value",    "mutation", "port_failed", "reference_failed",
@@ -23,14 +23,14 @@ const char* ResultName(Trial::Result result) {
 std::string OutcomeText(const Outcome& outcome, const Trial& trial) {
   if (trial.result == Trial::kMutation)
     return Cat("leaves the arguments as ",
-               Shown(outcome.args_after.empty() ? trial.args : outcome.args_after, kMostShown));
+               Shown(outcome.args_after.empty() ? trial.args : outcome.args_after, kMaxShown));
   const std::string printed =
       outcome.stray.empty() ? "" : Cat(", and prints ", Shown(JsonString(outcome.stray)));
-  if (outcome.kind == Outcome::kReturned) return Shown(outcome.text, kMostShown) + printed;
+  if (outcome.kind == Outcome::kReturned) return Shown(outcome.text, kMaxShown) + printed;
   const char* verb = outcome.kind == Outcome::kRaised
                          ? "fails: "
                          : (outcome.kind == Outcome::kBadReply ? "breaks the protocol: " : "");
-  return Cat(verb, Shown(outcome.text, kMostShown), printed);
+  return Cat(verb, Shown(outcome.text, kMaxShown), printed);
 }
 
 std::string CountsText(const FunctionReport& report) {
@@ -99,7 +99,7 @@ std::vector<std::string> ToLines(const FunctionReport& report) {
           report.verdict == FunctionReport::kSkipped ? "" : Cat(" (", CountsText(report), ")"))};
   if (!report.reason.empty()) lines.push_back(Cat("  ", report.reason));
   for (const auto& [trial, cause, replay] : report.findings) {
-    lines.push_back(Cat("  ", CallText(report, trial.args, kMostShown)));
+    lines.push_back(Cat("  ", CallText(report, trial.args, kMaxShown)));
     lines.push_back(Cat("    reference: ", OutcomeText(trial.expected, trial)));
     lines.push_back(Cat("    port:      ", OutcomeText(trial.actual, trial)));
     const auto there = [](const std::string& json) {

@@ -14,7 +14,7 @@ namespace {
 
 // The cases that one process gets at a time. It is fixed, so that --jobs changes nothing.
 constexpr size_t kChunk = 128;
-constexpr int kMostDefaultJobs = 8;
+constexpr int kMaxDefaultJobs = 8;
 
 // Writing to a process that has ended must be an error, and not our own end.
 template <typename Work>
@@ -189,8 +189,7 @@ class Side::Batch {
 Side::Side(std::vector<std::string> words, std::string greeting, bool is_reference,
            RunLimits limits)
     : program_{std::move(words), std::move(greeting), is_reference, limits} {
-  for (int i = limits.jobs > 0 ? limits.jobs : std::min(UsableCores(), kMostDefaultJobs); i > 0;
-       --i)
+  for (int i = limits.jobs > 0 ? limits.jobs : std::min(UsableCores(), kMaxDefaultJobs); i > 0; --i)
     workers_.emplace_back(program_);
 }
 

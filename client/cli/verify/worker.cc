@@ -14,7 +14,7 @@
 namespace tercet::cli {
 namespace {
 
-constexpr size_t kMostLineBytes = 64 << 20;
+constexpr size_t kMaxLineBytes = 64 << 20;
 constexpr size_t kStrayBytes = 300;
 constexpr size_t kErrorBytes = 600;
 constexpr int kTickMilliseconds = 25;
@@ -131,8 +131,7 @@ std::optional<Outcome> Worker::CheckLimits() {
         Cat("it gave no reply in ", limits.case_seconds, " s (--case-timeout)",
             AnswersAtTheEnd() ? ", but did once its input was closed: it must flush each reply"
                               : ""));
-  if (line_.size() > kMostLineBytes)
-    return Stop(Outcome::kMemory, "it wrote a line of over 64 MiB");
+  if (line_.size() > kMaxLineBytes) return Stop(Outcome::kMemory, "it wrote a line of over 64 MiB");
   if (now < next_weighing_) return std::nullopt;
   next_weighing_ = now + std::chrono::milliseconds(kTickMilliseconds);
   if (process_->ResidentBytes() >> 20 < limits.memory_mib) return std::nullopt;
