@@ -65,7 +65,9 @@ absl::StatusOr<NpyHeader> ReadNpyHeader(std::string_view start, uint64_t size) {
   const size_t begin = start[6] == 1 ? 10 : 12;
   uint32_t length = 0;
   std::memcpy(&length, &start[8], begin - 8);
-  if (length > start.size() - begin) return Invalid("the file is cut short in its header");
+  if (length > size - begin) return Invalid("the file is cut short in its header");
+  if (length > start.size() - begin)
+    return Invalid("the header has ", begin + length, " bytes, over the limit of ", start.size());
   const std::string_view text = start.substr(begin, length);
 
   NpyHeader header = {.data_offset = begin + length};

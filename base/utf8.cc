@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <cstring>
 
+#include "base/ascii.h"
+
 namespace tercet {
 namespace {
 
@@ -41,10 +43,7 @@ char32_t NextCodePoint(std::string_view text, size_t& index) {
 
 size_t FindInvalidUtf8(std::string_view text) {
   for (size_t i = 0; i < text.size();) {
-    for (uint64_t words[4]; i + sizeof(words) <= text.size(); i += sizeof(words)) {
-      std::memcpy(words, text.data() + i, sizeof(words));
-      if (((words[0] | words[1] | words[2] | words[3]) & 0x8080808080808080) != 0) break;
-    }
+    i = SkipAsciiBlocks(text, i);
     for (const size_t stop = std::min(i + 32, text.size()); i < stop;) {
       const size_t length = (text[i] & 0x80) == 0 ? 1 : ValidLength(text.substr(i));
       if (length == 0) return i;

@@ -1,5 +1,6 @@
 #include "proto/fragments.h"
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 
@@ -155,7 +156,9 @@ void SetContinued(Message& message, bool value) {
 void Append(std::string_view more, std::string& text) {
   if (const size_t size = text.size() + more.size(); size > text.capacity()) {
     std::string larger;
-    larger.reserve(size * (size < (size_t{128} << 20) ? 8 : 2));
+    // A large one gets a mapping of its own, which goes back to the system when it is outgrown.
+    const size_t stride = size * (size < (size_t{128} << 20) ? 4 : 2);
+    larger.reserve(size > kStreamMessageBytes ? std::max(stride, kLeastMappedBlock) : stride);
     PreferHugePages(larger.data(), larger.capacity());
     text = std::move(larger.append(text));
   }

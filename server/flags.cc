@@ -10,6 +10,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "base/file.h"
+#include "base/option_checks.h"
 #include "base/status.h"
 #include "engine/models/load_model.h"
 #include "proto/fragments.h"
@@ -43,7 +44,7 @@ void AddSeconds(CLI::App& app, const std::string& name, Clock::duration& value,
     value = std::chrono::duration_cast<Clock::duration>(Seconds(seconds));
   };
   app.add_option_function<double>(name, set, help)
-      ->check(CLI::Range(0.01, 86400.0).description(""))
+      ->check(Between(0.01, 86400.0))
       ->default_str(Cat(Seconds(value).count()));
 }
 

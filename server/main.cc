@@ -88,9 +88,10 @@ void LogEngine(const EngineStatus& status) {
   }
 }
 
-void PrintWelcome(const std::string& address, bool tls) {
-  const std::string option =
-      Cat(address == Flags().listen ? "" : " --server " + address, tls ? " --tls" : "");
+void PrintWelcome(const std::string& address, const Access& access) {
+  const std::string option = Cat(address == Flags().listen ? "" : " --server " + address,
+                                 access.has_tls() ? " --tls-ca FILE" : "",
+                                 access.has_keys() ? " --api-key-file FILE" : "");
   std::printf("Tercet is serving on %s. In another terminal, try:\n  %s/tercet status%s\n",
               address.c_str(), ProgramFolder().c_str(), option.c_str());
   std::fflush(stdout);
@@ -151,7 +152,7 @@ absl::Status Serve(Flags flags) {
           .Add("listen", rpc->address())
           .Add("metrics_listen", admin ? admin->address() : "off")
           .Add("http_listen", http ? http->address() : "off"));
-  if (!local) PrintWelcome(rpc->address(), access->has_tls());
+  if (!local) PrintWelcome(rpc->address(), *access);
 
   while (sem_wait(&stop_requested) != 0) continue;
   why_not_ready = "draining";

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <future>
 #include <random>
 
@@ -9,6 +10,7 @@
 #include "base/status.h"
 #include "client/cli/bench_driver.h"
 #include "client/cli/commands.h"
+#include "client/cli/output.h"
 #include "client/cli/text_file.h"
 #include "proto/item_bytes.h"
 
@@ -122,10 +124,8 @@ absl::StatusOr<Traffic> TrafficOf(const BenchCommand& command) {
 
 absl::StatusOr<ExitCode> Run(const BenchCommand& command, Client& client, bool json) {
   ASSIGN_OR_RETURN(const Traffic traffic, TrafficOf(command));
-  const absl::Status warm_up = Drive(client, traffic, {}).status();
-  // This one explains a missing server better.
+  RETURN_IF_ERROR(Drive(client, traffic, {}).status());  // A call to warm up.
   ASSIGN_OR_RETURN(v1::GetStatusResponse before, client.GetStatus());
-  RETURN_IF_ERROR(warm_up);
 
   const Pace pace = {command.seconds, command.concurrency, command.rate};
   auto run = std::async(std::launch::async, [&] { return Drive(client, traffic, pace); });
@@ -133,7 +133,14 @@ absl::StatusOr<ExitCode> Run(const BenchCommand& command, Client& client, bool j
   while (run.wait_for(std::chrono::seconds(10)) == std::future_status::timeout)
     client.GetStatus().IgnoreError();
   ASSIGN_OR_RETURN(Load load, run.get());
-  if (load.latencies.empty()) return Annotate(load.last_failure, "no call was answered");
+  if (load.offered_rate < 0.95 * command.rate) {
+    PrintError(Cat("this machine started only ", std::llround(load.offered_rate),
+                   " calls a second, so the server was not offered --rate"));
+  }
+  if (load.latencies.empty()) {
+    return Annotate(load.last_failure, Cat("no call was answered (", load.refusals.size(),
+                                           " refused, ", load.late, " late)"));
+  }
   load.before = std::move(before);
   ASSIGN_OR_RETURN(load.after, client.GetStatus());
   PrintReport(command.job, std::move(load), json);

@@ -35,6 +35,7 @@ class Driver {
       Wait(Starting() ? std::clamp(SecondsToNext(), 0.0, 1.0) : 1);
     }
     RETURN_IF_ERROR(failure_);
+    load_.offered_rate = pace_.seconds > 0 ? static_cast<double>(started_) / pace_.seconds : 0;
     load_.seconds = SecondsSince(start_);
     if (pace_.rate > 0) load_.seconds = std::max(load_.seconds, pace_.seconds);
     return std::move(load_);
@@ -90,8 +91,7 @@ class Driver {
       load_.latencies.push_back(seconds);
       return traffic_.count(call.reply, load_);
     }
-    load_.last_failure = {static_cast<absl::StatusCode>(call.status.error_code()),
-                          call.status.error_message()};
+    load_.last_failure = client_.Explain(call.status);
     if (absl::IsDeadlineExceeded(load_.last_failure)) {
       ++load_.late;
     } else if (absl::IsUnavailable(load_.last_failure) &&

@@ -1,5 +1,6 @@
 // The options of `tercet bench`.
 
+#include "base/option_checks.h"
 #include "client/cli/arguments.h"
 
 namespace tercet::cli {
@@ -13,10 +14,10 @@ void AddBenchCommand(CLI::App& app, Arguments& arguments) {
       ->check(CLI::IsMember({"embed", "parse", "verify", "empty"}));
   sub.add_option("--input", bench.input, "JSON Lines of {text}; by default, made-up functions");
   sub.add_option("--seconds", bench.seconds, "How long to start calls for")
-      ->check(CLI::Range(0.01, 3600.0));
+      ->check(Between(0.01, 3600.0));
   sub.add_option("--concurrency", bench.concurrency, "Calls at a time")->check(CLI::Range(1, 1024));
   sub.add_option("--rate", bench.rate, "Or calls to start each second, however many are open")
-      ->check(CLI::Range(0.01, 1e6))
+      ->check(Between(0.01, 1e6))
       ->default_str("")
       ->excludes("--concurrency");
   sub.add_option("--batch", bench.batch, "Items in a call")->check(CLI::Range(1, 10'000));

@@ -87,6 +87,7 @@ void PrintJson(const std::string& job, const Load& load, const Usage& usage) {
       .Add("calls", load.latencies.size())
       .Add("refused", load.refusals.size())
       .Add("late", load.late)
+      .Add("offered_per_second", load.offered_rate)
       .Add("items", load.items);
   report.Add("simulated", usage.simulated);
   for (const Figure& figure : Figures(load, usage)) report.Add(figure.key, figure.value);
@@ -111,8 +112,8 @@ void PrintReport(const std::string& job, Load load, bool json) {
   std::ranges::sort(load.refusals);
   const Usage usage = Measure(load);
   if (json) return PrintJson(job, load, usage);
-  Print(Cat(job, ": ", Count(load.items, "item"), " in ", Count(std::ssize(load.latencies), "call"),
-            absl::StrFormat(", %.1f s", load.seconds)));
+  Print(Cat(job, ": ", load.items > 0 ? Count(load.items, "item") + " in " : "",
+            Count(std::ssize(load.latencies), "call"), absl::StrFormat(", %.1f s", load.seconds)));
   if (!load.last_failure.ok()) {
     Print(Cat("Besides, ", Count(std::ssize(load.refusals), "call"), " refused and ", load.late,
               " late. The last: ", load.last_failure.message()));

@@ -23,6 +23,7 @@ struct Load {
   };
 
   double seconds = 0;
+  double offered_rate = 0;  // Calls started, over the time for starting them.
   int64_t items = 0;
   int64_t tokens = 0;
   std::vector<double> latencies;  // Of each call that was answered.

@@ -8,6 +8,7 @@
 
 #include "absl/strings/ascii.h"
 #include "base/file.h"
+#include "base/option_checks.h"
 #include "base/process_tuning.h"
 #include "base/status.h"
 #include "client/cli/arguments.h"
@@ -286,7 +287,7 @@ void AddCommonOptions(CLI::App& sub, Arguments& arguments) {
       ->needs(local);
   sub.add_flag("--json", arguments.json, "Print one JSON object a line");
   sub.add_option("--timeout", arguments.timeout, "Seconds that each call to the server may take")
-      ->check(CLI::Range(0.001, 1e7).description(""));
+      ->check(Between(0.001, 1e7));
 }
 
 }  // namespace tercet::cli

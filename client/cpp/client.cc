@@ -73,6 +73,8 @@ class Client::Connection {
       if (const std::string_view why = WhyNotConnected(status.error_message(), credentials);
           !why.empty())
         return absl::UnavailableError(Cat("cannot connect to ", address, ": ", why));
+      if (status.error_message() == "Connection reset by peer")
+        return absl::UnavailableError(Cat("the connection to ", address, " was reset in mid-call"));
       return absl::UnavailableError(
           Cat("no server answers at ", address, " (", status.error_message(), ")"));
     }
@@ -217,6 +219,10 @@ void Client::Prepare(grpc::ClientContext& context) const {
   connection_->Prepare(context, connection_->NewDeadline());
 }
 
+absl::Status Client::Explain(const grpc::Status& status) const {
+  return connection_->Explain(status);
+}
+
 absl::Status Client::Parse(const v1::ParseOptions& options, const Source<v1::SourceFile>& files,
                            const Sink<v1::ParseResult>& sink) {
   return connection_->Stream(kParse, options, files, sink, connection_->NewDeadline());
@@ -294,10 +300,16 @@ absl::StatusOr<Client::Message> Client::Connection::CallOnce(Message request,
     stream->Write(*request, last);
   }
   Message whole;
-  for (Message part(kind.New()); stream->Read(part.get()); part.reset(kind.New()))
-    whole == nullptr ? void(whole = std::move(part)) : Join(*part, *whole);
+  for (Message part(kind.New()); stream->Read(part.get()); part.reset(kind.New())) {
+    if (whole == nullptr) {
+      whole = std::move(part);
+    } else if (IsSet(*whole, "continued")) {
+      Join(*part, *whole);
+    }
+  }
   RETURN_IF_ERROR(Explain(stream->Finish()));
-  if (whole == nullptr) return absl::DataLossError("the server gave no answer");
+  if (whole == nullptr || IsSet(*whole, "continued"))
+    return absl::DataLossError("the server gave no whole answer");
   return whole;
 }
 

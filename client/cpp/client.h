@@ -26,6 +26,7 @@
 namespace grpc {
 class Channel;
 class ClientContext;
+class Status;
 }  // namespace grpc
 
 namespace tercet {
@@ -67,9 +68,11 @@ class Client {
   // For each later call, with its retries. There is none by default. Not thread-safe.
   void set_timeout(std::chrono::milliseconds timeout);
 
-  // For calls through generated stubs. Prepare gives a call the key and the timeout.
+  // For calls through generated stubs. Prepare gives a call the key and the timeout, and Explain
+  // words its outcome as this class would.
   std::shared_ptr<grpc::Channel> channel() const;
   void Prepare(grpc::ClientContext& context) const;
+  absl::Status Explain(const grpc::Status& status) const;
 
   absl::Status Parse(const v1::ParseOptions& options, const Source<v1::SourceFile>& files,
                      const Sink<v1::ParseResult>& sink);

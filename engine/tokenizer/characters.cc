@@ -7,6 +7,7 @@
 #include <span>
 
 #include "absl/strings/ascii.h"
+#include "base/ascii.h"
 
 namespace tercet::tokenizer {
 namespace {
@@ -61,10 +62,7 @@ constexpr Range kNewNumbers[] = {{0x10D40, 0x10D49}, {0x116D0, 0x116E3}, {0x11BF
 }  // namespace
 
 size_t SkipAscii(std::string_view text, size_t at) {
-  for (uint64_t words[4]; at + sizeof(words) <= text.size(); at += sizeof(words)) {
-    std::memcpy(words, &text[at], sizeof(words));
-    if (((words[0] | words[1] | words[2] | words[3]) & 0x8080808080808080) != 0) break;
-  }
+  at = SkipAsciiBlocks(text, at);
   while (at < text.size() && absl::ascii_isascii(text[at])) ++at;
   return at;
 }

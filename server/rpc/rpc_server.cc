@@ -35,6 +35,9 @@ void Configure(const Flags& flags, size_t budget, grpc::ServerBuilder& builder) 
   if (flags.max_connection_age_seconds > 0)
     builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_AGE_MS,
                                flags.max_connection_age_seconds * 1000);
+  // A connection that takes no bytes for this long is reset. Only that frees a frozen client's
+  // calls, since cancelling does not end a write that is under way.
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 20'000);
   // Clients may ping, to notice a server that has frozen.
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 5000);
 }
@@ -83,7 +86,7 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(const Flags& flags, 
   return rpc;
 }
 
-// A client may pause for as long as it likes, until others need the room that it holds.
+// A client may leave a call waiting until others need the room that it holds.
 void RpcServer::CancelStalledCalls() {
   const bool calls = backend_.gate.TakeShortage();
   const bool memory = backend_.engine.memory().TakeShortage();

@@ -55,6 +55,7 @@ class UnaryCall : public grpc::ServerUnaryReactor {
   }
 
   // These two never wait, and handing them to another thread costs more than a small call's work.
+  // gRPC runs them on its polling threads, so never within the Gate's TryCancel.
   bool InternalInlineable() override { return true; }
   void OnCancel() override { call_.Cancel(); }
   void OnDone() override {

@@ -1,5 +1,6 @@
 """`tercet bench` prints what it measured, and no figure without a sensor."""
 
+import json
 import threading
 
 import pytest
@@ -35,6 +36,18 @@ def test_the_empty_job_keeps_to_its_rate_and_runs_nothing():
         report = tercet_json("bench", "empty", "--server", server.address, "--rate=20", "--seconds=0.5")[0]
         assert server.metric("tercet_items_total") is None
     assert 1 <= report["calls"] <= 10 and report["seconds"] >= 0.5 and report["ran_on"] == []
+
+
+def test_it_says_when_it_cannot_offer_the_rate():
+    with Server("--model=none") as server:
+        done = run("tercet", "bench", "empty", "--server", server.address, "--rate=1e6", "--seconds=0.1", "--json")
+    assert "not offered --rate" in done.stderr and json.loads(done.stdout)["offered_per_second"] < 1e6
+
+
+@pytest.mark.parametrize("option", ["--rate", "--seconds", "--timeout"])
+def test_nan_is_in_no_range(option):
+    done = run("tercet", "bench", "--local", f"{option}=nan")
+    assert done.returncode == 2 and done.stderr.startswith(f"tercet: {option}: it must be a number from 0.0")
 
 
 def test_a_run_with_no_answer_fails_with_the_reason():

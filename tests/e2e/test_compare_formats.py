@@ -260,3 +260,11 @@ def saved(save, array):
 def test_an_unsafe_damaged_or_ambiguous_file_gets_its_cause(tmp_path, suffix, content, message):
     done = run("tercet", "compare", *pair(tmp_path, suffix, content, content), "--local")
     assert (done.returncode, done.stdout) == (2, "") and message in done.stderr
+
+
+def test_a_header_past_the_limit_names_it(tmp_path):
+    header = "{'descr': '<f4', 'fortran_order': False, 'shape': (0,), }".ljust(20_021) + "\n"
+    (tmp_path / "e.npy").write_bytes(b"\x93NUMPY\x01\x00" + len(header).to_bytes(2, "little") + header.encode())
+    assert np.load(tmp_path / "e.npy", max_header_size=30_000).shape == (0,)
+    done = run("tercet", "compare", tmp_path / "e.npy", tmp_path / "e.npy", "--local")
+    assert done.returncode == 2 and "over the limit of 16384" in done.stderr

@@ -5,6 +5,7 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
+#include "base/option_checks.h"
 #include "base/status.h"
 #include "client/cli/arguments.h"
 #include "client/cli/verify/summary.h"
@@ -75,7 +76,7 @@ void AddLimits(CLI::App& sub, RunLimits& limits) {
       ->check(CLI::Range(1, 128).description(""));
   sub.add_option("--case-timeout", limits.case_seconds, "Seconds after which a case hangs")
       ->capture_default_str()
-      ->check(CLI::Range(0.01, 1e6).description(""));
+      ->check(Between(0.01, 1e6));
   sub.add_option("--max-memory", limits.memory_mib, "MiB that a process may take")
       ->capture_default_str()
       ->check(CLI::Range(16, 1 << 30).description(""));
