@@ -1,6 +1,7 @@
 // tercetd: starts the engine and its servers, and drains on SIGTERM.
 
 #include <poll.h>
+#include <malloc.h>
 #include <semaphore.h>
 #include <unistd.h>
 
@@ -103,6 +104,8 @@ absl::Status Serve(Flags flags) {
   sem_init(&stop_requested, 0, 0);
   ASSIGN_OR_RETURN(const std::unique_ptr<Access> access, Access::Open(flags.access));
   const std::jthread reloader = Every(std::chrono::seconds(1), [&] { access->Reload(); });
+  // Or each of the allocator's arenas would keep the most that it has ever held.
+  const std::jthread trimmer = Every(std::chrono::seconds(30), [] { malloc_trim(0); });
   Metrics metrics;
   std::atomic<const char*> why_not_ready = "starting";
   std::atomic<bool> gpu_lost = false;  // And it was required.

@@ -142,7 +142,7 @@ def test_a_slow_upload_does_not_keep_the_server_from_stopping():
 
 def test_a_full_queue_gives_429_and_a_drain_finishes_what_it_took():
     flags = ["--model=mock:minilm", "--device=cpu", "--cpu-workers=1", "--max-queue-bytes=1KiB"]
-    with Server(HTTP, *flags) as server, ThreadPoolExecutor() as pool:
+    with Server(HTTP, *flags, "--drain-seconds=600") as server, ThreadPoolExecutor() as pool:
         assert call(server, {"input": "x " * 300})[0] == 400
         slow = pool.submit(call, server, {"input": ["x " * 200] * 60})
         wait_until(lambda: server.metric("tercet_queue_items", operation="embed"))

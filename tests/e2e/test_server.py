@@ -203,7 +203,7 @@ def test_a_full_queue_refuses_and_says_so():
 
 
 def test_sigterm_finishes_accepted_calls_and_refuses_new_ones():
-    with Server("--model=mock:minilm", "--device=cpu") as server:
+    with Server("--model=mock:minilm", "--device=cpu", "--drain-seconds=600") as server:
         stub = rpc.stub(server, "Embed")
         with rpc.open_stream(stub.StreamEmbed) as (send, replies):
             send(rpc.embed_request("first"))
