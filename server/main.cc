@@ -1,7 +1,7 @@
 // tercetd: starts the engine and its servers, and drains on SIGTERM.
 
-#include <poll.h>
 #include <malloc.h>
+#include <poll.h>
 #include <semaphore.h>
 #include <unistd.h>
 
