@@ -159,23 +159,23 @@ absl::Status Engine::AddWorkers(const Pool& pool, Workspaces& workspaces) const 
   return absl::OkStatus();
 }
 
-void Engine::Parse(ParseRequest request, CallOptions options, Done<python::ParsedFile> done) {
+void Engine::Parse(ParseRequest request, CallContext options, Done<python::ParsedFile> done) {
   parse_.Submit(*scheduler_, std::move(request), std::move(options), std::move(done));
 }
 
-void Engine::Embed(EmbedRequest request, CallOptions options, Done<Embedding> done) {
+void Engine::Embed(EmbedRequest request, CallContext options, Done<Embedding> done) {
   const absl::StatusOr<EmbedJob*> job = FindModel(models_, request.model);
   if (!job.ok()) return done(job.status());
   (*job)->Submit(*scheduler_, std::move(request), std::move(options), std::move(done));
 }
 
-void Engine::Tokenize(TokenizeRequest request, CallOptions options, Done<Tokenization> done) {
+void Engine::Tokenize(TokenizeRequest request, CallContext options, Done<Tokenization> done) {
   const absl::StatusOr<EmbedJob*> job = FindModel(models_, request.model);
   if (!job.ok()) return done(job.status());
   (*job)->Submit(*scheduler_, std::move(request), std::move(options), std::move(done));
 }
 
-void Engine::Verify(VerifyRequest request, CallOptions options, Done<Comparison> done) {
+void Engine::Verify(VerifyRequest request, CallContext options, Done<Comparison> done) {
   verify_.Submit(*scheduler_, std::move(request), std::move(options), std::move(done));
 }
 

@@ -11,13 +11,13 @@
 
 #include "absl/status/statusor.h"
 #include "engine/collections/collections.h"
-#include "engine/execution.h"
-#include "engine/models/embed_job.h"
+#include "engine/runtime/execution.h"
+#include "engine/embed/embed_job.h"
 #include "engine/python/parse_job.h"
-#include "engine/scheduler/memory_budget.h"
-#include "engine/scheduler/scheduler.h"
-#include "engine/sensors.h"
-#include "engine/verify/verify_job.h"
+#include "engine/runtime/memory_budget.h"
+#include "engine/runtime/scheduler.h"
+#include "engine/runtime/sensors.h"
+#include "engine/compare/verify_job.h"
 
 namespace tercet {
 
@@ -93,10 +93,10 @@ class Engine {
  public:
   static absl::StatusOr<std::unique_ptr<Engine>> Create(EngineOptions options);
 
-  void Parse(ParseRequest request, CallOptions options, Done<python::ParsedFile> done);
-  void Embed(EmbedRequest request, CallOptions options, Done<Embedding> done);
-  void Tokenize(TokenizeRequest request, CallOptions options, Done<Tokenization> done);
-  void Verify(VerifyRequest request, CallOptions options, Done<Comparison> done);
+  void Parse(ParseRequest request, CallContext options, Done<python::ParsedFile> done);
+  void Embed(EmbedRequest request, CallContext options, Done<Embedding> done);
+  void Tokenize(TokenizeRequest request, CallContext options, Done<Tokenization> done);
+  void Verify(VerifyRequest request, CallContext options, Done<Comparison> done);
 
   // For the functions of engine/collections/. Their calls must end before the engine does.
   Workers& workers() { return *workers_; }

@@ -7,7 +7,7 @@
 #include <memory>
 
 #include "engine/engine.h"
-#include "engine/scheduler/forecast.h"
+#include "engine/runtime/forecast.h"
 #include "server/access/access.h"
 #include "server/flags.h"
 #include "server/gate.h"

@@ -10,7 +10,7 @@
 #include "base/status.h"
 #include "kernels/backends.h"
 #include "kernels/gpu_problem.h"
-#include "server/rpc/services.h"
+#include "server/services/services.h"
 
 namespace tercet {
 namespace {

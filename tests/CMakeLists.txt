@@ -27,14 +27,14 @@ add_subdirectory(fuzz)
 add_library(fake_driver MODULE support/fake_driver.cc)
 set_target_properties(fake_driver PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/fake)
 
-file(GLOB engine_tests CONFIGURE_DEPENDS engine/*_test.cc)
+file(GLOB engine_tests CONFIGURE_DEPENDS unit/*_test.cc)
 add_gtest(engine_test SOURCES ${engine_tests} LIBRARIES tercet_engine)
 add_dependencies(engine_test fake_driver)
 discover(engine_test PROPERTIES TIMEOUT 300)
 
 # ThreadSanitizer's build leaves out the rest of the engine, which would take minutes.
 if(CMAKE_BUILD_TYPE STREQUAL "Thread")
-  file(GLOB scheduler CONFIGURE_DEPENDS engine/scheduler*_test.cc ../engine/scheduler/*.cc)
+  file(GLOB scheduler CONFIGURE_DEPENDS unit/scheduler*_test.cc ../engine/runtime/*.cc)
   add_gtest(scheduler_test SOURCES ${scheduler} LIBRARIES tercet_kernels absl::flat_hash_map Threads::Threads)
 endif()
 
@@ -43,12 +43,12 @@ add_dependencies(client_test tercetd)
 discover(client_test PROPERTIES TIMEOUT 300)
 
 foreach(job compare parse)
-  add_executable(${job}_bench bench/${job}_bench.cc)
+  add_executable(${job}_bench ../bench/${job}_bench.cc)
   target_link_libraries(${job}_bench PRIVATE tercet_engine)
 endforeach()
 
 foreach(job embed search verify)
-  add_executable(${job}_bench bench/${job}_bench.cc)
+  add_executable(${job}_bench ../bench/${job}_bench.cc)
   target_compile_options(${job}_bench PRIVATE -O2)
   target_link_libraries(${job}_bench PRIVATE tercet_client)
 endforeach()

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "engine/collections/residents.h"
-#include "engine/collections/store.h"
+#include "engine/collections/store/store.h"
 
 namespace tercet {
 

@@ -11,7 +11,7 @@ Async<absl::StatusOr<NamedClustering>> ClusterAndName(Workers& workers,
                                                       size_t dimensions,
                                                       const std::vector<std::string_view>& texts,
                                                       const KMeansSettings& settings,
-                                                      const CallOptions& options) {
+                                                      const CallContext& options) {
   NamedClustering out;
   CO_ASSIGN_OR_RETURN(out.clustering, co_await RunKMeans(std::move(points), dimensions, settings,
                                                          workers.cluster, workers.assign, options));

@@ -23,7 +23,7 @@ Async<absl::StatusOr<NamedClustering>> ClusterAndName(Workers& workers,
                                                       size_t dimensions,
                                                       const std::vector<std::string_view>& texts,
                                                       const KMeansSettings& settings,
-                                                      const CallOptions& options);
+                                                      const CallContext& options);
 
 }  // namespace tercet
 

@@ -81,7 +81,7 @@ Collections::Collections(Workers& workers, std::string store, bool for_cpu,
 }
 
 template <typename T>
-Async<absl::StatusOr<T>> Collections::OnDisk(const CallOptions& options,
+Async<absl::StatusOr<T>> Collections::OnDisk(const CallContext& options,
                                              std::function<absl::StatusOr<T>()> task) {
   absl::StatusOr<T> result;
   CO_RETURN_IF_ERROR(
@@ -90,23 +90,23 @@ Async<absl::StatusOr<T>> Collections::OnDisk(const CallOptions& options,
 }
 
 Async<absl::StatusOr<SharedSnapshot>> Collections::Load(const std::string& name,
-                                                        const CallOptions& options) {
+                                                        const CallContext& options) {
   const SharedSnapshot loaded = catalog_.residents().Use(name);
   if (loaded != nullptr && !catalog_.shared()) co_return loaded;
   co_return co_await OnDisk<SharedSnapshot>(options, [&] { return catalog_.Load(name); });
 }
 
-Async<absl::StatusOr<std::vector<CollectionInfo>>> Collections::List(const CallOptions& options) {
+Async<absl::StatusOr<std::vector<CollectionInfo>>> Collections::List(const CallContext& options) {
   co_return co_await OnDisk<std::vector<CollectionInfo>>(options, [&] { return catalog_.List(); });
 }
 
 Async<absl::StatusOr<CollectionInfo>> Collections::Describe(const std::string& name,
-                                                            const CallOptions& options) {
+                                                            const CallContext& options) {
   co_return co_await OnDisk<CollectionInfo>(options, [&] { return catalog_.Describe(name); });
 }
 
 Async<absl::StatusOr<CollectionInfo>> Collections::Create(CollectionInfo& wanted,
-                                                          const CallOptions& options) {
+                                                          const CallContext& options) {
   CO_RETURN_IF_ERROR(CheckName(wanted.name));
   CO_RETURN_IF_ERROR(CheckLimit("model with its revision",
                                 wanted.model.size() + wanted.revision.size(), "bytes",
@@ -134,14 +134,14 @@ Async<absl::StatusOr<CollectionInfo>> Collections::Create(CollectionInfo& wanted
   co_return wanted;
 }
 
-Async<absl::Status> Collections::Drop(const std::string& name, const CallOptions& options) {
+Async<absl::Status> Collections::Drop(const std::string& name, const CallContext& options) {
   co_return co_await disk_->Once(options, [&] { return catalog_.Drop(name); });
 }
 
 Async<absl::StatusOr<Embedded>> Collections::Embed(const CollectionInfo& info,
                                                    EmbedRequest& request,
                                                    std::function<std::string(size_t)> field,
-                                                   const CallOptions& options) {
+                                                   const CallContext& options) {
   if (info.model.empty()) {
     co_return absl::FailedPreconditionError(
         Cat(field(0), ": the collection '", info.name,
@@ -155,7 +155,7 @@ Async<absl::StatusOr<Embedded>> Collections::Embed(const CollectionInfo& info,
 }
 
 Async<absl::StatusOr<UpsertResult>> Collections::Upsert(UpsertRequest& request,
-                                                        const CallOptions& options) {
+                                                        const CallContext& options) {
   std::vector<Record>& records = request.records;
   CO_RETURN_IF_ERROR(
       CheckLimit("items", std::ranges::count_if(records, &std::string::empty, &Record::vector),
@@ -207,7 +207,7 @@ Async<absl::StatusOr<UpsertResult>> Collections::Upsert(UpsertRequest& request,
 Async<absl::StatusOr<int64_t>> Collections::Delete(const std::string& name,
                                                    std::vector<std::string>& ids,
                                                    const std::string& filter,
-                                                   const CallOptions& options) {
+                                                   const CallContext& options) {
   if (ids.empty() == filter.empty()) co_return Invalid("give either ids or a filter");
   size_t bytes = filter.size();
   for (const std::string& id : ids) bytes += sizeof(std::string) + id.size();
@@ -223,7 +223,7 @@ Async<absl::StatusOr<int64_t>> Collections::Delete(const std::string& name,
 }
 
 Async<absl::StatusOr<Page>> Collections::Export(const ExportRequest& request,
-                                                const CallOptions& options) {
+                                                const CallContext& options) {
   constexpr size_t kPageBytes = 1 << 20;
   if (request.most < 0) co_return Invalid("page_size must not be negative");
   CO_ASSIGN_OR_RETURN(const auto ticket, workers_.admission.Admit("store", kPageBytes));
@@ -252,7 +252,7 @@ Async<absl::StatusOr<Page>> Collections::Export(const ExportRequest& request,
 }
 
 Async<absl::StatusOr<View>> Collections::Open(const std::string& name, const std::string& filter,
-                                              const CallOptions& options) {
+                                              const CallContext& options) {
   View view;
   CO_ASSIGN_OR_RETURN(view.whole, co_await Load(name, options));
   view.seen = *view.whole;

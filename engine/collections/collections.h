@@ -62,29 +62,29 @@ class Collections {
   // and a write that still has none is refused. Reads, deletes and drops never are.
   void set_max_bytes(size_t bytes) { catalog_.residents().set_max_bytes(bytes); }
 
-  Async<absl::StatusOr<std::vector<CollectionInfo>>> List(const CallOptions& options);
+  Async<absl::StatusOr<std::vector<CollectionInfo>>> List(const CallContext& options);
   Async<absl::StatusOr<CollectionInfo>> Describe(const std::string& name,
-                                                 const CallOptions& options);
+                                                 const CallContext& options);
   // A model that the server has gives the revision, and the dimensions unless they are set.
-  Async<absl::StatusOr<CollectionInfo>> Create(CollectionInfo& wanted, const CallOptions& options);
-  Async<absl::Status> Drop(const std::string& name, const CallOptions& options);
-  Async<absl::StatusOr<UpsertResult>> Upsert(UpsertRequest& request, const CallOptions& options);
+  Async<absl::StatusOr<CollectionInfo>> Create(CollectionInfo& wanted, const CallContext& options);
+  Async<absl::Status> Drop(const std::string& name, const CallContext& options);
+  Async<absl::StatusOr<UpsertResult>> Upsert(UpsertRequest& request, const CallContext& options);
   // Takes ids or a filter. Gives how many items went.
   Async<absl::StatusOr<int64_t>> Delete(const std::string& name, std::vector<std::string>& ids,
-                                        const std::string& filter, const CallOptions& options);
-  Async<absl::StatusOr<Page>> Export(const ExportRequest& request, const CallOptions& options);
+                                        const std::string& filter, const CallContext& options);
+  Async<absl::StatusOr<Page>> Export(const ExportRequest& request, const CallContext& options);
 
   Async<absl::StatusOr<View>> Open(const std::string& name, const std::string& filter,
-                                   const CallOptions& options);
+                                   const CallContext& options);
   // With the collection's own model.
   Async<absl::StatusOr<Embedded>> Embed(const CollectionInfo& info, EmbedRequest& request,
                                         std::function<std::string(size_t)> field,
-                                        const CallOptions& options);
+                                        const CallContext& options);
 
  private:
-  Async<absl::StatusOr<SharedSnapshot>> Load(const std::string& name, const CallOptions& options);
+  Async<absl::StatusOr<SharedSnapshot>> Load(const std::string& name, const CallContext& options);
   template <typename T>
-  Async<absl::StatusOr<T>> OnDisk(const CallOptions& options,
+  Async<absl::StatusOr<T>> OnDisk(const CallContext& options,
                                   std::function<absl::StatusOr<T>()> task);
 
   Workers& workers_;

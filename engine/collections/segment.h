@@ -15,7 +15,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "base/pages.h"
 #include "engine/collections/record.h"
-#include "engine/collections/word_index.h"
+#include "engine/collections/search/word_index.h"
 #include "engine/vectors/gpu_copy.h"
 #include "engine/vectors/matrix.h"
 

@@ -22,7 +22,7 @@ size_t BytesOf(const Inputs& inputs) {
 
 // Leaves valid vectors in `inputs`.
 Async<absl::Status> Resolve(Workers& workers, const std::string& model, Inputs& inputs,
-                            const char* field, const char* prompt, const CallOptions& options,
+                            const char* field, const char* prompt, const CallContext& options,
                             Executions& ran) {
   if (inputs.empty()) co_return Invalid(field, " has neither texts nor vectors");
   if (inputs.texts.empty())
@@ -82,7 +82,7 @@ absl::Status Cut::Check() const {
 }
 
 Async<absl::StatusOr<SimilarityResult>> Similarity(Workers& workers, SimilarityRequest& request,
-                                                   const CallOptions& options) {
+                                                   const CallContext& options) {
   CO_RETURN_IF_ERROR(CheckTextCount(request.rows, "rows"));
   CO_RETURN_IF_ERROR(CheckTextCount(request.columns, "columns"));
   Inputs& columns = request.columns.empty() ? request.rows : request.columns;
@@ -108,7 +108,7 @@ Async<absl::StatusOr<SimilarityResult>> Similarity(Workers& workers, SimilarityR
 }
 
 Async<absl::StatusOr<TopKResult>> FindTopK(Workers& workers, TopKRequest& request,
-                                           const CallOptions& options) {
+                                           const CallContext& options) {
   CO_RETURN_IF_ERROR(request.cut.Check());
   CO_RETURN_IF_ERROR(CheckLimit("queries", request.queries.count(), "items", kMaxCallInputs));
   CO_RETURN_IF_ERROR(CheckTextCount(request.corpus, "corpus"));
@@ -150,7 +150,7 @@ Async<absl::StatusOr<TopKResult>> FindTopK(Workers& workers, TopKRequest& reques
 }
 
 Async<absl::StatusOr<KMeansResult>> KMeans(Workers& workers, KMeansRequest& request,
-                                           const CallOptions& options) {
+                                           const CallContext& options) {
   CO_RETURN_IF_ERROR(CheckTextCount(request.points, "points"));
   CO_ASSIGN_OR_RETURN(const auto ticket,
                       workers.admission.Admit("kmeans", BytesOf(request.points) * 5 / 4));

@@ -32,7 +32,7 @@ struct SimilarityResult {
   Executions ran;
 };
 Async<absl::StatusOr<SimilarityResult>> Similarity(Workers& workers, SimilarityRequest& request,
-                                                   const CallOptions& options);
+                                                   const CallContext& options);
 
 // How many hits, and how good.
 struct Cut {
@@ -56,7 +56,7 @@ struct TopKResult {
   Executions ran;
 };
 Async<absl::StatusOr<TopKResult>> FindTopK(Workers& workers, TopKRequest& request,
-                                           const CallOptions& options);
+                                           const CallContext& options);
 
 struct KMeansRequest {
   std::string model;
@@ -68,7 +68,7 @@ struct KMeansResult {
   Executions ran;
 };
 Async<absl::StatusOr<KMeansResult>> KMeans(Workers& workers, KMeansRequest& request,
-                                           const CallOptions& options);
+                                           const CallContext& options);
 
 }  // namespace tercet
 

@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "base/hash.h"
-#include "engine/collections/set_join.h"
-#include "engine/collections/shingles.h"
+#include "engine/collections/duplicates/set_join.h"
+#include "engine/collections/duplicates/shingles.h"
 #include "engine/models/load_model.h"
 
 namespace tercet {
@@ -59,7 +59,7 @@ size_t TextBytes(const Snapshot& snapshot) {
 
 Async<absl::StatusOr<Execution>> LinkByVectors(Workers& workers, const DuplicatesResult& found,
                                                const std::vector<bool>& counts, float threshold,
-                                               const CallOptions& options, Groups& groups) {
+                                               const CallContext& options, Groups& groups) {
   const auto index_of = [&](Ref item) {
     return static_cast<uint32_t>(std::ranges::lower_bound(found.items, item.id(), {}, &Ref::id) -
                                  found.items.begin());
@@ -115,7 +115,7 @@ void Summarise(Groups& groups, DuplicatesResult& out) {
 }  // namespace
 
 Async<absl::StatusOr<ClusterResult>> Cluster(Collections& collections, ClusterRequest& request,
-                                             const CallOptions& options) {
+                                             const CallContext& options) {
   Workers& workers = collections.workers();
   ClusterResult out;
   CO_ASSIGN_OR_RETURN(out.view,
@@ -147,7 +147,7 @@ Async<absl::StatusOr<ClusterResult>> Cluster(Collections& collections, ClusterRe
 
 Async<absl::StatusOr<DuplicatesResult>> FindDuplicates(Collections& collections,
                                                        const DuplicatesRequest& request,
-                                                       const CallOptions& options) {
+                                                       const CallContext& options) {
   Workers& workers = collections.workers();
   const double threshold =
       request.threshold.value_or(request.by_vectors ? kVectorThreshold : kTokenThreshold);

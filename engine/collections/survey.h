@@ -11,7 +11,7 @@
 
 #include "engine/collections/clusters.h"
 #include "engine/collections/collections.h"
-#include "engine/collections/groups.h"
+#include "engine/collections/duplicates/groups.h"
 
 namespace tercet {
 
@@ -26,7 +26,7 @@ struct ClusterResult {
   NamedClustering clusters;
 };
 Async<absl::StatusOr<ClusterResult>> Cluster(Collections& collections, ClusterRequest& request,
-                                             const CallOptions& options);
+                                             const CallContext& options);
 
 struct DuplicatesRequest {
   std::string collection;
@@ -53,7 +53,7 @@ struct DuplicatesResult {
 };
 Async<absl::StatusOr<DuplicatesResult>> FindDuplicates(Collections& collections,
                                                        const DuplicatesRequest& request,
-                                                       const CallOptions& options);
+                                                       const CallContext& options);
 
 }  // namespace tercet
 

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
-#include "engine/collections/code_tokens.h"
+#include "engine/collections/duplicates/code_tokens.h"
 
 namespace tercet {
 

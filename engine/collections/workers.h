@@ -5,9 +5,9 @@
 
 #include <cstddef>
 
-#include "engine/collections/scan_lane.h"
-#include "engine/models/embedder.h"
-#include "engine/scheduler/admission.h"
+#include "engine/collections/search/scan_lane.h"
+#include "engine/embed/embedder.h"
+#include "engine/runtime/admission.h"
 
 namespace tercet {
 

@@ -109,7 +109,7 @@ absl::StatusOr<FillRandom> PlanFill(const TensorRequest& request, DType type) {
 
 Async<absl::StatusOr<Execution>> DescribeFunctions(Workers& workers, Reference& reference,
                                                    const std::vector<std::string>& names,
-                                                   const CallOptions& options,
+                                                   const CallContext& options,
                                                    std::vector<Described>& out) {
   CO_RETURN_IF_ERROR(CheckLimits(reference));
   CO_RETURN_IF_ERROR(CheckLimit("functions", names.size(), "items", kMaxListed));
@@ -140,7 +140,7 @@ Async<absl::StatusOr<Execution>> DescribeFunctions(Workers& workers, Reference& 
 }
 
 Async<absl::StatusOr<Execution>> GenerateInputs(Workers& workers, GenerateRequest& request,
-                                                const CallOptions& options, Generated& out) {
+                                                const CallContext& options, Generated& out) {
   if (request.count < 1 || request.count > kMaxCases)
     co_return Invalid("count is ", request.count, ", but must be from 1 to ", kMaxCases);
   if (request.first < 0) co_return Invalid("first must not be negative");
@@ -175,7 +175,7 @@ Async<absl::StatusOr<Execution>> GenerateInputs(Workers& workers, GenerateReques
 }
 
 Async<absl::StatusOr<Execution>> ShrinkInput(Workers& workers, ShrinkRequest& request,
-                                             const CallOptions& options, Candidates& out) {
+                                             const CallContext& options, Candidates& out) {
   if (request.count < 0 || request.position < 0)
     co_return Invalid("count and position must not be negative");
   CO_RETURN_IF_ERROR(CheckLimits(request.reference));
@@ -197,7 +197,7 @@ Async<absl::StatusOr<Execution>> ShrinkInput(Workers& workers, ShrinkRequest& re
 }
 
 Async<absl::StatusOr<Execution>> GenerateTensor(Workers& workers, const TensorRequest& request,
-                                                const CallOptions& options, Tensor& out) {
+                                                const CallContext& options, Tensor& out) {
   CO_ASSIGN_OR_RETURN(const uint64_t bytes, BytesNeeded(out));
   CO_RETURN_IF_ERROR(CheckResultSize(bytes, "make it in parts, with offset"));
   CO_ASSIGN_OR_RETURN(const FillRandom plan, PlanFill(request, out.type));

@@ -12,7 +12,7 @@
 #include "engine/collections/workers.h"
 #include "engine/inputs/function.h"
 #include "engine/inputs/shrinker.h"
-#include "engine/verify/tensor.h"
+#include "engine/compare/tensor.h"
 
 namespace tercet::inputs {
 
@@ -30,7 +30,7 @@ struct Described {
 // With no `names`, the public functions.
 Async<absl::StatusOr<Execution>> DescribeFunctions(Workers& workers, Reference& reference,
                                                    const std::vector<std::string>& names,
-                                                   const CallOptions& options,
+                                                   const CallContext& options,
                                                    std::vector<Described>& out);
 
 struct GenerateRequest {
@@ -46,7 +46,7 @@ struct Generated {
   std::vector<std::string> narrowed;
 };
 Async<absl::StatusOr<Execution>> GenerateInputs(Workers& workers, GenerateRequest& request,
-                                                const CallOptions& options, Generated& out);
+                                                const CallContext& options, Generated& out);
 
 struct ShrinkRequest {
   Reference reference;
@@ -56,7 +56,7 @@ struct ShrinkRequest {
   int count;
 };
 Async<absl::StatusOr<Execution>> ShrinkInput(Workers& workers, ShrinkRequest& request,
-                                             const CallOptions& options, Candidates& out);
+                                             const CallContext& options, Candidates& out);
 
 struct TensorRequest {
   uint64_t seed;
@@ -66,7 +66,7 @@ struct TensorRequest {
 };
 // `out` comes with its type and its shape.
 Async<absl::StatusOr<Execution>> GenerateTensor(Workers& workers, const TensorRequest& request,
-                                                const CallOptions& options, Tensor& out);
+                                                const CallContext& options, Tensor& out);
 
 }  // namespace tercet::inputs
 

@@ -13,8 +13,8 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
-#include "engine/python/arithmetic.h"
-#include "engine/python/tree.h"
+#include "engine/python/parse/arithmetic.h"
+#include "engine/python/parse/tree.h"
 
 namespace tercet::inputs {
 

@@ -10,7 +10,7 @@
 #include "base/status.h"
 #include "base/tagged_json.h"
 #include "base/utf8.h"
-#include "engine/verify/python_values.h"
+#include "engine/compare/python_values.h"
 
 namespace tercet::inputs {
 namespace {

@@ -13,7 +13,7 @@
 #include "base/status.h"
 #include "base/utf8.h"
 #include "engine/models/mock_model.h"
-#include "engine/models/sentence_files.h"
+#include "engine/models/checkpoint/sentence_files.h"
 #include "engine/models/static_model.h"
 
 namespace tercet {

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "engine/models/hub.h"
+#include "engine/models/hub/hub.h"
 #include "engine/models/model.h"
 
 namespace tercet {

@@ -7,7 +7,7 @@
 #include "absl/strings/ascii.h"
 #include "base/json_writer.h"
 #include "base/status.h"
-#include "engine/models/encoder.h"
+#include "engine/models/encoder/encoder.h"
 #include "engine/models/static_model.h"
 
 namespace tercet {

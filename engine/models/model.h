@@ -14,8 +14,8 @@
 #include <vector>
 
 #include "base/status.h"
-#include "engine/models/weights.h"
-#include "engine/scheduler/workspace.h"
+#include "engine/models/checkpoint/weights.h"
+#include "engine/runtime/workspace.h"
 #include "engine/tokenizer/tokenizer.h"
 
 namespace tercet {

@@ -8,7 +8,7 @@
 
 #include "absl/status/statusor.h"
 #include "engine/models/model.h"
-#include "engine/models/tensors.h"
+#include "engine/models/checkpoint/tensors.h"
 
 namespace tercet {
 

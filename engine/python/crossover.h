@@ -8,7 +8,7 @@
 #include <optional>
 
 #include "absl/status/statusor.h"
-#include "engine/scheduler/workspace.h"
+#include "engine/runtime/workspace.h"
 
 namespace tercet::python {
 

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "engine/scheduler/workspace.h"
+#include "engine/runtime/workspace.h"
 #include "kernels/ops/parse_files.h"
 
 namespace tercet::python {

@@ -5,8 +5,8 @@
 #include "base/status.h"
 #include "engine/python/crossover.h"
 #include "engine/python/gpu_batch.h"
-#include "engine/python/literals.h"
-#include "engine/python/notebook.h"
+#include "engine/python/parse/literals.h"
+#include "engine/python/parse/notebook.h"
 #include "kernels/check/op_checks.h"
 
 namespace tercet {
@@ -232,7 +232,7 @@ absl::Status ParseJob::UseGpus(Workspace& workspace, int cpu_workers) {
   return absl::OkStatus();
 }
 
-void ParseJob::Submit(Scheduler& scheduler, ParseRequest request, CallOptions options,
+void ParseJob::Submit(Scheduler& scheduler, ParseRequest request, CallContext options,
                       Done<ParsedFile> done) {
   if (options.require_real_gpu && settings_.device == ParseDevice::kCpu)
     return done(absl::FailedPreconditionError(

@@ -11,9 +11,9 @@
 #include <string>
 #include <vector>
 
-#include "engine/execution.h"
+#include "engine/runtime/execution.h"
 #include "engine/python/parser.h"
-#include "engine/scheduler/scheduler.h"
+#include "engine/runtime/scheduler.h"
 
 namespace tercet {
 
@@ -56,7 +56,7 @@ class ParseJob {
   absl::Status CheckGpu(Device& device) const;
   absl::Status UseGpus(Workspace& workspace, int cpu_workers);
 
-  void Submit(Scheduler& scheduler, ParseRequest request, CallOptions options,
+  void Submit(Scheduler& scheduler, ParseRequest request, CallContext options,
               Done<python::ParsedFile> done);
 
   ParseStatus Status() const;

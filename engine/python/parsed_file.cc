@@ -4,11 +4,11 @@
 #include <utility>
 
 #include "base/status.h"
-#include "engine/python/check_tree.h"
-#include "engine/python/dump.h"
-#include "engine/python/fold.h"
-#include "engine/python/future.h"
-#include "engine/python/recovery.h"
+#include "engine/python/parse/check_tree.h"
+#include "engine/python/parse/dump.h"
+#include "engine/python/parse/fold.h"
+#include "engine/python/parse/future.h"
+#include "engine/python/parse/recovery.h"
 
 namespace tercet::python {
 

@@ -11,11 +11,11 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "engine/python/api.h"
-#include "engine/python/chunks.h"
-#include "engine/python/line_table.h"
-#include "engine/python/tree.h"
-#include "engine/python/versions.h"
+#include "engine/python/api/api.h"
+#include "engine/python/chunks/chunks.h"
+#include "engine/python/parse/line_table.h"
+#include "engine/python/parse/tree.h"
+#include "engine/python/parse/versions.h"
 
 namespace tercet::python {
 

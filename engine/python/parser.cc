@@ -3,8 +3,8 @@
 #include <utility>
 
 #include "base/status.h"
-#include "engine/python/first_error.h"
-#include "engine/python/recovery.h"
+#include "engine/python/parse/first_error.h"
+#include "engine/python/parse/recovery.h"
 #include "kernels/python/lex_file.h"
 #include "kernels/python/parse_file.h"
 

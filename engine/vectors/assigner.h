@@ -10,7 +10,7 @@
 #include <span>
 #include <vector>
 
-#include "engine/scheduler/lane.h"
+#include "engine/runtime/lane.h"
 #include "engine/vectors/gpu_copy.h"
 #include "engine/vectors/points.h"
 

@@ -9,7 +9,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
-#include "engine/scheduler/workspace.h"
+#include "engine/runtime/workspace.h"
 
 namespace tercet {
 

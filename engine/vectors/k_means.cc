@@ -44,7 +44,7 @@ class Lloyd {
   }
 
   Async<absl::StatusOr<Clustering>> Run(TaskLane& host, TaskLane& device,
-                                        const CallOptions& options) {
+                                        const CallContext& options) {
     CO_RETURN_IF_ERROR(co_await Start(host, options));
     const int64_t most = settings_.max_rounds > 0 ? settings_.max_rounds : 100;
     // Each task reads all the labels, so there are no more of them than the work repays.
@@ -82,7 +82,7 @@ class Lloyd {
   }
 
  private:
-  Async<absl::Status> Start(TaskLane& host, const CallOptions& options) {
+  Async<absl::Status> Start(TaskLane& host, const CallContext& options) {
     std::atomic<bool> in_range = true;
     CO_RETURN_IF_ERROR(
         co_await host.ForEachIndex(assigner_.pieces().number(), options, [&](size_t piece) {
@@ -98,7 +98,7 @@ class Lloyd {
     co_return seeded.status();
   }
 
-  Async<absl::Status> Measure(TaskLane& host, const CallOptions& options) {
+  Async<absl::Status> Measure(TaskLane& host, const CallContext& options) {
     const Pieces& pieces = assigner_.pieces();
     std::vector<double> sums(pieces.number());
     CO_RETURN_IF_ERROR(co_await host.ForEachIndex(pieces.number(), options, [&](size_t piece) {
@@ -192,7 +192,7 @@ class Lloyd {
 
 Async<absl::StatusOr<Clustering>> RunKMeans(std::vector<const float*> rows, size_t dimensions,
                                             const KMeansSettings& settings, TaskLane& host,
-                                            TaskLane& device, const CallOptions& options) {
+                                            TaskLane& device, const CallContext& options) {
   CO_RETURN_IF_ERROR(Check(settings, rows.size(), dimensions));
   std::unique_ptr<Lloyd> job;
   CO_RETURN_IF_ERROR(co_await host.ForEachIndex(1, options, [&](size_t) {

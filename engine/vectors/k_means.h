@@ -8,7 +8,7 @@
 #include <optional>
 #include <vector>
 
-#include "engine/scheduler/steps.h"
+#include "engine/runtime/steps.h"
 #include "engine/vectors/matrix.h"
 
 namespace tercet {
@@ -34,7 +34,7 @@ struct Clustering {
 
 Async<absl::StatusOr<Clustering>> RunKMeans(std::vector<const float*> rows, size_t dimensions,
                                             const KMeansSettings& settings, TaskLane& host,
-                                            TaskLane& device, const CallOptions& options);
+                                            TaskLane& device, const CallContext& options);
 
 }  // namespace tercet
 

@@ -48,7 +48,7 @@ absl::Status ComputeTile(const Matrix& left, Range rows, const Matrix& right, Ra
 }  // namespace
 
 Async<absl::StatusOr<Execution>> ComputeCosines(const Matrix& left, const Matrix& right,
-                                                TaskLane& device, const CallOptions& options,
+                                                TaskLane& device, const CallContext& options,
                                                 Matrix& out) {
   const size_t side = std::clamp<size_t>((1 << 19) / left.dimensions, 64, 1024);
   const Pieces rows = {left.rows(), side};

@@ -3,14 +3,14 @@
 #ifndef TERCET_ENGINE_VECTORS_SIMILARITY_H_
 #define TERCET_ENGINE_VECTORS_SIMILARITY_H_
 
-#include "engine/scheduler/steps.h"
+#include "engine/runtime/steps.h"
 #include "engine/vectors/matrix.h"
 
 namespace tercet {
 
 // Fills `out`, which has a row for each of `left` and a column for each of `right`.
 Async<absl::StatusOr<Execution>> ComputeCosines(const Matrix& left, const Matrix& right,
-                                                TaskLane& device, const CallOptions& options,
+                                                TaskLane& device, const CallContext& options,
                                                 Matrix& out);
 
 }  // namespace tercet

@@ -173,7 +173,7 @@ class Routes {
     // It has no deadline, but counts against those of others.
     ASSIGN_OR_RETURN(const auto ticket,
                      backend_.forecast.Admit(kEmbeddings, model, bytes, INFINITY));
-    CallOptions options = {.cancelled = backend_.abandoned, .priority = request.priority};
+    CallContext options = {.cancelled = backend_.abandoned, .priority = request.priority};
     options.busy_seconds = &ticket->busy_seconds;
     const auto promise = std::make_shared<std::promise<absl::StatusOr<Results>>>();
     std::future<absl::StatusOr<Results>> future = promise->get_future();

@@ -12,7 +12,7 @@
 #include "base/status.h"
 #include "base/utf8.h"
 #include "proto/status_json.h"
-#include "server/rpc/call_state.h"
+#include "server/transport/call_state.h"
 
 namespace tercet::openai {
 namespace {

@@ -7,6 +7,6 @@ from support.programs import ROOT
 
 
 def test_mixed_load_with_faults_then_sigterm():
-    command = [sys.executable, "-B", ROOT / "tests/bench/soak.py", "--minutes=0.2", "--allow-growth"]
+    command = [sys.executable, "-B", ROOT / "bench/soak.py", "--minutes=0.2", "--allow-growth"]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr

@@ -7,10 +7,10 @@
 #include <vector>
 
 #include "base/utf8.h"
-#include "engine/collections/code_tokens.h"
-#include "engine/collections/shingles.h"
-#include "engine/collections/store.h"
-#include "engine/collections/words.h"
+#include "engine/collections/duplicates/code_tokens.h"
+#include "engine/collections/duplicates/shingles.h"
+#include "engine/collections/store/store.h"
+#include "engine/collections/search/words.h"
 #include "tests/fuzz/fuzz.h"
 
 namespace tercet::fuzz {

@@ -8,7 +8,7 @@
 #include "base/json.h"
 #include "client/cli/compare/document.h"
 #include "client/cli/compare/slicer.h"
-#include "engine/verify/compare_json.h"
+#include "engine/compare/compare_json.h"
 #include "tests/fuzz/fuzz.h"
 
 namespace tercet::fuzz {

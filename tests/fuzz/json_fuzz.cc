@@ -10,8 +10,8 @@
 #include "base/utf8.h"
 #include "engine/collections/filter.h"
 #include "engine/collections/metadata.h"
-#include "engine/verify/path.h"
-#include "engine/verify/python_values.h"
+#include "engine/compare/path.h"
+#include "engine/compare/python_values.h"
 #include "tests/fuzz/fuzz.h"
 
 namespace tercet::fuzz {

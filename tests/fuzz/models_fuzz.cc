@@ -14,7 +14,7 @@
 #include "base/utf8.h"
 #include "engine/engine.h"
 #include "engine/models/load_model.h"
-#include "engine/models/tensors.h"
+#include "engine/models/checkpoint/tensors.h"
 #include "tests/fuzz/fuzz.h"
 
 namespace tercet::fuzz {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "engine/python/notebook.h"
+#include "engine/python/parse/notebook.h"
 #include "engine/python/parser.h"
 #include "kernels/check/parse_batch.h"
 #include "kernels/cpu/cpu_device.h"

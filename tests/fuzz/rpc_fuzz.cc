@@ -18,7 +18,7 @@
 #include "base/status.h"
 #include "server/flags.h"
 #include "server/metrics/metrics.h"
-#include "server/rpc/rpc_server.h"
+#include "server/transport/rpc_server.h"
 #include "tercet/v1/collections.pb.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/mutate_message.h"

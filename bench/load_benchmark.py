@@ -1,0 +1,107 @@
+"""Measures a server under load with `tercet bench`: overload, small calls, and calls beside a bulk index."""
+
+import argparse
+import json
+import statistics
+import subprocess
+import sys
+import sysconfig
+import tempfile
+import time
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
+from support.programs import BUILD, Server, environment, wait_until  # noqa: E402
+
+QUERY = "def total(rows, limit):\n    return sum(min(row.price, limit) for row in rows if row.paid > 0)"
+UNCHECKED = {"TERCET_CHECK_TREES": None}
+
+
+def start(server, *arguments):
+    command = [BUILD / "bin/tercet", *map(str, arguments), "--server", server.address, "--json"]
+    return subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment())
+
+
+def report_of(process):
+    output, _ = process.communicate()
+    assert process.returncode == 0
+    return json.loads(output)
+
+
+def bench(server, *arguments):
+    return report_of(start(server, "bench", *arguments))
+
+
+def ms(report, key):
+    return f"{report.get(key + '_seconds', 0) * 1000:.2f} ms"
+
+
+def overload(server, seconds):
+    for job, batch in ("embed", 8), ("embed", 64), ("parse", 10_000):
+        work = [job, f"--batch={batch}", f"--seconds={seconds}"]
+        alone = bench(server, job, f"--batch={batch}", "--concurrency=1", "--seconds=1")
+        peak = max(bench(server, *work, f"--concurrency={n}")["calls_per_second"] for n in (2, 8))
+        flood = start(server, "bench", *work, f"--rate={10 * peak}", "--timeout=2")
+        health = start(server, "bench", "empty", "--rate=20", "--timeout=1", f"--seconds={seconds}")
+        scrapes = []
+        while flood.poll() is None:
+            before = time.perf_counter()
+            assert server.get("/metrics")[0] == server.get("/readyz")[0] == 200
+            scrapes.append(time.perf_counter() - before)
+            time.sleep(0.5)
+        over, checks = report_of(flood), report_of(health)
+        offered = (over["calls"] + over["refused"] + over["late"]) / seconds
+        print(
+            f"{job} of {batch}, {ms(alone, 'p50')} alone: peak {peak:.1f}/s, offered {offered:.0f}/s, "
+            f"goodput {over['calls_per_second'] / peak:.0%}, {over['late']} of {over['calls'] + over['late']} late, "
+            f"p99 {ms(over, 'p99')}; refusals p50 {ms(over, 'refusal_p50')}, p99 {ms(over, 'refusal_p99')}; "
+            f"health p99 {ms(checks, 'p99')} with {checks['late']} late, slowest scrape {max(scrapes) * 1000:.0f} ms",
+            flush=True,
+        )
+
+
+def small(server, seconds):
+    for concurrency in 1, 64:
+        work = ["--batch=1", f"--concurrency={concurrency}", f"--seconds={seconds / 5}"]
+        rounds = [[bench(server, job, *work)["calls_per_second"] for job in ("parse", "empty")] for _ in range(7)]
+        ratios = [parse / empty for parse, empty in rounds]
+        parse, empty = (statistics.median(side) for side in zip(*rounds, strict=True))
+        print(
+            f"{concurrency} at a time: Parse {parse:,.0f}/s, empty {empty:,.0f}/s, "
+            f"ratio {statistics.median(ratios):.2f} (rounds {min(ratios):.2f} to {max(ratios):.2f})",
+            flush=True,
+        )
+
+
+def beside_an_index(server, seconds):
+    with tempfile.NamedTemporaryFile("w", suffix=".jsonl") as query:
+        print(json.dumps({"text": QUERY}), file=query, flush=True)
+        index = start(server, "index", sysconfig.get_path("stdlib"), "--collection=library")
+        try:
+            wait_until(lambda: server.metric("tercet_queue_items", operation="embed"))
+            for job in ["parse"], ["embed", "--input", query.name], ["verify"]:
+                one = bench(server, *job, "--batch=1", "--concurrency=1", f"--seconds={seconds}")
+                tokens = one.get("tokens_per_second", 0) / one["calls_per_second"]
+                print(
+                    f"{job[0]}, {tokens:.0f} tokens: {one['calls']} calls, p50 {ms(one, 'p50')}, p99 {ms(one, 'p99')}"
+                )
+            assert index.poll() is None, "the index ended before the calls did"
+        finally:
+            index.kill()
+            index.wait()
+
+
+def main():
+    parts = {"overload": overload, "small": small, "beside": beside_an_index}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=parts)
+    parser.add_argument("--seconds", type=float, default=10)
+    arguments = parser.parse_args()
+    for name, part in parts.items():
+        if arguments.only in (None, name):
+            with tempfile.TemporaryDirectory() as folder, Server(f"--store={folder}/s.db", env=UNCHECKED) as server:
+                part(server, arguments.seconds)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,25 @@
+// The tokens of a piece of code in Python, Rust or the like. An item has no language, and may be a
+// fragment, so this takes anything, and never fails.
+
+#ifndef TERCET_ENGINE_COLLECTIONS_DUPLICATES_CODE_TOKENS_H_
+#define TERCET_ENGINE_COLLECTIONS_DUPLICATES_CODE_TOKENS_H_
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+namespace tercet {
+
+struct CodeToken {
+  enum Kind : uint8_t { kName, kKeyword, kNumber, kString, kSymbol };
+
+  Kind kind;
+  std::string_view text;
+};
+
+// Without comments and docstrings.
+std::vector<CodeToken> CodeTokens(std::string_view text);
+
+}  // namespace tercet
+
+#endif  // TERCET_ENGINE_COLLECTIONS_DUPLICATES_CODE_TOKENS_H_

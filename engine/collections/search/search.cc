@@ -1,0 +1,146 @@
+#include "engine/collections/search/search.h"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "engine/collections/search/keywords.h"
+#include "engine/collections/limits.h"
+#include "engine/models/load_model.h"
+
+namespace tercet {
+namespace {
+
+using Query = SearchRequest::Query;
+
+// A hybrid search takes this many more by cosine. The lower the last of them, the fewer other items
+// need their cosine taken.
+constexpr size_t kExtraDepth = 40;
+constexpr size_t kMaxInteractive = 8;
+
+bool UsesWords(const Query& query, SearchMode mode) {
+  return mode != SearchMode::kVector && !query.text.empty();
+}
+
+absl::Status CheckQuery(const Query& query, SearchMode mode, size_t dimensions) {
+  RETURN_IF_ERROR(CheckLimit("text", query.text.size(), "bytes", kMaxItemTextBytes));
+  if (query.text.empty() && query.vector.empty())
+    return Invalid("it has neither text nor a vector");
+  if (query.text.empty() && (mode == SearchMode::kKeyword || mode == SearchMode::kHybrid))
+    return Invalid("this mode needs text");
+  return query.vector.empty() ? absl::OkStatus() : CheckVector(query.vector, dimensions);
+}
+
+absl::Status Check(const SearchRequest& request, const CollectionInfo& info) {
+  if (request.queries.empty()) return Invalid("there are no queries");
+  RETURN_IF_ERROR(request.cut.Check());
+  RETURN_IF_ERROR(
+      CheckModel(info, request.model,
+                 !std::ranges::all_of(request.queries, &std::string::empty, &Query::vector)));
+  for (size_t i = 0; i < request.queries.size(); ++i) {
+    if (const absl::Status status = CheckQuery(request.queries[i], request.mode, info.dimensions);
+        !status.ok())
+      return Annotate(status, Cat("queries[", i, "]"));
+  }
+  return absl::OkStatus();
+}
+
+Async<absl::Status> EmbedQueries(Collections& collections, const CollectionInfo& info,
+                                 SearchRequest& request, const CallContext& options,
+                                 Execution& ran) {
+  EmbedRequest texts;
+  texts.prompt.name = request.as_documents ? "document" : "query";
+  std::vector<size_t> bare;
+  for (size_t i = 0; i < request.queries.size(); ++i) {
+    if (!request.queries[i].vector.empty()) continue;
+    bare.push_back(i);
+    texts.inputs.emplace_back(request.queries[i].text);
+  }
+  if (bare.empty()) co_return absl::OkStatus();
+  CO_ASSIGN_OR_RETURN(
+      const Embedded embedded,
+      co_await collections.Embed(
+          info, texts, [&](size_t i) { return Cat("queries[", bare[i], "]"); }, options));
+  const size_t size = info.dimensions * sizeof(float);
+  for (size_t i = 0; i < bare.size(); ++i)
+    request.queries[bare[i]].vector = embedded.vectors.bytes.substr(i * size, size);
+  ran = embedded.execution;
+  co_return absl::OkStatus();
+}
+
+const float* VectorOf(const Query& query) {
+  return reinterpret_cast<const float*>(query.vector.data());
+}
+
+Async<absl::StatusOr<Execution>> RankByWords(Workers& workers, const SearchRequest& request,
+                                             size_t k, const CallContext& options,
+                                             SearchResult& out) {
+  const Pieces pieces = {request.queries.size(),
+                         std::clamp<size_t>((1 << 19) / (out.view.whole->info.items + 1), 1, 64)};
+  co_return co_await workers.search.ForEach(
+      pieces.number(), options, [&](const Item& item, Workspace& /*workspace*/) {
+        const KeywordRanker ranker(*out.view.whole, out.view.seen);
+        for (size_t i = pieces[item.index].begin; i < pieces[item.index].end; ++i) {
+          const Query& query = request.queries[i];
+          if (request.mode == SearchMode::kKeyword) {
+            out.hits[i] = ranker.Rank(query.text, k);
+          } else if (UsesWords(query, request.mode)) {
+            const Selection cosines(VectorOf(query), out.view.seen.info.dimensions, k, 0);
+            out.hits[i] = ranker.Fuse(query.text, cosines, out.hits[i], k);
+          }
+        }
+        return absl::OkStatus();
+      });
+}
+
+}  // namespace
+
+Async<absl::StatusOr<SearchResult>> Search(Collections& collections, SearchRequest& request,
+                                           CallContext options) {
+  Workers& workers = collections.workers();
+  CO_RETURN_IF_ERROR(CheckLimit("queries", request.queries.size(), "items", kMaxCallInputs));
+  if (request.queries.size() <= kMaxInteractive) options.priority = Priority::kInteractive;
+  SearchResult out;
+  CO_ASSIGN_OR_RETURN(out.view,
+                      co_await collections.Open(request.collection, request.filter, options));
+  const CollectionInfo& info = out.view.seen.info;
+  request.model = workers.embedder.Resolve(request.model);
+  CO_RETURN_IF_ERROR(Check(request, info));
+  const size_t k = request.cut.most(info.items);
+  size_t bytes = request.queries.size() * (k + kExtraDepth) * sizeof(Hit);
+  CO_RETURN_IF_ERROR(CheckResultSize(bytes, "send fewer queries, or lower k"));
+  for (const Query& query : request.queries)
+    bytes += query.text.size() + info.dimensions * sizeof(float);
+  CO_ASSIGN_OR_RETURN(const auto ticket, workers.admission.Admit("search", bytes));
+
+  const bool words = std::ranges::any_of(
+      request.queries, [&](const Query& one) { return UsesWords(one, request.mode); });
+  out.hits.resize(request.queries.size());
+  if (request.mode != SearchMode::kKeyword) {
+    CO_RETURN_IF_ERROR(
+        co_await EmbedQueries(collections, info, request, options, out.ran.embedding));
+    std::vector<const float*> vectors(request.queries.size());
+    std::ranges::transform(request.queries, vectors.begin(), VectorOf);
+    const size_t depth = words ? k + kExtraDepth : k;
+    const float least = words ? -HUGE_VALF : request.cut.least;
+    CO_ASSIGN_OR_RETURN(Ranking ranking,
+                        co_await workers.scan.Scan(out.view.seen, vectors, depth, least, options));
+    out.hits = std::move(ranking.hits);
+    out.ran.work = ranking.execution;
+    MarkIfMock(IsMock(info.model), out.ran.work);
+  } else if (options.require_real_gpu) {
+    co_return absl::FailedPreconditionError("require_real_gpu: a keyword search runs on the CPU");
+  }
+  if (words) {
+    CO_ASSIGN_OR_RETURN(const Execution ranked,
+                        co_await RankByWords(workers, request, k, options, out));
+    AddExecution(ranked, out.ran.work);
+  }
+  for (std::vector<Hit>& hits : out.hits) {
+    hits.resize(std::min(hits.size(), k));
+    std::erase_if(hits, [&](const Hit& hit) { return hit.score < request.cut.least; });
+  }
+  co_return out;
+}
+
+}  // namespace tercet

@@ -1,0 +1,74 @@
+// One query's exact best k, from bounds on the cosines.
+//
+// A cosine is taken in double precision and rounded to float, on the host, whatever screened it.
+
+#ifndef TERCET_ENGINE_COLLECTIONS_SEARCH_SELECTION_H_
+#define TERCET_ENGINE_COLLECTIONS_SEARCH_SELECTION_H_
+
+#include <atomic>
+#include <cstddef>
+#include <mutex>
+#include <queue>
+#include <vector>
+
+#include "engine/collections/segment.h"
+
+namespace tercet {
+
+struct Hit {
+  // Best first, and of equals the lower id.
+  bool operator<(const Hit& other) const {
+    return score != other.score ? score > other.score : item.id() < other.item.id();
+  }
+
+  Ref item;
+  float score;
+  float cosine = 0;
+  float keywords = 0;  // BM25
+};
+
+// Adds `hit` to a heap that keeps the best `k`, with the worst of them in front.
+void KeepBest(const Hit& hit, size_t k, std::vector<Hit>& heap);
+
+class Selection {
+ public:
+  // `vector` must outlive it. No score under `least` is kept.
+  Selection(const float* vector, size_t dimensions, size_t k, float least);
+
+  size_t k() const { return k_; }
+  const float* vector() const { return vector_; }
+  float CosineWith(Ref item) const;
+
+  // An item whose cosine is under this cannot be among the best. Any thread may ask.
+  float floor() const { return floor_.load(std::memory_order_relaxed); }
+
+  // Each item at most once. With several threads, it needs the mutex.
+  void Offer(Ref item, float low, float high);
+  std::mutex& mutex() { return mutex_; }
+
+  // Forgets all offers.
+  void Reset();
+  // In order. It ends the selection.
+  std::vector<Hit> Finish();
+
+ private:
+  void Raise(float floor) {
+    floor_.store(std::max(this->floor(), floor), std::memory_order_relaxed);
+  }
+  void Rescore();
+
+  const float* const vector_;
+  const size_t dimensions_;
+  const double unit_factor_;
+  const size_t k_;
+  const float least_;
+  std::atomic<float> floor_;
+  std::mutex mutex_;
+  std::priority_queue<float, std::vector<float>, std::greater<>> lows_;  // The k highest.
+  std::vector<Hit> candidates_;  // Their scores are upper bounds.
+  std::vector<Hit> best_;
+};
+
+}  // namespace tercet
+
+#endif  // TERCET_ENGINE_COLLECTIONS_SEARCH_SELECTION_H_

@@ -1,0 +1,50 @@
+// The words of code or prose, for keyword search.
+
+#ifndef TERCET_ENGINE_COLLECTIONS_SEARCH_WORDS_H_
+#define TERCET_ENGINE_COLLECTIONS_SEARCH_WORDS_H_
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+
+struct sb_stemmer;
+
+namespace tercet {
+
+// Cuts identifiers at underscores, digits and changes of case, lowers them, and keeps their English
+// stems. An identifier of several words also counts whole. For one thread at a time.
+class WordReader {
+ public:
+  WordReader();
+
+  // A hash for each word, in order.
+  const std::vector<uint64_t>& Read(std::string_view text);
+
+  // The words themselves.
+  std::vector<std::string> Stems(std::string_view text);
+
+ private:
+  std::string Stem(std::string_view word);
+  void AddStems(std::string_view identifier, std::vector<std::string>& out);
+
+  std::unique_ptr<sb_stemmer, void (*)(sb_stemmer*)> stemmer_;
+  absl::flat_hash_map<uint64_t, std::vector<uint64_t>> known_;  // By identifier.
+  std::vector<uint64_t> words_;
+};
+
+struct QueryWord {
+  uint64_t whole;
+  std::vector<uint64_t>
+      abbreviations;  // Its first three letters or more, as "dict" is for "dictionary".
+};
+
+// The distinct ones. Small words stay, since `to_json` and `from_json` differ in nothing else.
+std::vector<QueryWord> QueryWords(std::string_view query);
+
+}  // namespace tercet
+
+#endif  // TERCET_ENGINE_COLLECTIONS_SEARCH_WORDS_H_

@@ -1,0 +1,66 @@
+// A connection to PostgreSQL, whose values all travel in binary.
+
+#ifndef TERCET_ENGINE_COLLECTIONS_STORE_POSTGRES_H_
+#define TERCET_ENGINE_COLLECTIONS_STORE_POSTGRES_H_
+
+#include <cstdint>
+#include <initializer_list>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+
+struct pg_conn;
+struct pg_result;
+
+namespace tercet {
+
+// For one thread at a time. A lost connection is UNAVAILABLE, and a full disk RESOURCE_EXHAUSTED.
+class Postgres {
+ public:
+  class Row {
+   public:
+    Row(const pg_result* result, int index) : result_(result), index_(index) {}
+
+    bool IsNull(int column) const;
+    std::string_view Bytes(int column) const;
+    int64_t Int(int column) const;  // Of a bigint.
+
+   private:
+    const pg_result* result_;
+    int index_;
+  };
+  using Take = absl::FunctionRef<void(const Row&)>;
+
+  // Parameters are bytes; these make those of a bigint, and of a bytea[].
+  static std::string Int(int64_t value);
+  static std::string Array(std::span<const std::string_view> values);
+
+  explicit Postgres(std::string url) : url_(std::move(url)) {}
+
+  // Outside a transaction it connects if need be, and tries once more if an old connection turns
+  // out to be lost. So there it is only for statements that may run twice.
+  absl::Status Run(
+      const char* sql, std::initializer_list<std::string_view> parameters = {},
+      Take take = [](const Row& /*row*/) {});
+
+  // Within another, it only calls `body`.
+  absl::Status Transaction(const char* begin, absl::FunctionRef<absl::Status()> body);
+
+ private:
+  absl::Status Connect();
+  absl::Status RunOnce(const char* sql, std::initializer_list<std::string_view> parameters,
+                       Take take);
+  absl::Status Failure(const pg_result* result);
+
+  const std::string url_;
+  std::shared_ptr<pg_conn> connection_;
+  bool in_transaction_ = false;
+};
+
+}  // namespace tercet
+
+#endif  // TERCET_ENGINE_COLLECTIONS_STORE_POSTGRES_H_

@@ -1,0 +1,184 @@
+// The store as one SQLite file. docs/storage.md has its format.
+
+#include <fcntl.h>
+#include <sys/file.h>
+
+#include <cerrno>
+#include <chrono>
+#include <filesystem>
+#include <thread>
+#include <utility>
+
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/status.h"
+#include "engine/collections/store/sqlite.h"
+#include "engine/collections/store/store.h"
+#include "engine/vectors/matrix.h"
+
+namespace tercet {
+namespace {
+
+constexpr int64_t kApplicationId = 0x54726374;  // "Trct"
+constexpr int64_t kFormat = 1;
+
+// SQLite itself does not notice a changed value.
+int64_t Checksum(std::initializer_list<std::string_view> parts) {
+  uint64_t hash = 0;
+  for (const std::string_view part : parts) hash = Hash(part, hash);
+  return static_cast<int64_t>(hash);
+}
+int64_t Checksum(const RecordView& record) {
+  return Checksum({record.id, record.text, record.metadata, record.vector});
+}
+int64_t Checksum(const CollectionInfo& info) {
+  return Checksum({info.name, info.model, info.revision, Cat(info.dimensions)});
+}
+
+class SqliteStore : public Store {
+ public:
+  explicit SqliteStore(File lock) : lock_(std::move(lock)) {}
+
+  absl::Status Open(const std::string& path) {
+    RETURN_IF_ERROR(sql_.Open(path));
+    // With a rollback journal, the one file is whole whenever no write is under way.
+    RETURN_IF_ERROR(sql_.Run("PRAGMA synchronous = EXTRA"));
+    ASSIGN_OR_RETURN(const int64_t owner, sql_.Number("PRAGMA application_id"));
+    ASSIGN_OR_RETURN(const int64_t tables, sql_.Number("SELECT count(*) FROM sqlite_schema"));
+    if (owner == 0 && tables == 0 && lock_.size() == 0) return SetUp();
+    if (owner != kApplicationId)
+      return absl::FailedPreconditionError(Cat(path, " is not a Tercet store"));
+    ASSIGN_OR_RETURN(const int64_t format, sql_.Number("PRAGMA user_version"));
+    if (format == kFormat) return absl::OkStatus();
+    if (format < kFormat) return sql_.Damage("it gives no format");
+    return absl::FailedPreconditionError(Cat("the store ", path, " has format ", format,
+                                             ", and this Tercet reads up to format ", kFormat,
+                                             "; use a newer Tercet"));
+  }
+
+  absl::StatusOr<std::vector<CollectionInfo>> List() override {
+    ASSIGN_OR_RETURN(Sqlite::Statement rows,
+                     sql_.Prepare("SELECT name, model, revision, dimensions, items, checksum FROM "
+                                  "collections ORDER BY name"));
+    std::vector<CollectionInfo> all;
+    RETURN_IF_ERROR(rows.Run({}, [&] {
+      all.push_back({std::string(rows.Bytes(0)), std::string(rows.Bytes(1)),
+                     std::string(rows.Bytes(2)), static_cast<size_t>(rows.Int(3)), rows.Int(4)});
+      return Checksum(all.back()) == rows.Int(5)
+                 ? absl::OkStatus()
+                 : sql_.Damage("a collection's description has changed");
+    }));
+    return all;
+  }
+
+  absl::Status Create(const CollectionInfo& info) override {
+    return sql_.Transaction([&] {
+      RETURN_IF_ERROR(sql_.Run("INSERT INTO collections VALUES (NULL, ?, ?, ?, ?, 0, ?)",
+                               {info.name, info.model, info.revision,
+                                static_cast<int64_t>(info.dimensions), Checksum(info)}));
+      ASSIGN_OR_RETURN(const std::string table, TableOf(info));
+      return sql_.Run(Cat("CREATE TABLE ", table,
+                          " (id TEXT NOT NULL UNIQUE, text TEXT NOT NULL, metadata TEXT NOT NULL, "
+                          "vector BLOB NOT NULL, checksum INTEGER NOT NULL)"));
+    });
+  }
+
+  absl::Status Drop(const CollectionInfo& info) override {
+    return sql_.Transaction([&] {
+      ASSIGN_OR_RETURN(const std::string table, TableOf(info));
+      RETURN_IF_ERROR(sql_.Run(Cat("DROP TABLE ", table)));
+      return sql_.Run("DELETE FROM collections WHERE name = ?", {info.name});
+    });
+  }
+
+  absl::Status Read(const CollectionInfo& info,
+                    absl::FunctionRef<void(const RecordView&)> take) override {
+    ASSIGN_OR_RETURN(const std::string table, TableOf(info));
+    ASSIGN_OR_RETURN(Sqlite::Statement rows,
+                     sql_.Prepare(Cat("SELECT id, text, metadata, vector, checksum FROM ", table)));
+    int64_t count = 0;
+    RETURN_IF_ERROR(rows.Run({}, [&] {
+      const RecordView record = {rows.Bytes(0), rows.Bytes(1), rows.Bytes(2), rows.Bytes(3)};
+      if (Checksum(record) != rows.Int(4) ||
+          record.vector.size() != info.dimensions * sizeof(float))
+        return sql_.Damage(Cat("an item of the collection '", info.name, "' has changed"));
+      take(record);
+      ++count;
+      return absl::OkStatus();
+    }));
+    if (count == info.items) return absl::OkStatus();
+    return sql_.Damage(
+        Cat("the collection '", info.name, "' has ", count, " of its ", info.items, " items"));
+  }
+
+  absl::Status Write(const CollectionInfo& info, std::span<const std::string> removed,
+                     std::span<const Record> added) override {
+    return sql_.Transaction([&] {
+      ASSIGN_OR_RETURN(const std::string table, TableOf(info));
+      ASSIGN_OR_RETURN(Sqlite::Statement remove,
+                       sql_.Prepare(Cat("DELETE FROM ", table, " WHERE id = ?")));
+      for (const std::string& id : removed) RETURN_IF_ERROR(remove.Run({id}));
+      ASSIGN_OR_RETURN(Sqlite::Statement add, sql_.Prepare(Cat("INSERT OR REPLACE INTO ", table,
+                                                               " VALUES (?, ?, ?, ?, ?)")));
+      for (const Record& one : added)
+        RETURN_IF_ERROR(add.Run(
+            {one.id, one.text, one.metadata, Sqlite::Blob{one.vector}, Checksum(ViewOf(one))}));
+      return sql_.Run("UPDATE collections SET items = ? WHERE name = ?", {info.items, info.name});
+    });
+  }
+
+ private:
+  absl::Status SetUp() {
+    // Larger pages waste less around vectors.
+    RETURN_IF_ERROR(sql_.Run("PRAGMA page_size = 32768"));
+    return sql_.Transaction([&] {
+      RETURN_IF_ERROR(sql_.Run(Cat("PRAGMA application_id = ", kApplicationId)));
+      RETURN_IF_ERROR(sql_.Run(Cat("PRAGMA user_version = ", kFormat)));
+      return sql_.Run(
+          "CREATE TABLE collections (number INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, model "
+          "TEXT NOT NULL, "
+          "revision TEXT NOT NULL, dimensions INTEGER NOT NULL, items INTEGER NOT NULL, checksum "
+          "INTEGER NOT NULL)");
+    });
+  }
+
+  absl::StatusOr<std::string> TableOf(const CollectionInfo& info) const {
+    ASSIGN_OR_RETURN(const int64_t number,
+                     sql_.Number("SELECT number FROM collections WHERE name = ?", {info.name}));
+    return Cat("items_", number);
+  }
+
+  const File lock_;  // Closed last, since closing it drops SQLite's own locks.
+  Sqlite sql_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Store>> OpenSqliteStore(const std::string& given) {
+  // SQLite gives some relative names, such as ":memory:", other meanings.
+  std::error_code error;
+  const std::filesystem::path path = std::filesystem::absolute(given, error);
+  if (!error) std::filesystem::create_directories(path.parent_path(), error);
+  absl::StatusOr<File> lock =
+      error ? absl::UnknownError(error.message()) : File::Open(path, O_RDONLY | O_CREAT);
+  if (!lock.ok()) {
+    return absl::FailedPreconditionError(Cat("cannot use the store ", given, ": ",
+                                             lock.status().message(),
+                                             "; choose another with --store"));
+  }
+  // It waits a little, as for a private server that is about to end.
+  for (int tries = 0; flock(lock->descriptor(), LOCK_EX | LOCK_NB) != 0; ++tries) {
+    if (errno != EWOULDBLOCK) return FileError("lock", given);
+    if (tries == 100) {
+      return absl::FailedPreconditionError(
+          Cat("the store ", given,
+              " is in use by another server; call that one, or choose another file with --store"));
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  }
+  auto store = std::make_unique<SqliteStore>(*std::move(lock));
+  RETURN_IF_ERROR(store->Open(path));
+  return store;
+}
+
+}  // namespace tercet

@@ -1,0 +1,217 @@
+#include "engine/compare/verify_job.h"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "base/status.h"
+#include "engine/compare/compare_json.h"
+
+namespace tercet {
+namespace {
+
+// A piece is an item, so a large tensor spreads over workers and fits in staging.
+constexpr uint64_t kPieceElements = 1 << 18;
+// A segment is a block's work on a GPU.
+constexpr uint64_t kSegmentElements = 1 << 13;
+// Bounds a segment's staging beyond its data: itself, its findings, and alignment.
+constexpr uint64_t kSegmentBytes = 256;
+static_assert(sizeof(TensorSegment) + sizeof(Findings) + 2 * sizeof(double) <= kSegmentBytes);
+constexpr uint64_t kInteractiveBytes = 128 << 10;  // Under a millisecond of work.
+
+uint64_t SegmentCount(uint64_t elements) {
+  return (elements + kSegmentElements - 1) / kSegmentElements;
+}
+uint64_t StagingBudget(const DeviceInfo& device) {
+  return device.shares_host_memory ? 4 << 20 : 32 << 20;
+}
+
+struct Piece {
+  uint32_t case_index;
+  uint64_t first = 0;
+  uint64_t count = 0;  // 0 for the one item of a case that the host settles.
+  Findings findings = Findings::None();
+};
+
+class VerifyCall : public ItemCall<Comparison> {
+ public:
+  using ItemCall::ItemCall;
+
+  VerifyRequest request;
+  std::vector<Piece> pieces;  // One for each item, in the order of the cases.
+
+ private:
+  void Complete(const absl::Status& status, std::span<const Execution> executions) override {
+    std::vector<Execution> by_case;
+    for (size_t i = 0; i < pieces.size() && status.ok();) {
+      const Piece& first = pieces[i];
+      Findings findings = Findings::None();
+      for (; i < pieces.size() && pieces[i].case_index == first.case_index; ++i)
+        findings.Merge(pieces[i].findings);
+      by_case.push_back(executions[i - 1]);
+      if (first.count == 0) continue;
+      const VerifyCase& pair = request.cases[first.case_index];
+      Report(std::get<Tensor>(pair.expected), std::get<Tensor>(pair.actual), findings,
+             results[first.case_index].value);
+    }
+    ItemCall::Complete(status, by_case);
+  }
+};
+
+class HostLane : public Lane {
+ public:
+  HostLane() : Lane({.operation = "verify", .interactive_cost = kInteractiveBytes}) {}
+
+  std::string_view Precision(const DeviceInfo& /*device*/) const override { return "fp64"; }
+
+  uint64_t Budget(const DeviceInfo& /*device*/) const override { return 256 << 10; }
+
+  absl::Status Run(std::span<Item> batch, Workspace& /*workspace*/) override {
+    for (const Item& item : batch) {
+      auto& call = static_cast<VerifyCall&>(*item.call);
+      const uint32_t index = call.pieces[item.index].case_index;
+      const auto* expected = std::get_if<std::string>(&call.request.cases[index].expected);
+      const auto* actual = std::get_if<std::string>(&call.request.cases[index].actual);
+      if (expected == nullptr || actual == nullptr) continue;  // Screen has settled it.
+      Result<Comparison>& result = call.results[index];
+      result.status = CompareJson(*expected, *actual, call.request.rule, result.value);
+    }
+    return absl::OkStatus();
+  }
+};
+
+class DeviceLane : public Lane {
+ public:
+  DeviceLane()
+      : Lane({.operation = "verify", .on_device = true, .interactive_cost = kInteractiveBytes}) {}
+
+  std::string_view Precision(const DeviceInfo& /*device*/) const override { return "fp64"; }
+
+  uint64_t Budget(const DeviceInfo& device) const override { return StagingBudget(device); }
+
+  absl::Status Run(std::span<Item> batch, Workspace& workspace) override {
+    uint64_t count = 0;
+    uint64_t bytes = 0;
+    for (const Item& item : batch) {
+      count += SegmentCount(PieceOf(item).count);
+      bytes += item.cost;
+    }
+    const bool in_place = workspace.device().info().shares_host_memory;
+    RETURN_IF_ERROR(
+        workspace.Begin({MemoryNeed::Arrays(2, in_place ? count * kSegmentBytes : bytes), 0}));
+    const Staged<TensorSegment> segments = workspace.Stage<TensorSegment>(count);
+    for (TensorSegment* next = segments.host; const Item& item : batch)
+      next = StagePiece(item, in_place, workspace, next);
+    workspace.Upload();
+    const Staged<Findings> findings = workspace.Stage<Findings>(count);
+    workspace.Enqueue(CompareTensors{segments.device, static_cast<int>(count), findings.device});
+    RETURN_IF_ERROR(workspace.Finish());
+    for (const Findings* next = findings.host; const Item& item : batch) {
+      Piece& piece = PieceOf(item);
+      for (uint64_t i = 0; i < SegmentCount(piece.count); ++i) piece.findings.Merge(*next++);
+    }
+    return absl::OkStatus();
+  }
+
+ private:
+  static Piece& PieceOf(const Item& item) {
+    return static_cast<VerifyCall&>(*item.call).pieces[item.index];
+  }
+
+  // Writes the piece's segments from `next` on, and returns their end.
+  static TensorSegment* StagePiece(const Item& item, bool in_place, Workspace& workspace,
+                                   TensorSegment* next) {
+    const auto& call = static_cast<const VerifyCall&>(*item.call);
+    const Piece& piece = PieceOf(item);
+    const auto& expected = std::get<Tensor>(call.request.cases[piece.case_index].expected);
+    const auto& actual = std::get<Tensor>(call.request.cases[piece.case_index].actual);
+    const auto stage = [&](const Tensor& tensor) -> const char* {
+      const char* data = tensor.data.data() + piece.first * SizeOf(tensor.type);
+      if (in_place) return data;
+      const Staged<char> staged =
+          workspace.Stage<char>(piece.count * SizeOf(tensor.type), sizeof(double));
+      std::memcpy(staged.host, data, piece.count * SizeOf(tensor.type));
+      return staged.device;
+    };
+    const char* left = stage(expected);
+    const char* right = stage(actual);
+    for (uint64_t at = 0; at < piece.count; at += kSegmentElements) {
+      *next++ = {left + at * SizeOf(expected.type),
+                 right + at * SizeOf(actual.type),
+                 expected.type,
+                 actual.type,
+                 static_cast<uint32_t>(std::min(kSegmentElements, piece.count - at)),
+                 piece.first + at,
+                 call.results[piece.case_index].value.rule.tolerance};
+    }
+    return next;
+  }
+};
+
+// The checks that need no look at the data. Returns how many elements the device must compare.
+absl::StatusOr<uint64_t> Screen(const VerifyCase& pair, const RuleOptions& options,
+                                Comparison& comparison) {
+  if (pair.expected.index() == 0) return Invalid("expected has neither tensor nor json");
+  if (pair.actual.index() == 0) return Invalid("actual has neither tensor nor json");
+  if (pair.expected.index() != pair.actual.index())
+    return Invalid("expected and actual must both be tensor, or both json");
+  const auto* expected = std::get_if<Tensor>(&pair.expected);
+  if (expected == nullptr) return 0;
+  const auto& actual = std::get<Tensor>(pair.actual);
+  RETURN_IF_ERROR(Annotate(Validate(*expected), "expected.tensor"));
+  RETURN_IF_ERROR(Annotate(Validate(actual), "actual.tensor"));
+  const PathStep name = {PathStep::kKey, 0, pair.name};
+  const PathTolerance* root = FindTolerance(options, {}, comparison.used_tolerances);
+  const PathTolerance* own = FindTolerance(options, {&name, 1}, comparison.used_tolerances);
+  comparison.rule = ResolveRule(options, expected->type, actual.type, own != nullptr ? own : root);
+  comparison.first = FormMismatch(*expected, actual, comparison.rule);
+  comparison.mismatches = comparison.first ? 1 : 0;
+  return comparison.first ? 0 : expected->count();
+}
+
+uint64_t ByteSize(const Output& output) {
+  if (const auto* tensor = std::get_if<Tensor>(&output)) return tensor->data.size();
+  const auto* json = std::get_if<std::string>(&output);
+  return json != nullptr ? json->size() : 0;
+}
+
+}  // namespace
+
+VerifyJob::VerifyJob()
+    : host_lane_(std::make_unique<HostLane>()), device_lane_(std::make_unique<DeviceLane>()) {}
+
+MemoryNeed VerifyJob::Need(const DeviceInfo& device, int halvings) {
+  return {MemoryNeed::Arrays(2, StagingBudget(device) >> halvings), 0};
+}
+
+void VerifyJob::Submit(Scheduler& scheduler, VerifyRequest request, CallContext options,
+                       Done<Comparison> done) {
+  if (const absl::Status status = Annotate(Validate(request.rule), "options"); !status.ok())
+    return done(status);
+  auto call =
+      std::make_unique<VerifyCall>(request.cases.size(), std::move(options), std::move(done));
+  std::vector<Item> items;
+  size_t bytes = 0;
+  for (uint32_t i = 0; i < request.cases.size(); ++i) {
+    const VerifyCase& pair = request.cases[i];
+    const uint64_t size = ByteSize(pair.expected) + ByteSize(pair.actual);
+    bytes += size + sizeof(Result<Comparison>);
+    const absl::StatusOr<uint64_t> screened = Screen(pair, request.rule, call->results[i].value);
+    call->results[i].status = screened.status();
+    const uint64_t elements = screened.value_or(0);
+    if (elements == 0) {
+      call->pieces.push_back({i});
+      items.push_back({host_lane_.get(), size + 64});
+    }
+    for (uint64_t first = 0; first < elements; first += kPieceElements) {
+      const uint64_t count = std::min(kPieceElements, elements - first);
+      call->pieces.push_back({i, first, count});
+      items.push_back(
+          {device_lane_.get(), count * (size / elements) + SegmentCount(count) * kSegmentBytes});
+    }
+  }
+  call->request = std::move(request);
+  scheduler.Submit("verify", std::move(call), bytes, std::move(items));
+}
+
+}  // namespace tercet

@@ -1,0 +1,50 @@
+// The Verify job.
+
+#ifndef TERCET_ENGINE_COMPARE_VERIFY_JOB_H_
+#define TERCET_ENGINE_COMPARE_VERIFY_JOB_H_
+
+#include <memory>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "engine/runtime/execution.h"
+#include "engine/runtime/scheduler.h"
+#include "engine/compare/comparison.h"
+#include "engine/compare/tensor.h"
+
+namespace tercet {
+
+// A tensor, or JSON text.
+using Output = std::variant<std::monostate, Tensor, std::string>;
+
+struct VerifyCase {
+  Output expected;
+  Output actual;
+  std::string name;  // Of a tensor.
+};
+
+struct VerifyRequest {
+  std::vector<VerifyCase> cases;
+  RuleOptions rule;
+};
+
+// Tensors go to the device, in pieces if they are large. JSON stays on the CPU pool.
+class VerifyJob {
+ public:
+  VerifyJob();
+
+  // For the largest batch on `device`.
+  static MemoryNeed Need(const DeviceInfo& device, int halvings);
+
+  void Submit(Scheduler& scheduler, VerifyRequest request, CallContext options,
+              Done<Comparison> done);
+
+ private:
+  std::unique_ptr<Lane> host_lane_;
+  std::unique_ptr<Lane> device_lane_;
+};
+
+}  // namespace tercet
+
+#endif  // TERCET_ENGINE_COMPARE_VERIFY_JOB_H_

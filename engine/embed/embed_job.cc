@@ -1,0 +1,253 @@
+#include "engine/embed/embed_job.h"
+
+#include <malloc.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "absl/strings/str_join.h"
+#include "base/status.h"
+#include "base/utf8.h"
+#include "engine/models/load_model.h"
+
+namespace tercet {
+namespace {
+
+struct TokenizeCall : ItemCall<Tokenization> {
+  using ItemCall::ItemCall;
+  TokenizeRequest request;
+};
+
+// What an input costs beyond its bytes.
+constexpr size_t kItemCost = 16;
+
+bool AllFinite(std::span<const float> values) {
+  int bad = 0;  // With no early exit, the loop is vectorised.
+  for (const float x : values) bad |= std::isfinite(x) ? 0 : 1;
+  return bad == 0;
+}
+
+size_t TokenBudget(const Model& model, const DeviceInfo& device) {
+  return device.shares_host_memory ? model.batching().cpu_budget : model.batching().gpu_budget;
+}
+
+}  // namespace
+
+class EmbedJob::Encode : public Lane {
+ public:
+  Encode(EmbedJob& job, bool mock)
+      : Lane({.operation = "embed", .on_device = true, .mock = mock}), job_(job) {}
+
+  uint64_t Budget(const DeviceInfo& device) const override {
+    return TokenBudget(*job_.model_, device);
+  }
+
+  std::string_view Precision(const DeviceInfo& device) const override {
+    const DType type = job_.TypeOn(device);
+    if (type == DType::kFloat32) return job_.model_->info().int8 ? "int8" : "fp32";
+    return type == DType::kFloat16 ? "fp16" : "bf16";
+  }
+
+  bool TakesHelp() const override { return job_.model_->batching().heavy; }
+
+  absl::Status Run(std::span<Item> batch, Workspace& workspace) override {
+    const Model& model = *job_.model_;
+    const DType type = job_.TypeOn(workspace.device().info());
+    if (!workspace.device().info().shares_host_memory) RETURN_IF_ERROR(job_.copy_status_);
+    std::vector<Sequence> sequences;
+    std::vector<size_t> ends;  // Of each item's sequences.
+    for (const Item& item : batch) {
+      static_cast<EmbedCall&>(*item.call).AddNextWindows(item.index, sequences);
+      ends.push_back(sequences.size());
+    }
+    size_t tokens = 0;
+    for (const Sequence& sequence : sequences) tokens += sequence.ids.size();
+    RETURN_IF_ERROR(
+        workspace.Begin(model.Need(tokens, sequences.size(), workspace.device().info(), type)));
+    const float* vectors = model.Enqueue(sequences, tokens, type, workspace);
+    RETURN_IF_ERROR(workspace.Finish());
+    const size_t width = model.info().dimensions;
+    for (size_t i = 0, first = 0; i < batch.size(); first = ends[i++]) {
+      Item& item = batch[i];
+      auto& call = static_cast<EmbedCall&>(*item.call);
+      const auto own = std::span(sequences).subspan(first, ends[i] - first);
+      if (AllFinite({vectors + first * width, own.size() * width})) {
+        item.again = !call.Accept(item.index, own, vectors + first * width, model.info());
+        if (item.again) item.cost = call.NextCost(item.index, model);
+      } else if (type != DType::kFloat32) {
+        item.fallback = "the result was not finite in half precision";
+      } else {
+        call.results[item.index].status =
+            absl::InternalError("the model gave NaN or infinity for this input");
+      }
+    }
+    return absl::OkStatus();
+  }
+
+ private:
+  EmbedJob& job_;
+};
+
+// Work on the host, with the model's tokenizer.
+class EmbedJob::TextLane : public Lane {
+ public:
+  TextLane(EmbedJob& job, bool mock) : Lane({.operation = "tokenize", .mock = mock}), job_(job) {}
+
+  // In bytes: under a millisecond of work.
+  uint64_t Budget(const DeviceInfo& /*device*/) const override { return 64 << 10; }
+
+  absl::Status Run(std::span<Item> batch, Workspace& /*workspace*/) override {
+    if (const absl::Status status = job_.Load(); !status.ok())
+      return absl::FailedPreconditionError(status.message());
+    for (size_t i = 0; i < batch.size(); ++i) {
+      // It was last touched by the thread that read it, a megabyte ago.
+      const std::string_view next = i + 1 < batch.size() ? TextOf(batch[i + 1]) : "";
+      for (size_t at = 0; at < std::min<size_t>(next.size(), 2048); at += 64)
+        __builtin_prefetch(&next[at], 0, 2);
+      RunItem(batch[i], *job_.model_);
+    }
+    return absl::OkStatus();
+  }
+
+ protected:
+  virtual std::string_view TextOf(const Item& item) const = 0;
+  virtual void RunItem(Item& item, const Model& model) = 0;
+
+  EmbedJob& job_;
+};
+
+class EmbedJob::Prepare : public TextLane {
+ public:
+  using TextLane::TextLane;
+
+ private:
+  std::string_view TextOf(const Item& item) const override {
+    return static_cast<EmbedCall&>(*item.call).TextOf(item.index);
+  }
+
+  void RunItem(Item& item, const Model& model) override {
+    auto& call = static_cast<EmbedCall&>(*item.call);
+    if (!call.Prepare(item.index, model)) return;
+    item.lane = job_.encode_.get();
+    item.cost = call.NextCost(item.index, model);
+  }
+};
+
+class EmbedJob::Tokenize : public TextLane {
+ public:
+  using TextLane::TextLane;
+
+ private:
+  std::string_view TextOf(const Item& item) const override {
+    return static_cast<TokenizeCall&>(*item.call).request.texts[item.index];
+  }
+
+  void RunItem(Item& item, const Model& model) override {
+    auto& call = static_cast<TokenizeCall&>(*item.call);
+    absl::StatusOr<Tokenization> tokens = TokenizeText(model, call.request, TextOf(item));
+    call.results[item.index].status = tokens.status();
+    if (tokens.ok()) call.results[item.index].value = *std::move(tokens);
+  }
+};
+
+EmbedJob::EmbedJob(std::string spec, HubOptions hub, DType gpu_type, bool int8)
+    : spec_(std::move(spec)),
+      name_(ModelName(spec_)),
+      hub_(std::move(hub)),
+      gpu_type_(gpu_type),
+      int8_(int8),
+      prepare_(std::make_unique<Prepare>(*this, IsMock(spec_))),
+      tokenize_(std::make_unique<Tokenize>(*this, IsMock(spec_))),
+      encode_(std::make_unique<Encode>(*this, IsMock(spec_))) {}
+
+EmbedJob::~EmbedJob() = default;
+
+absl::Status EmbedJob::Load() {
+  std::call_once(once_, [this] {
+    auto model = Annotate(LoadModel(spec_, hub_, int8_), Cat("cannot load the model ", name_));
+    load_status_ = model.status();
+    if (model.ok()) model_ = *std::move(model);
+    for (Device* gpu : waiting_gpus_) {
+      if (model_ != nullptr)
+        copy_status_.Update(model_->weights().CopyTo(*gpu, TypeOn(gpu->info())));
+    }
+    malloc_trim(0);  // Loading leaves megabytes of freed buffers.
+    tried_ = true;
+  });
+  return load_status_;
+}
+
+ModelStatus EmbedJob::status() const {
+  if (!tried_) return {name_, false, {}, {}};
+  return {name_, model_ != nullptr, load_status_, model_ != nullptr ? model_->info() : ModelInfo()};
+}
+
+absl::Status EmbedJob::AddGpu(Device& gpu) {
+  if (!tried_) waiting_gpus_.push_back(&gpu);
+  return model_ != nullptr ? model_->weights().CopyTo(gpu, TypeOn(gpu.info())) : absl::OkStatus();
+}
+
+DType EmbedJob::TypeOn(const DeviceInfo& device) const {
+  return device.shares_host_memory || !model_->batching().heavy ? DType::kFloat32 : gpu_type_;
+}
+
+MemoryNeed EmbedJob::Need(const DeviceInfo& device, int halvings) const {
+  if (model_ == nullptr) return {};
+  const Model::Batching batching = model_->batching();
+  const size_t budget = TokenBudget(*model_, device) >> halvings;
+  // A longer sequence runs alone. The host lends pages only as they are touched, so it has room
+  // now.
+  const size_t tokens = device.shares_host_memory && batching.heavy
+                            ? std::max(budget, model_->info().max_tokens)
+                            : budget;
+  return model_->Need(tokens, budget / batching.least_cost, device, TypeOn(device));
+}
+
+void EmbedJob::Submit(Scheduler& scheduler, EmbedRequest request, CallContext options,
+                      Done<Embedding> done) {
+  std::vector<Item> items;
+  size_t bytes = 0;
+  for (const auto& input : request.inputs) {
+    const auto* text = std::get_if<std::string>(&input);
+    const auto* ids = std::get_if<std::vector<int32_t>>(&input);
+    const size_t size =
+        text != nullptr ? text->size() : (ids != nullptr ? ids->size() * sizeof(int32_t) : 0);
+    items.push_back({prepare_.get(),
+                     size + kItemCost + (request.prompt.text ? request.prompt.text->size() : 0)});
+    bytes += items.back().cost;
+  }
+  if (options.priority == Priority::kUnspecified && request.IsQuery())
+    options.priority = Priority::kInteractive;
+  scheduler.Submit(
+      "embed", std::make_unique<EmbedCall>(std::move(request), std::move(options), std::move(done)),
+      bytes, std::move(items));
+}
+
+void EmbedJob::Submit(Scheduler& scheduler, TokenizeRequest request, CallContext options,
+                      Done<Tokenization> done) {
+  std::vector<Item> items;
+  size_t bytes = 0;
+  for (const std::string& text : request.texts) {
+    items.push_back({tokenize_.get(), text.size() + kItemCost});
+    bytes += text.size();
+  }
+  auto call = std::make_unique<TokenizeCall>(items.size(), std::move(options), std::move(done));
+  call->request = std::move(request);
+  scheduler.Submit("tokenize", std::move(call), bytes, std::move(items));
+}
+
+absl::StatusOr<EmbedJob*> FindModel(const EmbedJobs& models, const std::string& name) {
+  if (models.empty())
+    return absl::FailedPreconditionError(
+        "the server has no model: it was started with --model none");
+  for (const auto& model : models) {
+    if (name.empty() || model->IsCalled(name)) return model.get();
+  }
+  const auto list = [](std::string* out, const auto& model) { out->append(model->status().name); };
+  return absl::NotFoundError(Cat("the model '", Utf8Prefix(name, 200),
+                                 "' is not served; the server has ",
+                                 absl::StrJoin(models, ", ", list)));
+}
+
+}  // namespace tercet

@@ -1,0 +1,87 @@
+// The Embed and Tokenize jobs, for one model.
+
+#ifndef TERCET_ENGINE_EMBED_EMBED_JOB_H_
+#define TERCET_ENGINE_EMBED_EMBED_JOB_H_
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "engine/embed/embed_call.h"
+#include "engine/models/hub/hub.h"
+#include "engine/runtime/scheduler.h"
+
+namespace tercet {
+
+struct ModelStatus {
+  std::string name;
+  bool loaded = false;
+  absl::Status error;  // Why it could not be loaded.
+  ModelInfo info;
+  Implementation implementation = Implementation::kReal;
+};
+
+// Items are tokenized on the CPU pool, then pass to a lane of the device.
+class EmbedJob {
+ public:
+  // `gpu_type` is the arithmetic on GPUs, for a model that gains from half precision. With `int8`
+  // it takes no GPU.
+  EmbedJob(std::string spec, HubOptions hub, DType gpu_type, bool int8);
+  ~EmbedJob();
+
+  // Loads the model, once. The first call does so if no one has.
+  absl::Status Load();
+
+  // Copies the weights to the GPU, now or when they load. Only before the first call.
+  absl::Status AddGpu(Device& gpu);
+
+  bool IsCalled(const std::string& name) const { return name == name_ || name == spec_; }
+  ModelStatus status() const;
+  // For the largest batch on `device`. Nothing unless the model is loaded.
+  MemoryNeed Need(const DeviceInfo& device, int halvings) const;
+
+  void Submit(Scheduler& scheduler, EmbedRequest request, CallContext options,
+              Done<Embedding> done);
+  void Submit(Scheduler& scheduler, TokenizeRequest request, CallContext options,
+              Done<Tokenization> done);
+
+ private:
+  class TextLane;
+  class Prepare;
+  class Tokenize;
+  class Encode;
+
+  DType TypeOn(const DeviceInfo& device) const;
+
+  const std::string spec_;
+  const std::string name_;
+  const HubOptions hub_;
+  const DType gpu_type_;
+  const bool int8_;
+  std::vector<Device*> waiting_gpus_;
+  const std::unique_ptr<Prepare> prepare_;
+  const std::unique_ptr<Tokenize> tokenize_;
+  const std::unique_ptr<Encode> encode_;
+
+  std::once_flag once_;
+  std::atomic<bool> tried_ = false;  // Those below are then fixed.
+  absl::Status load_status_;
+  absl::Status copy_status_;  // Of the waiting GPUs.
+  std::unique_ptr<Model> model_;
+};
+
+using EmbedJobs = std::vector<std::unique_ptr<EmbedJob>>;
+
+// An empty name gives the first.
+absl::StatusOr<EmbedJob*> FindModel(const EmbedJobs& models, const std::string& name);
+
+inline std::string ModelAtRevision(const std::string& name, const std::string& revision) {
+  return revision.empty() ? name : name + "@" + revision;
+}
+
+}  // namespace tercet
+
+#endif  // TERCET_ENGINE_EMBED_EMBED_JOB_H_

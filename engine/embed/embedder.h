@@ -1,0 +1,59 @@
+// Embeds the texts of other jobs, with the right model.
+
+#ifndef TERCET_ENGINE_EMBED_EMBEDDER_H_
+#define TERCET_ENGINE_EMBED_EMBEDDER_H_
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/embed/embed_job.h"
+#include "engine/runtime/steps.h"
+#include "engine/vectors/matrix.h"
+
+namespace tercet {
+
+struct Embedded {
+  Matrix vectors;  // Of length 1.
+  int64_t truncated = 0;
+  Execution execution;
+};
+
+class Embedder {
+ public:
+  // Gets the results of each call, for metrics. It may be empty.
+  using Observer = std::function<void(const std::vector<Result<Embedding>>&)>;
+
+  Embedder(Scheduler& scheduler, const EmbedJobs& models, Observer observer)
+      : scheduler_(scheduler),
+        models_(models),
+        observer_(std::move(observer)),
+        loading_(scheduler, "load", false) {}
+
+  // These two give a model that is loaded.
+  Async<absl::StatusOr<EmbedJob*>> Named(const std::string& name, const CallContext& options);
+  // The one with these very weights, whatever it is called now.
+  Async<absl::StatusOr<EmbedJob*>> Exactly(const std::string& name, const std::string& revision,
+                                           const CallContext& options);
+
+  // A served model's NAME@BRANCH as NAME@COMMIT. Any other name stays as it is.
+  std::string Resolve(const std::string& name) const;
+
+  // Any text's error fails them all. `field` names the text of an index.
+  Async<absl::StatusOr<Embedded>> Embed(EmbedJob& model, EmbedRequest& request,
+                                        std::function<std::string(size_t)> field,
+                                        const CallContext& options);
+
+ private:
+  Async<absl::Status> Load(EmbedJob& model, const CallContext& options);
+
+  Scheduler& scheduler_;
+  const EmbedJobs& models_;
+  const Observer observer_;
+  TaskLane loading_;
+};
+
+}  // namespace tercet
+
+#endif  // TERCET_ENGINE_EMBED_EMBEDDER_H_

@@ -1,0 +1,43 @@
+// The files in which sentence-transformers says what surrounds a model.
+
+#ifndef TERCET_ENGINE_MODELS_CHECKPOINT_SENTENCE_FILES_H_
+#define TERCET_ENGINE_MODELS_CHECKPOINT_SENTENCE_FILES_H_
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "engine/models/encoder/encoder.h"
+#include "engine/models/checkpoint/model_files.h"
+
+namespace tercet {
+
+// The steps in modules.json. Each path is "" or ends in "/".
+struct Modules {
+  static absl::StatusOr<Modules> Read(ModelFiles& files);
+
+  bool is_static = false;
+  std::string encoder;
+  std::optional<std::string> pooling;
+  std::vector<std::string> dense;
+  bool normalize = false;
+};
+
+// Refuses what would make sentence-transformers do more with a transformer than run it on a text.
+// `settings` is sentence_bert_config.json, and `tokenizer` is tokenizer_config.json.
+absl::Status CheckTransformerModule(ModelFiles& files, const Modules& modules, const Json& settings,
+                                    const Json& tokenizer);
+
+// Fills in all but the length and the arithmetic.
+absl::StatusOr<EncoderOptions> ReadPoolingAndHeads(ModelFiles& files, const Modules& modules);
+
+// Takes the prompts and truncate_dim from config_sentence_transformers.json.
+absl::Status ReadPrompts(const Json& config, ModelInfo& info);
+
+// From a folder's model.safetensors, or the shards that its index names.
+absl::StatusOr<std::unique_ptr<Tensors>> OpenWeights(ModelFiles& files, const std::string& folder);
+
+}  // namespace tercet
+
+#endif  // TERCET_ENGINE_MODELS_CHECKPOINT_SENTENCE_FILES_H_

@@ -1,0 +1,80 @@
+#include "engine/models/checkpoint/weights.h"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/status.h"
+
+namespace tercet {
+
+Weights::Id Weights::AddFloats(size_t count, bool stays_float) {
+  arrays_.push_back({{1, count, false}, false, stays_float});
+  return arrays_.size() - 1;
+}
+
+Weights::Id Weights::AddMatrix(const cpu::PanelShape& shape, bool stays_float) {
+  arrays_.push_back({shape, true, stays_float});
+  return arrays_.size() - 1;
+}
+
+absl::Status Weights::Allocate() {
+  size_t bytes = 0;
+  for (const Array& array : arrays_) bytes += AlignUp(array.host_bytes(), kBufferAlignment);
+  void* data = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (data == MAP_FAILED)
+    return absl::ResourceExhaustedError(Cat("cannot allocate ", bytes, " bytes for the weights"));
+  // Each batch reads all of it, which misses the TLB on small pages.
+  madvise(data, bytes, MADV_HUGEPAGE);
+  block_ =
+      Buffer(static_cast<std::byte*>(data), [bytes](std::byte* freed) { munmap(freed, bytes); });
+  for (std::byte* at = block_.get(); const Array& array : arrays_)
+    host_.push_back(std::exchange(at, at + AlignUp(array.host_bytes(), kBufferAlignment)));
+  return absl::OkStatus();
+}
+
+void Weights::SetColumns(Id matrix, size_t first, size_t count, const float* values) {
+  cpu::PackColumns(arrays_[matrix].shape, first, count, values, host_[matrix]);
+}
+
+absl::Status Weights::CopyTo(Device& gpu, DType type) {
+  constexpr size_t kChunk = size_t{1} << 20;
+  const auto type_of = [&](const Array& array) {
+    return array.stays_float ? DType::kFloat32 : type;
+  };
+  std::vector<size_t> offsets = {0};
+  for (const Array& array : arrays_) {
+    const size_t bytes = array.shape.inner * array.shape.columns * SizeOf(type_of(array));
+    offsets.push_back(offsets.back() + AlignUp(bytes, kBufferAlignment));
+  }
+  DeviceCopy copy;
+  ASSIGN_OR_RETURN(copy.block, gpu.Allocate(Memory::kDevice, offsets.back()));
+  ASSIGN_OR_RETURN(const Buffer pinned, gpu.Allocate(Memory::kPinned, kChunk * sizeof(float)));
+  ASSIGN_OR_RETURN(const std::unique_ptr<Stream> stream, gpu.NewStream());
+  std::vector<float> unpacked(kChunk);
+  for (Id id = 0; id < arrays_.size(); ++id) {
+    const Array& array = arrays_[id];
+    const size_t total = array.shape.inner * array.shape.columns;
+    const size_t size = SizeOf(type_of(array));
+    std::byte* const remote = copy.block.get() + offsets[id];
+    copy.arrays.push_back(remote);
+    for (size_t done = 0; done < total; done += kChunk) {
+      const size_t count = std::min(kChunk, total - done);
+      for (size_t i = 0; i < count && array.matrix; ++i)
+        unpacked[i] = cpu::Unpacked(array.shape, floats(id), done + i);
+      ConvertFloats(array.matrix ? unpacked.data() : floats(id) + done, count, type_of(array),
+                    pinned.get());
+      stream->Enqueue(Copy{Copy::kUpload, pinned.get(), remote + done * size, count * size});
+      RETURN_IF_ERROR(stream->Finish(Clock::now() + gpu.timeout()));
+    }
+  }
+  copies_[&gpu] = std::move(copy);
+  return absl::OkStatus();
+}
+
+const std::vector<void*>& Weights::On(const Device& device) const {
+  return device.info().shares_host_memory ? host_ : copies_.at(&device).arrays;
+}
+
+}  // namespace tercet

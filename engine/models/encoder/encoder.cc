@@ -1,0 +1,130 @@
+#include "engine/models/encoder/encoder.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/status.h"
+#include "engine/models/encoder/encoder_pass.h"
+
+namespace tercet {
+namespace {
+
+using Ids = std::span<const int32_t>;
+
+class Encoder : public Model {
+ public:
+  Encoder(const EncoderConfig& config, const EncoderOptions& options,
+          std::unique_ptr<tokenizer::Tokenizer> tokenizer)
+      : Model({.architecture = config.architecture,
+               .dimensions = options.heads.empty() ? config.width : options.heads.back().outputs,
+               .vocabulary_size = config.vocabulary,
+               .max_tokens = std::min<size_t>(
+                   options.max_tokens, std::max(config.positions - config.padding_id - 1, 0)),
+               .pooling = options.pooling,
+               .normalize = options.normalize,
+               .int8 = options.int8},
+              std::move(tokenizer)),
+        graph_{config},
+        pools_prompt_(options.pools_prompt) {}
+
+  absl::Status Load(const Tensors& tensors, const std::vector<DenseHead>& heads) {
+    if (info_.max_tokens <= tokenizer_->prefix().size() + tokenizer_->suffix().size())
+      return Invalid("max_seq_length leaves no room for text");
+    for (int width = graph_.config.width; const DenseHead& head : heads) {
+      if (head.inputs != width)
+        return Invalid("a Dense module takes ", head.inputs, " features, but gets ", width);
+      width = head.outputs;
+      graph_.head_activations.push_back(head.activation);
+    }
+    ASSIGN_OR_RETURN(graph_.weights, EncoderWeights::Load(graph_.config, tensors, heads,
+                                                          info_.max_tokens, info_.int8, weights_));
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<Tokens> FromText(std::string_view text, std::string_view prompt,
+                                  Overflow overflow) const override {
+    const std::vector<int32_t> ids =
+        tokenizer_->Encode(text, overflow == Overflow::kTruncate ? info_.max_tokens + 1 : SIZE_MAX);
+    const std::vector<int32_t> alone = tokenizer_->Encode(prompt);
+    // The prompt's last token may have joined the text.
+    const auto body = std::ranges::mismatch(ids, alone).in1;
+    std::vector<int32_t> head = tokenizer_->prefix();
+    head.insert(head.end(), ids.begin(), body);
+    ASSIGN_OR_RETURN(Tokens tokens, Fit(head, {body, ids.end()}, tokenizer_->suffix(), overflow));
+    if (tokens.ids.empty())
+      return Invalid("the text has no tokens, and this model needs at least one");
+    if (!pools_prompt_ && !prompt.empty())
+      tokens.unpooled = tokenizer_->prefix().size() + alone.size();
+    return tokens;
+  }
+
+  absl::StatusOr<Tokens> FromIds(std::vector<int32_t> ids, Overflow overflow) const override {
+    if (ids.empty()) return Invalid("token_ids is empty, and this model needs at least one token");
+    if (ids.size() <= info_.max_tokens) return Tokens{std::move(ids)};
+    // Their [CLS] and [SEP] stay, so the result is that of the same text.
+    const Ids all = ids;
+    const Ids prefix = tokenizer_->prefix();
+    const Ids suffix = tokenizer_->suffix();
+    const size_t head = std::ranges::equal(prefix, all.first(prefix.size())) ? prefix.size() : 0;
+    const size_t tail = std::ranges::equal(suffix, all.last(suffix.size())) ? suffix.size() : 0;
+    return Fit(all.first(head), all.subspan(head, all.size() - head - tail), all.last(tail),
+               overflow);
+  }
+
+  Batching batching() const override {
+    return {.cpu_budget = kCpuRows, .gpu_budget = 32768, .least_cost = 8, .heavy = true};
+  }
+
+  MemoryNeed Need(size_t tokens, size_t sequences, const DeviceInfo& device,
+                  DType type) const override {
+    return {StagingBytes(kEncoderArrays, tokens, sequences),
+            EncoderScratchBytes(graph_, tokens, sequences, device, type)};
+  }
+
+  const float* Enqueue(std::span<const Sequence> sequences, size_t tokens, DType type,
+                       Workspace& workspace) const override {
+    return EnqueueEncoder(graph_, info_, weights_.On(workspace.device()), sequences, tokens, type,
+                          workspace);
+  }
+
+ private:
+  // Each window is `head`, as much of `body` as fits, and `tail`.
+  absl::StatusOr<Tokens> Fit(Ids head, Ids body, Ids tail, Overflow overflow) const {
+    Tokens tokens = {.window = info_.max_tokens, .frame = head.size() + tail.size()};
+    if (tokens.frame >= tokens.window)
+      return Invalid("the prompt leaves no room for text in the model's ", tokens.window,
+                     " tokens");
+    const size_t room = tokens.window - tokens.frame;
+    if (body.size() > room && overflow == Overflow::kRefuse)
+      return TooLong(tokens.frame + body.size());
+    tokens.truncated = body.size() > room && overflow == Overflow::kTruncate;
+    do {
+      const Ids part = body.first(std::min(room, body.size()));
+      for (const Ids ids : {head, part, tail})
+        tokens.ids.insert(tokens.ids.end(), ids.begin(), ids.end());
+      body = body.subspan(part.size());
+    } while (!body.empty() && !tokens.truncated);
+    return tokens;
+  }
+
+  EncoderGraph graph_;
+  const bool pools_prompt_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Model>> LoadEncoder(const EncoderConfig& config,
+                                                   const EncoderOptions& options,
+                                                   std::unique_ptr<tokenizer::Tokenizer> tokenizer,
+                                                   const Tensors& tensors) {
+  if (tokenizer->id_count() > config.vocabulary)
+    return Invalid("the tokenizer has ", tokenizer->id_count(), " ids, but vocab_size is ",
+                   config.vocabulary);
+  if (tokenizer->prefix().empty() && tokenizer->suffix().empty() && config.architecture != "qwen3")
+    return Invalid("the tokenizer's post_processor adds no [CLS] or [SEP]");
+  auto model = std::make_unique<Encoder>(config, options, std::move(tokenizer));
+  RETURN_IF_ERROR(model->Load(tensors, options.heads));
+  return model;
+}
+
+}  // namespace tercet

@@ -1,0 +1,256 @@
+#include "engine/models/encoder/encoder_pass.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace tercet {
+namespace {
+
+using Layer = EncoderWeights::Layer;
+using Linear = EncoderWeights::Linear;
+
+// The bytes of each array of scratch memory.
+struct Layout {
+  Layout(const EncoderGraph& graph, size_t tokens, size_t sequences, const DeviceInfo& device,
+         DType type)
+      : chunk(device.shares_host_memory ? std::min(tokens, kCpuRows) : tokens) {
+    const EncoderConfig& c = graph.config;
+    const size_t size = SizeOf(type);
+    const size_t widest = std::max(c.width, c.attended_width());
+    state = tokens * c.width * size;
+    normed = c.pre_norm ? state : 0;
+    attended = tokens * widest * size;
+    wide = std::max(tokens * c.qkv_width(), chunk * std::max(c.up_width(), c.width)) * size;
+    gated = c.gated ? chunk * c.inner_width * size : 0;
+    size_t columns = widest;
+    for (const Linear& head : graph.weights.heads)
+      columns = std::max<size_t>(columns, head.outputs);
+    few = sequences * columns * sizeof(float);
+  }
+
+  size_t chunk;  // After attention, rows go through a layer this many at a time.
+  size_t state;
+  size_t normed;
+  size_t attended;
+  size_t wide;
+  size_t gated;
+  size_t few;  // Of each of two with a row for each sequence.
+};
+
+// The pairs of a query and a key on one side of it, at most `reach` away.
+int64_t PairsOnOneSide(int64_t length, int64_t reach) {
+  reach = std::min(reach, length - 1);
+  return reach * length - reach * (reach + 1) / 2;
+}
+
+class Pass {
+ public:
+  Pass(const EncoderGraph& graph, const ModelInfo& info, const std::vector<void*>& arrays,
+       std::span<const Sequence> sequences, size_t tokens, DType type, Workspace& workspace)
+      : graph_(graph),
+        config_(graph.config),
+        info_(info),
+        w_(arrays),
+        sequences_(sequences),
+        tokens_(static_cast<int>(tokens)),
+        count_(static_cast<int>(sequences.size())),
+        type_(type),
+        workspace_(workspace),
+        layout_(graph, tokens, sequences.size(), workspace.device().info(), type) {}
+
+  const float* Enqueue() {
+    StageTokens();
+    StagePooling();
+    workspace_.Upload();
+    const EncoderWeights& weights = graph_.weights;
+    workspace_.Enqueue(GatherTokens{ids_, weights.places ? positions_ : nullptr, w_[weights.words],
+                                    Optional(weights.places), tokens_, config_.width, state_,
+                                    type_});
+    const void* input = weights.keeps_input ? normed_ : state_;
+    Normalize(state_, nullptr, nullptr, weights.first_norm, tokens_,
+              weights.keeps_input ? normed_ : state_);
+    for (size_t i = 0; i < weights.layers.size(); ++i, input = normed_) {
+      Attend(weights.layers[i], config_.layers[i], input);
+      if (i + 1 == weights.layers.size() && PoolsOneToken()) KeepOnlyPooledRows();
+      for (size_t row = 0; row < rows_; row += layout_.chunk) {
+        workspace_.Yield();
+        FinishLayer(weights.layers[i], row, static_cast<int>(std::min(layout_.chunk, rows_ - row)));
+      }
+      workspace_.Yield();
+    }
+    return PoolAndProject();
+  }
+
+ private:
+  bool PoolsOneToken() const {
+    return info_.pooling == Pooling::kFirst || info_.pooling == Pooling::kLast;
+  }
+  const void* Optional(std::optional<Weights::Id> id) const { return id ? w_[*id] : nullptr; }
+  std::byte* Scratch(size_t bytes) { return workspace_.Scratch<std::byte>(bytes); }
+
+  void StageTokens() {
+    const Staged<int32_t> ids = workspace_.Stage<int32_t>(tokens_);
+    const Staged<int32_t> positions = workspace_.Stage<int32_t>(tokens_);
+    const int padding = config_.padding_id;
+    const Staged<int32_t> offsets = workspace_.Stage<int32_t>(count_ + 1);
+    offsets.host[count_] = tokens_;
+    for (int32_t at = 0, index = 0; const Sequence& sequence : sequences_) {
+      offsets.host[index++] = at;
+      for (int position = padding; const int32_t id : sequence.ids) {
+        ids.host[at] = id;
+        positions.host[at++] = id == padding ? padding : ++position;
+      }
+    }
+    offsets_ = offsets.device;
+    ids_ = ids.device;
+    positions_ = positions.device;
+  }
+
+  void StagePooling() {
+    const Staged<int32_t> rows = workspace_.Stage<int32_t>(tokens_);
+    const Staged<int32_t> offsets = workspace_.Stage<int32_t>(count_ + 1);
+    const Staged<int32_t> each = workspace_.Stage<int32_t>(count_ + 1);
+    std::iota(each.host, each.host + count_ + 1, 0);
+    offsets.host[0] = 0;
+    for (int i = 0, start = 0; i < count_; ++i) {
+      const int length = static_cast<int>(sequences_[i].ids.size());
+      int first = std::min(static_cast<int>(sequences_[i].unpooled), length - 1);
+      if (info_.pooling == Pooling::kLast) first = length - 1;
+      offsets.host[i + 1] = offsets.host[i] + (PoolsOneToken() ? 1 : length - first);
+      std::iota(rows.host + offsets.host[i], rows.host + offsets.host[i + 1], start + first);
+      start += length;
+    }
+    pooled_rows_ = rows.device;
+    pooled_offsets_ = offsets.device;
+    each_ = each.device;
+  }
+
+  void Project(const void* x, const Linear& linear, int rows, void* out) {
+    workspace_.Enqueue(
+        MatMul{x, w_[linear.matrix], rows, linear.inputs, linear.outputs, out, type_, info_.int8});
+  }
+
+  void Normalize(void* state, const void* update, const void* bias, EncoderWeights::Norm norm,
+                 int rows, void* out) {
+    workspace_.Enqueue(AddNorm{state, update, bias, w_[norm.scale], w_[norm.shift], rows,
+                               config_.width, config_.epsilon, config_.centred, out, type_});
+  }
+
+  void Attend(const Layer& layer, const EncoderConfig::Reach& reach, const void* input) {
+    const EncoderConfig& c = config_;
+    Project(input, layer.qkv, tokens_, wide_);
+    if (layer.adds_qkv_bias) {
+      workspace_.Enqueue(BiasActivation{wide_, w_[layer.qkv.bias], tokens_, c.qkv_width(),
+                                        Activation::kNone, wide_, type_});
+    }
+    if (layer.turns) {
+      workspace_.Enqueue(Rotate{wide_, positions_, w_[*layer.turns], Optional(layer.head_scales),
+                                c.epsilon, tokens_, c.heads, c.key_heads, c.head_size, type_});
+    }
+    int longest = 0;
+    int64_t pairs = tokens_;
+    for (const Sequence& sequence : sequences_) {
+      const int length = static_cast<int>(sequence.ids.size());
+      longest = std::max(longest, length);
+      pairs += PairsOnOneSide(length, reach.behind) + PairsOnOneSide(length, reach.ahead);
+    }
+    workspace_.Enqueue(Attention{wide_, w_[layer.turns ? graph_.weights.zeros : layer.qkv.bias],
+                                 offsets_, count_, longest, pairs, c.heads, c.key_heads,
+                                 c.head_size, attended_, type_, reach.behind, reach.ahead,
+                                 Optional(graph_.weights.distance_bias)});
+  }
+
+  // After the last attention no row depends on another.
+  void KeepOnlyPooledRows() {
+    workspace_.Enqueue(GatherTokens{pooled_rows_, nullptr, state_, nullptr, count_, config_.width,
+                                    few_[0], type_});
+    workspace_.Enqueue(GatherTokens{pooled_rows_, nullptr, attended_, nullptr, count_,
+                                    config_.attended_width(), few_[1], type_});
+    state_ = few_[0];
+    attended_ = few_[1];
+    if (!config_.pre_norm) normed_ = state_;
+    rows_ = count_;
+    pooled_rows_ = nullptr;
+  }
+
+  void FinishLayer(const Layer& layer, size_t first, int rows) {
+    const EncoderConfig& c = config_;
+    const size_t size = SizeOf(type_);
+    std::byte* const state = state_ + first * c.width * size;
+    std::byte* const normed = normed_ + first * c.width * size;
+    Project(attended_ + first * c.attended_width() * size, layer.attention_out, rows, wide_);
+    Normalize(state, wide_, w_[layer.attention_out.bias], layer.after_attention, rows, normed);
+    Project(normed, layer.up, rows, wide_);
+    std::byte* const activated = c.gated ? gated_ : wide_;
+    workspace_.Enqueue(BiasActivation{wide_, w_[layer.up.bias], rows, c.inner_width, c.activation,
+                                      activated, type_, c.gated});
+    // A gate leaves `wide_` free. Without one, attention is as wide as the state.
+    std::byte* const update = c.gated ? wide_ : attended_;
+    Project(activated, layer.down, rows, update);
+    Normalize(state, update, w_[layer.down.bias], layer.after_mlp, rows, normed);
+  }
+
+  const float* PoolAndProject() {
+    const Staged<float> out = workspace_.Stage<float>(sequences_.size() * info_.dimensions);
+    const std::vector<Linear>& heads = graph_.weights.heads;
+    // The first of these may hold the rows that are pooled.
+    auto* x = reinterpret_cast<float*>(few_[1]);
+    auto* y = reinterpret_cast<float*>(few_[0]);
+    workspace_.Enqueue(Pool{normed_, pooled_rows_, nullptr, pooled_offsets_, count_, config_.width,
+                            info_.pooling, heads.empty() && info_.normalize,
+                            heads.empty() ? out.device : x, type_});
+    for (size_t i = 0; i < heads.size(); ++i, std::swap(x, y)) {
+      workspace_.Enqueue(
+          MatMul{x, w_[heads[i].matrix], count_, heads[i].inputs, heads[i].outputs, y});
+      workspace_.Enqueue(BiasActivation{y, w_[heads[i].bias], count_, heads[i].outputs,
+                                        graph_.head_activations[i], y});
+    }
+    if (!heads.empty()) {
+      workspace_.Enqueue(Pool{x, nullptr, nullptr, each_, count_, info_.dimensions, Pooling::kFirst,
+                              info_.normalize, out.device});
+    }
+    return out.host;
+  }
+
+  const EncoderGraph& graph_;
+  const EncoderConfig& config_;
+  const ModelInfo& info_;
+  const std::vector<void*>& w_;
+  const std::span<const Sequence> sequences_;
+  const int tokens_;
+  const int count_;
+  const DType type_;
+  Workspace& workspace_;
+  const Layout layout_;
+  size_t rows_ = tokens_;  // That still matter.
+
+  const int32_t* offsets_ = nullptr;
+  const int32_t* ids_ = nullptr;
+  const int32_t* positions_ = nullptr;
+  const int32_t* pooled_rows_ = nullptr;
+  const int32_t* pooled_offsets_ = nullptr;
+  const int32_t* each_ = nullptr;  // Offsets for one row a sequence.
+
+  std::byte* state_ = Scratch(layout_.state);
+  std::byte* normed_ = config_.pre_norm ? Scratch(layout_.normed) : state_;
+  std::byte* attended_ = Scratch(layout_.attended);
+  std::byte* const wide_ = Scratch(layout_.wide);
+  std::byte* const gated_ = Scratch(layout_.gated);
+  std::byte* const few_[2] = {Scratch(layout_.few), Scratch(layout_.few)};
+};
+
+}  // namespace
+
+size_t EncoderScratchBytes(const EncoderGraph& graph, size_t tokens, size_t sequences,
+                           const DeviceInfo& device, DType type) {
+  const Layout l(graph, tokens, sequences, device, type);
+  return MemoryNeed::Arrays(7, l.state + l.normed + l.attended + l.wide + l.gated + 2 * l.few);
+}
+
+const float* EnqueueEncoder(const EncoderGraph& graph, const ModelInfo& info,
+                            const std::vector<void*>& arrays, std::span<const Sequence> sequences,
+                            size_t tokens, DType type, Workspace& workspace) {
+  return Pass(graph, info, arrays, sequences, tokens, type, workspace).Enqueue();
+}
+
+}  // namespace tercet

@@ -1,0 +1,69 @@
+// Reads a checkpoint into the arrays that the encoder's ops take.
+
+#ifndef TERCET_ENGINE_MODELS_ENCODER_ENCODER_WEIGHTS_H_
+#define TERCET_ENGINE_MODELS_ENCODER_ENCODER_WEIGHTS_H_
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "engine/models/encoder/encoder_config.h"
+#include "engine/models/checkpoint/tensors.h"
+#include "engine/models/checkpoint/weights.h"
+
+namespace tercet {
+
+// One of sentence-transformers' Dense modules, which follow the pooling.
+struct DenseHead {
+  int inputs;
+  int outputs;
+  bool has_bias;
+  Activation activation;
+  std::shared_ptr<const Tensors> tensors;
+};
+
+struct EncoderWeights {
+  using Id = Weights::Id;
+  struct Linear {
+    Id matrix;
+    Id bias;
+    int inputs;
+    int outputs;
+  };
+  struct Norm {
+    Id scale;
+    Id shift;
+  };
+  // Its norms are those that follow each block. With pre_norm, the second is the next layer's
+  // first.
+  struct Layer {
+    Linear qkv;
+    bool adds_qkv_bias = false;  // Otherwise Attention adds all of it that matters.
+    std::optional<Id> turns;
+    std::optional<Id> head_scales;
+    Linear attention_out;
+    Norm after_attention;
+    Linear up;
+    Linear down;
+    Norm after_mlp;
+  };
+
+  // `max_tokens` is the longest sequence. With `int8`, the layers' matrices are rounded to it.
+  static absl::StatusOr<EncoderWeights> Load(const EncoderConfig& config, const Tensors& tensors,
+                                             const std::vector<DenseHead>& heads, size_t max_tokens,
+                                             bool int8, Weights& weights);
+
+  Id words;
+  std::optional<Id> places;
+  Norm first_norm;
+  bool keeps_input = false;  // The residual begins before that norm, not after it.
+  std::optional<Id> distance_bias;
+  Id zeros;  // Enough for a query's bias.
+  std::vector<Layer> layers;
+  std::vector<Linear> heads;
+};
+
+}  // namespace tercet
+
+#endif  // TERCET_ENGINE_MODELS_ENCODER_ENCODER_WEIGHTS_H_

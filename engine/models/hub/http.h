@@ -1,0 +1,32 @@
+// The little HTTP that the hub needs.
+
+#ifndef TERCET_ENGINE_MODELS_HUB_HTTP_H_
+#define TERCET_ENGINE_MODELS_HUB_HTTP_H_
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+
+namespace tercet {
+
+struct HttpReply {
+  int status = 0;
+  // By lower-case name. After redirects, each has the value of the first reply that had it.
+  std::map<std::string, std::string> headers;
+};
+
+// Gets each piece of a successful reply's body, and the whole length, or 0 if that is unknown.
+using BodySink = std::function<absl::Status(std::string_view piece, uint64_t length)>;
+
+// A GET, or with no `sink` a HEAD. It follows redirects, but `token` goes only to
+// the URL's own host. An HTTP error is a reply, not a failure.
+absl::StatusOr<HttpReply> HttpFetch(const std::string& url, const std::string& token,
+                                    const BodySink& sink);
+
+}  // namespace tercet
+
+#endif  // TERCET_ENGINE_MODELS_HUB_HTTP_H_

@@ -1,0 +1,47 @@
+// The values of tokens: strings, numbers and names.
+
+#ifndef TERCET_ENGINE_PYTHON_PARSE_LITERALS_H_
+#define TERCET_ENGINE_PYTHON_PARSE_LITERALS_H_
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "engine/python/parse/source.h"
+#include "engine/python/parse/syntax.h"
+
+namespace tercet::python {
+
+struct BadToken {
+  uint32_t index;
+  Problem problem;
+};
+
+// The first invalid name, and the first invalid literal before it.
+struct HostCheck {
+  std::optional<BadToken> name;
+  std::optional<BadToken> literal;
+  bool ascii_names = true;
+};
+
+// Checks the tokens that have kNeedsHostCheck, and sets their `letter`.
+HostCheck CheckTokens(std::string_view text, std::span<Token> tokens);
+
+// Appends the value that tercet.v1.Tree gives for `node`, if it has one. The
+// tokens must have passed CheckTokens, and those before the node may be left out.
+void AppendValue(const Syntax& syntax, const Node& node, std::string& out);
+std::string ValueOf(const Syntax& syntax, const Node& node);
+
+// The value as a part of the text, for the many nodes that need no decoding and no tokens.
+std::optional<std::string_view> PlainValue(const Syntax& syntax, const Node& node);
+
+// Python's `repr` of a constant.
+void AppendRepr(const Syntax& syntax, const Node& node, std::string& out);
+
+// "invalid character '€' (U+20AC)", for the character at `offset`.
+std::string InvalidCharacterMessage(std::string_view text, size_t offset);
+
+}  // namespace tercet::python
+
+#endif  // TERCET_ENGINE_PYTHON_PARSE_LITERALS_H_

@@ -1,0 +1,380 @@
+#include "engine/runtime/scheduler.h"
+
+#include <algorithm>
+#include <chrono>
+#include <new>
+#include <numeric>
+#include <utility>
+
+#include "base/status.h"
+#include "engine/runtime/probe.h"
+
+namespace tercet {
+namespace {
+
+// After this many interactive batches, bulk work gets one, so that it never starves.
+constexpr int kMaxPassedOver = 8;
+// A query takes two batches, and the batch that yields must get on too.
+constexpr int kMaxBatchesInAYield = 4;
+// An op has too few parts for more.
+constexpr int kMaxHelpers = 11;
+
+double Seconds(Clock::duration duration) { return std::chrono::duration<double>(duration).count(); }
+
+absl::Status ReasonToDrop(const CallContext& options, const Lane& lane, const DeviceInfo& device,
+                          Clock::time_point now) {
+  if (options.require_real_gpu && lane.traits().on_device &&
+      (device.shares_host_memory || device.simulated || lane.traits().mock)) {
+    const char* instead =
+        device.shares_host_memory ? "would run on the CPU" : "would run on the simulator";
+    return absl::FailedPreconditionError(Cat("options.require_real_gpu: this work ",
+                                             lane.traits().mock ? "has a mock model" : instead));
+  }
+  if (now >= options.deadline)
+    return absl::DeadlineExceededError("the deadline passed while the call was queued");
+  if (options.cancelled != nullptr && *options.cancelled)
+    return absl::CancelledError("the call was cancelled");
+  return absl::OkStatus();
+}
+
+bool IsSmall(const std::vector<Item>& items) {
+  uint64_t cost = 0;
+  return std::ranges::all_of(items, [&](const Item& item) {
+    return (cost += item.cost) <= item.lane->traits().interactive_cost;
+  });
+}
+
+}  // namespace
+
+absl::Status CheckQueueRoom(std::string_view job, size_t held, size_t bytes, size_t limit) {
+  // An empty queue takes any call, or a large one could never run.
+  if (held == 0 || held + bytes <= limit) return absl::OkStatus();
+  return absl::UnavailableError(Cat("the ", job, " queue is full: it holds ", held,
+                                    " bytes, and --max-queue-bytes is ", limit,
+                                    "; try again in a second"));
+}
+
+Scheduler::Scheduler(Options options, std::vector<std::unique_ptr<Workspace>> workspaces)
+    : options_(std::move(options)), workspaces_(std::move(workspaces)) {
+  const auto on_cpu = [](const auto& one) { return one->device().info().shares_host_memory; };
+  const auto cpus = static_cast<int>(std::ranges::count_if(workspaces_, on_cpu));
+  const int gpus = static_cast<int>(workspaces_.size()) - cpus;
+  has_gpu_ = gpus > 0;
+  workers_.reserve(workspaces_.size());
+  for (const auto& workspace : workspaces_) {
+    Worker& worker = workers_.emplace_back(Worker{
+        *workspace, Clock::now() + options_.probe_interval, on_cpu(workspace) ? cpus : gpus});
+    if (!on_cpu(workspace)) continue;
+    worker.spare = Workspace::Create(workspace->device()).value_or(nullptr);
+    if (worker.spare != nullptr) workspace->set_on_yield([this, &worker] { Yield(worker); });
+  }
+  for (Worker& worker : workers_) threads_.emplace_back([this, &worker] { Work(worker); });
+}
+
+Scheduler::~Scheduler() {
+  {
+    const std::lock_guard lock(mutex_);
+    stopping_ = true;
+  }
+  changed_.notify_all();
+  for (std::thread& thread : threads_) thread.join();
+}
+
+void Scheduler::Submit(std::string_view job, std::unique_ptr<Call> call, size_t bytes,
+                       std::vector<Item> items) {
+  if (items.empty()) return call->Complete(absl::OkStatus(), {});
+  call->executions_.resize(items.size());
+  call->arrival_ = options_.now();
+  if (items.size() == 1 && items[0].cost <= items[0].lane->traits().inline_cost)
+    return RunInline(*call, items[0]);
+  if (call->options_.priority == Priority::kUnspecified && IsSmall(items))
+    call->options_.priority = Priority::kInteractive;
+  bytes += items.size() * (sizeof(Item) + sizeof(Execution));
+  std::unique_lock lock(mutex_);
+  size_t& held = bytes_by_job_.try_emplace(std::string(job)).first->second;
+  const absl::Status full =
+      CheckQueueRoom(job, job == kAdmitted ? 0 : held, bytes, options_.max_queue_bytes);
+  if (!full.ok()) {
+    lock.unlock();
+    return call->Complete(full, {});
+  }
+  held += bytes;
+  ++open_calls_;
+  call->bytes_ = bytes;
+  call->queued_bytes_ = &held;
+  call->unfinished_ = items.size();
+  Call* const shared = call.release();  // Its items own it together, until Settle.
+  for (uint32_t i = 0; i < items.size(); ++i) Enqueue({items[i].lane, items[i].cost, shared, i});
+  ++changes_;
+  lock.unlock();
+  changed_.notify_all();
+}
+
+void Scheduler::RunInline(Call& call, Item item) {
+  Workspace& cpu = *workspaces_.front();
+  item.call = &call;
+  Batch batch = {item.lane, {item}};
+  absl::Status status = ReasonToDrop(call.options_, *item.lane, cpu.device().info(), call.arrival_);
+  if (status.ok()) status = RunBatch(batch, cpu);
+  call.Complete(status, call.executions_);
+}
+
+std::vector<Scheduler::QueueStatus> Scheduler::Queues() const {
+  const std::lock_guard lock(mutex_);
+  std::vector<QueueStatus> queues;
+  queues.reserve(queues_.size());
+  for (const Queue& queue : queues_)
+    queues.push_back({std::string(queue.lane->traits().operation), queue.items});
+  return queues;
+}
+
+bool Scheduler::busy() const {
+  const std::lock_guard lock(mutex_);
+  return open_calls_ > 0;
+}
+
+int Scheduler::Halvings(const Device& device) const {
+  int most = 0;
+  for (const auto& workspace : workspaces_) {
+    if (&workspace->device() == &device) most = std::max(most, workspace->halvings());
+  }
+  return most;
+}
+
+absl::Status Scheduler::retired() const {
+  const std::lock_guard lock(mutex_);
+  return retired_;
+}
+
+void Scheduler::Enqueue(const Item& item) {
+  const bool for_cpu = item.fallback != nullptr;
+  const bool interactive = item.call->options_.priority == Priority::kInteractive;
+  auto queue = std::ranges::find_if(queues_, [&](const Queue& q) {
+    return q.lane == item.lane && q.for_cpu == for_cpu && q.interactive == interactive;
+  });
+  if (queue == queues_.end())
+    queue = queues_.insert(queues_.begin(), Queue{item.lane, for_cpu, interactive, {}, {}});
+  const void* owner =
+      item.call->options_.stream != nullptr ? item.call->options_.stream : item.call;
+  std::deque<Item>& waiting = queue->waiting[owner];
+  if (waiting.empty()) queue->turns.push_back(owner);
+  waiting.emplace_back(item).again = false;
+  queue->cost += item.cost;
+  ++queue->items;
+  if (interactive) ++interactive_items_;
+}
+
+bool Scheduler::Serves(const DeviceInfo& device, const Queue& queue) const {
+  const bool for_gpu = has_gpu_ && queue.lane->traits().on_device && !queue.for_cpu;
+  return for_gpu != device.shares_host_memory;
+}
+
+std::list<Scheduler::Queue>::iterator Scheduler::FirstQueue(const Worker& worker,
+                                                            bool interactive) {
+  return std::ranges::find_if(queues_, [&](const Queue& q) {
+    return q.items > 0 && q.interactive == interactive &&
+           Serves(worker.workspace.device().info(), q);
+  });
+}
+
+std::list<Scheduler::Queue>::iterator Scheduler::NextQueue(Worker& worker) {
+  const auto interactive = FirstQueue(worker, true);
+  const auto bulk = FirstQueue(worker, false);
+  const bool both = interactive != queues_.end() && bulk != queues_.end();
+  if (both && worker.bulk_passed_over++ < kMaxPassedOver) return interactive;
+  worker.bulk_passed_over = 0;
+  return bulk != queues_.end() ? bulk : interactive;
+}
+
+Scheduler::Batch Scheduler::TakeBatch(const Worker& worker, std::list<Queue>::iterator queue,
+                                      Calls& ended) {
+  const Workspace& workspace = worker.workspace;
+  const DeviceInfo& device = workspace.device().info();
+  if (queue == queues_.end()) return {};
+  queues_.splice(queues_.end(), queues_, queue);
+  uint64_t budget = queue->lane->Budget(device) >> workspace.halvings();
+  // Leave each idle core its share, so that a lone call spreads over the pool.
+  if (device.shares_host_memory)
+    budget = std::min(budget, (queue->cost + idle_cpu_workers_) / (idle_cpu_workers_ + 1));
+
+  Batch batch = {.lane = queue->lane, .interactive = queue->interactive};
+  if (queue->lane->traits().on_device && !has_gpu_)
+    batch.fallback_reason = retired_.ok() ? options_.fallback_reason : retired_reason_;
+  const Clock::time_point now = options_.now();
+  for (uint64_t cost = 0; !queue->turns.empty();) {
+    const auto waiting = queue->waiting.find(queue->turns.front());
+    const Item item = waiting->second.front();
+    Call& call = *item.call;
+    const absl::Status drop =
+        call.status_.ok() ? ReasonToDrop(call.options_, *queue->lane, device, now) : call.status_;
+    if (drop.ok() && cost > 0 && cost + item.cost > budget) break;
+    waiting->second.pop_front();
+    queue->turns.pop_front();
+    waiting->second.empty() ? void(queue->waiting.erase(waiting))
+                            : queue->turns.push_back(waiting->first);
+    queue->cost -= item.cost;
+    --queue->items;
+    if (queue->interactive) --interactive_items_;
+    if (drop.ok()) {
+      cost += item.cost;
+      batch.items.push_back(item);
+    } else {
+      Settle(call, drop, ended);
+    }
+  }
+  return batch;
+}
+
+void Scheduler::Settle(Call& call, const absl::Status& status, Calls& ended) {
+  call.status_.Update(status);
+  if (--call.unfinished_ > 0) return;
+  *call.queued_bytes_ -= call.bytes_;
+  --open_calls_;
+  ended.emplace_back(&call);
+}
+
+absl::Status Scheduler::RunBatch(Batch& batch, Workspace& workspace) {
+  const Clock::time_point start = options_.now();
+  try {
+    RETURN_IF_ERROR(batch.lane->Run(batch.items, workspace));
+  } catch (const std::bad_alloc&) {
+    return absl::ResourceExhaustedError("the server ran out of memory");
+  }
+  batch.seconds = Seconds(options_.now() - start - batch.yielded);
+  const DeviceInfo& device = workspace.device().info();
+  const Lane::Traits& traits = batch.lane->traits();
+  Execution execution = {
+      .device = device.id,
+      .implementation = ImplementationOn(device, traits.mock),
+      .precision = batch.lane->Precision(device),
+      .batch_size = static_cast<int>(batch.items.size()),
+      .compute_seconds = batch.seconds,
+  };
+  if (options_.on_batch) options_.on_batch(traits.operation, execution);
+  if (traits.follows_up) return absl::OkStatus();
+  for (const Item& item : batch.items) {
+    execution.queue_seconds = Seconds(start - item.call->arrival_);
+    execution.fallback_reason = item.fallback != nullptr ? item.fallback : batch.fallback_reason;
+    item.call->executions_[item.index] = execution;
+  }
+  return absl::OkStatus();
+}
+
+void Scheduler::Retire(const Workspace& workspace, const absl::Status& why) {
+  const absl::Status status = Annotate(why, Cat(workspace.device().info().id, " failed"));
+  {
+    const std::lock_guard lock(mutex_);
+    if (!std::exchange(has_gpu_, false)) return;
+    retired_ = status;
+    retired_reason_ = std::string(status.message());
+  }
+  changed_.notify_all();
+  if (options_.on_retire) options_.on_retire(status);
+}
+
+void Scheduler::HelpOrWait(std::unique_lock<std::mutex>& lock) {
+  const auto load = [](const Worker& w) { return w.takes_help ? w.helpers : kMaxHelpers; };
+  Worker& other = *std::ranges::min_element(workers_, {}, load);
+  if (load(other) >= kMaxHelpers) return changed_.wait(lock);
+  ++other.helpers;
+  const uint64_t seen = changes_;
+  lock.unlock();
+  other.workspace.Help([&] { return changes_ == seen; });
+  lock.lock();
+  --other.helpers;
+}
+
+// Waits for work. A GPU worker that gets none checks that its GPU still answers.
+void Scheduler::Idle(Worker& worker, std::unique_lock<std::mutex>& lock) {
+  Workspace& workspace = worker.workspace;
+  if (workspace.device().info().shares_host_memory) {
+    ++idle_cpu_workers_;
+    HelpOrWait(lock);
+    --idle_cpu_workers_;
+  } else if (Clock::now() < worker.probe_at) {
+    changed_.wait_until(lock, worker.probe_at);
+  } else {
+    lock.unlock();
+    if (const absl::Status status = Probe(workspace); !status.ok()) Retire(workspace, status);
+    worker.probe_at = Clock::now() + options_.probe_interval;
+    lock.lock();
+  }
+}
+
+// Runs a batch, and queues or settles its items. It holds the lock only at its start and its end.
+void Scheduler::Serve(Worker& worker, Workspace& workspace, Batch& batch, Calls& ended,
+                      std::unique_lock<std::mutex>& lock) {
+  const bool gpu = !workspace.device().info().shares_host_memory;
+  const bool outermost = &workspace == &worker.workspace;
+  const auto complete_ended = [&] {
+    for (const auto& call : ended) call->Complete(call->status_, call->executions_);
+    ended.clear();
+  };
+  if (outermost) worker.takes_help = !gpu && batch.lane->TakesHelp();
+  const bool wake = outermost && worker.takes_help && idle_cpu_workers_ > 0;
+  lock.unlock();
+  if (wake) changed_.notify_all();
+  complete_ended();
+  std::vector<double> costs(batch.items.size());  // The lane may change them.
+  std::ranges::transform(batch.items, costs.begin(), &Item::cost);
+  const absl::Status status = batch.items.empty() ? absl::OkStatus() : RunBatch(batch, workspace);
+  if (gpu && absl::IsResourceExhausted(status)) {
+    batch.items.size() > 1
+        ? workspace.HalveBudget()
+        : void(batch.items[0].fallback = "the item does not fit the GPU's memory");
+  } else if (gpu && !status.ok()) {
+    Retire(workspace, status);
+  }
+  lock.lock();
+  const int cores = outermost ? 1 + worker.helpers : 1;
+  const double price = batch.seconds * cores / worker.pool_size /
+                       std::max(1.0, std::reduce(costs.begin(), costs.end()));
+  if (outermost) worker.takes_help = false;
+  ++changes_;
+  bool queued = false;
+  for (size_t i = 0; const Item& item : batch.items) {
+    // The mutex keeps other workers from it.
+    if (auto* busy = item.call->options_.busy_seconds)
+      busy->store(*busy + price * costs[i], std::memory_order_relaxed);
+    ++i;
+    const bool again = gpu && (!status.ok() || item.fallback != nullptr);
+    if (again || (status.ok() && (item.again || item.lane != batch.lane))) {
+      Enqueue(item);
+      queued = true;
+    } else {
+      Settle(*item.call, status, ended);
+    }
+  }
+  if (queued || stopping_) changed_.notify_all();
+  lock.unlock();
+  complete_ended();
+  lock.lock();
+}
+
+void Scheduler::Yield(Worker& worker) {
+  if (interactive_items_ == 0 || worker.running->interactive) return;
+  const Clock::time_point start = options_.now();
+  Calls ended;
+  std::unique_lock lock(mutex_);
+  for (int i = 0; i < kMaxBatchesInAYield; ++i) {
+    Batch batch = TakeBatch(worker, FirstQueue(worker, true), ended);
+    if (batch.lane == nullptr) break;
+    Serve(worker, *worker.spare, batch, ended, lock);
+  }
+  worker.running->yielded += options_.now() - start;
+}
+
+void Scheduler::Work(Worker& worker) {
+  const bool gpu = !worker.workspace.device().info().shares_host_memory;
+  Calls ended;
+  std::unique_lock lock(mutex_);
+  while ((!stopping_ || open_calls_ > 0) && (!gpu || has_gpu_)) {
+    Batch batch = TakeBatch(worker, NextQueue(worker), ended);
+    worker.running = &batch;
+    batch.lane != nullptr ? Serve(worker, worker.workspace, batch, ended, lock)
+                          : Idle(worker, lock);
+    worker.running = nullptr;
+  }
+}
+
+}  // namespace tercet

@@ -1,0 +1,148 @@
+// Forms batches across calls, and runs them on the CPU pool and the GPU's workers.
+//
+// A worker forms its batch when it becomes free, so an idle server never waits
+// to fill one. Lanes take turns, and so do the calls within a lane, an item at a
+// time: a small call never waits for a large one to end. Interactive calls have batches of their
+// own, which go first, and which a CPU worker also serves where a long batch yields. A CPU worker
+// with nothing to do helps with another's batch.
+//
+// A GPU that runs out of memory gets smaller batches. Any other failure may have
+// spoilt CUDA for the whole process, so it retires every GPU, and the CPU takes over.
+
+#ifndef TERCET_ENGINE_RUNTIME_SCHEDULER_H_
+#define TERCET_ENGINE_RUNTIME_SCHEDULER_H_
+
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <cstddef>
+#include <deque>
+#include <functional>
+#include <list>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <thread>
+#include <vector>
+
+#include "engine/runtime/lane.h"
+
+namespace tercet {
+
+class Scheduler {
+ public:
+  struct Options {
+    size_t max_queue_bytes = size_t{512} << 20;  // For each job, counting items that are running.
+    std::string fallback_reason;
+    // Called after each batch, on its worker.
+    std::function<void(std::string_view operation, const Execution&)> on_batch;
+    // Called once, on a worker, if the GPUs are retired.
+    std::function<void(const absl::Status& why)> on_retire;
+    Clock::duration probe_interval = std::chrono::seconds(10);  // Of idle GPU workers.
+    std::function<Clock::time_point()> now = Clock::now;        // For deadlines and timings.
+  };
+  struct QueueStatus {
+    std::string operation;
+    size_t items;
+  };
+
+  // The job of calls that were admitted elsewhere, and are never refused.
+  static constexpr std::string_view kAdmitted = "admitted";
+
+  // Starts a worker for each workspace. The CPU's also serve device lanes if there are no others.
+  Scheduler(Options options, std::vector<std::unique_ptr<Workspace>> workspaces);
+  // Finishes all accepted work first.
+  ~Scheduler();
+
+  // Queues `items`, or completes the call at once with UNAVAILABLE if its job
+  // already holds too many bytes. Each lane must outlive the scheduler.
+  void Submit(std::string_view job, std::unique_ptr<Call> call, size_t bytes,
+              std::vector<Item> items);
+
+  std::vector<QueueStatus> Queues() const;
+
+  // Whether any call is queued or running.
+  bool busy() const;
+
+  // The most that any of the device's workers has halved its batches.
+  int Halvings(const Device& device) const;
+
+  // Why the GPUs no longer serve, if one has failed.
+  absl::Status retired() const;
+
+ private:
+  struct Queue {
+    Lane* lane;
+    bool for_cpu;  // Of items that have left the GPU.
+    bool interactive;
+    std::map<const void*, std::deque<Item>> waiting;  // By stream, or else by call.
+    std::deque<const void*> turns;  // The keys of `waiting`, in the order of their turns.
+    uint64_t cost = 0;
+    size_t items = 0;
+  };
+  struct Batch {
+    Lane* lane = nullptr;
+    std::vector<Item> items;
+    std::string_view fallback_reason;
+    bool interactive = false;
+    Clock::duration yielded = {};  // Time that other batches took in its midst.
+    double seconds = 0;
+  };
+  // The state of one thread. The mutex guards the last two.
+  struct Worker {
+    Workspace& workspace;
+    Clock::time_point probe_at;
+    int pool_size;                     // The workers of its kind, CPU or GPU.
+    std::unique_ptr<Workspace> spare;  // For what it runs while its batch yields.
+    Batch* running = nullptr;
+    int bulk_passed_over = 0;  // How many batches in a row it has taken ahead of bulk work.
+    bool takes_help = false;
+    int helpers = 0;
+  };
+  using Calls = std::vector<std::unique_ptr<Call>>;
+
+  void Work(Worker& worker);
+  void Idle(Worker& worker, std::unique_lock<std::mutex>& lock);
+  void HelpOrWait(std::unique_lock<std::mutex>& lock);
+  void Retire(const Workspace& workspace, const absl::Status& why);
+  void Serve(Worker& worker, Workspace& workspace, Batch& batch, Calls& ended,
+             std::unique_lock<std::mutex>& lock);
+  void Yield(Worker& worker);
+  void RunInline(Call& call, Item item);
+  absl::Status RunBatch(Batch& batch, Workspace& workspace);
+
+  // These need the mutex. Calls that end are added to `ended`, to be completed without it.
+  void Enqueue(const Item& item);
+  bool Serves(const DeviceInfo& device, const Queue& queue) const;
+  std::list<Queue>::iterator FirstQueue(const Worker& worker, bool interactive);
+  std::list<Queue>::iterator NextQueue(Worker& worker);
+  Batch TakeBatch(const Worker& worker, std::list<Queue>::iterator queue, Calls& ended);
+  void Settle(Call& call, const absl::Status& status, Calls& ended);
+
+  const Options options_;
+  const std::vector<std::unique_ptr<Workspace>> workspaces_;
+
+  mutable std::mutex mutex_;
+  std::condition_variable changed_;
+  std::atomic<uint64_t> changes_ = 0;          // For helpers, which cannot wait on `changed_`.
+  std::atomic<size_t> interactive_items_ = 0;  // Queued. Yield reads it without the mutex.
+  std::vector<Worker> workers_;
+  std::list<Queue> queues_;  // The next to be served comes first.
+  std::map<std::string, size_t, std::less<>> bytes_by_job_;
+  bool has_gpu_ = false;
+  absl::Status retired_;
+  std::string retired_reason_;  // Set once.
+  size_t open_calls_ = 0;
+  int idle_cpu_workers_ = 0;
+  bool stopping_ = false;
+  std::vector<std::thread> threads_;
+};
+
+// UNAVAILABLE if a job that holds `held` bytes has no room for `bytes` more.
+absl::Status CheckQueueRoom(std::string_view job, size_t held, size_t bytes, size_t limit);
+
+}  // namespace tercet
+
+#endif  // TERCET_ENGINE_RUNTIME_SCHEDULER_H_

@@ -1,0 +1,75 @@
+// Lanes for the steps of a coroutine. Their bytes are counted by whoever admits the request.
+
+#ifndef TERCET_ENGINE_RUNTIME_STEPS_H_
+#define TERCET_ENGINE_RUNTIME_STEPS_H_
+
+#include <functional>
+#include <string_view>
+#include <vector>
+
+#include "engine/runtime/async.h"
+#include "engine/runtime/scheduler.h"
+
+namespace tercet {
+
+class StepLane : public Lane {
+ public:
+  StepLane(Scheduler& scheduler, Traits traits) : Lane(traits), scheduler_(scheduler) {}
+
+ protected:
+  // Queues `count` items, each of whose calls is a Step with `state`. Gives where each ran.
+  Async<absl::StatusOr<std::vector<Execution>>> Queue(size_t count, uint64_t cost,
+                                                      const CallContext& options, void* state);
+
+  template <typename State>
+  static State& StateOf(const Item& item) {
+    return *static_cast<State*>(static_cast<Step*>(item.call)->state);
+  }
+
+ private:
+  struct Step : Call {
+    using Call::Call;
+    void Complete(const absl::Status& status, std::span<const Execution> executions) override;
+
+    void* state = nullptr;
+    std::function<void(absl::StatusOr<std::vector<Execution>>)> done;
+  };
+
+  Scheduler& scheduler_;
+};
+
+// Runs functions, one in each batch. Each should take some milliseconds, so that other work, and a
+// cancellation, get their turn.
+class TaskLane : public StepLane {
+ public:
+  using Task = std::function<absl::Status(Item&, Workspace&)>;
+
+  TaskLane(Scheduler& scheduler, std::string_view operation, bool on_device,
+           std::string_view precision = "exact")
+      : StepLane(scheduler, {.operation = operation, .on_device = on_device}),
+        precision_(precision) {}
+
+  // Calls `task` with items 0 to count - 1, in parallel, under the rules of Lane::Run.
+  Async<absl::StatusOr<Execution>> ForEach(size_t count, const CallContext& options, Task task);
+  // The same on the host, for tasks that cannot fail.
+  Async<absl::Status> ForEachIndex(size_t count, const CallContext& options,
+                                   std::function<void(size_t)> task);
+  Async<absl::Status> Once(const CallContext& options, std::function<absl::Status()> task);
+
+  uint64_t Budget(const DeviceInfo& /*device*/) const override { return 1; }
+  std::string_view Precision(const DeviceInfo& /*device*/) const override { return precision_; }
+  absl::Status Run(std::span<Item> batch, Workspace& workspace) override {
+    return StateOf<Task>(batch[0])(batch[0], workspace);
+  }
+
+ private:
+  const std::string_view precision_;
+};
+
+// Folds `next` into `all`, which then stands for both: times add up, and a fallback is never
+// hidden.
+void AddExecution(const Execution& next, Execution& all);
+
+}  // namespace tercet
+
+#endif  // TERCET_ENGINE_RUNTIME_STEPS_H_

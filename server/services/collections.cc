@@ -1,0 +1,197 @@
+// CollectionService.
+
+#include <algorithm>
+#include <utility>
+
+#include "engine/collections/search/search.h"
+#include "engine/collections/survey.h"
+#include "server/services/services.h"
+#include "server/services/vector_messages.h"
+#include "server/transport/whole_calls.h"
+#include "tercet/v1/collections.pb.h"
+
+namespace tercet {
+namespace {
+
+void ToProto(Backend& backend, const CollectionInfo& info, v1::Collection& out) {
+  out.set_name(info.name);
+  out.set_model(info.model);
+  out.set_revision(info.revision);
+  out.set_dimensions(static_cast<int>(info.dimensions));
+  out.set_item_count(info.items);
+  Usage usage;
+  if (const SharedSnapshot loaded = backend.engine.collections().catalog().Loaded(info.name))
+    AddUsage(*loaded, usage);
+  out.set_host_bytes(static_cast<int64_t>(usage.host_bytes));
+  out.set_gpu_bytes(static_cast<int64_t>(usage.gpu_bytes));
+}
+
+// Returns about how many bytes it has added.
+size_t ToProto(Ref item, bool text, bool vector, v1::Item& out) {
+  const RecordView record = item.record();
+  out.set_id(record.id.data(), record.id.size());
+  if (!record.metadata.empty()) out.set_metadata(record.metadata.data(), record.metadata.size());
+  if (text) out.set_text(record.text.data(), record.text.size());
+  if (vector) out.set_vector(record.vector.data(), record.vector.size());
+  return 128 + record.id.size() + record.metadata.size() + out.text().size() + out.vector().size();
+}
+
+Async<absl::Status> OnCreate(Backend& backend, v1::CreateCollectionRequest& in,
+                             v1::CreateCollectionResponse& out, const CallContext& options) {
+  CollectionInfo wanted = {in.collection(), in.model(), in.revision(),
+                           static_cast<size_t>(in.dimensions())};
+  CO_ASSIGN_OR_RETURN(const CollectionInfo made,
+                      co_await backend.engine.collections().Create(wanted, options));
+  ToProto(backend, made, *out.mutable_collection());
+  co_return absl::OkStatus();
+}
+
+Async<absl::Status> OnList(Backend& backend, v1::ListCollectionsRequest& /*in*/,
+                           v1::ListCollectionsResponse& out, const CallContext& options) {
+  CO_ASSIGN_OR_RETURN(const std::vector<CollectionInfo> all,
+                      co_await backend.engine.collections().List(options));
+  for (const CollectionInfo& info : all) ToProto(backend, info, *out.add_collections());
+  co_return absl::OkStatus();
+}
+
+Async<absl::Status> OnDescribe(Backend& backend, v1::DescribeCollectionRequest& in,
+                               v1::DescribeCollectionResponse& out, const CallContext& options) {
+  CO_ASSIGN_OR_RETURN(const CollectionInfo info,
+                      co_await backend.engine.collections().Describe(in.collection(), options));
+  ToProto(backend, info, *out.mutable_collection());
+  co_return absl::OkStatus();
+}
+
+Async<absl::Status> OnDrop(Backend& backend, v1::DropCollectionRequest& in,
+                           v1::DropCollectionResponse& /*out*/, const CallContext& options) {
+  return backend.engine.collections().Drop(in.collection(), options);
+}
+
+Async<absl::Status> OnUpsert(Backend& backend, v1::UpsertRequest& in, v1::UpsertResponse& out,
+                             const CallContext& options) {
+  if (!v1::Overflow_IsValid(in.overflow())) co_return Invalid("overflow has an unknown value");
+  UpsertRequest request = {in.collection(),
+                           in.model(),
+                           {},
+                           TakeStrings(*in.mutable_delete_ids()),
+                           in.reuse_vectors(),
+                           static_cast<Overflow>(std::max(in.overflow(), v1::OVERFLOW_TRUNCATE))};
+  for (v1::Item& item : *in.mutable_items()) {
+    request.records.push_back({std::move(*item.mutable_id()), std::move(*item.mutable_text()),
+                               std::move(*item.mutable_metadata()),
+                               std::move(*item.mutable_vector())});
+  }
+  CO_ASSIGN_OR_RETURN(const UpsertResult result,
+                      co_await backend.engine.collections().Upsert(request, options));
+  out.set_embedded_count(result.embedded);
+  out.set_truncated_count(result.truncated);
+  out.set_deleted_count(result.removed);
+  Report(backend, "upsert", request.records.size(), result.ran, out);
+  co_return absl::OkStatus();
+}
+
+Async<absl::Status> OnDelete(Backend& backend, v1::DeleteRequest& in, v1::DeleteResponse& out,
+                             const CallContext& options) {
+  std::vector<std::string> ids = TakeStrings(*in.mutable_ids());
+  CO_ASSIGN_OR_RETURN(const int64_t count, co_await backend.engine.collections().Delete(
+                                               in.collection(), ids, in.filter(), options));
+  out.set_deleted_count(count);
+  co_return absl::OkStatus();
+}
+
+Async<absl::Status> OnExport(Backend& backend, v1::ExportRequest& in, v1::ExportResponse& out,
+                             const CallContext& options) {
+  const ExportRequest request = {in.collection(), in.filter(),     in.page_token(),
+                                 in.page_size(),  !in.omit_text(), !in.omit_vectors()};
+  CO_ASSIGN_OR_RETURN(const Page page,
+                      co_await backend.engine.collections().Export(request, options));
+  for (const Ref item : page.items) ToProto(item, request.texts, request.vectors, *out.add_items());
+  out.set_next_page_token(page.last);
+  co_return absl::OkStatus();
+}
+
+Async<absl::Status> OnSearch(Backend& backend, v1::SearchRequest& in, v1::SearchResponse& out,
+                             const CallContext& options) {
+  if (!v1::SearchMode_IsValid(in.mode())) co_return Invalid("mode has an unknown value");
+  SearchRequest request = {
+      in.collection(), in.model(),       {}, CutOf(in), static_cast<SearchMode>(in.mode()),
+      in.filter(),     in.as_documents()};
+  for (v1::Query& query : *in.mutable_queries())
+    request.queries.push_back(
+        {std::move(*query.mutable_text()), std::move(*query.mutable_vector())});
+  CO_ASSIGN_OR_RETURN(const SearchResult result,
+                      co_await Search(backend.engine.collections(), request, options));
+  size_t bytes = 0;
+  MemoryLease lease(backend.engine.memory());
+  for (int query = 0; query < in.queries_size(); ++query) {
+    for (const Hit& found : result.hits[query]) {
+      v1::Hit& hit = *out.add_hits();
+      hit.set_query(query);
+      hit.set_score(found.score);
+      hit.set_cosine(found.cosine);
+      hit.set_bm25(found.keywords);
+      bytes += ToProto(found.item, in.include_text(), in.include_vectors(), *hit.mutable_item());
+      CO_RETURN_IF_ERROR(CheckResultSize(bytes, "send fewer queries, or lower k"));
+      CO_RETURN_IF_ERROR(lease.Resize(bytes));
+    }
+  }
+  Report(backend, "search", result.hits.size(), result.ran, out);
+  co_return absl::OkStatus();
+}
+
+Async<absl::Status> OnCluster(Backend& backend, v1::ClusterRequest& in, v1::ClusterResponse& out,
+                              const CallContext& options) {
+  ClusterRequest request = {in.collection(), in.filter(), SettingsOf(in.options())};
+  CO_ASSIGN_OR_RETURN(ClusterResult result,
+                      co_await Cluster(backend.engine.collections(), request, options));
+  for (const Ref item : result.items) out.add_ids(std::string(item.id()));
+  Report(backend, "kmeans", result.items.size(), {result.clusters.clustering.execution, {}}, out);
+  ToProto(result.clusters, *out.mutable_clustering());
+  co_return absl::OkStatus();
+}
+
+Async<absl::Status> OnFindDuplicates(Backend& backend, v1::FindDuplicatesRequest& in,
+                                     v1::FindDuplicatesResponse& out, const CallContext& options) {
+  if (!v1::Likeness_IsValid(in.likeness())) co_return Invalid("likeness has an unknown value");
+  DuplicatesRequest request = {in.collection(), in.filter(), in.likeness() == v1::LIKENESS_VECTORS};
+  if (in.has_threshold()) request.threshold = in.threshold();
+  if (in.has_min_tokens()) request.min_tokens = in.min_tokens();
+  CO_ASSIGN_OR_RETURN(const DuplicatesResult result,
+                      co_await FindDuplicates(backend.engine.collections(), request, options));
+  size_t bytes = 0;
+  MemoryLease lease(backend.engine.memory());
+  for (int group = 0; group < std::ssize(result.groups); ++group) {
+    for (const Groups::Member& member : result.groups[group]) {
+      v1::Duplicate& duplicate = *out.add_duplicates();
+      duplicate.set_group(group);
+      duplicate.set_nearest_id(std::string(result.items[member.nearest].id()));
+      duplicate.set_similarity(member.similarity);
+      duplicate.mutable_item()->set_text(std::string(result.TextOf(member.item)));
+      bytes += ToProto(result.items[member.item], false, false, *duplicate.mutable_item());
+      CO_RETURN_IF_ERROR(CheckResultSize(bytes, "use a filter, or a higher threshold"));
+      CO_RETURN_IF_ERROR(lease.Resize(bytes));
+    }
+  }
+  out.set_compared_count(result.compared);
+  out.set_line_count(result.lines);
+  out.set_repeated_line_count(result.repeated_lines);
+  Report(backend, "duplicates", result.compared, {result.execution, {}}, out);
+  co_return absl::OkStatus();
+}
+
+}  // namespace
+
+std::vector<Method> CollectionMethods() {
+  return {WholeMethod("CreateCollection", OnCreate),
+          WholeMethod("ListCollections", OnList),
+          WholeMethod("DescribeCollection", OnDescribe),
+          WholeMethod("DropCollection", OnDrop),
+          WholeMethod("Upsert", OnUpsert),
+          WholeMethod("Delete", OnDelete),
+          WholeMethod("Export", OnExport),
+          WholeMethod("Search", OnSearch),
+          WholeMethod("Cluster", OnCluster),
+          WholeMethod("FindDuplicates", OnFindDuplicates)};
+}
+
+}  // namespace tercet

@@ -1,0 +1,40 @@
+// Serves methods whose request stands or falls as a whole, in their unary and streaming forms.
+
+#ifndef TERCET_SERVER_TRANSPORT_WHOLE_CALLS_H_
+#define TERCET_SERVER_TRANSPORT_WHOLE_CALLS_H_
+
+#include <google/protobuf/message.h>
+
+#include <functional>
+#include <string_view>
+
+#include "engine/runtime/async.h"
+#include "server/transport/service.h"
+
+namespace tercet {
+
+struct WholeHandler {
+  using Message = google::protobuf::Message;
+
+  const Message* request;
+  const Message* response;
+  std::function<Async<absl::Status>(Backend&, Message&, Message&, const CallContext&)> run;
+};
+
+Method WholeMethod(std::string_view name, const WholeHandler& handler);
+
+// `handler` may use up its request.
+template <typename Request, typename Response>
+Method WholeMethod(std::string_view name,
+                   Async<absl::Status> (*handler)(Backend&, Request&, Response&,
+                                                  const CallContext&)) {
+  const auto run = [handler](Backend& backend, WholeHandler::Message& in,
+                             WholeHandler::Message& out, const CallContext& options) {
+    return handler(backend, static_cast<Request&>(in), static_cast<Response&>(out), options);
+  };
+  return WholeMethod(name, {&Request::default_instance(), &Response::default_instance(), run});
+}
+
+}  // namespace tercet
+
+#endif  // TERCET_SERVER_TRANSPORT_WHOLE_CALLS_H_
