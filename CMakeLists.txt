@@ -4,11 +4,13 @@ project(tercet VERSION 0.1.0 LANGUAGES C CXX)
 set(TERCET_CUDA AUTO CACHE STRING "Build the CUDA back end: AUTO, ON or OFF")
 set_property(CACHE TERCET_CUDA PROPERTY STRINGS AUTO ON OFF)
 option(TERCET_TESTS "Build the tests and benchmarks" ON)
+option(TERCET_UNITY "Compile the sources of each folder as one file" ON)
 
 include(cmake/settings.cmake)
 include(cmake/sanitizers.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/cuda.cmake)
+include(cmake/targets.cmake)
 
 add_subdirectory(base)
 add_subdirectory(kernels)

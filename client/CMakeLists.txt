@@ -1,15 +1,10 @@
-add_library(tercet_client STATIC cpp/client.cc cpp/credentials.cc cpp/local_server.cc)
-target_link_libraries(tercet_client PUBLIC tercet_proto PRIVATE OpenSSL::Crypto)
+add_folder_library(tercet_client cpp PUBLIC tercet_proto PRIVATE OpenSSL::Crypto)
+use_precompiled(rpc tercet_client)
 
 add_library(tercet_c SHARED c/tercet.cc)
 target_link_libraries(tercet_c PRIVATE tercet_client)
 target_link_options(tercet_c PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/c/exports.map)
 set_target_properties(tercet_c PROPERTIES OUTPUT_NAME tercet SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-# They go into shared libraries: that one, and users'.
-foreach(library tercet_base tercet_generated tercet_proto tercet_client)
-  set_target_properties(${library} PROPERTIES POSITION_INDEPENDENT_CODE ON)
-  target_compile_options(${library} PRIVATE -fno-semantic-interposition)
-endforeach()
 
 # The readers of users' files, which are also fuzzed.
 add_library(tercet_readers STATIC

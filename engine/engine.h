@@ -11,13 +11,13 @@
 
 #include "absl/status/statusor.h"
 #include "engine/collections/collections.h"
-#include "engine/runtime/execution.h"
+#include "engine/compare/verify_job.h"
 #include "engine/embed/embed_job.h"
 #include "engine/python/parse_job.h"
+#include "engine/runtime/execution.h"
 #include "engine/runtime/memory_budget.h"
 #include "engine/runtime/scheduler.h"
 #include "engine/runtime/sensors.h"
-#include "engine/compare/verify_job.h"
 
 namespace tercet {
 

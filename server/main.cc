@@ -25,8 +25,8 @@
 #include "server/metrics/metrics.h"
 #include "server/periodic.h"
 #include "server/pull.h"
-#include "server/transport/rpc_server.h"
 #include "server/services/services.h"
+#include "server/transport/rpc_server.h"
 
 namespace tercet {
 namespace {

@@ -8,10 +8,10 @@
 #include <variant>
 #include <vector>
 
-#include "engine/runtime/execution.h"
-#include "engine/runtime/scheduler.h"
 #include "engine/compare/comparison.h"
 #include "engine/compare/tensor.h"
+#include "engine/runtime/execution.h"
+#include "engine/runtime/scheduler.h"
 
 namespace tercet {
 

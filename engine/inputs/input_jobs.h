@@ -10,9 +10,9 @@
 #include <vector>
 
 #include "engine/collections/workers.h"
+#include "engine/compare/tensor.h"
 #include "engine/inputs/function.h"
 #include "engine/inputs/shrinker.h"
-#include "engine/compare/tensor.h"
 
 namespace tercet::inputs {
 

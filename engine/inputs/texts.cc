@@ -24,13 +24,13 @@ enum TextWay : uint8_t {
 constexpr int kTextWeights[3][7] = {
     {55, 0, 10, 10, 20, 15, 25}, {8, 10, 14, 30, 25, 13, 35}, {14, 16, 12, 32, 16, 12, 12}};
 
-enum TokenWay : uint8_t { kWord, kNumber, kConstant, kEarlier, kOddRun, kNothing };
+enum TokenWay : uint8_t { kWord, kNumber, kSourceConstant, kEarlier, kOddRun, kNothing };
 constexpr int kTokenWeights[3][6] = {
     {40, 25, 20, 10, 0, 5}, {45, 25, 18, 8, 0, 4}, {36, 22, 12, 7, 18, 5}};
 
 constexpr std::u32string_view kPunctuation = U"!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~";
-constexpr std::u32string_view kSpaces[] = {U" ",  U" ",  U" ",    U"  ", U"\t",
-                                           U"\n", U"\n", U"\r\n", U"\r", U"\n\n"};
+constexpr std::u32string_view kSeparators[] = {U" ",  U" ",  U" ",    U"  ", U"\t",
+                                               U"\n", U"\n", U"\r\n", U"\r", U"\n\n"};
 
 }  // namespace
 
@@ -46,7 +46,7 @@ char32_t Texts::Character() {
     case 0: return 'a' + dice_.Below(mood_.level == Mood::kTiny ? 3 : 26);
     case 1: return 'A' + dice_.Below(mood_.level == Mood::kTiny ? 3 : 26);
     case 2: return '0' + dice_.Below(10);
-    case 3: return dice_.Pick(kSpaces)[0];
+    case 3: return dice_.Pick(kSeparators)[0];
     case 4: return dice_.Pick(kPunctuation);
     case 5: return dice_.Pick(dice_.Pick(hints_.texts));
     default: return Odd();
@@ -94,7 +94,7 @@ std::u32string Texts::Number() {
 std::u32string Texts::Token() {
   const int way = mood_.Way(dice_, kTokenWeights, token_way_);
   if (way == kNumber || (hints_.reads_numbers && dice_.Percent(40))) return Number();
-  if (way == kConstant && !hints_.texts.empty()) return dice_.Pick(hints_.texts);
+  if (way == kSourceConstant && !hints_.texts.empty()) return dice_.Pick(hints_.texts);
   if (way == kEarlier && !texts_.empty()) return dice_.Pick(texts_).substr(0, 50);
   if (way == kNothing) return {};
   if (way != kOddRun) return Word();
@@ -106,7 +106,7 @@ std::u32string Texts::Token() {
 std::u32string Texts::Separator() {
   switch (dice_.Weighted({30, 12, 6, hints_.texts.empty() ? 0 : 60, texts_.empty() ? 0 : 10,
                           mood_.level == Mood::kWild ? 20 : 0})) {
-    case 0: return std::u32string(dice_.Pick(kSpaces));
+    case 0: return std::u32string(dice_.Pick(kSeparators));
     case 1: return {dice_.Pick(kPunctuation)};
     case 2: return {};
     case 3: {

@@ -12,8 +12,8 @@
 #include "base/file.h"
 #include "base/status.h"
 #include "base/utf8.h"
-#include "engine/models/mock_model.h"
 #include "engine/models/checkpoint/sentence_files.h"
+#include "engine/models/mock_model.h"
 #include "engine/models/static_model.h"
 
 namespace tercet {

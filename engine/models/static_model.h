@@ -7,8 +7,8 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "engine/models/model.h"
 #include "engine/models/checkpoint/tensors.h"
+#include "engine/models/model.h"
 
 namespace tercet {
 

@@ -11,8 +11,8 @@
 #include <string>
 #include <vector>
 
-#include "engine/runtime/execution.h"
 #include "engine/python/parser.h"
+#include "engine/runtime/execution.h"
 #include "engine/runtime/scheduler.h"
 
 namespace tercet {

@@ -7,7 +7,7 @@
 namespace tercet::cuda {
 namespace {
 
-constexpr int kThreads = 128;
+constexpr int kAttentionThreads = 128;
 constexpr int kKeysPerTile = 32;
 // A thread keeps this many elements of a query and of its result in registers.
 // Larger heads are shared among neighbouring lanes.
@@ -17,9 +17,9 @@ constexpr int kSlice = 32;
 // and values through shared memory with a running softmax. So no score is stored,
 // and a sequence may have any length.
 template <typename T, int kLanesPerQuery>
-__global__ void __launch_bounds__(kThreads) AttentionKernel(Attention op) {
+__global__ void __launch_bounds__(kAttentionThreads) AttentionKernel(Attention op) {
   constexpr int kPadded = kSlice * kLanesPerQuery;
-  constexpr int kQueries = kThreads / kLanesPerQuery;
+  constexpr int kQueries = kAttentionThreads / kLanesPerQuery;
   __shared__ float keys[kKeysPerTile][kPadded];
   __shared__ float values[kKeysPerTile][kPadded];
 
@@ -54,7 +54,7 @@ __global__ void __launch_bounds__(kThreads) AttentionKernel(Attention op) {
   for (int tile = seen.begin; tile < seen.end; tile += kKeysPerTile) {
     const int count = seen.end - tile < kKeysPerTile ? seen.end - tile : kKeysPerTile;
     __syncthreads();
-    for (int i = thread; i < count * kPadded; i += kThreads) {
+    for (int i = thread; i < count * kPadded; i += kAttentionThreads) {
       const int key = i / kPadded;
       const int element = i % kPadded;
       const size_t at = place.stride * (tile + key) + element;
@@ -92,10 +92,11 @@ __global__ void __launch_bounds__(kThreads) AttentionKernel(Attention op) {
 
 template <int kLanesPerQuery>
 void LaunchAttention(const Attention& op, Context& context) {
-  const dim3 grid(op.sequences, op.heads, Blocks(op.max_length, kThreads / kLanesPerQuery));
+  const dim3 grid(op.sequences, op.heads,
+                  Blocks(op.max_length, kAttentionThreads / kLanesPerQuery));
   WithElement(op.type, [&](auto element) {
-    Launch(AttentionKernel<decltype(element), kLanesPerQuery>, "Attention", grid, kThreads, op,
-           context);
+    Launch(AttentionKernel<decltype(element), kLanesPerQuery>, "Attention", grid, kAttentionThreads,
+           op, context);
   });
 }
 

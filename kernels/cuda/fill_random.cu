@@ -4,17 +4,18 @@
 namespace tercet::cuda {
 namespace {
 
-constexpr int kThreads = 256;
+constexpr int kFillThreads = 256;
 
 // A thread for each block of the generator.
-__global__ void __launch_bounds__(kThreads) FillRandomKernel(FillRandom op) {
-  FillBlock(op, static_cast<int>(blockIdx.x * kThreads + threadIdx.x));
+__global__ void __launch_bounds__(kFillThreads) FillRandomKernel(FillRandom op) {
+  FillBlock(op, static_cast<int>(blockIdx.x * kFillThreads + threadIdx.x));
 }
 
 }  // namespace
 
 void Run(const FillRandom& op, Context& context) {
-  Launch(FillRandomKernel, "FillRandom", Blocks(RandomBlocks(op), kThreads), kThreads, op, context);
+  Launch(FillRandomKernel, "FillRandom", Blocks(RandomBlocks(op), kFillThreads), kFillThreads, op,
+         context);
 }
 
 }  // namespace tercet::cuda

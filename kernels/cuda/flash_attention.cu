@@ -7,10 +7,10 @@
 namespace tercet::cuda {
 namespace {
 
-constexpr int kWarps = 4;
-constexpr int kThreads = kWarps * kWarpSize;
+constexpr int kFlashWarps = 4;
+constexpr int kFlashThreads = kFlashWarps * kWarpSize;
 constexpr int kWarpQueries = 16;  // The rows of one mma.
-constexpr int kQueries = kWarps * kWarpQueries;
+constexpr int kQueries = kFlashWarps * kWarpQueries;
 constexpr float kLog2E = 1.44269504F;  // Scores are scaled by it, for exp2f.
 
 template <typename T>
@@ -111,7 +111,7 @@ struct Queries {
 // A block takes one head of 64 queries, and streams the keys and values through shared memory.
 // With `kPlain`, every query sees every key, with no bias.
 template <typename T, int kHead, bool kPlain>
-__global__ void __launch_bounds__(kThreads, 1) FlashAttentionKernel(Attention op) {
+__global__ void __launch_bounds__(kFlashThreads, 1) FlashAttentionKernel(Attention op) {
   using State = Queries<T, kHead>;
   using Pair = Pack<T, 2>;
   using Wide = Pack<T, 8>;
@@ -141,7 +141,7 @@ __global__ void __launch_bounds__(kThreads, 1) FlashAttentionKernel(Attention op
   for (int tile = seen.begin; tile < seen.end; tile += State::kKeys) {
     __syncthreads();
     for (int i = static_cast<int>(threadIdx.y) * kWarpSize + Lane(); i < State::kKeys * kHead / 8;
-         i += kThreads) {
+         i += kFlashThreads) {
       const int key = i / (kHead / 8);
       const int column = i % (kHead / 8) * 8;
       const size_t at = place.stride * (first + tile + key) + column;
@@ -186,7 +186,7 @@ void LaunchFlash(const Attention& op, Context& context) {
       op.behind >= op.max_length && op.ahead >= op.max_length && op.distance_bias == nullptr;
   Launch(plain ? FlashKernel<kHead, true>(op.type) : FlashKernel<kHead, false>(op.type),
          "FlashAttention", dim3(op.sequences, op.heads, Blocks(op.max_length, kQueries)),
-         dim3(kWarpSize, kWarps), op, context);
+         dim3(kWarpSize, kFlashWarps), op, context);
 }
 
 }  // namespace

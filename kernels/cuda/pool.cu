@@ -4,8 +4,8 @@
 namespace tercet::cuda {
 namespace {
 
-constexpr int kWarps = 4;
-constexpr int kThreads = kWarps * kWarpSize;
+constexpr int kPoolWarps = 4;
+constexpr int kPoolThreads = kPoolWarps * kWarpSize;
 
 // Unlike fmaxf it keeps a NaN, so that the host sees an overflow.
 __device__ float Combine(Pooling pooling, float a, float b) {
@@ -16,9 +16,9 @@ __device__ float Combine(Pooling pooling, float a, float b) {
 // A block for each sequence. Its warps share the tokens, a strip of columns at a time.
 // Without the second bound, ptxas spills to fit more blocks on some GPUs.
 template <typename P>
-__global__ void __launch_bounds__(kThreads, 1) PoolKernel(Pool op) {
+__global__ void __launch_bounds__(kPoolThreads, 1) PoolKernel(Pool op) {
   constexpr int kStrip = kWarpSize * P::kSize;
-  __shared__ float partial[kWarps][kStrip];
+  __shared__ float partial[kPoolWarps][kStrip];
   const int warp = static_cast<int>(threadIdx.y);
   const int thread = warp * kWarpSize + Lane();
   const size_t width = op.width;
@@ -31,7 +31,7 @@ __global__ void __launch_bounds__(kThreads, 1) PoolKernel(Pool op) {
     const int column = strip + Lane() * P::kSize;
     float values[P::kSize];
     for (float& value : values) value = nothing;
-    for (int t = tokens.begin + warp; t < tokens.end && column < op.width; t += kWarps) {
+    for (int t = tokens.begin + warp; t < tokens.end && column < op.width; t += kPoolWarps) {
       const P x = P::Load(op.rows, (op.indices != nullptr ? op.indices[t] : t) * width + column);
       const float factor = op.factors != nullptr ? op.factors[t] : 1.0F;
 #pragma unroll
@@ -40,9 +40,9 @@ __global__ void __launch_bounds__(kThreads, 1) PoolKernel(Pool op) {
 #pragma unroll
     for (int k = 0; k < P::kSize; ++k) partial[warp][Lane() * P::kSize + k] = values[k];
     __syncthreads();
-    for (int i = thread; i < kStrip && strip + i < op.width; i += kThreads) {
+    for (int i = thread; i < kStrip && strip + i < op.width; i += kPoolThreads) {
       float value = partial[0][i];
-      for (int other = 1; other < kWarps; ++other)
+      for (int other = 1; other < kPoolWarps; ++other)
         value = Combine(op.pooling, value, partial[other][i]);
       value *= PoolFactor(op.pooling, tokens.end - tokens.begin);
       out[strip + i] = value;
@@ -56,14 +56,15 @@ __global__ void __launch_bounds__(kThreads, 1) PoolKernel(Pool op) {
   __syncthreads();
   squares = 0;
   for (const auto& row : partial) squares += row[0];
-  for (int i = thread; i < op.width; i += kThreads) out[i] /= fmaxf(sqrtf(squares), kMinNorm);
+  for (int i = thread; i < op.width; i += kPoolThreads) out[i] /= fmaxf(sqrtf(squares), kMinNorm);
 }
 
 }  // namespace
 
 void Run(const Pool& op, Context& context) {
   WithPack(op.type, op.width, [&](auto pack) {
-    Launch(PoolKernel<decltype(pack)>, "Pool", op.sequences, dim3(kWarpSize, kWarps), op, context);
+    Launch(PoolKernel<decltype(pack)>, "Pool", op.sequences, dim3(kWarpSize, kPoolWarps), op,
+           context);
   });
 }
 

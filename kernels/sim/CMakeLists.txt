@@ -7,6 +7,7 @@ function(add_simulator name)
   set_source_files_properties(${sim}/block.cc ${sim}/warp.cc PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread)
   add_library(${name} OBJECT ${cuda_sources} ${sim}/block.cc ${sim}/cublas.cc ${sim}/memory.cc ${sim}/runtime.cc
               ${sim}/settings.cc ${sim}/warp.cc)
+  group_by_folder(${name})
   set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
   target_compile_definitions(${name} PUBLIC TERCET_SIMULATED=1)
   target_include_directories(${name} BEFORE PUBLIC ${sim}/include)

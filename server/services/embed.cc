@@ -4,8 +4,8 @@
 #include <utility>
 #include <vector>
 
-#include "server/transport/job_method.h"
 #include "server/services/services.h"
+#include "server/transport/job_method.h"
 #include "tercet/v1/embed.pb.h"
 
 namespace tercet {

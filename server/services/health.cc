@@ -10,13 +10,13 @@
 namespace tercet {
 namespace {
 
-using Response = grpc::health::v1::HealthCheckResponse;
+using HealthResponse = grpc::health::v1::HealthCheckResponse;
 
 constexpr size_t kMaxRequestBytes = 4096;
 
 absl::Status WriteAnswer(int status, grpc::ByteBuffer& bytes) {
-  Response response;
-  response.set_status(static_cast<Response::ServingStatus>(status));
+  HealthResponse response;
+  response.set_status(static_cast<HealthResponse::ServingStatus>(status));
   return WriteMessage(response, bytes);
 }
 
@@ -38,7 +38,8 @@ class Health::Watcher : public StreamReactor {
   // Needs the mutex.
   void Step() {
     if (busy_ || ended_) return;
-    if (health_.shut_down_ && status_ == Response::SERVING) status_ = Response::NOT_SERVING;
+    if (health_.shut_down_ && status_ == HealthResponse::SERVING)
+      status_ = HealthResponse::NOT_SERVING;
     if (std::exchange(sent_, status_) != status_ && WriteAnswer(status_, buffer_).ok()) {
       busy_ = true;
       StartWrite(&buffer_);
@@ -78,8 +79,8 @@ class Health::Watcher : public StreamReactor {
 
   Health& health_;
   grpc::ByteBuffer buffer_;
-  int status_ = Response::UNKNOWN;
-  int sent_ = Response::UNKNOWN;
+  int status_ = HealthResponse::UNKNOWN;
+  int sent_ = HealthResponse::UNKNOWN;
   bool busy_ = true;
   bool ended_ = false;
 };
@@ -89,14 +90,14 @@ absl::StatusOr<int> Health::Answer(grpc::ByteBuffer& request) const {
   RETURN_IF_ERROR(Unpack(request, kMaxRequestBytes));
   RETURN_IF_ERROR(ReadMessage(request, asked));
   const auto found = serving_.find(asked.service());
-  if (found == serving_.end()) return Response::SERVICE_UNKNOWN;
-  return found->second && !shut_down_ ? Response::SERVING : Response::NOT_SERVING;
+  if (found == serving_.end()) return HealthResponse::SERVICE_UNKNOWN;
+  return found->second && !shut_down_ ? HealthResponse::SERVING : HealthResponse::NOT_SERVING;
 }
 
 std::unique_ptr<grpc::Service> Health::NewService(Backend& backend) {
   const auto check = [this](const Arrival& call, grpc::ByteBuffer& in, grpc::ByteBuffer& out) {
     absl::StatusOr<int> status = Answer(in);
-    if (status.ok() && *status == Response::SERVICE_UNKNOWN)
+    if (status.ok() && *status == HealthResponse::SERVICE_UNKNOWN)
       status = absl::NotFoundError("the server has no such service");
     grpc::ServerUnaryReactor* const reactor = call.context.DefaultReactor();
     reactor->Finish(ToGrpc(status.ok() ? WriteAnswer(*status, out) : status.status()));
@@ -105,7 +106,7 @@ std::unique_ptr<grpc::Service> Health::NewService(Backend& backend) {
   const auto watch = [this](const Arrival& call) {
     return new Watcher(*this, call.backend.limits.open_calls);
   };
-  return tercet::NewService(backend, Response::descriptor()->file()->service(0)->full_name(),
+  return tercet::NewService(backend, HealthResponse::descriptor()->file()->service(0)->full_name(),
                             {{"Check", check, nullptr}, {"Watch", nullptr, watch}});
 }
 

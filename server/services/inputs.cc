@@ -50,8 +50,9 @@ void ToProto(const inputs::Function& function, v1::ReferenceFunction& out) {
   out.mutable_uses()->Add(function.hints.uses.begin(), function.hints.uses.end());
 }
 
-Async<absl::Status> OnDescribe(Backend& backend, v1::DescribeFunctionsRequest& in,
-                               v1::DescribeFunctionsResponse& out, const CallContext& options) {
+Async<absl::Status> OnDescribeFunctions(Backend& backend, v1::DescribeFunctionsRequest& in,
+                                        v1::DescribeFunctionsResponse& out,
+                                        const CallContext& options) {
   inputs::Reference reference = Take(*in.mutable_module());
   const std::vector<std::string> names = TakeStrings(*in.mutable_functions());
   std::vector<inputs::Described> all;
@@ -121,8 +122,9 @@ Async<absl::Status> OnTensor(Backend& backend, v1::GenerateTensorRequest& in,
 }  // namespace
 
 std::vector<Method> InputMethods() {
-  return {WholeMethod("DescribeFunctions", OnDescribe), WholeMethod("GenerateInputs", OnGenerate),
-          WholeMethod("ShrinkInput", OnShrink), WholeMethod("GenerateTensor", OnTensor)};
+  return {WholeMethod("DescribeFunctions", OnDescribeFunctions),
+          WholeMethod("GenerateInputs", OnGenerate), WholeMethod("ShrinkInput", OnShrink),
+          WholeMethod("GenerateTensor", OnTensor)};
 }
 
 }  // namespace tercet

@@ -1,9 +1,9 @@
 #include <string_view>
 #include <utility>
 
-#include "server/transport/job_method.h"
 #include "server/services/parse_reply.h"
 #include "server/services/services.h"
+#include "server/transport/job_method.h"
 #include "tercet/v1/parse.pb.h"
 
 namespace tercet {

@@ -13,13 +13,13 @@ namespace tercet {
 namespace {
 
 using google::protobuf::FileDescriptor;
-using Request = grpc::reflection::v1alpha::ServerReflectionRequest;
-using Response = grpc::reflection::v1alpha::ServerReflectionResponse;
+using ReflectionRequest = grpc::reflection::v1alpha::ServerReflectionRequest;
+using ReflectionResponse = grpc::reflection::v1alpha::ServerReflectionResponse;
 
-constexpr char kName[] = "grpc.reflection.v1alpha.ServerReflection";
+constexpr char kReflectionService[] = "grpc.reflection.v1alpha.ServerReflection";
 
 // With all that it imports.
-void AddFile(const FileDescriptor& first, Response& out) {
+void AddFile(const FileDescriptor& first, ReflectionResponse& out) {
   std::vector<const FileDescriptor*> files = {&first};
   for (size_t i = 0; i < files.size(); ++i) {
     const FileDescriptor& file = *files[i];
@@ -32,7 +32,7 @@ void AddFile(const FileDescriptor& first, Response& out) {
   }
 }
 
-Async<absl::Status> OnInfo(Backend& /*backend*/, Request& in, Response& out,
+Async<absl::Status> OnInfo(Backend& /*backend*/, ReflectionRequest& in, ReflectionResponse& out,
                            const CallContext& /*options*/) {
   const auto& pool = *google::protobuf::DescriptorPool::generated_pool();
   const FileDescriptor* file = nullptr;
@@ -44,7 +44,8 @@ Async<absl::Status> OnInfo(Backend& /*backend*/, Request& in, Response& out,
   } else if (in.has_list_services()) {
     auto& list = *out.mutable_list_services_response();
     for (const ServiceEntry& service : kServices) list.add_service()->set_name(service.name);
-    for (const char* name : {"grpc.health.v1.Health", kName}) list.add_service()->set_name(name);
+    for (const char* name : {"grpc.health.v1.Health", kReflectionService})
+      list.add_service()->set_name(name);
   } else if (in.has_all_extension_numbers_of_type() &&
              pool.FindMessageTypeByName(in.all_extension_numbers_of_type()) != nullptr) {
     // No message here has extensions.
@@ -62,7 +63,7 @@ Async<absl::Status> OnInfo(Backend& /*backend*/, Request& in, Response& out,
 }  // namespace
 
 std::unique_ptr<grpc::Service> NewReflectionService(Backend& backend) {
-  return NewService(backend, kName, {WholeMethod("ServerReflectionInfo", OnInfo)});
+  return NewService(backend, kReflectionService, {WholeMethod("ServerReflectionInfo", OnInfo)});
 }
 
 }  // namespace tercet

@@ -6,8 +6,8 @@
 #include "base/utf8.h"
 #include "kernels/backends.h"
 #include "proto/status_json.h"
-#include "server/transport/call_state.h"
 #include "server/services/services.h"
+#include "server/transport/call_state.h"
 #include "server/transport/wire.h"
 #include "tercet/v1/status.pb.h"
 

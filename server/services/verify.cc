@@ -1,8 +1,8 @@
 #include <string_view>
 #include <utility>
 
-#include "server/transport/job_method.h"
 #include "server/services/services.h"
+#include "server/transport/job_method.h"
 #include "tercet/v1/verify.pb.h"
 
 namespace tercet {

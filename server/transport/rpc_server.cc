@@ -12,9 +12,9 @@
 #include "base/status.h"
 #include "server/log.h"
 #include "server/periodic.h"
-#include "server/transport/credentials.h"
 #include "server/services/health.h"
 #include "server/services/services.h"
+#include "server/transport/credentials.h"
 
 namespace tercet {
 

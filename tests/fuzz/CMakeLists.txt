@@ -1,6 +1,7 @@
 # Every build compiles the targets, and the build type Address links them.
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
 add_library(fuzz_targets OBJECT ${sources})
+group_by_folder(fuzz_targets)
 target_link_libraries(fuzz_targets PUBLIC tercet_server tercet_client tercet_readers)
 
 if(CMAKE_BUILD_TYPE STREQUAL "Address")

@@ -84,10 +84,10 @@ void CheckVerifyFiles(std::string_view bytes) {
   }
 }
 
-const Registration kTargets = {{"ignore", CheckIgnore},
-                               {"records", CheckRecords, MutateJson},
-                               {"replies", CheckReplies, MutateJson},
-                               {"verify_files", CheckVerifyFiles}};
+const Registration kCliTargets = {{"ignore", CheckIgnore},
+                                  {"records", CheckRecords, MutateJson},
+                                  {"replies", CheckReplies, MutateJson},
+                                  {"verify_files", CheckVerifyFiles}};
 
 }  // namespace
 }  // namespace tercet::fuzz

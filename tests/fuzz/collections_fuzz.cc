@@ -9,8 +9,8 @@
 #include "base/utf8.h"
 #include "engine/collections/duplicates/code_tokens.h"
 #include "engine/collections/duplicates/shingles.h"
-#include "engine/collections/store/store.h"
 #include "engine/collections/search/words.h"
+#include "engine/collections/store/store.h"
 #include "tests/fuzz/fuzz.h"
 
 namespace tercet::fuzz {
@@ -49,7 +49,7 @@ void CheckStore(std::string_view bytes) {
   }
 }
 
-const Registration kTargets = {{"code", CheckCode}, {"store", CheckStore}};
+const Registration kCollectionsTargets = {{"code", CheckCode}, {"store", CheckStore}};
 
 }  // namespace
 }  // namespace tercet::fuzz

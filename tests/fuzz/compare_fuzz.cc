@@ -53,7 +53,7 @@ void Check(std::string_view bytes, const std::string& name) {
   }
 }
 
-const Registration kTargets = {
+const Registration kCompareTargets = {
     {"jsonl", [](std::string_view bytes) { Check(bytes, "input.jsonl"); }},
     {"csv", [](std::string_view bytes) { Check(bytes, "input.csv"); }},
     {"npy", [](std::string_view bytes) { Check(bytes, "input.npy"); }},

@@ -69,9 +69,9 @@ void CheckPattern(std::string_view bytes) {
   for (const char32_t c : SampleOfPattern(pattern, dice)) Require(c <= 0x10FFFF);
 }
 
-const fuzz::Registration kTargets = {{"inputs", CheckAnnotations},
-                                     {"arguments", CheckArguments, MutateArguments},
-                                     {"pattern", CheckPattern}};
+const fuzz::Registration kInputsTargets = {{"inputs", CheckAnnotations},
+                                           {"arguments", CheckArguments, MutateArguments},
+                                           {"pattern", CheckPattern}};
 
 }  // namespace
 }  // namespace tercet::inputs

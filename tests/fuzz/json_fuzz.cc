@@ -79,7 +79,7 @@ void CheckPath(std::string_view input) {
   if (printed_whole) Require(own.ok() && own->Matches(path), printed);
 }
 
-const Registration kTargets = {
+const Registration kJsonTargets = {
     {"json", CheckJson, MutateJson}, {"filter", CheckFilter, MutateJson}, {"path", CheckPath}};
 
 }  // namespace

@@ -13,8 +13,8 @@
 #include "base/status.h"
 #include "base/utf8.h"
 #include "engine/engine.h"
-#include "engine/models/load_model.h"
 #include "engine/models/checkpoint/tensors.h"
+#include "engine/models/load_model.h"
 #include "tests/fuzz/fuzz.h"
 
 namespace tercet::fuzz {
@@ -130,10 +130,10 @@ std::string MutateModel(std::string_view input, Random& random) {
   return parts.With(i, MutateJson(parts[i], random));
 }
 
-const Registration kTargets = {{"tokenizer", CheckTokenizer, MutateJson},
-                               {"text", CheckText, MutateText},
-                               {"weights", CheckWeights},
-                               {"model", CheckModel, MutateModel}};
+const Registration kModelsTargets = {{"tokenizer", CheckTokenizer, MutateJson},
+                                     {"text", CheckText, MutateText},
+                                     {"weights", CheckWeights},
+                                     {"model", CheckModel, MutateModel}};
 
 }  // namespace
 }  // namespace tercet::fuzz

@@ -65,8 +65,8 @@ void CheckSource(std::string_view input) {
 
 void CheckNotebook(std::string_view bytes) { Check(bytes, Format::kNotebook, 0); }
 
-const fuzz::Registration kTargets = {{"parse", CheckSource},
-                                     {"notebook", CheckNotebook, fuzz::MutateJson}};
+const fuzz::Registration kParseTargets = {{"parse", CheckSource},
+                                          {"notebook", CheckNotebook, fuzz::MutateJson}};
 
 }  // namespace
 }  // namespace tercet::python

@@ -202,7 +202,7 @@ std::string MutateCall(std::string_view input, Random& random) {
   return parts.With(i, Cat(request->SerializeAsString(), adds ? Cat(kBetweenParts, parts[i]) : ""));
 }
 
-const Registration kTargets = {{"rpc", CheckRpc, MutateCall}};
+const Registration kRpcTargets = {{"rpc", CheckRpc, MutateCall}};
 
 }  // namespace
 }  // namespace tercet::fuzz

@@ -76,9 +76,9 @@ std::string MutateResponse(std::string_view bytes, Random& random) {
   return response.SerializeAsString();
 }
 
-const Registration kTargets = {{"openai", CheckOpenAi, MutateJson},
-                               {"keys", CheckKeys},
-                               {"fragments", CheckFragments, MutateResponse}};
+const Registration kWireTargets = {{"openai", CheckOpenAi, MutateJson},
+                                   {"keys", CheckKeys},
+                                   {"fragments", CheckFragments, MutateResponse}};
 
 }  // namespace
 }  // namespace tercet::fuzz

@@ -4,8 +4,8 @@
 #include <optional>
 #include <utility>
 
-#include "engine/collections/search/keywords.h"
 #include "engine/collections/limits.h"
+#include "engine/collections/search/keywords.h"
 #include "engine/models/load_model.h"
 
 namespace tercet {

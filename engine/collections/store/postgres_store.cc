@@ -10,7 +10,7 @@
 namespace tercet {
 namespace {
 
-constexpr int64_t kFormat = 1;
+constexpr int64_t kPostgresFormat = 1;
 // A deletion is remembered for so many writes. A replica that is further behind reads all again.
 constexpr int64_t kRememberedWrites = 1000;
 constexpr size_t kStatementBytes = 16 << 20;
@@ -47,10 +47,10 @@ class PostgresStore : public Store {
       }
       ASSIGN_OR_RETURN(const int64_t format, Annotate(Number("SELECT version FROM tercet.format"),
                                                       "the schema tercet is not a store"));
-      if (format == kFormat) return absl::OkStatus();
+      if (format == kPostgresFormat) return absl::OkStatus();
       return absl::FailedPreconditionError(Cat("the store has format ", format,
-                                               ", and this Tercet reads up to format ", kFormat,
-                                               "; use a newer Tercet"));
+                                               ", and this Tercet reads up to format ",
+                                               kPostgresFormat, "; use a newer Tercet"));
     });
   }
 

@@ -20,7 +20,7 @@ namespace tercet {
 namespace {
 
 constexpr int64_t kApplicationId = 0x54726374;  // "Trct"
-constexpr int64_t kFormat = 1;
+constexpr int64_t kSqliteFormat = 1;
 
 // SQLite itself does not notice a changed value.
 int64_t Checksum(std::initializer_list<std::string_view> parts) {
@@ -49,10 +49,10 @@ class SqliteStore : public Store {
     if (owner != kApplicationId)
       return absl::FailedPreconditionError(Cat(path, " is not a Tercet store"));
     ASSIGN_OR_RETURN(const int64_t format, sql_.Number("PRAGMA user_version"));
-    if (format == kFormat) return absl::OkStatus();
-    if (format < kFormat) return sql_.Damage("it gives no format");
+    if (format == kSqliteFormat) return absl::OkStatus();
+    if (format < kSqliteFormat) return sql_.Damage("it gives no format");
     return absl::FailedPreconditionError(Cat("the store ", path, " has format ", format,
-                                             ", and this Tercet reads up to format ", kFormat,
+                                             ", and this Tercet reads up to format ", kSqliteFormat,
                                              "; use a newer Tercet"));
   }
 
@@ -133,7 +133,7 @@ class SqliteStore : public Store {
     RETURN_IF_ERROR(sql_.Run("PRAGMA page_size = 32768"));
     return sql_.Transaction([&] {
       RETURN_IF_ERROR(sql_.Run(Cat("PRAGMA application_id = ", kApplicationId)));
-      RETURN_IF_ERROR(sql_.Run(Cat("PRAGMA user_version = ", kFormat)));
+      RETURN_IF_ERROR(sql_.Run(Cat("PRAGMA user_version = ", kSqliteFormat)));
       return sql_.Run(
           "CREATE TABLE collections (number INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, model "
           "TEXT NOT NULL, "

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "engine/models/encoder/encoder.h"
 #include "engine/models/checkpoint/model_files.h"
+#include "engine/models/encoder/encoder.h"
 
 namespace tercet {
 

@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "engine/models/encoder/encoder_config.h"
 #include "engine/models/checkpoint/tensors.h"
 #include "engine/models/checkpoint/weights.h"
+#include "engine/models/encoder/encoder_config.h"
 
 namespace tercet {
 

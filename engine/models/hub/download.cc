@@ -14,7 +14,7 @@
 #include "absl/strings/escaping.h"
 #include "base/file.h"
 #include "base/status.h"
-#include "engine/models/hub/hub.http.h"
+#include "engine/models/hub/http.h"
 
 namespace tercet {
 namespace {

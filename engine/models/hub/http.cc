@@ -1,4 +1,4 @@
-#include "engine/models/hub/hub.http.h"
+#include "engine/models/hub/http.h"
 
 #include <curl/curl.h>
 

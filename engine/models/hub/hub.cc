@@ -15,7 +15,7 @@
 #include "base/file.h"
 #include "base/status.h"
 #include "engine/models/hub/download.h"
-#include "engine/models/hub/hub.http.h"
+#include "engine/models/hub/http.h"
 
 namespace tercet {
 namespace {

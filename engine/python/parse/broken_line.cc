@@ -9,9 +9,8 @@ namespace tercet::python {
 namespace {
 
 using enum TokenKind;
-constexpr size_t kNotFound = std::string_view::npos;
 
-bool IsOneOf(char c, std::string_view set) { return set.find(c) != kNotFound; }
+bool IsOneOf(char c, std::string_view set) { return set.find(c) != std::string_view::npos; }
 
 bool IsHeaderWord(TokenKind kind) {
   return kind == kDef || kind == kClass || kind == kAsync || kind == kIf || kind == kElif ||
@@ -59,7 +58,7 @@ bool LineReader::EndsInColon(uint32_t begin, uint32_t end) const {
   std::string_view row = text_.substr(begin, end - begin);
   row = row.substr(0, row.rfind(" #"));
   const size_t last = row.find_last_not_of(" \t\n");
-  return last != kNotFound && row[last] == ':';
+  return last != std::string_view::npos && row[last] == ':';
 }
 
 // Code has two names in a row only after a soft keyword.
@@ -110,11 +109,12 @@ bool LineReader::Leaves(const Margin& next, const Margin& line) const {
 // Whether the triple quotes that close a string were rather meant to open the next one.
 bool LineReader::OpensString(uint32_t quotes) const {
   const size_t last = text_.find_last_not_of(" \t\nrRfFbB", quotes - 1);
-  const bool alone = last != kNotFound && text_.substr(last, quotes - last).find('\n') != kNotFound;
+  const bool alone = last != std::string_view::npos &&
+                     text_.substr(last, quotes - last).find('\n') != std::string_view::npos;
   Glance row = GlanceAt(quotes + 3);
   if (row.Is(0, kName)) return true;
   if (row.count > 0 && IsProse(row)) return true;
-  if (last == kNotFound || !IsOneOf(text_[last], alone ? ":(," : "=(,")) return false;
+  if (last == std::string_view::npos || !IsOneOf(text_[last], alone ? ":(," : "=(,")) return false;
   // They stand where a string would begin. It is decided by what follows.
   for (int rows = 0; rows < 3 && !row.failed; ++rows) {
     const std::optional<Margin> next = NextMargin(row.end);
@@ -132,7 +132,8 @@ bool LineReader::OpensString(uint32_t quotes) const {
 std::optional<uint32_t> LineReader::FindRunaway(std::span<const Token> row, const Fault& fault,
                                                 uint32_t& resume) const {
   const auto runs_away = [&](uint32_t begin, uint32_t quotes) {
-    return text_.substr(begin, quotes - begin).find('\n') != kNotFound && OpensString(quotes);
+    return text_.substr(begin, quotes - begin).find('\n') != std::string_view::npos &&
+           OpensString(quotes);
   };
   const Token* outermost = nullptr;
   int open = 0;
@@ -152,7 +153,8 @@ std::optional<uint32_t> LineReader::FindRunaway(std::span<const Token> row, cons
     return std::nullopt;
   }
   const size_t quotes = text_.find(text_.substr(outermost->end - 3, 3), outermost->end);
-  if (quotes == kNotFound || runs_away(outermost->begin, quotes)) return outermost->begin;
+  if (quotes == std::string_view::npos || runs_away(outermost->begin, quotes))
+    return outermost->begin;
   resume = static_cast<uint32_t>(quotes + 3);
   return std::nullopt;
 }
@@ -163,7 +165,7 @@ uint32_t LineReader::EndOfRunaway(uint32_t begin, const Margin& line) const {
   for (std::optional<Margin> next = NextMargin(NextLine(begin)); next;
        next = NextMargin(NextLine(next->end))) {
     const std::string_view physical = text_.substr(next->end, NextLine(next->end) - next->end);
-    if (physical.find(quotes) != kNotFound) return next->begin;
+    if (physical.find(quotes) != std::string_view::npos) return next->begin;
     if (next->indent.column > line.indent.column) continue;
     const Glance row = GlanceAt(next->end);
     const bool named =
@@ -175,8 +177,8 @@ uint32_t LineReader::EndOfRunaway(uint32_t begin, const Margin& line) const {
     const bool outside = next->indent.column < line.indent.column || line.indent.column == 0;
     const bool header = row.count > 0 && (IsHeaderWord(row.tokens[0].kind) || row.Is(0, kTry)) &&
                         EndsInColon(next->end, row.end);
-    const bool import =
-        row.Is(0, kImport) || (row.Is(0, kFrom) && physical.find(" import ") != kNotFound);
+    const bool import = row.Is(0, kImport) ||
+                        (row.Is(0, kFrom) && physical.find(" import ") != std::string_view::npos);
     if (outside && (header || import || (row.Is(0, kName) && row.Is(1, kEqual))))
       return next->begin;
   }
@@ -208,11 +210,11 @@ std::optional<uint32_t> LineReader::EndOfUnopenedString(const Margin& margin) {
     if (defines && next->indent.column <= margin.indent.column && !IsProse(GlanceAt(next->end)))
       return std::nullopt;
     const size_t quotes = std::min(physical.find(R"(""")"), physical.find("'''"));
-    if (quotes == kNotFound) continue;
+    if (quotes == std::string_view::npos) continue;
     // They must end their line, and stand where no string would begin.
     const size_t last = text_.find_last_not_of(" \t\nrRfFbB", next->end + quotes - 1);
-    if (physical.find_first_not_of(" \t\n", quotes + 3) != kNotFound || last == kNotFound ||
-        last < margin.end || IsOneOf(text_[last], "=(,[{+:"))
+    if (physical.find_first_not_of(" \t\n", quotes + 3) != std::string_view::npos ||
+        last == std::string_view::npos || last < margin.end || IsOneOf(text_[last], "=(,[{+:"))
       return std::nullopt;
     const std::optional<Margin> after = NextMargin(searched_);
     return after && IsProse(GlanceAt(after->end)) ? std::nullopt : std::optional(searched_);

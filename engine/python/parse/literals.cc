@@ -19,8 +19,6 @@
 namespace tercet::python {
 namespace {
 
-constexpr size_t kNone = std::string_view::npos;
-
 std::string_view Spelling(std::string_view text, uint32_t begin, uint32_t end) {
   return text.substr(begin, end - begin);
 }
@@ -31,7 +29,8 @@ absl::StatusOr<char32_t> TakeCodeEscape(std::string_view& rest) {
   const char letter = rest[0];
   if (letter == 'N') {
     const size_t close = rest.find('}');
-    if (!rest.starts_with("N{") || close == kNone) return Invalid("malformed \\N character escape");
+    if (!rest.starts_with("N{") || close == std::string_view::npos)
+      return Invalid("malformed \\N character escape");
     const std::string_view name = rest.substr(2, close - 2);
     rest.remove_prefix(close + 1);
     if (const std::optional<char32_t> code = CharacterByName(name)) return *code;
@@ -58,13 +57,14 @@ absl::Status AppendUnescaped(std::string_view rest, bool bytes, std::string& out
   constexpr std::string_view kLetters = "\\'\"abfnrtv";
   constexpr std::string_view kValues = "\\'\"\a\b\f\n\r\t\v";
   // A piece of an f-string can end in a backslash, which then stands for itself.
-  for (size_t slash = rest.find('\\'); slash != kNone && slash + 1 < rest.size();
+  for (size_t slash = rest.find('\\'); slash != std::string_view::npos && slash + 1 < rest.size();
        slash = rest.find('\\')) {
     out.append(rest.substr(0, slash));
     rest.remove_prefix(slash + 1);
     const char letter = rest[0];
-    if (const size_t simple = kLetters.find(letter); simple != kNone || letter == '\n') {
-      if (simple != kNone) out.push_back(kValues[simple]);
+    if (const size_t simple = kLetters.find(letter);
+        simple != std::string_view::npos || letter == '\n') {
+      if (simple != std::string_view::npos) out.push_back(kValues[simple]);
       rest.remove_prefix(1);
     } else if ((letter >= '0' && letter <= '7') || letter == 'x' ||
                (!bytes && (letter == 'u' || letter == 'U' || letter == 'N'))) {
@@ -103,7 +103,7 @@ void AppendFieldSource(std::string_view source, std::string& out) {
   char quote = 0;
   for (size_t i = 0; i < source.size(); ++i) {
     if (source[i] == '#' && quote == 0) i = source.find('\n', i);
-    if (i == kNone) return;
+    if (i == std::string_view::npos) return;
     const char c = source[i];
     out.push_back(c);
     if (c == '\\' && i + 1 < source.size()) {
@@ -155,7 +155,8 @@ void AppendName(std::string_view spelling, std::string& out) {
     ascii = ascii && !IsNonAscii(c);
     if (IsNamePart(c) || c == '.' || c == '*') out.push_back(c);
   }
-  if (!ascii) out.replace(start, kNone, NormalizeName(std::string_view(out).substr(start)));
+  if (!ascii)
+    out.replace(start, std::string_view::npos, NormalizeName(std::string_view(out).substr(start)));
 }
 
 absl::Status CheckName(std::string_view text, Token& token, uint32_t& offset) {

@@ -15,10 +15,8 @@
 namespace tercet::python {
 namespace {
 
-constexpr size_t kNone = std::string_view::npos;
-
 bool IsOneOf(std::string_view word, std::string_view words) {
-  return words.find(Cat(" ", word, " ")) != kNone;
+  return words.find(Cat(" ", word, " ")) != std::string_view::npos;
 }
 
 std::string_view WordAt(std::string_view text) {
@@ -27,15 +25,15 @@ std::string_view WordAt(std::string_view text) {
 
 // Whether what precedes the first `=` is whole, so that the `=` is in no string or comment.
 bool IsTarget(std::string_view text) {
-  return text.find('#') == kNone && std::ranges::count(text, '"') % 2 == 0 &&
+  return text.find('#') == std::string_view::npos && std::ranges::count(text, '"') % 2 == 0 &&
          std::ranges::count(text, '\'') % 2 == 0;
 }
 
 // What stands for the logical line that begins with `code`, if it is IPython's and not Python's.
 std::optional<std::string> Translate(std::string_view code) {
   if (code.empty() || code[0] == '#') return std::nullopt;
-  if (std::string_view("%!?,;/").find(code[0]) != kNone) return "pass";
-  if (code.ends_with('?') && code.find_first_of(" #") == kNone) return "pass";
+  if (std::string_view("%!?,;/").find(code[0]) != std::string_view::npos) return "pass";
+  if (code.ends_with('?') && code.find_first_of(" #") == std::string_view::npos) return "pass";
   // IPython also takes its commands without their %, where they cannot be Python.
   const std::string_view word = WordAt(code);
   constexpr std::string_view kCommands =
@@ -44,13 +42,14 @@ std::optional<std::string> Translate(std::string_view code) {
   if (IsOneOf(word, kCommands) && code.size() > word.size() + 1 && code[word.size()] == ' ') {
     const std::string_view rest = code.substr(word.size() + 1);
     const std::string_view next = WordAt(rest);
-    const bool path = std::string_view("-./~'\"").find(rest[0]) != kNone && rest.size() > 1 &&
-                      rest[1] != ' ' && rest[1] != '=';
+    const bool path = std::string_view("-./~'\"").find(rest[0]) != std::string_view::npos &&
+                      rest.size() > 1 && rest[1] != ' ' && rest[1] != '=';
     if (path || (!next.empty() && !IsOneOf(next, " and for if in is not or "))) return "pass";
   }
   const size_t equal = code.find('=');
-  const size_t value = equal == kNone ? kNone : code.find_first_not_of(' ', equal + 1);
-  if (value != kNone && (code[value] == '!' || code[value] == '%') &&
+  const size_t value = equal == std::string_view::npos ? std::string_view::npos
+                                                       : code.find_first_not_of(' ', equal + 1);
+  if (value != std::string_view::npos && (code[value] == '!' || code[value] == '%') &&
       IsTarget(code.substr(0, equal)))
     return Cat(code.substr(0, value), "None");
   return std::nullopt;
@@ -98,7 +97,7 @@ std::string Dedent(std::string_view text, std::string_view indent) {
 
 std::string CellCode(const std::string& text) {
   const size_t first = text.find_first_not_of(" \t\n");
-  if (first == kNone) return text;
+  if (first == std::string_view::npos) return text;
   const std::string_view code = std::string_view(text).substr(first);
   // After any other cell magic, the cell is not Python.
   if (code.starts_with("%%") &&
@@ -145,7 +144,8 @@ absl::Status ReadNotebook(Source& source) {
     if ((*cell)["cell_type"].type() != JsonType::kString)
       return Invalid("cell ", number, " has no cell_type");
     const std::string own = (*cell)["metadata"]["vscode"]["languageId"].String(language);
-    if ((*cell)["cell_type"].String() != "code" || own.find("python") == kNone) continue;
+    if ((*cell)["cell_type"].String() != "code" || own.find("python") == std::string_view::npos)
+      continue;
     Source part = {.cells = {{number, line}}};
     ASSIGN_OR_RETURN(part.text, CellText(*cell, number));
     if (part.text.empty()) continue;

@@ -12,8 +12,6 @@
 namespace tercet::python {
 namespace {
 
-constexpr size_t kNone = std::string_view::npos;
-
 // Turns CRLF and CR into LF.
 void UnifyNewlines(std::string& text) {
   size_t kept = 0;
@@ -27,7 +25,8 @@ void UnifyNewlines(std::string& text) {
 
 // The encoding named in a comment, or "".
 std::string_view CodingInComment(std::string_view comment) {
-  for (size_t at = comment.find("coding"); at != kNone; at = comment.find("coding", at + 1)) {
+  for (size_t at = comment.find("coding"); at != std::string_view::npos;
+       at = comment.find("coding", at + 1)) {
     std::string_view rest = comment.substr(at + 6);
     if (!rest.starts_with(':') && !rest.starts_with('=')) continue;
     rest.remove_prefix(std::min(rest.size(), rest.find_first_not_of(" \t", 1)));
@@ -80,12 +79,12 @@ void Recode(Source& source, const std::string& encoding, bool bom) {
 void Repair(Source& source) {
   const std::string_view text = source.text;
   const size_t nul = text.find('\0');
-  const size_t bad = nul != kNone ? nul : FindInvalidUtf8(text);
-  if (bad == kNone) return;
+  const size_t bad = nul != std::string_view::npos ? nul : FindInvalidUtf8(text);
+  if (bad == std::string_view::npos) return;
   if (!source.problem) {
     source.problem = {
         static_cast<uint32_t>(RepairUtf8(text.substr(0, bad)).size()),
-        nul != kNone
+        nul != std::string_view::npos
             ? "source code cannot contain null bytes"
             : absl::StrFormat("byte 0x%02x is not UTF-8, and the file declares no other encoding",
                               static_cast<uint8_t>(text[bad]))};
@@ -104,7 +103,7 @@ void Decode(Source& source) {
               Problem{0, "the file is UTF-16, which Python cannot read; save it as UTF-8"}};
     return;
   }
-  if (text.find('\r') != kNone) {
+  if (text.find('\r') != std::string_view::npos) {
     UnifyNewlines(text);
     source.recoded = true;
   }

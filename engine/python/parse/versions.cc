@@ -9,8 +9,6 @@
 namespace tercet::python {
 namespace {
 
-constexpr size_t kNotFound = std::string_view::npos;
-
 class Finder {
  public:
   Finder(const Syntax& syntax, int version) : syntax_(syntax), version_(version) {}
@@ -174,7 +172,7 @@ class Finder {
         if (what.empty())
           what = OldFieldFault(syntax_.Spelling(token),
                                std::span(quotes).first(quotes.size() - (own ? 1 : 0)));
-        if (gap.find('#') != kNotFound) what = "a comment";
+        if (gap.find('#') != std::string_view::npos) what = "a comment";
         if (!gap.empty() && (&token)[-2].kind == TokenKind::kExclamation)
           what = "a space after the conversion";
         reported = !what.empty();
@@ -193,9 +191,9 @@ class Finder {
   static std::string_view OldFieldFault(std::string_view text,
                                         std::span<const std::string_view> quotes) {
     for (const std::string_view quote : quotes) {
-      if (text.find('\\') != kNotFound) return "a backslash";
-      if (text.find(quote) != kNotFound) return "the string's own quote";
-      if (quote.size() == 1 && text.find('\n') != kNotFound) return "a line break";
+      if (text.find('\\') != std::string_view::npos) return "a backslash";
+      if (text.find(quote) != std::string_view::npos) return "the string's own quote";
+      if (quote.size() == 1 && text.find('\n') != std::string_view::npos) return "a line break";
     }
     return "";
   }
