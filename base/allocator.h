@@ -13,16 +13,17 @@ namespace tercet {
 
 inline constexpr size_t kLeastMappedBlock = size_t{16} << 20;
 
-// Messages come and go by the megabyte, and fresh pages cost more than parsing what is on them.
+// Keeps freed memory in the process. Messages of megabytes come and go, and faulting in fresh pages
+// costs more than parsing their content.
 inline void KeepFreedMemory() {
   mallopt(M_MMAP_THRESHOLD, kLeastMappedBlock);
   mallopt(M_TRIM_THRESHOLD, 32 << 20);
-  // Or each large block that is freed first sweeps up all the small ones.
+  // Without this, freeing a large block first consolidates all the small free ones.
   mallopt(M_MXFAST, 0);
 }
 
-// For a block that is about to be filled: its pages then come 512 at a time. Only one that has a
-// mapping of its own is worth it.
+// Asks for huge pages for a block that is about to be filled. That is worthwhile only for a block
+// large enough to have its own mapping.
 inline void PreferHugePages(void* block, size_t bytes) {
   if (bytes < kLeastMappedBlock) return;
   const size_t into_page = reinterpret_cast<uintptr_t>(block) % getpagesize();

@@ -1,4 +1,4 @@
-// Passes over ASCII quickly.
+// Skips ASCII text quickly.
 
 #ifndef TERCET_BASE_ASCII_H_
 #define TERCET_BASE_ASCII_H_
@@ -9,7 +9,7 @@
 
 namespace tercet {
 
-// The end of the blocks of 32 bytes, from `at` on, that hold only ASCII.
+// Skips 32-byte blocks of ASCII from `at` on, and returns the offset of the first other block.
 inline size_t SkipAsciiBlocks(std::string_view text, size_t at) {
   for (uint64_t words[4]; at + sizeof(words) <= text.size(); at += sizeof(words)) {
     std::memcpy(words, text.data() + at, sizeof(words));

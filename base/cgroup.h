@@ -8,7 +8,7 @@
 
 namespace tercet {
 
-// The affinity mask's cores, or fewer if a cgroup (v1 or v2) has a lower quota, rounded up.
+// The cores in the affinity mask, or a cgroup's (v1 or v2) quota rounded up, if that is lower.
 int UsableCores(const std::string& root = "");
 
 // The machine's memory in bytes, or less if a cgroup has a lower limit.

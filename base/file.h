@@ -40,7 +40,7 @@ class File {
 // Reads a whole file or pipe. The result has room for one more byte.
 absl::StatusOr<std::string> ReadFile(const std::string& path);
 
-// Makes the folders above it. A regular file is replaced whole, or not at all.
+// Writes a file, creating its parent folders. A regular file is replaced whole, or not at all.
 absl::Status WriteFile(const std::string& path, std::string_view bytes);
 
 // The variable's value, or "" if it is not set.

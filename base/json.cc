@@ -131,7 +131,7 @@ class JsonReader {
 
   bool Digits() {
     size_t end = at_;
-    // Floats have some 17, so eight are tested at once.
+    // A float has about 17 digits, so test eight at once.
     for (uint64_t word = 0; end + sizeof(word) <= text_.size(); end += sizeof(word)) {
       constexpr uint64_t kOnes = 0x0101010101010101;
       std::memcpy(&word, &text_[end], sizeof(word));

@@ -33,7 +33,7 @@ class Json {
   // The value as it is spelled in the text.
   std::string_view text() const { return text_; }
 
-  // Each gives its argument, or nothing, for a value of another type.
+  // For a value of another type, these return `otherwise`, or nullopt.
   bool Bool(bool otherwise) const { return type_ == JsonType::kBool ? text_[0] == 't' : otherwise; }
   double Double(double otherwise) const;
   std::optional<int64_t> Int() const;
@@ -41,15 +41,16 @@ class Json {
 
   // Empty unless this is an array.
   std::vector<const Json*> Elements() const;
-  // In the text's order, repeats too. Empty unless this is an object.
+  // The members in the text's order, repeated keys included. Empty unless this is an object.
   std::vector<Member> Members() const;
-  // Of a repeated key, the last value.
+  // If the key is repeated, the last value wins.
   const Json& operator[](std::string_view key) const;
-  // The value of `key`, if this is an object with no other; or null.
+  // The value of `key` if that is this object's only member, and otherwise null.
   const Json* Sole(std::string_view key) const;
 
-  // A walk that allocates nothing: the children run from first() to next(), each followed by its
-  // own next(). Those of an object are its keys and its values in turn.
+  // Visits the children without allocating:
+  //   for (const Json* child = first(); child != next(); child = child->next())
+  // An object's children are its keys and values, alternating.
   const Json* first() const { return this + 1; }
   const Json* next() const { return this + size_; }
 
@@ -57,7 +58,7 @@ class Json {
   friend class JsonReader;
 
   JsonType type_ = JsonType::kMissing;
-  uint32_t size_ = 1;  // Values are stored in pre-order; this many make up its subtree.
+  uint32_t size_ = 1;  // The values in its subtree, which is stored in pre-order.
   std::string_view text_;
 };
 

@@ -10,15 +10,15 @@
 
 namespace tercet {
 
-// Appends `text` in quotes. A byte that is not UTF-8 becomes the lone surrogate
-// that Python's `os.fsdecode` gives it, so paths survive; a surrogate stays itself.
+// Appends `text` as a JSON string. A byte that is not UTF-8 becomes the lone surrogate that
+// Python's `os.fsdecode` gives it, so that paths survive. An encoded surrogate stays itself.
 void AppendJsonString(std::string_view text, std::string& out);
 std::string JsonString(std::string_view text);
 
 // Spells NaN and the infinities as Python's `json` module does.
 std::string JsonNumber(double value);
 
-// An array of finite floats, each with the fewest digits that give it back.
+// An array of finite floats, each with the fewest digits that read back as the same float.
 std::string JsonFloats(std::span<const float> values);
 
 // Builds one object, on one line.

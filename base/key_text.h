@@ -10,8 +10,8 @@
 
 namespace tercet {
 
-// Each gives at least one key, or an error that starts with `source`. A file has a key a line, and
-// comments that start with #.
+// Each returns at least one key, or an error that starts with `source`. A file has one key on each
+// line, and may have comment lines that start with #.
 absl::StatusOr<std::vector<std::string_view>> KeysInFile(std::string_view text,
                                                          std::string_view source);
 absl::StatusOr<std::vector<std::string_view>> KeysInList(std::string_view with_commas,

@@ -15,14 +15,15 @@ inline bool IsNpy(std::string_view bytes) { return bytes.starts_with("\x93NUMPY"
 
 struct NpyHeader {
   int type;      // A value of tercet.v1.DataType.
-  size_t width;  // Of an element, in bytes.
+  size_t width;  // The bytes of one element.
   bool big_endian;
   bool fortran_order;
   std::vector<int64_t> shape;
   size_t data_offset;
 };
 
-// `start` is the start of a file of `size` bytes. Fails unless the data just fills the file.
+// `start` holds the first bytes of a file of `size` bytes. Fails unless the data exactly fills the
+// rest of the file.
 absl::StatusOr<NpyHeader> ReadNpyHeader(std::string_view start, uint64_t size);
 
 }  // namespace tercet

@@ -11,7 +11,7 @@ namespace tercet {
 // Python's `repr` of a float: the shortest digits that read back the same.
 std::string FloatRepr(double value);
 
-// Python's `float` of a well-formed decimal: too large is infinite, too small is zero.
+// Python's `float` of a well-formed decimal. Overflow gives infinity, and underflow zero.
 double ParseDouble(std::string_view text);
 
 }  // namespace tercet

@@ -12,7 +12,8 @@
 
 namespace tercet {
 
-// An array of zeros. On huge pages where it can be, since it is scanned from end to end.
+// An array that starts as zeros. It uses huge pages where it can, since it is scanned from end to
+// end.
 template <typename T>
 class Pages {
  public:
@@ -40,7 +41,11 @@ class Pages {
 
   struct Free {
     void operator()(T* data) const {
-      bytes < kLeastMapped ? ::operator delete(data, kLine) : void(munmap(data, bytes));
+      if (bytes < kLeastMapped) {
+        ::operator delete(data, kLine);
+      } else {
+        munmap(data, bytes);
+      }
     }
     size_t bytes;
   };

@@ -10,7 +10,7 @@ namespace tercet {
 
 inline void TuneProcess() {
   KeepFreedMemory();
-  // Debian's Abseil is built with this check on, and each of gRPC's locks then takes a global one.
+  // Debian's Abseil has deadlock detection on, which makes each of gRPC's locks take a global lock.
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
 }
 

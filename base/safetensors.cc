@@ -12,7 +12,7 @@ namespace {
 
 absl::Status ReadEntry(const Json& json, uint64_t data_start, uint64_t file_size,
                        SafetensorsEntry& entry) {
-  // In the order of DataType.
+  // In the order of tercet.v1.DataType's values.
   constexpr std::string_view kNames[] = {"",    "BOOL", "I8",  "I16", "I32",  "I64", "U8",
                                          "U16", "U32",  "U64", "F16", "BF16", "F32", "F64"};
   constexpr size_t kWidths[] = {0, 1, 1, 2, 4, 8, 1, 2, 4, 8, 2, 2, 4, 8};

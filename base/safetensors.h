@@ -15,14 +15,14 @@ namespace tercet {
 struct SafetensorsEntry {
   std::string name;
   std::string dtype;  // As the file spells it.
-  int type = 0;       // A value of tercet.v1.DataType; 0 if it has none.
-  size_t width = 0;   // Of an element, in bytes.
+  int type = 0;       // A value of tercet.v1.DataType, or 0 if the type is not supported.
+  size_t width = 0;   // The bytes of one element.
   std::vector<int64_t> shape;
   uint64_t count = 1;
-  uint64_t offset = 0;  // In the file.
+  uint64_t offset = 0;  // Where its data begins in the file.
 };
 
-// Each tensor's data is within the file, and fits its shape if its type is known.
+// Checks that each tensor's data lies within the file and, if its type is known, fits its shape.
 absl::StatusOr<std::vector<SafetensorsEntry>> ReadSafetensorsHeader(const File& file);
 
 }  // namespace tercet

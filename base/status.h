@@ -1,4 +1,4 @@
-// Building messages and errors, and passing errors up.
+// Helpers that build messages and errors, and that return errors to the caller.
 
 #ifndef TERCET_BASE_STATUS_H_
 #define TERCET_BASE_STATUS_H_

@@ -1,4 +1,5 @@
-// The tags by which JSON carries Python's bytes, sets, and dicts with other keys than strings.
+// The keys that mark Python's bytes, sets, and dicts with non-string keys in JSON, as in {"$set":
+// [1, 2]}.
 
 #ifndef TERCET_BASE_TAGGED_JSON_H_
 #define TERCET_BASE_TAGGED_JSON_H_

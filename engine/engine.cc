@@ -9,7 +9,6 @@
 #include "engine/models/load_model.h"
 #include "kernels/backends.h"
 #include "kernels/check/op_checks.h"
-#include "kernels/cpu/cpu_device.h"
 #include "kernels/gpu_problem.h"
 
 namespace tercet {
@@ -181,14 +180,13 @@ void Engine::Verify(VerifyRequest request, CallContext options, Done<Comparison>
 
 DeviceStatus Engine::StatusOf(const Pool& pool, const absl::Status& retired) const {
   Device& device = *pool.device;
-  DeviceStatus status = {
-      .info = device.info(),
-      .error = pool.error.ok() && !device.info().shares_host_memory ? retired : pool.error,
-      .allocated_bytes = device.allocated_bytes(Memory::kDevice),
-      .pinned_bytes = device.allocated_bytes(Memory::kPinned),
-      .budget_share = std::ldexp(1.0, -scheduler_->Halvings(device)),
-      .tensor_cores = device.tensor_cores(),
-      .readings = sensors_.Read(device.info())};
+  DeviceStatus status = {.info = device.info(),
+                         .error = pool.error.ok() && device.info().is_gpu() ? retired : pool.error,
+                         .allocated_bytes = device.allocated_bytes(Memory::kDevice),
+                         .pinned_bytes = device.allocated_bytes(Memory::kPinned),
+                         .budget_share = std::ldexp(1.0, -scheduler_->Halvings(device)),
+                         .tensor_cores = device.tensor_cores(),
+                         .readings = sensors_.Read(device.info())};
   status.workers = status.error.ok() ? pool.workers : 0;
   for (size_t i = 0; i < kOpNames.size(); ++i) {
     const OpTotals::Total& total = device.op_totals().by_kind[i];
@@ -219,7 +217,7 @@ EngineStatus Engine::Status() const {
   };
   for (const DeviceInfo* device : computing) {
     // Broken files and JSON are always the CPU's.
-    if (device->shares_host_memory || status.parse.uses_gpu) place("parse", "", *device, false);
+    if (!device->is_gpu() || status.parse.uses_gpu) place("parse", "", *device, false);
     for (const char* operation : {"verify", "search"}) place(operation, "", *device, false);
   }
   if (computing.size() > 1) computing.erase(computing.begin());

@@ -24,7 +24,8 @@ bool InContainer(const std::string& root) {
          !GetEnv("KUBERNETES_SERVICE_HOST").empty();
 }
 
-// Asks the driver itself, which is cheap: loading cuBLAS costs 155 MB, used or not.
+// Asks the driver itself whether there is a GPU. That is cheap, whereas loading cuBLAS costs 155
+// MB.
 absl::Status ProbeDriver(const std::string& root) {
   void* driver = dlopen(kDriver, RTLD_LAZY | RTLD_LOCAL);
   void* init = driver == nullptr ? nullptr : dlsym(driver, "cuInit");

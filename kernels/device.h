@@ -23,7 +23,7 @@ using Clock = std::chrono::steady_clock;
 // No batch takes this long on a GPU that works.
 inline constexpr std::chrono::seconds kDefaultStreamTimeout{60};
 
-// Owns memory, and gives it back to its device.
+// Owns memory, and returns it to its device when destroyed.
 using Buffer = std::unique_ptr<std::byte[], std::function<void(std::byte*)>>;
 
 // Buffers start at multiples of this, as CUDA's do.
@@ -33,7 +33,7 @@ constexpr size_t AlignUp(size_t bytes, size_t alignment) {
   return (bytes + alignment - 1) / alignment * alignment;
 }
 
-// An ordered queue of ops. For one thread at a time.
+// An ordered queue of ops. One thread at a time may use it.
 class Stream {
  public:
   virtual ~Stream() = default;
@@ -45,25 +45,68 @@ class Stream {
   // DEADLINE_EXCEEDED the stream has hung: neither it nor its buffers may be used again.
   virtual absl::Status Finish(Clock::time_point deadline) = 0;
 
-  // Calls `part` on ranges that cover [0, count), on the host, with the threads that help.
-  virtual void Share(size_t count, absl::FunctionRef<void(size_t, size_t)> part) { part(0, count); }
+  // Calls `part` on the host, on ranges that cover [0, count). Threads that are in Help share the
+  // work.
+  virtual void ParallelFor(size_t count, absl::FunctionRef<void(size_t, size_t)> part) {
+    part(0, count);
+  }
 
-  // The one method for other threads. On the CPU, it lends the calling thread to this
-  // stream's ops for as long as `go_on` holds.
+  // Lends the calling thread to this stream's ops while `go_on` returns true. It returns at once on
+  // a GPU. This is the only method that other threads may call.
   virtual void Help(const std::function<bool()>& /*go_on*/) {}
 };
 
+// Decides which workers may take a piece of work. Code that runs the work must not depend on it.
+enum class DeviceKind : uint8_t { kCpu, kGpu };
+
+// How MatMul takes its weights. The classes in kernels/weights.h write either layout.
+enum class WeightLayout : uint8_t { kDense, kPanels };
+
+// How a device finds the candidates for a greatest dot product, which the host then scores exactly.
+enum class Screening : uint8_t {
+  kTopK,  // MatMul and TopK ops, on a float32 copy of the vectors in the device's memory.
+  kInt8,  // BoundDotProducts, on the worker's own thread.
+};
+
+// How much of each kind of work keeps a device busy without holding up other calls.
+struct BatchSizes {
+  size_t transformer_tokens;
+  size_t rows_in_cache;  // The rows that should go through a chain of products together.
+  size_t pooled_tokens;  // The rows of a table that are only looked up and averaged.
+  size_t compared_bytes;
+  size_t parsed_bytes;
+  uint64_t screened_multiplications;
+};
+
 struct DeviceInfo {
+  bool is_gpu() const { return kind == DeviceKind::kGpu; }
+
+  DeviceKind kind = DeviceKind::kGpu;
   std::string id;    // "cpu", "cuda:0", ...
   std::string name;  // Such as the product's name.
   bool simulated = false;
-  bool shares_host_memory = false;  // Ops can read any host pointer, so nothing need be copied.
+
   uint64_t total_memory_bytes = 0;  // 0 if unknown.
   int capability = 0;               // A GPU's compute capability: 86 for 8.6.
   std::string bus_id;               // A real GPU's PCI address.
+  bool half_precision = false;      // Its ops also take float16 and bfloat16.
+  bool lazy_allocation = false;     // Allocated memory costs nothing until it is touched.
+  WeightLayout weight_layout = WeightLayout::kDense;
+  Screening screening = Screening::kTopK;
+  BatchSizes batch = {};
 };
 
 enum class Memory : uint8_t { kDevice, kPinned };
+
+// Memory for a batch's inputs and outputs. The host fills and reads one side, ops use the other,
+// and Copy ops move the bytes between them.
+struct StagingBuffer {
+  std::byte* host_side() const { return host.get(); }
+  std::byte* device_side() const { return mirror != nullptr ? mirror.get() : host.get(); }
+
+  Buffer host;
+  Buffer mirror;  // Null if ops use the host's side in place.
+};
 
 // Thread-safe. It outlives its streams and buffers.
 class Device {
@@ -85,6 +128,11 @@ class Device {
     });
   }
 
+  virtual absl::StatusOr<StagingBuffer> AllocateStaging(size_t bytes) = 0;
+
+  // The address at which ops can read ordinary host memory in place, or null if they cannot.
+  virtual const void* MapHostMemory(const void* /*host*/) const { return nullptr; }
+
   uint64_t allocated_bytes(Memory memory) const { return allocated_[static_cast<int>(memory)]; }
 
   // Work that takes longer counts as hung. Set it before the device is shared.
@@ -93,7 +141,7 @@ class Device {
 
   OpTotals& op_totals() { return op_totals_; }
 
-  // Once they are off, each kernel for tensor cores gives way to its plain twin.
+  // Once tensor cores are disabled, attention runs without them.
   bool tensor_cores() const { return tensor_cores_; }
   void DisableTensorCores() { tensor_cores_ = false; }
 
@@ -109,7 +157,7 @@ class Device {
 
 struct Gpus {
   std::vector<std::unique_ptr<Device>> devices;
-  int runtime_version = 0;  // As CUDA counts, 13000 for 13.0; 0 for the simulator.
+  int runtime_version = 0;  // Such as 13000 for CUDA 13.0, or 0 for the simulator.
 };
 
 // The one symbol that a loaded back end exports, under this name.

@@ -78,7 +78,7 @@ TERCET_HD inline float Float16ToFloat(uint16_t bits) {
   return BitCast<float>(result | ((bits & 0x8000U) << 16));
 }
 
-// These two round to the nearest, and ties to even.
+// These two round to the nearest value, with ties to even.
 TERCET_HD inline uint16_t FloatToBFloat16(float value) {
   const auto bits = BitCast<uint32_t>(value);
   return static_cast<uint16_t>(value != value ? 0x7FFF
@@ -88,7 +88,7 @@ TERCET_HD inline uint16_t FloatToBFloat16(float value) {
 TERCET_HD inline uint16_t FloatToFloat16(float value) {
   const uint32_t size = BitCast<uint32_t>(value) & 0x7FFFFFFF;
   uint32_t bits = (size - 0x38000000 + 0xFFF + ((size >> 13) & 1)) >> 13;
-  // Below 2^-14, adding a half leaves just the subnormal's bits at the bottom.
+  // Below 2^-14, adding 0.5 shifts the subnormal's bits to the bottom of the float.
   if (size < 0x38800000) bits = BitCast<uint32_t>(BitCast<float>(size) + 0.5F) - 0x3F000000;
   if (size >= 0x47800000) bits = size > 0x7F800000 ? 0x7FFF : 0x7C00;
   return static_cast<uint16_t>(bits | ((BitCast<uint32_t>(value) >> 16) & 0x8000));
@@ -116,11 +116,12 @@ struct BFloat {
 template <typename T>
 inline constexpr DType kTypeOf = std::is_same_v<T, Half> ? DType::kFloat16 : DType::kBFloat16;
 
-// One element of any type. A double cannot hold every 64-bit integer, so it is kept too.
+// One element of any type. An integer's exact magnitude is kept too, since a double cannot hold
+// every 64-bit integer.
 struct Scalar {
   double value;
   bool is_integer;
-  uint64_t magnitude;  // Of an integer.
+  uint64_t magnitude;  // The absolute value, if is_integer.
 };
 
 TERCET_HD inline Scalar FloatScalar(double value) { return {value, false, 0}; }

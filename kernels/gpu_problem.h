@@ -37,7 +37,7 @@ inline constexpr char kGpuProblemKey[] = "tercet/gpu_problem";
 
 inline absl::Status ProblemStatus(GpuProblem problem, std::string_view message) {
   absl::Status status = absl::FailedPreconditionError(ToAbsl(message));
-  // Clang and GCC mangle the constructor from std::string differently, so it would not link.
+  // This avoids Cord's constructor from std::string, which Clang and GCC mangle differently.
   const char code = static_cast<char>(problem);
   status.SetPayload(kGpuProblemKey, absl::Cord(absl::string_view(&code, 1)));
   return status;
@@ -48,7 +48,7 @@ struct Diagnosis {
   const char* fix;
 };
 
-// Of any failure of a GPU.
+// Gives a label and a remedy for any failure of a GPU.
 Diagnosis Diagnose(const absl::Status& status);
 
 }  // namespace tercet

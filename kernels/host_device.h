@@ -5,14 +5,15 @@
 
 #ifdef __CUDACC__
 #define TERCET_HD __host__ __device__
-// For the rules of a grammar: nvcc takes minutes to inline them into each other.
+// Marks a rule of the grammar. It is not inlined, since nvcc would take minutes to do that.
 #define TERCET_RULE __host__ __device__ __noinline__
 #else
 #define TERCET_HD
 #define TERCET_RULE
 #endif
 
-// For small helpers of those rules, which the host's compiler stops inlining in so large a unit.
+// Marks a small helper of the grammar, which the host's compiler would not inline in so large a
+// translation unit.
 #define TERCET_INLINE TERCET_HD inline __attribute__((always_inline))
 
 #endif  // TERCET_KERNELS_HOST_DEVICE_H_

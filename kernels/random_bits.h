@@ -21,12 +21,12 @@ TERCET_HD inline philox4x64_ctr_t RandomBlock(uint64_t seed, uint64_t block, uin
   return philox4x64_R(10, {{block + 1, lane, 0, 0}}, {{seed, stream}});
 }
 
-// In [0, 1).
+// Turns a random word into a number in [0, 1).
 TERCET_HD inline double UnitFrom(uint64_t word) {
   return static_cast<double>(word >> 11) * 0x1p-53;
 }
 
-// In [0, bound). A bound of 0 stands for 2^64.
+// Turns a random word into a number in [0, bound). A bound of 0 stands for 2^64.
 TERCET_HD inline uint64_t BelowFrom(uint64_t word, uint64_t bound) {
   uint64_t high = 0;
   mulhilo64(word, bound, &high);
@@ -59,12 +59,13 @@ TERCET_HD constexpr int RandomBlocks(const FillRandom& op) {
          kWordsPerBlock;
 }
 
-// Writes the elements of one of them.
+// Writes the elements of the op's block number `index`.
 TERCET_HD inline void FillBlock(const FillRandom& op, int index) {
   const uint64_t block = op.first / kWordsPerBlock + index;
   const philox4x64_ctr_t words = RandomBlock(op.seed, block);
   for (int word = 0; word < kWordsPerBlock; ++word) {
-    const uint64_t i = block * kWordsPerBlock + word - op.first;  // Wraps before the first.
+    // It wraps around for words before op.first.
+    const uint64_t i = block * kWordsPerBlock + word - op.first;
     if (i < static_cast<uint64_t>(op.count)) StoreRandom(op, words.v[word], i);
   }
 }

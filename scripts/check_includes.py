@@ -14,6 +14,7 @@ LAYERS = ("base/", "kernels/", "engine/", "proto/", "server/", "client/")
 # Headers, and the only folders of LAYERS that may include them.
 USERS = {
     r"kernels/": ("kernels/", "engine/", "server/"),
+    r"kernels/cpu/": ("kernels/",),
     r"engine/": ("engine/", "server/"),
     r"server/": ("server/",),
     r"client/": ("client/",),

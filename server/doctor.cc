@@ -18,7 +18,7 @@ namespace {
 void Say(const std::string& line) { std::puts(line.c_str()); }
 
 bool IsRealGpu(const DeviceStatus& device) {
-  return device.error.ok() && !device.info.shares_host_memory && !device.info.simulated;
+  return device.error.ok() && device.info.is_gpu() && !device.info.simulated;
 }
 
 void PrintText(const EngineStatus& status, const std::vector<absl::Status>& problems) {

@@ -14,8 +14,8 @@
 namespace tercet {
 
 void Catalog::Publish(SharedSnapshot snapshot) {
-  residents_.MakeRoom(snapshot->info.name, HostBytes(*snapshot));
-  residents_.Publish(std::move(snapshot));
+  cache_.MakeRoom(snapshot->info.name, HostBytes(*snapshot));
+  cache_.Publish(std::move(snapshot));
 }
 
 absl::Status Catalog::OpenStore(bool make) {
@@ -40,7 +40,7 @@ absl::StatusOr<std::vector<CollectionInfo>> Catalog::List() {
   if (store_ == nullptr) return std::vector<CollectionInfo>();
   ASSIGN_OR_RETURN(std::vector<CollectionInfo> all, store_->List());
   // Another server may have dropped some.
-  residents_.RemoveIf([&](const CollectionInfo& info) {
+  cache_.RemoveIf([&](const CollectionInfo& info) {
     const auto found = std::ranges::lower_bound(all, info.name, {}, &CollectionInfo::name);
     return found == all.end() || !found->SameHistory(info);
   });
@@ -67,30 +67,30 @@ absl::Status Catalog::Create(const CollectionInfo& info) {
 
 absl::Status Catalog::Drop(const std::string& name) {
   ASSIGN_OR_RETURN(const CollectionInfo info, Describe(name));
-  residents_.Remove(name);
+  cache_.Remove(name);
   return store_->Drop(info);
 }
 
 void Catalog::BuildIndexes(const Snapshot& snapshot) const {
-  for (const Part& part : snapshot.parts) {
+  for (const SegmentView& part : snapshot.parts) {
     part.segment->words();
     if (for_cpu_) part.segment->codes();
   }
 }
 
 absl::StatusOr<SharedSnapshot> Catalog::Load(const std::string& name) {
-  // Holding the collection costs a transaction, which most searches can do without.
+  // Locking the collection costs a transaction, which is needless if the cached copy is current.
   ASSIGN_OR_RETURN(const CollectionInfo info, Describe(name));
   if (SharedSnapshot loaded = Loaded(name);
       loaded != nullptr && (!shared() || loaded->info.version == info.version))
     return loaded;
-  RETURN_IF_ERROR(store_->Hold(name, false, [&] { return CatchUp(name).status(); }));
+  RETURN_IF_ERROR(store_->WithLock(name, false, [&] { return CatchUp(name).status(); }));
   return Loaded(name);
 }
 
 absl::StatusOr<SharedSnapshot> Catalog::CatchUp(const std::string& name) {
   if (SharedSnapshot loaded = Loaded(name); loaded != nullptr && !shared()) return loaded;
-  // Anew, since another server may have written before the hold began.
+  // Describe it again, since another server may have written before the lock was taken.
   ASSIGN_OR_RETURN(const CollectionInfo info, Describe(name));
   SharedSnapshot old = Loaded(name);
   if (old == nullptr) return ReadWhole(info);
@@ -107,9 +107,9 @@ absl::StatusOr<SharedSnapshot> Catalog::CatchUp(const std::string& name) {
 }
 
 absl::StatusOr<SharedSnapshot> Catalog::ReadWhole(const CollectionInfo& info) {
-  residents_.MakeRoom(info.name, info.items * info.dimensions * sizeof(float));
+  cache_.MakeRoom(info.name, info.items * info.dimensions * sizeof(float));
   auto snapshot = std::make_shared<Snapshot>(Snapshot{info, {}});
-  // The records' memory serves for one segment after another.
+  // The records' memory is reused for each segment.
   std::vector<Record> records;
   size_t count = 0;
   size_t bytes = 0;
@@ -144,12 +144,12 @@ absl::StatusOr<int64_t> Catalog::Apply(const Snapshot& before, std::span<const s
     if (before.Find(id)) present.insert(id);
   }
   if (present.empty() && added.empty()) return 0;
-  // First, since after the store's write nothing may fail.
+  // Build the snapshot first, since nothing may fail after the store's write.
   auto next = std::make_shared<Snapshot>(before.After(removed, added));
   ++next->info.version;
   BuildIndexes(*next);
   if (before.Growth(removed, added) > 0)
-    RETURN_IF_ERROR(residents_.CheckRoom(next->info.name, HostBytes(*next)));
+    RETURN_IF_ERROR(cache_.CheckRoom(next->info.name, HostBytes(*next)));
   after = std::move(next);
   RETURN_IF_ERROR(store_->Write(after->info, removed, added));
   return std::ssize(present);
@@ -158,18 +158,21 @@ absl::StatusOr<int64_t> Catalog::Apply(const Snapshot& before, std::span<const s
 absl::StatusOr<int64_t> Catalog::Change(
     const std::string& name,
     absl::FunctionRef<absl::StatusOr<int64_t>(const Snapshot&, SharedSnapshot&)> write) {
-  // A long read is done before other servers have to wait.
+  // Do the first, long read before taking the lock that other servers would wait for.
   if (Loaded(name) == nullptr) RETURN_IF_ERROR(Load(name).status());
   SharedSnapshot after;
   int64_t count = 0;
-  const absl::Status status = store_->Hold(name, true, [&] {
+  const absl::Status status = store_->WithLock(name, true, [&] {
     ASSIGN_OR_RETURN(const SharedSnapshot before, CatchUp(name));
     ASSIGN_OR_RETURN(count, write(*before, after));
     return absl::OkStatus();
   });
-  // After some failures, only the store can tell whether the write took.
-  if (after != nullptr && !absl::IsResourceExhausted(status))
-    status.ok() ? Publish(std::move(after)) : residents_.Remove(name);
+  if (after != nullptr && status.ok()) {
+    Publish(std::move(after));
+  } else if (after != nullptr && !absl::IsResourceExhausted(status)) {
+    // The write may or may not have been committed, so the store must be read again.
+    cache_.Remove(name);
+  }
   RETURN_IF_ERROR(status);
   return count;
 }

@@ -1,4 +1,4 @@
-// The named collections: in the store, and once used, in memory.
+// The named collections. They live in the store, and are cached in memory once used.
 
 #ifndef TERCET_ENGINE_COLLECTIONS_CATALOG_H_
 #define TERCET_ENGINE_COLLECTIONS_CATALOG_H_
@@ -9,51 +9,53 @@
 #include <string>
 #include <vector>
 
-#include "engine/collections/residents.h"
+#include "engine/collections/collection_cache.h"
 #include "engine/collections/store/store.h"
 
 namespace tercet {
 
-// Its methods wait for the disk, and are for one thread at a time, unless they say otherwise.
+// Unless a method says otherwise, it waits for the disk, and only one thread at a time may call it.
 class Catalog {
  public:
-  // With `for_cpu`, it builds the int8 codes as it writes, so that no search waits for them.
+  // With `for_cpu`, each write also builds the int8 codes that CPU searches use, so that no search
+  // waits for them.
   Catalog(std::string path, bool for_cpu) : path_(std::move(path)), for_cpu_(for_cpu) {}
 
-  // Whether other servers write to the store. Then only Load is sure to be current.
+  // Whether other servers write to the store. If so, only Load is sure to give a current snapshot.
   bool shared() const { return IsPostgresUrl(path_); }
 
   // Any thread may call these three.
-  Residents& residents() { return residents_; }
+  CollectionCache& cache() { return cache_; }
   // Null if the collection is not in memory.
-  SharedSnapshot Loaded(const std::string& name) const { return residents_.Find(name); }
-  Usage usage() const { return residents_.usage(); }
+  SharedSnapshot Loaded(const std::string& name) const { return cache_.Find(name); }
+  Usage usage() const { return cache_.usage(); }
 
-  // The store is opened when it is first needed, and made only for a collection.
+  // The store is opened when it is first needed. Only Create makes a store that does not exist.
   absl::StatusOr<std::vector<CollectionInfo>> List();
   absl::StatusOr<CollectionInfo> Describe(const std::string& name);
   absl::Status Create(const CollectionInfo& info);
   absl::Status Drop(const std::string& name);
   absl::StatusOr<SharedSnapshot> Load(const std::string& name);
 
-  // Deletes and writes in one step, unless the collection is no longer like `expected`. Gives how
-  // many of `removed` it had. It is refused if it adds to the collection, and there is no room.
+  // Deletes `removed` and writes `added` atomically, and returns how many of `removed` existed.
+  // Fails if the collection's model or dimensions are no longer those of `expected`, or if it would
+  // grow past the memory limit.
   absl::StatusOr<int64_t> Write(const CollectionInfo& expected,
                                 std::span<const std::string> removed,
                                 std::span<const Record> added);
-  // Deletes the ids that `choose` picks from the collection as it is, with no write in between.
+  // Deletes the ids that `choose` picks from the current snapshot. No other write comes in between.
   absl::StatusOr<int64_t> Delete(
       const std::string& name, absl::FunctionRef<std::vector<std::string>(const Snapshot&)> choose);
 
  private:
   absl::Status OpenStore(bool make);
-  // These are called while the store holds the collection.
+  // These three are called with the collection locked in the store.
   absl::StatusOr<SharedSnapshot> CatchUp(const std::string& name);
   absl::StatusOr<SharedSnapshot> ReadWhole(const CollectionInfo& info);
   absl::StatusOr<int64_t> Apply(const Snapshot& before, std::span<const std::string> removed,
                                 std::span<const Record> added, SharedSnapshot& after);
 
-  // Holds the collection for `write`, and publishes the snapshot that it leaves, if any.
+  // Calls `write` with the collection locked, and publishes the snapshot that it sets, if any.
   absl::StatusOr<int64_t> Change(
       const std::string& name,
       absl::FunctionRef<absl::StatusOr<int64_t>(const Snapshot&, SharedSnapshot&)> write);
@@ -63,7 +65,7 @@ class Catalog {
   const std::string path_;
   const bool for_cpu_;
   std::unique_ptr<Store> store_;
-  Residents residents_;
+  CollectionCache cache_;
 };
 
 }  // namespace tercet

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "engine/collections/telling_names.h"
+#include "engine/collections/cluster_labeler.h"
 
 namespace tercet {
 
@@ -15,7 +15,7 @@ Async<absl::StatusOr<NamedClustering>> ClusterAndName(Workers& workers,
   NamedClustering out;
   CO_ASSIGN_OR_RETURN(out.clustering, co_await RunKMeans(std::move(points), dimensions, settings,
                                                          workers.cluster, workers.assign, options));
-  TellingNames names(out.clustering.sizes.size());
+  ClusterLabeler names(out.clustering.sizes.size());
   size_t next = 0;
   const auto counted =
       co_await workers.cluster.ForEach(1, options, [&](Item& item, Workspace& /*workspace*/) {

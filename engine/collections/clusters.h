@@ -14,7 +14,7 @@ namespace tercet {
 
 struct NamedClustering {
   Clustering clustering;
-  std::vector<std::vector<std::string>> names;  // Each cluster's telling identifiers.
+  std::vector<std::vector<std::string>> names;  // Each cluster's most distinctive identifiers.
 };
 
 // `texts` is empty, or has one for each point.

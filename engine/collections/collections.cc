@@ -35,7 +35,8 @@ std::string ItemName(const std::vector<Record>& records, size_t index) {
 }
 
 // Fills in the vectors that it can reuse, and lists the records that still have none.
-absl::Status Prepare(const Snapshot& snapshot, UpsertRequest& request, std::vector<size_t>& bare) {
+absl::Status Prepare(const Snapshot& snapshot, UpsertRequest& request,
+                     std::vector<size_t>& to_embed) {
   std::vector<Record>& records = request.records;
   RETURN_IF_ERROR(CheckModel(snapshot.info, request.model,
                              !std::ranges::all_of(records, &std::string::empty, &Record::vector)));
@@ -47,9 +48,13 @@ absl::Status Prepare(const Snapshot& snapshot, UpsertRequest& request, std::vect
       status.Update(Invalid("items[", first->second, "] has the same id"));
     if (!status.ok()) return Annotate(status, ItemName(records, i));
     if (!record.vector.empty()) continue;
-    const std::optional<Ref> old = request.reuse_vectors ? snapshot.Find(record.id) : std::nullopt;
-    old && old->record().text == record.text ? void(record.vector = old->record().vector)
-                                             : bare.push_back(i);
+    const std::optional<ItemRef> old =
+        request.reuse_vectors ? snapshot.Find(record.id) : std::nullopt;
+    if (old && old->record().text == record.text) {
+      record.vector = old->record().vector;
+    } else {
+      to_embed.push_back(i);
+    }
   }
   return absl::OkStatus();
 }
@@ -91,7 +96,7 @@ Async<absl::StatusOr<T>> Collections::OnDisk(const CallContext& options,
 
 Async<absl::StatusOr<SharedSnapshot>> Collections::Load(const std::string& name,
                                                         const CallContext& options) {
-  const SharedSnapshot loaded = catalog_.residents().Use(name);
+  const SharedSnapshot loaded = catalog_.cache().Use(name);
   if (loaded != nullptr && !catalog_.shared()) co_return loaded;
   co_return co_await OnDisk<SharedSnapshot>(options, [&] { return catalog_.Load(name); });
 }
@@ -168,29 +173,30 @@ Async<absl::StatusOr<UpsertResult>> Collections::Upsert(UpsertRequest& request,
   CO_ASSIGN_OR_RETURN(SharedSnapshot snapshot, co_await Load(request.collection, options));
   const CollectionInfo info = snapshot->info;
   request.model = workers_.embedder.Resolve(request.model);
-  std::vector<size_t> bare;
+  std::vector<size_t> to_embed;
   CO_RETURN_IF_ERROR(co_await workers_.search.Once(options, [&] {
     const SharedSnapshot before = std::move(snapshot);
-    RETURN_IF_ERROR(Prepare(*before, request, bare));
-    // The write checks again, with the indexes counted. This spares the embedding.
+    RETURN_IF_ERROR(Prepare(*before, request, to_embed));
+    // Checking now avoids embedding for nothing. The write checks again, with the indexes counted.
     const size_t growth = before->Growth(request.removed, records);
-    return growth > 0 ? catalog_.residents().CheckRoom(info.name, HostBytes(*before) + growth)
+    return growth > 0 ? catalog_.cache().CheckRoom(info.name, HostBytes(*before) + growth)
                       : absl::OkStatus();
   }));
 
   UpsertResult out;
-  if (!bare.empty()) {
+  if (!to_embed.empty()) {
     EmbedRequest texts;
     texts.prompt.name = "document";
     texts.overflow = request.overflow;
-    for (const size_t i : bare) texts.inputs.emplace_back(records[i].text);
+    for (const size_t i : to_embed) texts.inputs.emplace_back(records[i].text);
     CO_ASSIGN_OR_RETURN(
         const Embedded embedded,
-        co_await Embed(info, texts, [&](size_t i) { return ItemName(records, bare[i]); }, options));
+        co_await Embed(
+            info, texts, [&](size_t i) { return ItemName(records, to_embed[i]); }, options));
     const size_t size = info.dimensions * sizeof(float);
-    for (size_t i = 0; i < bare.size(); ++i)
-      records[bare[i]].vector = embedded.vectors.bytes.substr(i * size, size);
-    out.embedded = std::ssize(bare);
+    for (size_t i = 0; i < to_embed.size(); ++i)
+      records[to_embed[i]].vector = embedded.vectors.bytes.substr(i * size, size);
+    out.embedded = std::ssize(to_embed);
     out.truncated = embedded.truncated;
     out.ran.embedding = embedded.execution;
   }
@@ -214,7 +220,7 @@ Async<absl::StatusOr<int64_t>> Collections::Delete(const std::string& name,
   CO_ASSIGN_OR_RETURN(const auto ticket, workers_.admission.Admit("store", bytes));
   CO_ASSIGN_OR_RETURN(const Filter wanted, FilterOf(filter));
   const auto choose = [&](const Snapshot& snapshot) {
-    for (const Ref item : filter.empty() ? std::vector<Ref>() : snapshot.All()) {
+    for (const ItemRef item : filter.empty() ? std::vector<ItemRef>() : snapshot.All()) {
       if (wanted.Matches(item.segment->fields(item.row))) ids.emplace_back(item.id());
     }
     return std::move(ids);
@@ -233,14 +239,14 @@ Async<absl::StatusOr<Page>> Collections::Export(const ExportRequest& request,
   CO_RETURN_IF_ERROR(co_await workers_.search.ForEachIndex(1, options, [&](size_t /*index*/) {
     size_t bytes = 0;
     std::string_view last;
-    page.snapshot->InOrder(request.after, [&](Ref item) {
+    page.snapshot->InOrder(request.after, [&](ItemRef item) {
       if (bytes >= kPageBytes || (request.most > 0 && std::ssize(page.items) == request.most)) {
         page.last = last;
         return false;
       }
       const RecordView record = item.record();
       last = record.id;
-      bytes += 8;  // So that a filter that few pass ends the page too.
+      bytes += 8;  // Every item counts a little, so that a page also ends when few items match.
       if (!filter.Matches(item.segment->fields(item.row))) return true;
       bytes += 8 + record.bytes() - (request.texts ? 0 : record.text.size()) -
                (request.vectors ? 0 : record.vector.size());
@@ -251,19 +257,20 @@ Async<absl::StatusOr<Page>> Collections::Export(const ExportRequest& request,
   co_return page;
 }
 
-Async<absl::StatusOr<View>> Collections::Open(const std::string& name, const std::string& filter,
-                                              const CallContext& options) {
-  View view;
-  CO_ASSIGN_OR_RETURN(view.whole, co_await Load(name, options));
-  view.seen = *view.whole;
+Async<absl::StatusOr<CollectionView>> Collections::Open(const std::string& name,
+                                                        const std::string& filter,
+                                                        const CallContext& options) {
+  CollectionView view;
+  CO_ASSIGN_OR_RETURN(view.all, co_await Load(name, options));
+  view.filtered = *view.all;
   if (filter.empty()) co_return view;
   CO_ASSIGN_OR_RETURN(const Filter wanted, Filter::Parse(filter));
-  std::vector<Part>& parts = view.seen.parts;
+  std::vector<SegmentView>& parts = view.filtered.parts;
   CO_RETURN_IF_ERROR(co_await workers_.search.ForEachIndex(parts.size(), options, [&](size_t i) {
     parts[i] =
         parts[i].Where([&](uint32_t row) { return wanted.Matches(parts[i].segment->fields(row)); });
   }));
-  view.seen.Recount();
+  view.filtered.Recount();
   co_return view;
 }
 

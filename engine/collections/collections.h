@@ -1,5 +1,5 @@
-// Making, changing and reading named collections. The disk has a thread of its own, so that no
-// worker waits for it.
+// Creates, changes and reads named collections. The store has a thread of its own, so that no
+// worker waits for the disk.
 
 #ifndef TERCET_ENGINE_COLLECTIONS_COLLECTIONS_H_
 #define TERCET_ENGINE_COLLECTIONS_COLLECTIONS_H_
@@ -16,10 +16,10 @@ namespace tercet {
 
 struct UpsertRequest {
   std::string collection;
-  std::string model;            // NAME or NAME@REVISION, that made the records' vectors.
-  std::vector<Record> records;  // One with no vector is embedded.
+  std::string model;  // The model that made the records' vectors, as NAME or NAME@REVISION.
+  std::vector<Record> records;  // A record with no vector has its text embedded.
   std::vector<std::string> removed;
-  bool reuse_vectors = false;  // Of records whose text has not changed.
+  bool reuse_vectors = false;  // Keep the stored vector of a record whose text has not changed.
   Overflow overflow = Overflow::kTruncate;
 };
 struct UpsertResult {
@@ -30,23 +30,23 @@ struct UpsertResult {
 };
 
 // A collection, and the part of it that a filter lets through.
-struct View {
-  SharedSnapshot whole;
-  Snapshot seen;
+struct CollectionView {
+  SharedSnapshot all;
+  Snapshot filtered;
 };
 
 struct ExportRequest {
   std::string collection;
   std::string filter;
-  std::string after;  // An id.
-  int64_t most = 0;   // 0 for as many as fill a page.
+  std::string after;  // The page begins after this id.
+  int64_t most = 0;   // The most items; 0 for as many as fill a page.
   bool texts = true;
   bool vectors = true;
 };
 struct Page {
   SharedSnapshot snapshot;
-  std::vector<Ref> items;
-  std::string last;  // Empty at the end.
+  std::vector<ItemRef> items;
+  std::string last;  // The id to continue after, or empty on the last page.
 };
 
 // Thread-safe. It must outlive its calls, and each call's arguments must too.
@@ -56,27 +56,29 @@ class Collections {
   Collections(Workers& workers, std::string store, bool for_cpu, std::unique_ptr<Workspace> disk);
 
   Workers& workers() const { return workers_; }
-  // For the start, and for status.
+  // For opening the store at start-up, and for status reports.
   Catalog& catalog() { return catalog_; }
-  // Limits the host memory of the collections; 0 for no limit. Idle ones leave memory to make room,
-  // and a write that still has none is refused. Reads, deletes and drops never are.
-  void set_max_bytes(size_t bytes) { catalog_.residents().set_max_bytes(bytes); }
+  // Limits the collections' host memory; 0 means no limit. Idle collections are evicted to make
+  // room, and a write that still does not fit is refused. Reads, deletes and drops are never
+  // refused.
+  void set_max_bytes(size_t bytes) { catalog_.cache().set_max_bytes(bytes); }
 
   Async<absl::StatusOr<std::vector<CollectionInfo>>> List(const CallContext& options);
   Async<absl::StatusOr<CollectionInfo>> Describe(const std::string& name,
                                                  const CallContext& options);
-  // A model that the server has gives the revision, and the dimensions unless they are set.
+  // If the server has the wanted model, it supplies the revision, and the dimensions unless they
+  // are set.
   Async<absl::StatusOr<CollectionInfo>> Create(CollectionInfo& wanted, const CallContext& options);
   Async<absl::Status> Drop(const std::string& name, const CallContext& options);
   Async<absl::StatusOr<UpsertResult>> Upsert(UpsertRequest& request, const CallContext& options);
-  // Takes ids or a filter. Gives how many items went.
+  // Takes either ids or a filter. Returns how many items were deleted.
   Async<absl::StatusOr<int64_t>> Delete(const std::string& name, std::vector<std::string>& ids,
                                         const std::string& filter, const CallContext& options);
   Async<absl::StatusOr<Page>> Export(const ExportRequest& request, const CallContext& options);
 
-  Async<absl::StatusOr<View>> Open(const std::string& name, const std::string& filter,
-                                   const CallContext& options);
-  // With the collection's own model.
+  Async<absl::StatusOr<CollectionView>> Open(const std::string& name, const std::string& filter,
+                                             const CallContext& options);
+  // Embeds texts with the collection's own model.
   Async<absl::StatusOr<Embedded>> Embed(const CollectionInfo& info, EmbedRequest& request,
                                         std::function<std::string(size_t)> field,
                                         const CallContext& options);
@@ -91,10 +93,11 @@ class Collections {
   Catalog catalog_;
   std::unique_ptr<TaskLane> disk_;
   std::unique_ptr<Scheduler>
-      disk_scheduler_;  // Last, so that it drains while the rest still lives.
+      disk_scheduler_;  // Declared last, so that it drains before the other members are destroyed.
 };
 
-// `model` is what a request names as the maker of its vectors. It must, if it `has_vectors`.
+// Checks that `model`, which a request says made its vectors, is the collection's. A request that
+// `has_vectors` must name it.
 absl::Status CheckModel(const CollectionInfo& info, const std::string& model, bool has_vectors);
 
 }  // namespace tercet

@@ -10,7 +10,7 @@
 
 namespace tercet {
 
-// It bounds the time that each item takes.
+// This limit bounds the time that matching one item takes.
 constexpr size_t kMaxFilterBytes = 64 << 10;
 
 absl::StatusOr<Filter> Filter::Parse(std::string_view json) {

@@ -46,7 +46,8 @@ class Filter {
   Op op_;
   std::vector<Filter> inner_;
   uint64_t key_ = 0;
-  std::string operands_;  // Packed. The condition must hold for any one.
+  // The operands, as packed MetadataFields. The condition must hold for any one of them.
+  std::string operands_;
 };
 
 }  // namespace tercet

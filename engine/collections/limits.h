@@ -1,4 +1,4 @@
-// How much one call on vectors, collections or inputs may bring.
+// Limits on one call about vectors, collections or inputs.
 
 #ifndef TERCET_ENGINE_COLLECTIONS_LIMITS_H_
 #define TERCET_ENGINE_COLLECTIONS_LIMITS_H_
@@ -10,7 +10,7 @@
 
 namespace tercet {
 
-// Of queries, and of texts to embed. Each takes kilobytes, however few bytes it came in.
+// The most queries, or texts to embed. Each takes kilobytes of memory, however short it is.
 inline constexpr size_t kMaxCallInputs = 1'000'000;
 
 // `unit` is a plural, such as "bytes".

@@ -21,7 +21,7 @@ T Take(std::string_view& bytes) {
   return value;
 }
 
-// Longer names could be neither stored cheaply nor meant for a filter.
+// A longer key is ignored: it would be costly to store, and no filter would name it.
 constexpr size_t kMaxKeyBytes = 1024;
 
 void PackAll(const std::string& key, const Json& value, std::string& fields) {

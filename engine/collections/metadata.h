@@ -13,24 +13,24 @@
 
 namespace tercet {
 
-// A string, a number or a bool.
+// A key with a string, a number or a bool.
 struct MetadataField {
-  // Appends it as a field. Anything else adds nothing.
+  // Appends a field to the packed `fields`, unless `value` is of another type.
   static void Pack(std::string_view key, const Json& value, std::string& fields);
-  // Takes the first of the packed `fields`.
+  // Removes the first of the packed `fields`, and returns it.
   static MetadataField Unpack(std::string_view& fields);
 
   // Values of different types are unordered. Integers compare exactly, within 64 bits.
   std::partial_ordering Compare(const MetadataField& other) const;
 
-  uint64_t key;  // Its hash.
+  uint64_t key;  // The key's hash.
   JsonType type;
   long double number;  // NOLINT(google-runtime-float): it holds any int64 and any double.
   std::string_view text;
 };
 
-// The fields of a JSON object. A nested one is named as in "a.b", and an array gives a field for
-// each of its elements. Of a repeated key, all the values count.
+// Packs the fields of a JSON object. A nested field is named like "a.b", and an array gives a field
+// for each of its elements. If a key is repeated, all its values count.
 absl::StatusOr<std::string> PackMetadata(std::string_view json);
 
 }  // namespace tercet

@@ -11,7 +11,7 @@
 namespace tercet {
 
 inline constexpr size_t kMaxIdBytes = 8 << 10;
-// With these, any item fits one message of a stock client.
+// With these limits, any item fits the default message size of a gRPC client.
 inline constexpr size_t kMaxItemTextBytes = 2 << 20;
 inline constexpr size_t kMaxMetadataBytes = 256 << 10;
 
@@ -46,9 +46,9 @@ struct CollectionInfo {
   size_t dimensions = 0;
   int64_t items = 0;
   // A shared store sets these, so that a replica can tell whether its copy is current.
-  int64_t number = 0;   // It is never used again.
+  int64_t number = 0;   // Identifies the collection, and is never reused.
   int64_t version = 0;  // Counts the writes.
-  std::string era;  // It changes wherever history might be undone, as by a restore or a failover.
+  std::string era;  // Changes whenever writes may have been undone, as by a restore or a failover.
 };
 
 }  // namespace tercet

@@ -67,12 +67,12 @@ const Segment::Codes& Segment::codes() const {
     const Pieces sample = {size(), size() / 512 + 1};
     for (size_t i = 0; i < sample.number(); ++i) {
       const size_t row = sample[i].begin;
-      cpu::ScaleAndShift(vector(row), factors_[row] / static_cast<double>(sample.number()), nullptr,
-                         dimensions_, unit.data());
+      ScaleAndShift(vector(row), factors_[row] / static_cast<double>(sample.number()), nullptr,
+                    dimensions_, unit.data());
       std::ranges::transform(codes.mean, unit, codes.mean.begin(), std::plus());
     }
     for (size_t row = 0; row < size(); ++row) {
-      cpu::ScaleAndShift(vector(row), factors_[row], codes.mean.data(), dimensions_, unit.data());
+      ScaleAndShift(vector(row), factors_[row], codes.mean.data(), dimensions_, unit.data());
       codes.rows.Set(row, unit.data());
     }
     index_bytes_ += codes.rows.bytes();
@@ -90,7 +90,7 @@ const WordIndex& Segment::words() const {
 
 absl::StatusOr<const float*> Segment::OnGpu(Workspace& workspace) const {
   return gpu_copy_.On(workspace, size(), dimensions_, [&](size_t row, float* out) {
-    cpu::ScaleAndShift(vector(row), factors_[row], nullptr, dimensions_, out);
+    ScaleAndShift(vector(row), factors_[row], nullptr, dimensions_, out);
   });
 }
 

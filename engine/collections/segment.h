@@ -1,4 +1,4 @@
-// Some thousands of items that never change, with their indexes.
+// An immutable group of some thousands of a collection's items, with their indexes.
 
 #ifndef TERCET_ENGINE_COLLECTIONS_SEGMENT_H_
 #define TERCET_ENGINE_COLLECTIONS_SEGMENT_H_
@@ -18,17 +18,18 @@
 #include "engine/collections/search/word_index.h"
 #include "engine/vectors/gpu_copy.h"
 #include "engine/vectors/matrix.h"
+#include "kernels/screen.h"
 
 namespace tercet {
 
 // Thread-safe. Its rows are in order of id. Each index is built when it is first asked for.
 class Segment {
  public:
-  // The unit vectors less their mean, which real embeddings share so much of that it would use up
-  // the range of int8.
+  // The unit vectors, less their mean, rounded to int8. Real embeddings have so large a mean that
+  // it would otherwise use up the range of int8.
   struct Codes {
     std::vector<float> mean;
-    cpu::RowCodes rows;
+    RowCodes rows;
   };
 
   // Whether a segment of this size should take no more.
@@ -39,14 +40,15 @@ class Segment {
 
   size_t size() const { return factors_.size(); }
   size_t dimensions() const { return dimensions_; }
-  // Of its records.
+  // The bytes of its records alone.
   size_t record_bytes() const { return vectors_.bytes() + strings_.size(); }
-  // With the indexes that it has so far.
+  // The bytes of its records and of the indexes built so far.
   size_t host_bytes() const { return record_bytes() + index_bytes_; }
 
   std::string_view id(size_t row) const { return String(row, 0); }
   std::string_view text(size_t row) const { return String(row, 1); }
-  std::string_view fields(size_t row) const { return String(row, 3); }  // As PackMetadata gives.
+  // The metadata, packed by PackMetadata.
+  std::string_view fields(size_t row) const { return String(row, 3); }
   const float* vector(size_t row) const { return vectors_.data() + row * dimensions_; }
   double unit_factor(size_t row) const { return factors_[row]; }
   RecordView record(size_t row) const;
@@ -57,7 +59,7 @@ class Segment {
 
   const Codes& codes() const;
   const WordIndex& words() const;
-  // The unit vectors.
+  // The unit vectors in the memory of the workspace's GPU, or null if they do not fit.
   absl::StatusOr<const float*> OnGpu(Workspace& workspace) const;
   const GpuCopy& gpu_copy() const { return gpu_copy_; }
 
@@ -91,11 +93,11 @@ class Segment {
   mutable std::atomic<size_t> index_bytes_;
 };
 
-// One item.
-struct Ref {
+// Points to one item. It is valid while its segment lives.
+struct ItemRef {
   std::string_view id() const { return segment->id(row); }
   RecordView record() const { return segment->record(row); }
-  bool operator==(const Ref&) const = default;
+  bool operator==(const ItemRef&) const = default;
 
   const Segment* segment;
   uint32_t row;

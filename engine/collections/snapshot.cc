@@ -9,20 +9,20 @@
 
 namespace tercet {
 
-Part Part::Without(std::span<const uint32_t> rows) const {
+SegmentView SegmentView::Without(std::span<const uint32_t> rows) const {
   if (rows.empty()) return *this;
   auto bits =
       hidden != nullptr
           ? std::make_shared<std::vector<uint32_t>>(*hidden)
           : std::make_shared<std::vector<uint32_t>>(AlignUp(segment->size(), kTopKTile) / 32);
   for (const uint32_t row : rows) (*bits)[row / 32] |= 1U << row % 32;
-  Part rest = *this;
+  SegmentView rest = *this;
   rest.hidden = std::move(bits);
   rest.count -= rows.size();
   return rest;
 }
 
-Part Part::Where(absl::FunctionRef<bool(uint32_t)> keep) const {
+SegmentView SegmentView::Where(absl::FunctionRef<bool(uint32_t)> keep) const {
   std::vector<uint32_t> others;
   for (uint32_t row = 0; row < segment->size(); ++row) {
     if (Has(row) && !keep(row)) others.push_back(row);
@@ -30,27 +30,27 @@ Part Part::Where(absl::FunctionRef<bool(uint32_t)> keep) const {
   return Without(others);
 }
 
-std::optional<Ref> Snapshot::Find(std::string_view id) const {
-  for (const Part& part : parts) {
+std::optional<ItemRef> Snapshot::Find(std::string_view id) const {
+  for (const SegmentView& part : parts) {
     const std::optional<uint32_t> row = part.segment->Find(id);
-    if (row && part.Has(*row)) return Ref{part.segment.get(), *row};
+    if (row && part.Has(*row)) return ItemRef{part.segment.get(), *row};
   }
   return std::nullopt;
 }
 
-void Snapshot::InOrder(std::string_view after, absl::FunctionRef<bool(Ref)> visit) const {
+void Snapshot::InOrder(std::string_view after, absl::FunctionRef<bool(ItemRef)> visit) const {
   struct Cursor {
     bool operator<(const Cursor& other) const { return id > other.id; }
     std::string_view id;
-    const Part* part;
+    const SegmentView* part;
     uint32_t row;
   };
   std::priority_queue<Cursor> cursors;
-  const auto push = [&](const Part& part, uint32_t row) {
+  const auto push = [&](const SegmentView& part, uint32_t row) {
     while (row < part.segment->size() && !part.Has(row)) ++row;
     if (row < part.segment->size()) cursors.push({part.segment->id(row), &part, row});
   };
-  for (const Part& part : parts) push(part, part.segment->After(after));
+  for (const SegmentView& part : parts) push(part, part.segment->After(after));
   while (!cursors.empty()) {
     const Cursor next = cursors.top();
     cursors.pop();
@@ -59,9 +59,9 @@ void Snapshot::InOrder(std::string_view after, absl::FunctionRef<bool(Ref)> visi
   }
 }
 
-std::vector<Ref> Snapshot::All() const {
-  std::vector<Ref> all;
-  InOrder("", [&](Ref item) {
+std::vector<ItemRef> Snapshot::All() const {
+  std::vector<ItemRef> all;
+  InOrder("", [&](ItemRef item) {
     all.push_back(item);
     return true;
   });
@@ -81,7 +81,7 @@ void Snapshot::Append(std::span<RecordView> records) {
 
 void Snapshot::Recount() {
   info.items = 0;
-  for (const Part& part : parts) info.items += static_cast<int64_t>(part.count);
+  for (const SegmentView& part : parts) info.items += static_cast<int64_t>(part.count);
 }
 
 size_t Snapshot::Growth(std::span<const std::string> removed, std::span<const Record> added) const {
@@ -93,15 +93,15 @@ size_t Snapshot::Growth(std::span<const std::string> removed, std::span<const Re
   }
   size_t lost = 0;
   for (const std::string_view id : ids) {
-    if (const std::optional<Ref> old = Find(id)) lost += old->record().bytes();
+    if (const std::optional<ItemRef> old = Find(id)) lost += old->record().bytes();
   }
   return gained - std::min(gained, lost);
 }
 
 Snapshot Snapshot::After(std::span<const std::string> removed,
                          std::span<const Record> added) const {
-  std::vector<Part> old;
-  for (const Part& part : parts) {
+  std::vector<SegmentView> old;
+  for (const SegmentView& part : parts) {
     std::vector<uint32_t> gone;
     const auto remove = [&](std::string_view id) {
       if (const std::optional<uint32_t> row = part.segment->Find(id); row && part.Has(*row))
@@ -114,13 +114,13 @@ Snapshot Snapshot::After(std::span<const std::string> removed,
     old.push_back(part.Without(gone));
   }
 
-  // A segment is written anew once a tenth of it is gone, which bounds the waste. A small one joins
-  // others of its size, so an item moves a logarithmic number of times.
+  // A segment is rewritten once a tenth of it is deleted, which bounds the waste. A small segment
+  // merges with others of its size, so an item moves a logarithmic number of times.
   Snapshot next = {info, {}};
   std::vector<RecordView> moving(added.size());
   std::ranges::transform(added, moving.begin(), ViewOf);
-  std::ranges::stable_sort(old, {}, &Part::count);
-  for (const Part& part : old) {
+  std::ranges::stable_sort(old, {}, &SegmentView::count);
+  for (const SegmentView& part : old) {
     const Segment& segment = *part.segment;
     const bool small = !Segment::IsFull(2 * segment.size(), 2 * segment.record_bytes());
     if (10 * part.count >= 9 * segment.size() && !(small && part.count <= 2 * moving.size())) {

@@ -19,33 +19,34 @@
 namespace tercet {
 
 // A segment, less the rows that were deleted or filtered out.
-struct Part {
-  explicit Part(std::shared_ptr<const Segment> whole)
+struct SegmentView {
+  explicit SegmentView(std::shared_ptr<const Segment> whole)
       : segment(std::move(whole)), count(segment->size()) {}
 
   bool Has(size_t row) const {
     return hidden == nullptr || ((*hidden)[row / 32] >> row % 32 & 1) == 0;
   }
-  // The same without `rows`, which it has.
-  Part Without(std::span<const uint32_t> rows) const;
-  Part Where(absl::FunctionRef<bool(uint32_t row)> keep) const;
+  // A copy with `rows` hidden too. They must be visible in this view.
+  SegmentView Without(std::span<const uint32_t> rows) const;
+  SegmentView Where(absl::FunctionRef<bool(uint32_t row)> keep) const;
 
   std::shared_ptr<const Segment> segment;
   std::shared_ptr<const std::vector<uint32_t>>
-      hidden;    // A bit for each row, as TopK takes. May be null.
-  size_t count;  // Of the rows that it has.
+      hidden;    // A set bit hides its row. The layout is that of TopK::hidden. May be null.
+  size_t count;  // How many rows are visible.
 };
 
 struct Snapshot {
-  std::optional<Ref> Find(std::string_view id) const;
+  std::optional<ItemRef> Find(std::string_view id) const;
 
-  // Calls `visit` in order of id, from the first id greater than `after`, for as long as it holds.
-  void InOrder(std::string_view after, absl::FunctionRef<bool(Ref)> visit) const;
-  std::vector<Ref> All() const;
+  // Calls `visit` on the items whose id is greater than `after`, in order, until it returns false.
+  void InOrder(std::string_view after, absl::FunctionRef<bool(ItemRef)> visit) const;
+  std::vector<ItemRef> All() const;
 
-  // What follows from deleting `removed` and then writing `added`, whose ids are distinct.
+  // The snapshot that results from deleting `removed` and then writing `added`, whose ids are
+  // distinct.
   Snapshot After(std::span<const std::string> removed, std::span<const Record> added) const;
-  // By how many bytes that makes the records larger, if it does. Each is counted with a vector.
+  // How many bytes of records that change would add, or 0. Each record counts as having a vector.
   size_t Growth(std::span<const std::string> removed, std::span<const Record> added) const;
 
   // Adds records with new ids, in as many segments as they need.
@@ -55,7 +56,7 @@ struct Snapshot {
   void Recount();
 
   CollectionInfo info;
-  std::vector<Part> parts;
+  std::vector<SegmentView> parts;
 };
 
 }  // namespace tercet

@@ -1,4 +1,4 @@
-// What the jobs on vectors, collections and inputs run on.
+// The lanes and services that the jobs on vectors, collections and inputs share.
 
 #ifndef TERCET_ENGINE_COLLECTIONS_WORKERS_H_
 #define TERCET_ENGINE_COLLECTIONS_WORKERS_H_
@@ -11,7 +11,7 @@
 
 namespace tercet {
 
-// So that a reply fits a protobuf message.
+// The most that a result may take, so that its reply fits a protobuf message.
 inline constexpr size_t kMaxResultBytes = size_t{1} << 30;
 
 struct Workers {
@@ -28,7 +28,7 @@ struct Workers {
   TaskLane fill{scheduler, "generate", true};
 };
 
-// Where a job's two parts ran. One that had nothing to do has no device.
+// Where a job's main work and its embedding ran. A part that had nothing to do has no device.
 struct Executions {
   Execution work;
   Execution embedding;

@@ -41,14 +41,16 @@ class BigInt {
   mpz_t value_;
 };
 
-// Most outputs are spelled alike but for spaces. Then the second need not be parsed.
-class Speller {
+// A fast path. Most pairs of outputs have the same text but for whitespace, and then the second
+// need not be parsed.
+class TextMatcher {
  public:
-  explicit Speller(std::string_view text) : at_(text.data()), end_(at_ + text.size()) {}
+  explicit TextMatcher(std::string_view text) : at_(text.data()), end_(at_ + text.size()) {}
 
-  // How many values with no children the text has, if it spells `root`; or 0.
-  uint64_t Leaves(const Json& root) {
-    return Spells(root) && (SkipSpace(), at_ == end_) ? leaves_ : 0;
+  // If the text is `root` but for whitespace, returns how many values have no children. Otherwise
+  // returns 0.
+  uint64_t CountLeavesIfSame(const Json& root) {
+    return Matches(root) && (SkipSpace(), at_ == end_) ? leaves_ : 0;
   }
 
  private:
@@ -65,14 +67,14 @@ class Speller {
     return std::string_view(at_, end_).starts_with(token) && (at_ += token.size(), true);
   }
 
-  bool Spells(const Json& json) {
+  bool Matches(const Json& json) {
     if (json.first() == json.next()) return ++leaves_, Accept(json.text());
     const bool object = json.type() == JsonType::kObject;
     for (const Json* child = json.first(); child != json.next(); child = child->next()) {
       if (!Accept(child == json.first() ? json.text().front() : ',')) return false;
       if (object && !(Accept(child->text()) && Accept(':'))) return false;
       if (object) child = child->next();
-      if (!Spells(*child)) return false;
+      if (!Matches(*child)) return false;
     }
     return Accept(json.text().back());
   }
@@ -82,12 +84,13 @@ class Speller {
   uint64_t leaves_ = 0;
 };
 
-class Walker {
+class JsonComparer {
  public:
-  Walker(const RuleOptions& options, Comparison& out)
+  JsonComparer(const RuleOptions& options, Comparison& out)
       : options_(options), out_(out), rule_(out.rule) {}
 
-  // Under the tolerance of the present path. Its depth is bounded by the JSON reader's.
+  // Compares two values under the tolerance for the current path. The JSON reader's limit on depth
+  // bounds the recursion.
   void Visit(const Json& expected, const Json& actual) {
     const PathTolerance* own = options_.tolerances.empty()
                                    ? nullptr
@@ -174,7 +177,7 @@ class Walker {
       Differ(expected, actual, "the values differ");
   }
 
-  // Of a repeated key the last value counts, as in Python.
+  // If a key is repeated, its last value counts, as in Python.
   void Dicts(const Json& expected, const Json& actual) {
     const std::vector<DictEntry> sides[] = {EntriesOf(expected, options_.python_values),
                                             EntriesOf(actual, options_.python_values)};
@@ -185,7 +188,7 @@ class Walker {
     };
     std::vector<Pair> pairs;
     absl::flat_hash_map<std::pair<bool, std::string_view>, size_t> places;
-    std::vector<size_t> order;  // Of the actual's keys, among the expected's.
+    std::vector<size_t> order;  // For each of the actual's keys, its index among the expected's.
     for (int side = 0; side < 2; ++side) {
       for (const auto& [is_text, key, value] : sides[side]) {
         const auto [place, is_new] = places.try_emplace({is_text, key}, pairs.size());
@@ -251,7 +254,7 @@ class Walker {
       Differ(expected, actual, WhyNumbersDiffer(e, a), Measure(rule_.tolerance, e, a));
   }
 
-  // One of the two is an integer past 64 bits, which `e` or `a` holds rounded.
+  // At least one number is an integer past 64 bits. `e` and `a` hold the rounded values.
   void BigNumbers(const Json& expected, const Json& actual, Scalar e, Scalar a) {
     const auto is_int = [](const Json& json) { return json.type() == JsonType::kInt; };
     const auto whole = [&](const Json& json, double x) {
@@ -271,8 +274,11 @@ class Walker {
         std::isfinite(errors.ulps) &&
         (errors.absolute <= Bound(rule_.tolerance, e.value, a.value) ||
          (rule_.tolerance.ulps > 0 && errors.ulps <= static_cast<double>(rule_.tolerance.ulps)));
-    close ? void(++out_.tolerated)
-          : Differ(expected, actual, "the values differ by more than the tolerance", errors);
+    if (close) {
+      ++out_.tolerated;
+    } else {
+      Differ(expected, actual, "the values differ by more than the tolerance", errors);
+    }
   }
 
   void Differ(const Json& expected, const Json& actual, const std::string& reason,
@@ -310,10 +316,10 @@ absl::Status CompareJson(std::string_view expected, std::string_view actual,
   comparison.rule = ResolveRule(options, DType::kFloat64, DType::kFloat64);
   if (options.tolerances.empty() &&
       (comparison.rule.tolerance.nan_equal || expected.find("NaN") == std::string_view::npos))
-    comparison.compared = Speller(actual).Leaves(left.root());
+    comparison.compared = TextMatcher(actual).CountLeavesIfSame(left.root());
   if (comparison.compared > 0) return absl::OkStatus();
   ASSIGN_OR_RETURN(const JsonDocument right, Annotate(JsonDocument::Parse(actual), "actual.json"));
-  Walker(options, comparison).Visit(left.root(), right.root());
+  JsonComparer(options, comparison).Visit(left.root(), right.root());
   return absl::OkStatus();
 }
 

@@ -10,7 +10,7 @@
 
 namespace tercet {
 
-// `comparison` comes empty.
+// `comparison` must be empty on entry.
 absl::Status CompareJson(std::string_view expected, std::string_view actual,
                          const RuleOptions& options, Comparison& comparison);
 

@@ -19,7 +19,7 @@ struct Mismatch {
   std::string expected;  // As JSON, cut short if long.
   std::string actual;
   std::string reason;
-  std::optional<Errors> errors;  // Of two numbers.
+  std::optional<Errors> errors;  // Set if both values are numbers.
 };
 
 struct Comparison {
@@ -33,6 +33,7 @@ struct Comparison {
   std::unique_ptr<Mismatch> worst_relative;
   std::unique_ptr<Mismatch> worst_ulps;
   bool tolerable = false;  // A wider tolerance would accept every mismatch.
+  // The indices of the RuleOptions::tolerances that matched a path.
   std::vector<int> used_tolerances;
 };
 

@@ -29,10 +29,10 @@ struct PathStep {
 // Such as $.rows[2]["unit price"].
 std::string PathText(std::span<const PathStep> path);
 
-// With "..." after its first 200 bytes.
+// `text`, or its first 200 bytes and "..." if it is longer.
 std::string Shorten(std::string_view text);
 
-// See tercet.v1.PathTolerance.
+// Either a whole path such as $.rows[*].price, or a key such as *_ms, which matches at any depth.
 class PathPattern {
  public:
   static absl::StatusOr<PathPattern> Parse(std::string_view text);

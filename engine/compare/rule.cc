@@ -67,7 +67,7 @@ Rule ResolveRule(const RuleOptions& options, DType expected, DType actual,
   const DType shared = expected == actual ? tolerance.ulp_format : DType::kFloat64;
   switch (options.preset) {
     case Preset::kExact:
-      // Whoever gives a tolerance cares for values, not for their form.
+      // A caller who gives a tolerance cares about values, not their types.
       rule.check_types = !options.relative && !options.absolute && !options.ulps && own == nullptr;
       tolerance.signed_zeros_equal = !rule.check_types;
       break;

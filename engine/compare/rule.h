@@ -47,11 +47,13 @@ struct Rule {
 
 absl::Status Validate(const RuleOptions& options);
 
-// The last tolerance for just that path, or null. All that are for it are added to `used`.
+// The last tolerance that matches exactly this path, or null. Adds the index of every match to
+// `used`.
 const PathTolerance* FindTolerance(const RuleOptions& options, std::span<const PathStep> path,
                                    std::vector<int>& used);
 
-// JSON floats count as float64.
+// The rule for values of these types; JSON floats count as float64. `own` is the path's tolerance,
+// if any.
 Rule ResolveRule(const RuleOptions& options, DType expected, DType actual,
                  const PathTolerance* own = nullptr);
 

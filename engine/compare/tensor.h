@@ -1,4 +1,4 @@
-// The host's part in comparing tensors: checks before the kernel, and words after it.
+// The host's part in comparing tensors: validation before the kernel, and the report after it.
 
 #ifndef TERCET_ENGINE_COMPARE_TENSOR_H_
 #define TERCET_ENGINE_COMPARE_TENSOR_H_
@@ -26,11 +26,11 @@ struct Tensor {
 absl::StatusOr<uint64_t> BytesNeeded(const Tensor& tensor);
 absl::Status Validate(const Tensor& tensor);
 
-// Why the elements are not to be compared at all, if they are not.
+// The mismatch of shapes or types, if there is one. The elements are then not compared.
 std::unique_ptr<Mismatch> FormMismatch(const Tensor& expected, const Tensor& actual,
                                        const Rule& rule);
 
-// `comparison` comes with its rule.
+// Fills `comparison`, whose rule must be set already, from the kernel's findings.
 void Report(const Tensor& expected, const Tensor& actual, const Findings& findings,
             Comparison& comparison);
 

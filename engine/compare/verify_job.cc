@@ -1,7 +1,7 @@
 #include "engine/compare/verify_job.h"
 
 #include <algorithm>
-#include <cstring>
+#include <string_view>
 #include <utility>
 
 #include "base/status.h"
@@ -10,11 +10,13 @@
 namespace tercet {
 namespace {
 
-// A piece is an item, so a large tensor spreads over workers and fits in staging.
+// A tensor is cut into pieces of this size. Each piece is a scheduler item, so a large tensor
+// spreads over the workers and fits in staging memory.
 constexpr uint64_t kPieceElements = 1 << 18;
-// A segment is a block's work on a GPU.
+// A piece is cut into segments of this size. A GPU compares each segment in one thread block.
 constexpr uint64_t kSegmentElements = 1 << 13;
-// Bounds a segment's staging beyond its data: itself, its findings, and alignment.
+// The most staging memory that a segment takes beyond its data: its description, its findings, and
+// alignment.
 constexpr uint64_t kSegmentBytes = 256;
 static_assert(sizeof(TensorSegment) + sizeof(Findings) + 2 * sizeof(double) <= kSegmentBytes);
 constexpr uint64_t kInteractiveBytes = 128 << 10;  // Under a millisecond of work.
@@ -22,14 +24,11 @@ constexpr uint64_t kInteractiveBytes = 128 << 10;  // Under a millisecond of wor
 uint64_t SegmentCount(uint64_t elements) {
   return (elements + kSegmentElements - 1) / kSegmentElements;
 }
-uint64_t StagingBudget(const DeviceInfo& device) {
-  return device.shares_host_memory ? 4 << 20 : 32 << 20;
-}
 
 struct Piece {
   uint32_t case_index;
   uint64_t first = 0;
-  uint64_t count = 0;  // 0 for the one item of a case that the host settles.
+  uint64_t count = 0;  // 0 if the case has no elements for the device to compare.
   Findings findings = Findings::None();
 };
 
@@ -72,7 +71,7 @@ class HostLane : public Lane {
       const uint32_t index = call.pieces[item.index].case_index;
       const auto* expected = std::get_if<std::string>(&call.request.cases[index].expected);
       const auto* actual = std::get_if<std::string>(&call.request.cases[index].actual);
-      if (expected == nullptr || actual == nullptr) continue;  // Screen has settled it.
+      if (expected == nullptr || actual == nullptr) continue;  // CheckCase has answered it.
       Result<Comparison>& result = call.results[index];
       result.status = CompareJson(*expected, *actual, call.request.rule, result.value);
     }
@@ -87,21 +86,21 @@ class DeviceLane : public Lane {
 
   std::string_view Precision(const DeviceInfo& /*device*/) const override { return "fp64"; }
 
-  uint64_t Budget(const DeviceInfo& device) const override { return StagingBudget(device); }
+  uint64_t Budget(const DeviceInfo& device) const override { return device.batch.compared_bytes; }
 
   absl::Status Run(std::span<Item> batch, Workspace& workspace) override {
     uint64_t count = 0;
     uint64_t bytes = 0;
     for (const Item& item : batch) {
       count += SegmentCount(PieceOf(item).count);
-      bytes += item.cost;
+      const VerifyCase& pair = CaseOf(item);
+      bytes += workspace.StagingFor(DataOf(pair.expected, PieceOf(item))) +
+               workspace.StagingFor(DataOf(pair.actual, PieceOf(item)));
     }
-    const bool in_place = workspace.device().info().shares_host_memory;
-    RETURN_IF_ERROR(
-        workspace.Begin({MemoryNeed::Arrays(2, in_place ? count * kSegmentBytes : bytes), 0}));
+    RETURN_IF_ERROR(workspace.Begin({MemoryNeed::Arrays(2, bytes + count * kSegmentBytes), 0}));
     const Staged<TensorSegment> segments = workspace.Stage<TensorSegment>(count);
     for (TensorSegment* next = segments.host; const Item& item : batch)
-      next = StagePiece(item, in_place, workspace, next);
+      next = StagePiece(item, workspace, next);
     workspace.Upload();
     const Staged<Findings> findings = workspace.Stage<Findings>(count);
     workspace.Enqueue(CompareTensors{segments.device, static_cast<int>(count), findings.device});
@@ -118,23 +117,24 @@ class DeviceLane : public Lane {
     return static_cast<VerifyCall&>(*item.call).pieces[item.index];
   }
 
+  static const VerifyCase& CaseOf(const Item& item) {
+    return static_cast<VerifyCall&>(*item.call).request.cases[PieceOf(item).case_index];
+  }
+  static std::string_view DataOf(const Output& output, const Piece& piece) {
+    const auto& tensor = std::get<Tensor>(output);
+    const size_t size = SizeOf(tensor.type);
+    return std::string_view(tensor.data).substr(piece.first * size, piece.count * size);
+  }
+
   // Writes the piece's segments from `next` on, and returns their end.
-  static TensorSegment* StagePiece(const Item& item, bool in_place, Workspace& workspace,
-                                   TensorSegment* next) {
+  static TensorSegment* StagePiece(const Item& item, Workspace& workspace, TensorSegment* next) {
     const auto& call = static_cast<const VerifyCall&>(*item.call);
     const Piece& piece = PieceOf(item);
-    const auto& expected = std::get<Tensor>(call.request.cases[piece.case_index].expected);
-    const auto& actual = std::get<Tensor>(call.request.cases[piece.case_index].actual);
-    const auto stage = [&](const Tensor& tensor) -> const char* {
-      const char* data = tensor.data.data() + piece.first * SizeOf(tensor.type);
-      if (in_place) return data;
-      const Staged<char> staged =
-          workspace.Stage<char>(piece.count * SizeOf(tensor.type), sizeof(double));
-      std::memcpy(staged.host, data, piece.count * SizeOf(tensor.type));
-      return staged.device;
-    };
-    const char* left = stage(expected);
-    const char* right = stage(actual);
+    const VerifyCase& pair = CaseOf(item);
+    const auto& expected = std::get<Tensor>(pair.expected);
+    const auto& actual = std::get<Tensor>(pair.actual);
+    const char* left = workspace.StageInput(DataOf(pair.expected, piece), sizeof(double));
+    const char* right = workspace.StageInput(DataOf(pair.actual, piece), sizeof(double));
     for (uint64_t at = 0; at < piece.count; at += kSegmentElements) {
       *next++ = {left + at * SizeOf(expected.type),
                  right + at * SizeOf(actual.type),
@@ -148,9 +148,9 @@ class DeviceLane : public Lane {
   }
 };
 
-// The checks that need no look at the data. Returns how many elements the device must compare.
-absl::StatusOr<uint64_t> Screen(const VerifyCase& pair, const RuleOptions& options,
-                                Comparison& comparison) {
+// Makes the checks that need not read the data. Returns how many elements the device must compare.
+absl::StatusOr<uint64_t> CheckCase(const VerifyCase& pair, const RuleOptions& options,
+                                   Comparison& comparison) {
   if (pair.expected.index() == 0) return Invalid("expected has neither tensor nor json");
   if (pair.actual.index() == 0) return Invalid("actual has neither tensor nor json");
   if (pair.expected.index() != pair.actual.index())
@@ -181,7 +181,7 @@ VerifyJob::VerifyJob()
     : host_lane_(std::make_unique<HostLane>()), device_lane_(std::make_unique<DeviceLane>()) {}
 
 MemoryNeed VerifyJob::Need(const DeviceInfo& device, int halvings) {
-  return {MemoryNeed::Arrays(2, StagingBudget(device) >> halvings), 0};
+  return {MemoryNeed::Arrays(2, device.batch.compared_bytes >> halvings), 0};
 }
 
 void VerifyJob::Submit(Scheduler& scheduler, VerifyRequest request, CallContext options,
@@ -196,7 +196,7 @@ void VerifyJob::Submit(Scheduler& scheduler, VerifyRequest request, CallContext 
     const VerifyCase& pair = request.cases[i];
     const uint64_t size = ByteSize(pair.expected) + ByteSize(pair.actual);
     bytes += size + sizeof(Result<Comparison>);
-    const absl::StatusOr<uint64_t> screened = Screen(pair, request.rule, call->results[i].value);
+    const absl::StatusOr<uint64_t> screened = CheckCase(pair, request.rule, call->results[i].value);
     call->results[i].status = screened.status();
     const uint64_t elements = screened.value_or(0);
     if (elements == 0) {

@@ -21,7 +21,7 @@ using Output = std::variant<std::monostate, Tensor, std::string>;
 struct VerifyCase {
   Output expected;
   Output actual;
-  std::string name;  // Of a tensor.
+  std::string name;  // A tensor's name, which a tolerance's path can match.
 };
 
 struct VerifyRequest {
@@ -34,7 +34,7 @@ class VerifyJob {
  public:
   VerifyJob();
 
-  // For the largest batch on `device`.
+  // The memory for the largest batch on `device`.
   static MemoryNeed Need(const DeviceInfo& device, int halvings);
 
   void Submit(Scheduler& scheduler, VerifyRequest request, CallContext options,

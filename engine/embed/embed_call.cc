@@ -13,7 +13,7 @@
 namespace tercet {
 namespace {
 
-// An input's windows go into a batch together up to this many tokens.
+// The most tokens of one input's windows that go into a batch together.
 constexpr size_t kPartTokens = 512;
 
 absl::Status CheckText(const Model& model, std::string_view text) {
@@ -112,7 +112,7 @@ std::span<const int32_t> EmbedCall::NextIds(size_t index) const {
 size_t EmbedCall::NextCost(size_t index, const Model& model) const {
   const size_t size = NextIds(index).size();
   const size_t windows = size > 0 ? (size - 1) / progress_[index].tokens.window + 1 : 1;
-  return std::max(size, windows * model.batching().least_cost);
+  return std::max(size, windows * model.batching().min_cost);
 }
 
 void EmbedCall::AddNextWindows(size_t index, std::vector<Sequence>& sequences) const {
@@ -180,13 +180,14 @@ absl::StatusOr<Tokenization> TokenizeText(const Model& model, const TokenizeRequ
   RETURN_IF_ERROR(CheckText(model, text));
   const tokenizer::Tokenizer& tokenizer = *model.tokenizer();
   // A static model embeds no special tokens.
-  const bool framed = model.info().architecture != "static";
+  const bool has_special_tokens = model.info().architecture != "static";
   Tokenization out;
   out.ids = tokenizer.Encode(text, SIZE_MAX, request.offsets ? &out.offsets : nullptr,
-                             framed && request.special_tokens);
-  const size_t unseen =
-      framed && !request.special_tokens ? tokenizer.prefix().size() + tokenizer.suffix().size() : 0;
-  out.too_long = out.ids.size() + unseen > model.info().max_tokens || model.CutsText(text);
+                             has_special_tokens && request.special_tokens);
+  const size_t omitted = has_special_tokens && !request.special_tokens
+                             ? tokenizer.prefix().size() + tokenizer.suffix().size()
+                             : 0;
+  out.too_long = out.ids.size() + omitted > model.info().max_tokens || model.CutsText(text);
   out.token_count = static_cast<int>(out.ids.size());
   if (!request.ids) out.ids = std::vector<int32_t>();
   return out;

@@ -1,4 +1,4 @@
-// What Embed and Tokenize take and give, and one call's state between its lanes.
+// The requests and results of Embed and Tokenize, and a call's state as it moves between lanes.
 
 #ifndef TERCET_ENGINE_EMBED_EMBED_CALL_H_
 #define TERCET_ENGINE_EMBED_EMBED_CALL_H_
@@ -15,8 +15,8 @@
 
 namespace tercet {
 
-// What goes before each text: `text` if it is set, else the model's prompt of this name, else its
-// default.
+// The prompt to put before each text: `text` if it is set, else the model's prompt called `name`,
+// else the model's default prompt.
 struct PromptChoice {
   absl::StatusOr<std::string> In(const ModelInfo& model) const;
 
@@ -28,7 +28,8 @@ struct EmbedRequest {
   using Input =
       std::variant<std::monostate, std::string, std::vector<int32_t>>;  // Text or token ids.
 
-  // One short line, or one text that is called a query: someone is likely to be waiting for it.
+  // Whether the request is one short text, or one with the "query" prompt. Someone is probably
+  // waiting for such a request.
   bool IsQuery() const;
 
   std::string model;  // Empty for the default.
@@ -37,7 +38,7 @@ struct EmbedRequest {
   PromptChoice prompt;
   Overflow overflow = Overflow::kTruncate;
   int dimensions = 0;      // 0 for all.
-  bool normalize = false;  // Even if the model does not.
+  bool normalize = false;  // Normalize even if the model does not.
 };
 
 struct Embedding {
@@ -60,7 +61,7 @@ struct Tokenization {
   std::vector<int32_t> ids;
   std::vector<tokenizer::Span> offsets;  // A special token's is {0, 0}.
   int token_count = 0;
-  bool too_long = false;  // For the model to embed whole.
+  bool too_long = false;  // The model could not embed the text whole.
 };
 
 // Thread-safe, given that one worker at a time has each item.
@@ -68,28 +69,30 @@ class EmbedCall : public ItemCall<Embedding> {
  public:
   EmbedCall(EmbedRequest request, CallContext options, Done<Embedding> done);
 
-  // Until Prepare. Empty for token ids.
+  // The input's text, or empty for token ids. It is valid only until Prepare.
   std::string_view TextOf(size_t index) const {
     const auto* text = std::get_if<std::string>(&request_.inputs[index]);
     return text != nullptr ? *text : std::string_view();
   }
 
-  // Turns an input into tokens. False if that has settled it.
+  // Turns an input into tokens. Returns false if the input has failed, and needs no more work.
   bool Prepare(size_t index, const Model& model);
 
-  // Adds the input's next windows. A long one comes in parts, so that it holds up no other call.
+  // Appends the input's next windows. A long input is embedded in parts, so that it holds up no
+  // other call.
   void AddNextWindows(size_t index, std::vector<Sequence>& sequences) const;
-  // What they cost in a batch.
+  // The cost of those windows in a batch.
   size_t NextCost(size_t index, const Model& model) const;
-  // Takes their vectors. False if the input has more windows.
+  // Takes those windows' vectors. Returns false if the input has more windows.
   bool Accept(size_t index, std::span<const Sequence> sequences, const float* vectors,
               const ModelInfo& model);
 
  private:
   struct Progress {
     Tokens tokens;
-    size_t done = 0;          // Of its ids.
-    std::vector<double> sum;  // Of its windows' vectors, each times its share of the text.
+    size_t done = 0;  // How many ids have been embedded.
+    // The windows' vectors so far, each weighted by its share of the text.
+    std::vector<double> sum;
   };
 
   void Complete(const absl::Status& status, std::span<const Execution> executions) override;

@@ -29,7 +29,7 @@ bool AllFinite(std::span<const float> values) {
 }
 
 size_t TokenBudget(const Model& model, const DeviceInfo& device) {
-  return device.shares_host_memory ? model.batching().cpu_budget : model.batching().gpu_budget;
+  return device.batch.*model.batching().budget;
 }
 
 }  // namespace
@@ -49,14 +49,14 @@ class EmbedJob::Encode : public Lane {
     return type == DType::kFloat16 ? "fp16" : "bf16";
   }
 
-  bool TakesHelp() const override { return job_.model_->batching().heavy; }
+  bool TakesHelp() const override { return job_.model_->batching().compute_bound; }
 
   absl::Status Run(std::span<Item> batch, Workspace& workspace) override {
     const Model& model = *job_.model_;
     const DType type = job_.TypeOn(workspace.device().info());
-    if (!workspace.device().info().shares_host_memory) RETURN_IF_ERROR(job_.copy_status_);
+    RETURN_IF_ERROR(job_.model_->weights().StatusOn(workspace.device()));
     std::vector<Sequence> sequences;
-    std::vector<size_t> ends;  // Of each item's sequences.
+    std::vector<size_t> ends;  // Where each item's sequences end.
     for (const Item& item : batch) {
       static_cast<EmbedCall&>(*item.call).AddNextWindows(item.index, sequences);
       ends.push_back(sequences.size());
@@ -89,7 +89,7 @@ class EmbedJob::Encode : public Lane {
   EmbedJob& job_;
 };
 
-// Work on the host, with the model's tokenizer.
+// A lane that runs the model's tokenizer on the host.
 class EmbedJob::TextLane : public Lane {
  public:
   TextLane(EmbedJob& job, bool mock) : Lane({.operation = "tokenize", .mock = mock}), job_(job) {}
@@ -101,7 +101,7 @@ class EmbedJob::TextLane : public Lane {
     if (const absl::Status status = job_.Load(); !status.ok())
       return absl::FailedPreconditionError(status.message());
     for (size_t i = 0; i < batch.size(); ++i) {
-      // It was last touched by the thread that read it, a megabyte ago.
+      // Prefetch the next text, which has long left the cache of the thread that read it.
       const std::string_view next = i + 1 < batch.size() ? TextOf(batch[i + 1]) : "";
       for (size_t at = 0; at < std::min<size_t>(next.size(), 2048); at += 64)
         __builtin_prefetch(&next[at], 0, 2);
@@ -169,39 +169,39 @@ absl::Status EmbedJob::Load() {
     load_status_ = model.status();
     if (model.ok()) model_ = *std::move(model);
     for (Device* gpu : waiting_gpus_) {
-      if (model_ != nullptr)
-        copy_status_.Update(model_->weights().CopyTo(*gpu, TypeOn(gpu->info())));
+      // If the copy fails, the GPU's first batch reports it.
+      if (model_ != nullptr) model_->weights().CopyTo(*gpu, TypeOn(gpu->info())).IgnoreError();
     }
     malloc_trim(0);  // Loading leaves megabytes of freed buffers.
-    tried_ = true;
+    load_attempted_ = true;
   });
   return load_status_;
 }
 
 ModelStatus EmbedJob::status() const {
-  if (!tried_) return {name_, false, {}, {}};
+  if (!load_attempted_) return {name_, false, {}, {}};
   return {name_, model_ != nullptr, load_status_, model_ != nullptr ? model_->info() : ModelInfo()};
 }
 
 absl::Status EmbedJob::AddGpu(Device& gpu) {
-  if (!tried_) waiting_gpus_.push_back(&gpu);
+  if (!load_attempted_) waiting_gpus_.push_back(&gpu);
   return model_ != nullptr ? model_->weights().CopyTo(gpu, TypeOn(gpu.info())) : absl::OkStatus();
 }
 
 DType EmbedJob::TypeOn(const DeviceInfo& device) const {
-  return device.shares_host_memory || !model_->batching().heavy ? DType::kFloat32 : gpu_type_;
+  return device.half_precision && model_->batching().compute_bound ? gpu_type_ : DType::kFloat32;
 }
 
 MemoryNeed EmbedJob::Need(const DeviceInfo& device, int halvings) const {
   if (model_ == nullptr) return {};
   const Model::Batching batching = model_->batching();
   const size_t budget = TokenBudget(*model_, device) >> halvings;
-  // A longer sequence runs alone. The host lends pages only as they are touched, so it has room
-  // now.
-  const size_t tokens = device.shares_host_memory && batching.heavy
+  // A sequence that is longer than the budget runs alone. Room for it is reserved now where that
+  // costs nothing.
+  const size_t tokens = device.lazy_allocation && batching.compute_bound
                             ? std::max(budget, model_->info().max_tokens)
                             : budget;
-  return model_->Need(tokens, budget / batching.least_cost, device, TypeOn(device));
+  return model_->Need(tokens, budget / batching.min_cost, device, TypeOn(device));
 }
 
 void EmbedJob::Submit(Scheduler& scheduler, EmbedRequest request, CallContext options,

@@ -24,23 +24,23 @@ struct ModelStatus {
   Implementation implementation = Implementation::kReal;
 };
 
-// Items are tokenized on the CPU pool, then pass to a lane of the device.
+// Items are tokenized on the CPU pool, and then move to the model's lane on the device.
 class EmbedJob {
  public:
-  // `gpu_type` is the arithmetic on GPUs, for a model that gains from half precision. With `int8`
-  // it takes no GPU.
+  // `gpu_type` is the precision on GPUs, for a model that gains from half precision. An `int8`
+  // model cannot use a GPU.
   EmbedJob(std::string spec, HubOptions hub, DType gpu_type, bool int8);
   ~EmbedJob();
 
-  // Loads the model, once. The first call does so if no one has.
+  // Loads the model, once. The first request calls this if nobody has yet.
   absl::Status Load();
 
-  // Copies the weights to the GPU, now or when they load. Only before the first call.
+  // Copies the weights to the GPU, now or when they load. Call it before the first request.
   absl::Status AddGpu(Device& gpu);
 
   bool IsCalled(const std::string& name) const { return name == name_ || name == spec_; }
   ModelStatus status() const;
-  // For the largest batch on `device`. Nothing unless the model is loaded.
+  // The memory for the largest batch on `device`. It is zero until the model is loaded.
   MemoryNeed Need(const DeviceInfo& device, int halvings) const;
 
   void Submit(Scheduler& scheduler, EmbedRequest request, CallContext options,
@@ -61,21 +61,22 @@ class EmbedJob {
   const HubOptions hub_;
   const DType gpu_type_;
   const bool int8_;
+  // The GPUs that were added before the model was loaded.
   std::vector<Device*> waiting_gpus_;
   const std::unique_ptr<Prepare> prepare_;
   const std::unique_ptr<Tokenize> tokenize_;
   const std::unique_ptr<Encode> encode_;
 
   std::once_flag once_;
-  std::atomic<bool> tried_ = false;  // Those below are then fixed.
+  std::atomic<bool> load_attempted_ = false;  // Once it is true, the members below never change.
   absl::Status load_status_;
-  absl::Status copy_status_;  // Of the waiting GPUs.
+
   std::unique_ptr<Model> model_;
 };
 
 using EmbedJobs = std::vector<std::unique_ptr<EmbedJob>>;
 
-// An empty name gives the first.
+// An empty name gives the first model.
 absl::StatusOr<EmbedJob*> FindModel(const EmbedJobs& models, const std::string& name);
 
 inline std::string ModelAtRevision(const std::string& name, const std::string& revision) {

@@ -1,4 +1,4 @@
-// Embeds the texts of other jobs, with the right model.
+// Finds models and embeds texts on behalf of other jobs.
 
 #ifndef TERCET_ENGINE_EMBED_EMBEDDER_H_
 #define TERCET_ENGINE_EMBED_EMBEDDER_H_
@@ -15,7 +15,7 @@
 namespace tercet {
 
 struct Embedded {
-  Matrix vectors;  // Of length 1.
+  Matrix vectors;  // Unit vectors.
   int64_t truncated = 0;
   Execution execution;
 };
@@ -31,16 +31,17 @@ class Embedder {
         observer_(std::move(observer)),
         loading_(scheduler, "load", false) {}
 
-  // These two give a model that is loaded.
+  // Finds a model by its name, and loads it.
   Async<absl::StatusOr<EmbedJob*>> Named(const std::string& name, const CallContext& options);
-  // The one with these very weights, whatever it is called now.
+  // Finds and loads the model with this revision, whatever its name is now. With no revision, the
+  // name must match.
   Async<absl::StatusOr<EmbedJob*>> Exactly(const std::string& name, const std::string& revision,
                                            const CallContext& options);
 
-  // A served model's NAME@BRANCH as NAME@COMMIT. Any other name stays as it is.
+  // Turns a served model's NAME@BRANCH into NAME@COMMIT. Any other name stays as it is.
   std::string Resolve(const std::string& name) const;
 
-  // Any text's error fails them all. `field` names the text of an index.
+  // An error in any text fails the whole request. `field` gives a text's name for the message.
   Async<absl::StatusOr<Embedded>> Embed(EmbedJob& model, EmbedRequest& request,
                                         std::function<std::string(size_t)> field,
                                         const CallContext& options);

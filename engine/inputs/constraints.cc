@@ -81,7 +81,10 @@ absl::StatusOr<bool> Narrow(const Module& module, std::string_view keyword, Expr
   if (value.tag() == Tag::kNoneValue) return false;
   if (keyword == "pattern" || keyword == "regex")
     return Invalid("strings cannot be made from the pattern ", value.Quote());
-  if (keyword == "allow_inf_nan" && value.tag() == Tag::kFalse) return MakeFinite(bounds), true;
+  if (keyword == "allow_inf_nan" && value.tag() == Tag::kFalse) {
+    MakeFinite(bounds);
+    return true;
+  }
   const bool is_limit = keyword == "ge" || keyword == "gt" || keyword == "le" || keyword == "lt";
   if (!is_limit && keyword != "multiple_of" && keyword != "min_length" && keyword != "max_length")
     return false;
@@ -89,7 +92,10 @@ absl::StatusOr<bool> Narrow(const Module& module, std::string_view keyword, Expr
   if (!number || (number->type != Tag::kInt && number->type != Tag::kFloat) ||
       number->value == "nan")
     return Invalid("the bound ", value.Quote(), " is not a constant number");
-  if (is_limit) return Limit(*number, keyword[0] == 'l', keyword[1] == 't', bounds), true;
+  if (is_limit) {
+    Limit(*number, /*upper=*/keyword[0] == 'l', /*strict=*/keyword[1] == 't', bounds);
+    return true;
+  }
   size_t count = 0;
   if (!absl::SimpleAtoi(number->value, &count) || (keyword == "multiple_of" && count == 0))
     return Invalid(keyword, " is ", value.Quote(), ", where a count is needed");
@@ -122,9 +128,10 @@ GivenBounds MergeBounds(std::span<const GivenBounds> all, std::string_view funct
     if ((!given.function.empty() && given.function != function) ||
         (!given.parameter.empty() && given.parameter != parameter))
       continue;
-    const auto take = [&](auto... fields) {
-      ((given.*fields ? void(merged.*fields = given.*fields) : void()), ...);
+    const auto take_one = [&](auto field) {
+      if (given.*field) merged.*field = given.*field;
     };
+    const auto take = [&](auto... fields) { (take_one(fields), ...); };
     take(&GivenBounds::annotation, &GivenBounds::min, &GivenBounds::max, &GivenBounds::int_bits,
          &GivenBounds::finite, &GivenBounds::alphabet, &GivenBounds::min_length,
          &GivenBounds::max_length);
@@ -154,10 +161,12 @@ absl::StatusOr<Bounds> ReadBounds(Module& module, const GivenBounds& given) {
 absl::StatusOr<bool> ApplyMetadata(const Module& module, Expr item, Bounds& bounds) {
   if (item.Is(NodeKind::kName) && module.Find(item.value()).Is(NodeKind::kCall))
     item = module.Find(item.value());
-  std::string_view name = module.ForeignName(item);
+  std::string_view name = module.ExternalName(item);
   if (name.empty()) name = item[Field::kFunc].value();  // A module may define its own.
-  if (name == "IsFinite" || (name == "AllowInfNan" && item[Field::kArgs].tag() == Tag::kFalse))
-    return MakeFinite(bounds), true;
+  if (name == "IsFinite" || (name == "AllowInfNan" && item[Field::kArgs].tag() == Tag::kFalse)) {
+    MakeFinite(bounds);
+    return true;
+  }
   if (name == "Predicate" || name.ends_with("Validator"))
     return Invalid("values cannot be made to meet ", item.Quote());
   std::vector<std::pair<std::string_view, Expr>> given;

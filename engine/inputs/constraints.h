@@ -1,4 +1,4 @@
-// Bounds, from `Annotated` and from a caller.
+// Reads the bounds on values, from `Annotated` types and from a request.
 
 #ifndef TERCET_ENGINE_INPUTS_CONSTRAINTS_H_
 #define TERCET_ENGINE_INPUTS_CONSTRAINTS_H_
@@ -14,7 +14,8 @@
 
 namespace tercet::inputs {
 
-// See tercet.v1.InputBounds.
+// The bounds that a request gives, as in tercet.v1.InputBounds. An empty `function` or `parameter`
+// matches all.
 struct GivenBounds {
   std::string function;
   std::string parameter;
@@ -28,14 +29,15 @@ struct GivenBounds {
   std::optional<int> max_length;
 };
 
-// Those that apply to one parameter, as one.
+// Merges the bounds that apply to one parameter. A later setting replaces an earlier one.
 GivenBounds MergeBounds(std::span<const GivenBounds> all, std::string_view function,
                         std::string_view parameter);
 
 absl::StatusOr<Bounds> ReadBounds(Module& module, const GivenBounds& given);
 
-// Narrows `bounds` by one item of an `Annotated`: those of annotated_types, pydantic and msgspec,
-// or a `range`. Returns whether it is one. A constraint that cannot be kept is an error.
+// Narrows `bounds` by one item of an `Annotated`: a constraint from annotated_types, pydantic or
+// msgspec, or a `range`. Returns whether the item is a constraint. One that cannot be met is an
+// error.
 absl::StatusOr<bool> ApplyMetadata(const Module& module, Expr item, Bounds& bounds);
 
 // Narrows `bounds` by `other`.

@@ -9,9 +9,9 @@
 namespace tercet::inputs {
 namespace {
 
-void SettleIntBounds(Bounds& bounds) {
+void FillInIntBounds(Bounds& bounds) {
   const mpz_class half = mpz_class(1) << (bounds.int_bits - 1);
-  // A bound beyond the usual range moves the range.
+  // If the given bound is outside the range of int_bits, the missing bound lies beyond it.
   if (!bounds.least)
     bounds.least =
         bounds.most && bounds.most < -half ? mpz_class(*bounds.most * 2) : mpz_class(-half);
@@ -19,7 +19,8 @@ void SettleIntBounds(Bounds& bounds) {
     bounds.most = bounds.least >= half ? mpz_class(*bounds.least * 2) : mpz_class(half - 1);
 }
 
-// How many parts the smallest value has, given that of the other types so far.
+// How many parts the type's smallest value has, given the sizes computed so far for the other
+// types.
 double LeastSize(const Type& type) {
   const Bounds& bounds = type.bounds;
   const auto length = static_cast<double>(bounds.min_length);
@@ -36,9 +37,9 @@ double LeastSize(const Type& type) {
   return 1 + size;
 }
 
-void Settle(TypeTable& types) {
+void ComputeLeastSizes(TypeTable& types) {
   for (Type& type : types) {
-    if (type.kind == Kind::kInt) SettleIntBounds(type.bounds);
+    if (type.kind == Kind::kInt) FillInIntBounds(type.bounds);
   }
   for (bool changed = true; std::exchange(changed, false);) {
     for (Type& type : types) {
@@ -62,7 +63,7 @@ absl::StatusOr<const Type*> ReadType(Module& module, TypeReader& reader, Expr pa
   }
   ASSIGN_OR_RETURN(const Type* type,
                    annotation ? reader.Read(annotation) : reader.Infer(default_value));
-  if (Bounds bounds; module.ForeignName(default_value) == "Field") {
+  if (Bounds bounds; module.ExternalName(default_value) == "Field") {
     RETURN_IF_ERROR(ApplyMetadata(module, default_value, bounds).status());
     type = reader.Narrowed(type, bounds);
   }
@@ -82,11 +83,11 @@ absl::Status AddParameter(Module& module, Expr definition, const Parameter& para
   std::string default_json = reader.JsonOf(parameter.default_value).value_or("");
   absl::StatusOr<const Type*> type =
       ReadType(module, reader, parameter.node, parameter.default_value, given);
-  // What cannot be generated, such as a callback, may still be left at None.
+  // A parameter that cannot be generated, such as a callback, can still keep a default of None.
   if (!type.ok() && default_json == "null" && !given.annotation) type = reader.Choice({"null"});
   RETURN_IF_ERROR(type.status());
   if (given.min_length || given.max_length) type = reader.Narrowed(*type, bounds);
-  Settle(function.types);
+  ComputeLeastSizes(function.types);
   if ((*type)->least_size == HUGE_VAL)
     return Invalid("no value has its type and is within its bounds");
   if ((*type)->least_size > kMaxValues)
@@ -131,7 +132,7 @@ absl::StatusOr<std::unique_ptr<Function>> ReadFunction(Module& module, Expr defi
   }
   if (returns && plain.BindVariables(definition).ok())
     function->returns = plain.Read(returns).value_or(nullptr);
-  Settle(function->types);
+  ComputeLeastSizes(function->types);
   function->hints = FindHints(module, definition);
   return function;
 }

@@ -26,7 +26,7 @@ struct Function {
   Hints hints;
 };
 
-// An error is the reason that the function cannot be driven.
+// An error says why inputs cannot be generated for the function.
 absl::StatusOr<std::unique_ptr<Function>> ReadFunction(Module& module, Expr definition,
                                                        std::span<const GivenBounds> given);
 

@@ -20,26 +20,26 @@ constexpr int kMaxValueDepth = 12;
 constexpr size_t kLarge = 300;
 constexpr int kEdgeBits[] = {8, 8, 8, 8, 8, 8, 8, 12, 13, 13, 13, 16};
 
-class CaseMaker {
+class CaseGenerator {
  public:
-  CaseMaker(const Function& function, Dice dice)
+  CaseGenerator(const Function& function, Random random)
       : hints_(function.hints),
-        dice_(dice),
-        mood_(dice_),
-        numbers_(dice_, mood_, hints_),
-        texts_(dice_, mood_, hints_, numbers_) {}
+        random_(random),
+        style_(random_),
+        numbers_(random_, style_, hints_),
+        texts_(random_, style_, hints_, numbers_) {}
 
-  // Nothing if a set or a number could not be made to fit.
-  std::optional<Value> Arguments(const Type& type, std::span<const Ceiling> ceilings) {
+  // Returns nullopt if a set or a number could not be made to fit its bounds.
+  std::optional<Value> Arguments(const Type& type, std::span<const SizeLimit> limits) {
     Value arguments = {.type = &type, .items = std::vector<Value>(type.items.size())};
-    // In any order, so that each can be related to the others.
+    // The arguments are made in a random order, so that any can be derived from any other.
     std::vector<size_t> order(type.items.size());
     for (size_t i = 0; i < order.size(); ++i) {
       order[i] = i;
-      std::swap(order[i], order[dice_.Below(i + 1)]);
+      std::swap(order[i], order[random_.Below(i + 1)]);
     }
     for (const size_t i : order) {
-      ceiling_ = ceilings[i];
+      limit_ = limits[i];
       budget_ = kBudget;
       arguments.items[i] = Part(type, i, 0);
     }
@@ -47,10 +47,11 @@ class CaseMaker {
   }
 
  private:
-  static constexpr int64_t kBudget = 400;  // Values in one argument, after which they are minimal.
+  // After this many values in one argument, the rest are minimal.
+  static constexpr int64_t kBudget = 400;
 
   Value Part(const Type& owner, size_t i, int depth) {
-    if (i < owner.defaults.size() && !owner.defaults[i].empty() && dice_.Percent(25)) {
+    if (i < owner.defaults.size() && !owner.defaults[i].empty() && random_.Percent(25)) {
       if (std::optional<Value> given = FromJson(*owner.items[i], owner.defaults[i]))
         return *std::move(given);
     }
@@ -61,7 +62,7 @@ class CaseMaker {
     --budget_;
     if (type.kind == Kind::kUnion) return Make(Alternative(type, depth), depth);
     Value value = {&type};
-    if (type.kind == Kind::kChoice) value.choice = dice_.Below(type.choices.size());
+    if (type.kind == Kind::kChoice) value.choice = random_.Below(type.choices.size());
     if (type.kind == Kind::kInt) MakeInt(value);
     if (type.kind == Kind::kFloat) MakeFloat(value);
     if (IsText(type.kind)) MakeText(value, depth);
@@ -77,10 +78,10 @@ class CaseMaker {
     if (type.items.size() == 1 && --budget_ > -kBudget * 1000) return *type.items[0];
     if (depth > kMaxValueDepth || (budget_ < 0 && depth > 2) || budget_ < -kBudget * 1000)
       return Smallest(type);
-    const Type* picked = dice_.Pick(type.items);
-    // None is one value, so it needs fewer turns than a whole type.
+    const Type* picked = random_.Pick(type.items);
+    // None is a single value, so it is picked less often than a whole type.
     if (picked->choices.size() == 1 || picked->kind == Kind::kAbsent)
-      picked = dice_.Pick(type.items);
+      picked = random_.Pick(type.items);
     return picked->least_size > kMaxValues ? Smallest(type) : *picked;
   }
 
@@ -88,14 +89,14 @@ class CaseMaker {
     const Bounds& bounds = value.type->bounds;
     mpz_class least = bounds.least.value_or(0);
     mpz_class most = bounds.most.value_or(0);
-    if (most > ceiling_.high && least <= ceiling_.high) most = ceiling_.high;
-    if (least < ceiling_.low && most >= ceiling_.low) least = ceiling_.low;
+    if (most > limit_.high && least <= limit_.high) most = limit_.high;
+    if (least < limit_.low && most >= limit_.low) least = limit_.low;
     const auto outside = [&] { return value.integer < least || value.integer > most; };
     value.integer = numbers_.Int(least, most);
     for (int attempt = 0; attempt < 2 && outside(); ++attempt)
       value.integer = numbers_.Int(least, most);
-    if (outside() && dice_.Percent(50))
-      value.integer = NearestInt(bounds, 0) + dice_.Between(-10, 10);
+    if (outside() && random_.Percent(50))
+      value.integer = NearestInt(bounds, 0) + random_.Between(-10, 10);
     if (outside()) value.integer = numbers_.UniformInt(least, most);
     if (bounds.step != 1) value.integer = NearestInt(bounds, value.integer);
     numbers_.Remember(value.integer);
@@ -104,8 +105,8 @@ class CaseMaker {
   void MakeFloat(Value& value) {
     const Bounds& bounds = value.type->bounds;
     const double high =
-        ceiling_.high >= bounds.low ? std::min(bounds.high, ceiling_.high) : bounds.high;
-    const double low = ceiling_.low <= high ? std::max(bounds.low, ceiling_.low) : bounds.low;
+        limit_.high >= bounds.low ? std::min(bounds.high, limit_.high) : bounds.high;
+    const double low = limit_.low <= high ? std::max(bounds.low, limit_.low) : bounds.low;
     for (int attempt = 0; attempt < 6; ++attempt) {
       SetFloat(attempt < 4 ? numbers_.Float(low, high) : numbers_.UniformFloat(low, high), value);
       const bool under =
@@ -121,40 +122,41 @@ class CaseMaker {
 
   // `cheap` is for text, whose items cost little.
   size_t Length(const Bounds& bounds, int depth, bool cheap) {
-    const bool tiny = mood_.level == Mood::kTiny;
+    const bool tiny = style_.level == CaseStyle::kTiny;
     const bool outer = depth == 0;
     const std::vector<mpz_class>& earlier = numbers_.remembered();
     mpz_class near;
     size_t length = 0;
-    switch (dice_.Weighted({70, 100, 480, tiny ? 80 : 190, outer ? 60 : 8, outer ? 14 : 0,
-                            outer ? 6 : 0, hints_.ints.empty() ? 0 : 70, earlier.empty() ? 0 : 60,
-                            lengths_.empty() ? 0 : 250, outer ? (cheap ? 16 : 4) : 0,
-                            bounds.max_length <= 10'000 ? 80 : 0})) {
+    switch (random_.Weighted({70, 100, 480, tiny ? 80 : 190, outer ? 60 : 8, outer ? 14 : 0,
+                              outer ? 6 : 0, hints_.ints.empty() ? 0 : 70, earlier.empty() ? 0 : 60,
+                              lengths_.empty() ? 0 : 250, outer ? (cheap ? 16 : 4) : 0,
+                              bounds.max_length <= 10'000 ? 80 : 0})) {
       case 0: break;
       case 1: length = 1; break;
-      case 2: length = dice_.Between(2, 5); break;
-      case 3: length = dice_.Between(6, 16); break;
-      case 4: length = dice_.Between(17, 70); break;  // Past where sorts change their method.
-      case 5: length = dice_.Between(71, kLarge); break;
-      case 6: length = dice_.Between(kLarge, 3000); break;
-      case 7: near = dice_.Pick(hints_.ints); break;
-      case 8: near = dice_.Pick(earlier); break;
-      case 9: length = dice_.Pick(lengths_); break;
+      case 2: length = random_.Between(2, 5); break;
+      case 3: length = random_.Between(6, 16); break;
+      case 4: length = random_.Between(17, 70); break;  // Past where sorts change their algorithm.
+      case 5: length = random_.Between(71, kLarge); break;
+      case 6: length = random_.Between(kLarge, 3000); break;
+      case 7: near = random_.Pick(hints_.ints); break;
+      case 8: near = random_.Pick(earlier); break;
+      case 9: length = random_.Pick(lengths_); break;
       case 10:  // Where a counter of 8 or 16 bits wraps, and a block or a buffer ends.
-        length = (size_t{1} << (cheap ? dice_.Pick(kEdgeBits) : 8)) + dice_.Between(-1, 1);
+        length = (size_t{1} << (cheap ? random_.Pick(kEdgeBits) : 8)) + random_.Between(-1, 1);
         break;
       default: length = bounds.max_length;
     }
     if (near != 0)
-      length = near > 0 && near <= (outer && dice_.Percent(30) ? 5000 : 100)
-                   ? near.get_ui() + dice_.Between(-1, 1)
+      length = near > 0 && near <= (outer && random_.Percent(30) ? 5000 : 100)
+                   ? near.get_ui() + random_.Between(-1, 1)
                    : 2;
     if (depth > kMaxValueDepth || (budget_ < 0 && depth > 1)) length = 0;
-    // A length that another argument has had must not multiply, or pass from text to collections.
+    // Cap a length that was copied from another argument: nested, it would multiply, and a text's
+    // may be too long for a collection.
     if (!outer || !cheap) length = std::min<size_t>(length, outer ? 5001 : 101);
     if (budget_ < 0 && !outer) length = std::min<size_t>(length, 4);
-    if (static_cast<double>(length) > ceiling_.length)
-      length = dice_.Below(static_cast<size_t>(ceiling_.length) + 1);
+    if (static_cast<double>(length) > limit_.length)
+      length = random_.Below(static_cast<size_t>(limit_.length) + 1);
     if (length < bounds.min_length) length += bounds.min_length;
     return std::min(length, bounds.max_length);
   }
@@ -175,7 +177,7 @@ class CaseMaker {
     value.text = more(length);
     while (value.text.size() < bounds.min_length)
       value.text += more(bounds.min_length - value.text.size());
-    const double most = std::max(ceiling_.length, static_cast<double>(bounds.min_length));
+    const double most = std::max(limit_.length, static_cast<double>(bounds.min_length));
     value.text.resize(
         std::min(static_cast<size_t>(std::min(most, static_cast<double>(value.text.size()))),
                  bounds.max_length));
@@ -191,22 +193,24 @@ class CaseMaker {
     const Kind kind = value.type->kind;
     const size_t length = item.least_size > 1000 ? value.type->bounds.min_length
                                                  : Length(value.type->bounds, depth, false);
-    if (depth == 0 && !collections_.empty() && dice_.Percent(20) && Relate(value)) return;
+    if (depth == 0 && !collections_.empty() && random_.Percent(20) && DeriveFromEarlier(value))
+      return;
     if (kind == Kind::kList && length >= kLarge && Fill(length, value)) return;
-    const int repeats = kind == Kind::kList && dice_.Percent(40) ? dice_.Between(10, 90) : 0;
+    const int repeats = kind == Kind::kList && random_.Percent(40) ? random_.Between(10, 90) : 0;
     absl::flat_hash_set<std::string> keys;
     for (size_t tries = 3 * length + 10 * value.type->bounds.min_length;
          value.items.size() < length && tries > 0; --tries) {
-      if (!value.items.empty() && item.items.empty() && dice_.Percent(repeats)) {
-        value.items.push_back(Value(dice_.Pick(value.items)));
+      if (!value.items.empty() && item.items.empty() && random_.Percent(repeats)) {
+        value.items.push_back(Value(random_.Pick(value.items)));
         continue;
       }
       Value next = Make(item, depth + 1);
-      // Whole repeats are for scalars. Rows that tie in one field test sorting and grouping.
+      // Only scalars are repeated whole. Tuples and records repeat one field, since ties test
+      // sorting and grouping.
       if (!value.items.empty() && !next.items.empty() && !IsCollection(next.type->kind) &&
-          dice_.Percent(repeats)) {
-        const Value& other = dice_.Pick(value.items);
-        const size_t field = dice_.Below(next.items.size());
+          random_.Percent(repeats)) {
+        const Value& other = random_.Pick(value.items);
+        const size_t field = random_.Below(next.items.size());
         if (other.type == next.type && depth < 2) next.items[field] = other.items[field];
       }
       const std::optional<std::string> key = kind == Kind::kList ? "" : KeyOf(next, kind);
@@ -215,7 +219,7 @@ class CaseMaker {
     }
     fits_ = fits_ && InBounds(value);
     if ((item.kind == Kind::kInt || item.kind == Kind::kFloat || IsText(item.kind)) &&
-        dice_.Percent(20))
+        random_.Percent(20))
       Sort(value.items);
     RememberLength(value.items.size(), depth);
     if (depth == 0 && value.items.size() < kLarge) collections_.push_back(value);
@@ -229,18 +233,19 @@ class CaseMaker {
       return a.integer != b.integer ? a.integer < b.integer
                                     : (real(a) != real(b) ? real(a) < real(b) : a.text < b.text);
     });
-    if (dice_.Percent(25)) std::ranges::reverse(items);
+    if (random_.Percent(25)) std::ranges::reverse(items);
   }
 
-  // Takes an earlier argument's items, with one change, if they have this type too.
-  bool Relate(Value& value) {
-    Value other = dice_.Pick(collections_);
+  // Copies an earlier argument's items, with at most one change. Returns false if they do not fit
+  // this type.
+  bool DeriveFromEarlier(Value& value) {
+    Value other = random_.Pick(collections_);
     std::vector<Value>& items = other.items;
-    if (items.empty() || static_cast<double>(items.size()) > ceiling_.length ||
-        ceiling_.high < HUGE_VAL || ceiling_.low > -HUGE_VAL)
+    if (items.empty() || static_cast<double>(items.size()) > limit_.length ||
+        limit_.high < HUGE_VAL || limit_.low > -HUGE_VAL)
       return false;
-    const auto at = items.begin() + static_cast<int>(dice_.Below(items.size()));
-    switch (dice_.Below(6)) {
+    const auto at = items.begin() + static_cast<int>(random_.Below(items.size()));
+    switch (random_.Below(6)) {
       case 0: items.erase(at); break;
       case 1: items.erase(at, items.end()); break;
       case 2: std::ranges::rotate(items, at); break;
@@ -253,7 +258,8 @@ class CaseMaker {
     return true;
   }
 
-  // The numbers of FillRandom, over a range that the usual draws suggest.
+  // Fills a long list of numbers quickly, uniformly between two values that are drawn in the usual
+  // way.
   bool Fill(size_t length, Value& value) {
     const Type& item = *value.type->items[0];
     if ((item.kind != Kind::kInt && item.kind != Kind::kFloat) || item.bounds.step != 1)
@@ -264,7 +270,7 @@ class CaseMaker {
     const mpz_class count = ends[1].integer - ends[0].integer + 1;
     if (!count.fits_ulong_p() || !std::isfinite(ends[1].real - ends[0].real)) return false;
     std::vector<uint64_t> words(length);
-    const FillRandom op = {dice_.Word(),
+    const FillRandom op = {random_.Word(),
                            0,
                            static_cast<int>(length),
                            item.kind == Kind::kInt ? DType::kUint64 : DType::kFloat64,
@@ -276,19 +282,21 @@ class CaseMaker {
     for (int block = 0; block < RandomBlocks(op); ++block) FillBlock(op, block);
     value.items.assign(length, ends[0]);
     for (size_t i = 0; i < length; ++i) {
-      item.kind == Kind::kInt
-          ? void(value.items[i].integer += words[i])
-          : SetFloat(std::min(BitCast<double>(words[i]), ends[1].real), value.items[i]);
+      if (item.kind == Kind::kInt) {
+        value.items[i].integer += words[i];
+      } else {
+        SetFloat(std::min(BitCast<double>(words[i]), ends[1].real), value.items[i]);
+      }
     }
     return true;
   }
 
   const Hints& hints_;
-  Dice dice_;
-  const Mood mood_;
-  Numbers numbers_;
-  Texts texts_;
-  Ceiling ceiling_;
+  Random random_;
+  const CaseStyle style_;
+  NumberGenerator numbers_;
+  TextGenerator texts_;
+  SizeLimit limit_;
   int64_t budget_ = 0;
   bool fits_ = true;
   std::vector<size_t> lengths_;
@@ -298,11 +306,11 @@ class CaseMaker {
 }  // namespace
 
 absl::StatusOr<std::string> GenerateCase(const Function& function,
-                                         std::span<const Ceiling> ceilings, uint64_t seed,
+                                         std::span<const SizeLimit> limits, uint64_t seed,
                                          uint64_t number) {
   for (int attempt = 0; attempt < kAttempts; ++attempt) {
-    CaseMaker maker(function, Dice(seed, Hash(function.name, attempt), number));
-    if (const std::optional<Value> arguments = maker.Arguments(*function.arguments, ceilings))
+    CaseGenerator maker(function, Random(seed, Hash(function.name, attempt), number));
+    if (const std::optional<Value> arguments = maker.Arguments(*function.arguments, limits))
       return ToJson(*arguments);
   }
   return Invalid("a set or a dict cannot be given as many distinct keys as its bounds ask for");

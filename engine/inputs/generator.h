@@ -8,14 +8,15 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "engine/inputs/ceilings.h"
 #include "engine/inputs/function.h"
+#include "engine/inputs/size_limits.h"
 
 namespace tercet::inputs {
 
-// As JSON. It depends on nothing but its arguments. `ceilings` has one for each parameter.
+// Returns the arguments of case `number`, as JSON. The result depends only on this function's
+// parameters. `limits` has an entry for each of the Python function's parameters.
 absl::StatusOr<std::string> GenerateCase(const Function& function,
-                                         std::span<const Ceiling> ceilings, uint64_t seed,
+                                         std::span<const SizeLimit> limits, uint64_t seed,
                                          uint64_t number);
 
 }  // namespace tercet::inputs

@@ -11,7 +11,8 @@
 namespace tercet::inputs {
 namespace {
 
-constexpr size_t kMaxConstants = 256;  // Of each type. Those nearest the function come first.
+// The most constants of each type. Those nearest the function are kept.
+constexpr size_t kMaxConstants = 256;
 constexpr size_t kLongestText = 200;
 
 template <typename T>
@@ -44,7 +45,7 @@ std::string_view UseOf(const Module& module, Expr node) {
       {Tag::kAdd, "+"}, {Tag::kMult, "*"}, {Tag::kDiv, "/"},     {Tag::kFloorDiv, "//"},
       {Tag::kMod, "%"}, {Tag::kPow, "**"}, {Tag::kLShift, "<<"}, {Tag::kRShift, ">>"}};
   if (const auto found = operators.find(node.tag()); found != operators.end()) return found->second;
-  if (node.Is(kCall)) return module.ForeignName(node);
+  if (node.Is(kCall)) return module.ExternalName(node);
   if (node.Is(kSubscript)) return "[]";
   if (node.Is(kFormattedValue)) return "format";
   const bool tests_truth = node.Is(kBoolOp) || node.tag() == Tag::kNot
@@ -66,7 +67,7 @@ std::string_view MutatedBy(const Module& module, Expr node) {
   constexpr std::string_view kMethods =
       " add append appendleft clear discard extend insert pop popitem popleft remove reverse "
       "setdefault sort update ";
-  const std::string_view called = node.Is(NodeKind::kCall) ? module.ForeignName(node) : "?";
+  const std::string_view called = node.Is(NodeKind::kCall) ? module.ExternalName(node) : "?";
   Expr target;
   if (node.tag() == Tag::kStore || node.tag() == Tag::kDel) target = node[Field::kValue];
   if (kMethods.find(Cat(" ", called, " ")) != std::string_view::npos)
@@ -113,9 +114,9 @@ Hints FindHints(const Module& module, Expr function) {
   };
   hints.reads_numbers =
       uses_any({"int", "float", "Decimal", "Fraction", "isdigit", "isdecimal", "isnumeric"});
-  hints.heeds_case = uses_any(
+  hints.uses_case = uses_any(
       {"lower", "upper", "casefold", "title", "capitalize", "swapcase", "islower", "isupper"});
-  hints.heeds_spaces =
+  hints.uses_whitespace =
       uses_any({"split", "rsplit", "splitlines", "strip", "lstrip", "rstrip", "isspace"});
   return hints;
 }

@@ -1,4 +1,4 @@
-// What a function's source gives away: its constants, and the operations that ports get wrong.
+// What a function's source reveals: its constants, and the operations that ports often get wrong.
 
 #ifndef TERCET_ENGINE_INPUTS_HINTS_H_
 #define TERCET_ENGINE_INPUTS_HINTS_H_
@@ -16,17 +16,17 @@ namespace tercet::inputs {
 struct Hints {
   std::vector<mpz_class> ints;
   std::vector<double> floats;
-  std::vector<std::u32string> texts;     // Bytes too.
+  std::vector<std::u32string> texts;     // Strings and bytes.
   std::vector<std::u32string> patterns;  // Regular expressions.
   std::set<std::string> mutated;         // The names whose values its own body seems to change.
-  std::set<std::string> uses;            // See tercet.v1.ReferenceFunction.
-  // What it does with text.
+  std::set<std::string> uses;            // Operators and library calls, such as "//" and "round".
+  // What the function does with text.
   bool reads_numbers = false;
-  bool heeds_case = false;
-  bool heeds_spaces = false;
+  bool uses_case = false;
+  bool uses_whitespace = false;
 };
 
-// Also follows the names that it uses, to the module's other definitions.
+// Also searches the module's other definitions that the function refers to.
 Hints FindHints(const Module& module, Expr function);
 
 }  // namespace tercet::inputs

@@ -18,7 +18,7 @@ constexpr int kMaxCases = 100'000;
 // Trees and values take some tens of times the memory of their text.
 constexpr size_t kMaxModuleBytes = 16 << 20;
 constexpr size_t kMaxArgsBytes = 64 << 20;
-// Of the functions to describe, of bounds, and of costly cases.
+// The most functions to describe, bounds, or costly cases in one request.
 constexpr size_t kMaxListed = 10'000;
 constexpr size_t kCasesPerTask = 256;
 constexpr size_t kElementsPerTask = 1 << 18;
@@ -38,7 +38,7 @@ absl::Status CheckLimits(const Reference& reference) {
   return CheckLimit("bounds", reference.bounds.size(), "items", kMaxListed);
 }
 
-// A mistyped name would otherwise leave its bounds unheeded.
+// Checks that the bounds name a real function and parameter, or a typo would be ignored.
 absl::Status CheckBounds(Module& module, const GivenBounds& given) {
   const std::string place = Cat("the bounds", given.function.empty() ? "" : " of ", given.function,
                                 given.parameter.empty() ? "" : Cat(" for `", given.parameter, "`"));
@@ -74,7 +74,7 @@ Described Describe(Module& module, Expr definition, const Reference& reference) 
                          ReadFunction(module, definition, reference.bounds)};
   if (!described.function.ok()) return described;
   const Function& function = **described.function;
-  const absl::Status trial = GenerateCase(function, LearnCeilings(function, {}), 0, 0).status();
+  const absl::Status trial = GenerateCase(function, LearnSizeLimits(function, {}), 0, 0).status();
   if (!trial.ok()) described.function = trial;
   return described;
 }
@@ -128,7 +128,7 @@ Async<absl::StatusOr<Execution>> DescribeFunctions(Workers& workers, Reference& 
     }
     return CheckLimit("the module", definitions.size(), "public functions", kMaxListed);
   };
-  // A function a turn, so that a large module holds up nothing else.
+  // Each turn describes one function, so that a large module holds up no other call.
   co_return co_await workers.generate.ForEach(
       1, options, [&](Item& item, Workspace& /*workspace*/) {
         if (module == nullptr) RETURN_IF_ERROR(find());
@@ -152,13 +152,13 @@ Async<absl::StatusOr<Execution>> GenerateInputs(Workers& workers, GenerateReques
                       workers.admission.Admit("generate", request.reference.source.size() +
                                                               size_t{256} * request.count));
   std::unique_ptr<Function> function;
-  std::vector<Ceiling> ceilings;
+  std::vector<SizeLimit> limits;
   CO_RETURN_IF_ERROR(co_await workers.generate.Once(options, [&]() -> absl::Status {
     ASSIGN_OR_RETURN(function, OpenFunction(request.reference, request.function));
-    ceilings = LearnCeilings(*function, request.too_costly);
+    limits = LearnSizeLimits(*function, request.too_costly);
     return absl::OkStatus();
   }));
-  out.narrowed = Describe(*function, ceilings);
+  out.narrowed = Describe(*function, limits);
   out.cases.resize(request.count);
   const Pieces pieces = {out.cases.size(), kCasesPerTask};
   std::atomic<size_t> bytes = 0;
@@ -166,7 +166,7 @@ Async<absl::StatusOr<Execution>> GenerateInputs(Workers& workers, GenerateReques
       pieces.number(), options, [&](const Item& item, Workspace& /*workspace*/) {
         for (size_t i = pieces[item.index].begin; i < pieces[item.index].end; ++i) {
           ASSIGN_OR_RETURN(out.cases[i],
-                           GenerateCase(*function, ceilings, request.seed, request.first + i));
+                           GenerateCase(*function, limits, request.seed, request.first + i));
           RETURN_IF_ERROR(
               CheckResultSize(bytes += out.cases[i].size(), "ask for fewer cases at a time"));
         }

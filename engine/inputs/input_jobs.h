@@ -1,4 +1,4 @@
-// The jobs of tercet.v1.InputService. Each may use up its request.
+// The jobs of tercet.v1.InputService. Each may move from its request.
 
 #ifndef TERCET_ENGINE_INPUTS_INPUT_JOBS_H_
 #define TERCET_ENGINE_INPUTS_INPUT_JOBS_H_
@@ -27,7 +27,7 @@ struct Described {
   absl::StatusOr<std::unique_ptr<Function>> function;
 };
 
-// With no `names`, the public functions.
+// Describes the functions in `names`, or all public functions if it is empty.
 Async<absl::StatusOr<Execution>> DescribeFunctions(Workers& workers, Reference& reference,
                                                    const std::vector<std::string>& names,
                                                    const CallContext& options,
@@ -64,7 +64,7 @@ struct TensorRequest {
   std::optional<double> low;
   std::optional<double> high;
 };
-// `out` comes with its type and its shape.
+// The caller sets the type and the shape of `out`.
 Async<absl::StatusOr<Execution>> GenerateTensor(Workers& workers, const TensorRequest& request,
                                                 const CallContext& options, Tensor& out);
 

@@ -80,7 +80,8 @@ absl::StatusOr<std::unique_ptr<Module>> Module::Parse(std::string source) {
     const Expr statement = pending.back();
     pending.pop_back();
     module->Bind(statement);
-    // What a handler binds is a fallback, such as for an import that failed.
+    // Only `if` and `try` are entered, and not a handler, which binds only fallbacks, as for a
+    // failed import.
     if ((!statement.Is(NodeKind::kIf) && !statement.Is(NodeKind::kTry)) || IsMainGuard(statement))
       continue;
     const std::vector<Expr> inner = statement.All();
@@ -152,7 +153,7 @@ std::vector<Expr> Module::Functions() const {
   return functions;
 }
 
-std::string_view Module::ForeignName(Expr name) const {
+std::string_view Module::ExternalName(Expr name) const {
   if (name.Is(NodeKind::kCall)) name = name[Field::kFunc];
   if (name.Is(NodeKind::kSubscript)) name = name[Field::kValue];
   if (name.Is(NodeKind::kAttribute)) return name[Field::kAttr].value();
@@ -184,7 +185,7 @@ std::optional<python::Literal> Module::Evaluate(Expr expression, int& budget) co
     const std::optional<Literal> right = Evaluate(expression[Field::kRight], budget);
     return left && right ? python::ApplyBinary(tag, *left, *right) : std::nullopt;
   }
-  std::string name(ForeignName(expression));
+  std::string name(ExternalName(expression));
   if (expression.Is(NodeKind::kCall))
     name = name == "float" ? absl::AsciiStrToLower(ToAbsl(expression[Field::kArgs].value())) : "";
   if (name == "inf" || name == "-inf" || name == "nan") return Literal{Tag::kFloat, name};

@@ -28,7 +28,7 @@ struct ParsedText {
   python::TreeColumns columns;
 };
 
-// A node, or none. It borrows from a Module.
+// A node of a Module's tree, or no node. It is valid while the Module lives.
 class Expr {
  public:
   Expr() = default;
@@ -40,13 +40,13 @@ class Expr {
   const python::Node* node() const { return node_; }
   Tag tag() const { return node_ != nullptr ? node_->tag : Tag::kNone; }
 
-  // As tercet.v1.Tree gives it.
+  // The node's name or constant value, as text. Empty if it has none.
   std::string_view value() const;
   // Its source, cut short, for messages.
   std::string Quote() const;
   int line() const;
 
-  // The last child in that field. That of no node is no node.
+  // The last child in that field, or no node. It is safe to chain.
   Expr operator[](Field field) const;
   std::vector<Expr> All(Field field = Field::kNone) const;
   // Its whole subtree, children first.
@@ -74,10 +74,10 @@ class Module {
   // In the order of the source.
   std::vector<Expr> Functions() const;
 
-  // The last part of what an imported or built-in name stands for: "List" for `t.List`, or for `L`
-  // after `from typing import List as L`. Of a call or a subscript, that of its head. Empty for
-  // the module's own names.
-  std::string_view ForeignName(Expr name) const;
+  // The last part of an imported or built-in name: "List" for `t.List`, or for `L` after `from
+  // typing import List as L`. For a call or a subscript, it is that of the callee or the
+  // subscripted name. Empty for a name that the module defines.
+  std::string_view ExternalName(Expr name) const;
 
   // The value of a number, str or bytes that is made of literals and the module's constants.
   std::optional<python::Literal> Evaluate(Expr expression) const;
@@ -89,7 +89,7 @@ class Module {
 
   struct Import {
     Expr statement;
-    std::string_view name;  // In the module that it comes from.
+    std::string_view name;  // Its name in the module that it comes from.
   };
 
   std::deque<ParsedText> texts_;

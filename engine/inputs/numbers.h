@@ -1,4 +1,4 @@
-// The numbers of one case.
+// Generates the numbers of one case.
 
 #ifndef TERCET_ENGINE_INPUTS_NUMBERS_H_
 #define TERCET_ENGINE_INPUTS_NUMBERS_H_
@@ -7,16 +7,16 @@
 
 #include <vector>
 
-#include "engine/inputs/dice.h"
 #include "engine/inputs/hints.h"
+#include "engine/inputs/random.h"
 
 namespace tercet::inputs {
 
-// They heed no bounds, so a caller tries again.
-class Numbers {
+// The results may fall outside the bounds, so the caller must check them and retry.
+class NumberGenerator {
  public:
-  Numbers(Dice& dice, const Mood& mood, const Hints& hints)
-      : dice_(dice), mood_(mood), hints_(hints) {}
+  NumberGenerator(Random& random, const CaseStyle& style, const Hints& hints)
+      : random_(random), style_(style), hints_(hints) {}
 
   mpz_class Int(const mpz_class& least, const mpz_class& most);
   double Float(double low, double high);
@@ -36,22 +36,23 @@ class Numbers {
  private:
   static constexpr size_t kRemembered = 32;
 
-  mpz_class Size(int way, size_t bits);
+  mpz_class Size(int strategy, size_t bits);
   mpz_class Near(const std::vector<mpz_class>& others);
-  double FloatSize(int way);
+  double FloatSize(int strategy);
   double Nudge(double value);
   int Sign() {
-    return !mood_.positive && dice_.Percent(mood_.level == Mood::kWild ? 45 : 30) ? -1 : 1;
+    return !style_.positive && random_.Percent(style_.level == CaseStyle::kExtreme ? 45 : 30) ? -1
+                                                                                              : 1;
   }
-  int Offset() { return dice_.Percent(50) ? 0 : dice_.Between(-1, 1); }
+  int Offset() { return random_.Percent(50) ? 0 : random_.Between(-1, 1); }
 
-  Dice& dice_;
-  const Mood& mood_;
+  Random& random_;
+  const CaseStyle& style_;
   const Hints& hints_;
   std::vector<mpz_class> ints_;
   std::vector<double> floats_;
-  int int_way_ = -1;
-  int float_way_ = -1;
+  int int_strategy_ = -1;
+  int float_strategy_ = -1;
 };
 
 }  // namespace tercet::inputs

@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "engine/inputs/odd_characters.h"
+#include "engine/inputs/special_characters.h"
 
 namespace tercet::inputs {
 namespace {
@@ -13,14 +13,19 @@ constexpr size_t kLongestSample = 500;
 
 class Sampler {
  public:
-  Sampler(std::u32string_view pattern, Dice& dice) : pattern_(pattern), dice_(dice) {}
+  Sampler(std::u32string_view pattern, Random& random) : pattern_(pattern), random_(random) {}
 
   // Reads to the end of the group, and samples one of its alternatives.
   std::u32string Group() {
     std::vector<std::u32string> alternatives(1);
-    while (at_ < pattern_.size() && !Accept(U")"))
-      Accept(U"|") ? void(alternatives.emplace_back()) : void(alternatives.back() += Repeated());
-    return dice_.Pick(alternatives).substr(0, kLongestSample);
+    while (at_ < pattern_.size() && !Accept(U")")) {
+      if (Accept(U"|")) {
+        alternatives.emplace_back();
+      } else {
+        alternatives.back() += Repeated();
+      }
+    }
+    return random_.Pick(alternatives).substr(0, kLongestSample);
   }
 
  private:
@@ -39,14 +44,14 @@ class Sampler {
   }
 
   int Count() {
-    if (Accept(U"?")) return dice_.Between(0, 1);
-    if (Accept(U"*")) return dice_.Between(0, 3);
-    if (Accept(U"+")) return dice_.Between(1, dice_.Percent(85) ? 3 : 22);
+    if (Accept(U"?")) return random_.Between(0, 1);
+    if (Accept(U"*")) return random_.Between(0, 3);
+    if (Accept(U"+")) return random_.Between(1, random_.Percent(85) ? 3 : 22);
     if (!Accept(U"{")) return 1;
     const int least = Number(0);
     const int most = Accept(U",") ? Number(least + 3) : least;
     Accept(U"}");
-    return dice_.Between(least, std::max(least, most));
+    return random_.Between(least, std::max(least, most));
   }
 
   std::u32string Repeated() {
@@ -77,17 +82,17 @@ class Sampler {
   }
 
   char32_t AnyCharacter() {
-    return dice_.Percent(60) ? dice_.Between('a', 'z') : dice_.Between(' ', '~');
+    return random_.Percent(60) ? random_.Between('a', 'z') : random_.Between(' ', '~');
   }
 
   std::u32string Escape() {
     // In Python, \d and \s go beyond ASCII.
     switch (const char32_t letter = Next()) {
       case 'd':
-        return {dice_.Percent(2) ? OddDigit(dice_)
-                                 : static_cast<char32_t>(dice_.Between('0', '9'))};
-      case 's': return {dice_.Percent(25) ? OddSpace(dice_) : U' '};
-      case 'w': return {dice_.Pick(std::u32string_view(U"aabcxyzAZ019_\u00e9"))};
+        return {random_.Percent(2) ? SpecialDigit(random_)
+                                   : static_cast<char32_t>(random_.Between('0', '9'))};
+      case 's': return {random_.Percent(25) ? SpecialSpace(random_) : U' '};
+      case 'w': return {random_.Pick(std::u32string_view(U"aabcxyzAZ019_\u00e9"))};
       case 'D':
       case 'S': return {AnyCharacter()};
       case 'W': return U"-";
@@ -101,7 +106,7 @@ class Sampler {
     }
   }
 
-  // Of a class, from after its bracket.
+  // Samples a character class, starting after its `[`.
   std::u32string Member() {
     const bool negated = Accept(U"^");
     std::u32string members;
@@ -113,22 +118,22 @@ class Sampler {
       const char32_t low = Next();
       const char32_t high =
           !pattern_.substr(at_).starts_with(U"-]") && Accept(U"-") ? std::max(low, Next()) : low;
-      const auto inside = static_cast<char32_t>(low + dice_.Below(high - low + 1));
+      const auto inside = static_cast<char32_t>(low + random_.Below(high - low + 1));
       members += {low, high, inside >= 0xD800 && inside <= 0xDFFF ? low : inside};
     }
-    return {negated || members.empty() ? AnyCharacter() : dice_.Pick(members)};
+    return {negated || members.empty() ? AnyCharacter() : random_.Pick(members)};
   }
 
   const std::u32string_view pattern_;
-  Dice& dice_;
+  Random& random_;
   size_t at_ = 0;
-  int budget_ = 1000;  // Repeats within repeats multiply.
+  int budget_ = 1000;  // Bounds the work, since nested repeats multiply.
 };
 
 }  // namespace
 
-std::u32string SampleOfPattern(std::u32string_view pattern, Dice& dice) {
-  return Sampler(pattern, dice).Group();
+std::u32string SampleOfPattern(std::u32string_view pattern, Random& random) {
+  return Sampler(pattern, random).Group();
 }
 
 }  // namespace tercet::inputs

@@ -1,4 +1,4 @@
-// Text that a regular expression of the source is likely to match.
+// Generates text that is likely to match a regular expression in the source.
 
 #ifndef TERCET_ENGINE_INPUTS_PATTERNS_H_
 #define TERCET_ENGINE_INPUTS_PATTERNS_H_
@@ -6,13 +6,13 @@
 #include <string>
 #include <string_view>
 
-#include "engine/inputs/dice.h"
+#include "engine/inputs/random.h"
 
 namespace tercet::inputs {
 
-// It takes any text as a pattern of Python's `re`. Anchors, lookarounds and references are passed
-// over, so a match is not certain.
-std::u32string SampleOfPattern(std::u32string_view pattern, Dice& dice);
+// Accepts any text as a pattern of Python's `re`. Anchors, lookarounds and backreferences are
+// ignored, so a match is not certain.
+std::u32string SampleOfPattern(std::u32string_view pattern, Random& random);
 
 }  // namespace tercet::inputs
 

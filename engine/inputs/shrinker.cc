@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
-#include "engine/inputs/simpler.h"
+#include "engine/inputs/simpler_values.h"
 #include "engine/inputs/value_json.h"
 
 namespace tercet::inputs {
@@ -26,13 +26,13 @@ class Shrinker {
   }
 
  private:
-  // Bounds a call's time, also when few changes are fit to be proposed.
+  // Bounds a call's time, even when few of the changes that it tries are proposed.
   static constexpr size_t kMaxBytes = 128 << 10;
 
   bool full() const { return out_.next_position > 0; }
 
-  // `change` alters `part`, or anything if that is the root. It is not called for positions that
-  // are not asked for.
+  // Proposes the result of applying `change` to `part`, which may be the root. Positions that were
+  // not asked for are skipped without calling it.
   template <typename Change>
   void Try(Value& part, const Change& change) {
     if (full() || position_++ < first_) return;
@@ -40,7 +40,7 @@ class Shrinker {
       out_.next_position = position_ - 1;
       return;
     }
-    // The walk holds references into the original, so that is what must come back.
+    // The caller holds references into the original, so change a copy and move the original back.
     Value original = std::exchange(part, Value(part));
     change(part);
     std::string json = ToJson(root_);
@@ -52,14 +52,13 @@ class Shrinker {
       out_.list.push_back({std::move(json), position_ - 1});
   }
 
-  // Changes every part for which `change` finds something to do, since values may fail only
-  // while they are equal.
+  // Applies `change` to every part at once, since values may fail only while they are equal.
   template <typename Change>
   void TryEverywhere(const Change& change) {
     Try(root_, [&](Value& root) { ForEachPart(root, change); });
   }
 
-  // By the simplest value of each alternative, or by a part of itself.
+  // Tries replacing a value with the simplest value of each alternative, or with a part of itself.
   void Replace(Value& value, const Type& declared, int depth = 0) {
     if (declared.least_size > kMaxValues || depth > 8 || full()) return;
     if (declared.kind == Kind::kUnion) {
@@ -78,8 +77,11 @@ class Shrinker {
     count = std::min(count, value.length() - at);
     const auto begin =
         value.items.begin() + static_cast<int64_t>(IsText(value.type->kind) ? 0 : at);
-    IsText(value.type->kind) ? void(value.text.erase(at, count))
-                             : void(value.items.erase(begin, begin + static_cast<int64_t>(count)));
+    if (IsText(value.type->kind)) {
+      value.text.erase(at, count);
+    } else {
+      value.items.erase(begin, begin + static_cast<int64_t>(count));
+    }
   }
 
   static bool IsSized(const Value& value) {
@@ -98,7 +100,8 @@ class Shrinker {
     }
   }
 
-  // For lengths that must stay equal, and for an index or a width that must follow a length.
+  // Shortens all parts of one length together, for lengths that must stay equal, or an index or a
+  // width that must follow a length.
   void ShortenTogether() {
     std::vector<size_t> lengths;
     ForEachPart(root_, [&](const Value& part) {
@@ -125,7 +128,7 @@ class Shrinker {
     }
   }
 
-  // Keeps their ratios, or their differences.
+  // Shrinks all integers together, keeping their ratios or their differences.
   void ChangeAllInts() {
     mpz_class least = 0;
     ForEachPart(root_, [&](const Value& part) {

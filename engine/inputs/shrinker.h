@@ -1,4 +1,5 @@
-// Proposes simpler arguments. Whoever can run the function finds out which of them still fail.
+// Proposes simpler arguments. The client, which can run the function, finds out which of them still
+// fail.
 
 #ifndef TERCET_ENGINE_INPUTS_SHRINKER_H_
 #define TERCET_ENGINE_INPUTS_SHRINKER_H_
@@ -16,7 +17,8 @@ struct Candidate {
   int64_t position;
 };
 
-// See tercet.v1.ShrinkInputResponse.
+// The proposals for some arguments form a fixed sequence, in which each has a position.
+// `next_position` is where to continue, or 0 at the end.
 struct Candidates {
   std::vector<Candidate> list;
   int64_t next_position = 0;

@@ -1,4 +1,4 @@
-// The strings and bytes of one case.
+// Generates the strings and bytes of one case.
 
 #ifndef TERCET_ENGINE_INPUTS_TEXTS_H_
 #define TERCET_ENGINE_INPUTS_TEXTS_H_
@@ -6,21 +6,22 @@
 #include <string>
 #include <vector>
 
-#include "engine/inputs/dice.h"
 #include "engine/inputs/hints.h"
 #include "engine/inputs/numbers.h"
+#include "engine/inputs/random.h"
 
 namespace tercet::inputs {
 
-class Texts {
+class TextGenerator {
  public:
-  Texts(Dice& dice, const Mood& mood, const Hints& hints, Numbers& numbers)
-      : dice_(dice), mood_(mood), hints_(hints), numbers_(numbers) {}
+  TextGenerator(Random& random, const CaseStyle& style, const Hints& hints,
+                NumberGenerator& numbers)
+      : random_(random), style_(style), hints_(hints), numbers_(numbers) {}
 
-  // `length` is a wish: words, numbers and constants keep their own.
+  // `length` is only a target: words, numbers and constants keep their own lengths.
   std::u32string Text(size_t length);
   std::u32string Bytes(size_t length);
-  // Just `length` characters of the alphabet, or more if a constant has them.
+  // Text in the alphabet: `length` characters, unless a word or a constant supplies it.
   std::u32string FromAlphabet(const std::u32string& alphabet, size_t length);
 
   // Later texts may be related to it.
@@ -34,21 +35,21 @@ class Texts {
   std::u32string Word();
   std::u32string Number();
   std::u32string Fields();
-  std::u32string Blemished(std::u32string text, size_t from);
+  std::u32string WithStrayCharacter(std::u32string text, size_t from);
   int SmallConstant(int most);
   std::u32string Variant(std::u32string text);
   char32_t Character();
-  char32_t Odd();
+  char32_t Special();
 
-  Dice& dice_;
-  const Mood& mood_;
+  Random& random_;
+  const CaseStyle& style_;
   const Hints& hints_;
-  Numbers& numbers_;
+  NumberGenerator& numbers_;
   std::vector<std::u32string> texts_;
-  std::u32string few_;  // Texts of the same few characters overlap, and hold each other.
-  int way_ = -1;
-  int token_way_ = -1;
-  int oddity_ = -1;
+  std::u32string few_;  // A few characters to reuse, so that texts overlap and contain each other.
+  int strategy_ = -1;
+  int token_strategy_ = -1;
+  int special_class_ = -1;
 };
 
 }  // namespace tercet::inputs

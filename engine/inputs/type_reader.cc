@@ -27,17 +27,17 @@ bool IsOneOf(std::string_view name, std::initializer_list<std::string_view> name
 
 }  // namespace
 
-TypeReader::TypeReader(Module& module, TypeTable& table, Bounds ambient)
-    : module_(module), table_(table), ambient_(std::move(ambient)) {
-  ambient_.min_length = 0;
-  ambient_.max_length = SIZE_MAX;
+TypeReader::TypeReader(Module& module, TypeTable& table, Bounds base_bounds)
+    : module_(module), table_(table), base_bounds_(std::move(base_bounds)) {
+  base_bounds_.min_length = 0;
+  base_bounds_.max_length = SIZE_MAX;
 }
 
 Type& TypeReader::Add(Kind kind, Types items, std::string_view builtin) {
   return table_.emplace_back(Type{.kind = kind,
                                   .builtin = std::string(builtin),
                                   .items = std::move(items),
-                                  .bounds = ambient_,
+                                  .bounds = base_bounds_,
                                   .index = static_cast<int>(table_.size())});
 }
 
@@ -101,11 +101,11 @@ absl::StatusOr<const Type*> TypeReader::ReadNested(Expr annotation) {
   if (head.Is(NodeKind::kName)) {
     if (const auto bound = variables_.find(head.value()); bound != variables_.end())
       return bound->second;
-    if (module_.Find(head.value())) return ReadOwn(head.value(), arguments);
+    if (module_.Find(head.value())) return ReadLocal(head.value(), arguments);
   } else if (!head.Is(NodeKind::kAttribute)) {
     return Invalid(annotation.Quote(), " is not a type");
   }
-  return ReadForeign(annotation, module_.ForeignName(head), arguments);
+  return ReadExternal(annotation, module_.ExternalName(head), arguments);
 }
 
 absl::StatusOr<TypeReader::Types> TypeReader::ReadAll(std::span<const Expr> annotations) {
@@ -150,8 +150,8 @@ const Type* TypeReader::Anything(bool hashable) {
   return &any;
 }
 
-absl::StatusOr<const Type*> TypeReader::ReadForeign(Expr whole, std::string_view name,
-                                                    std::span<const Expr> arguments) {
+absl::StatusOr<const Type*> TypeReader::ReadExternal(Expr whole, std::string_view name,
+                                                     std::span<const Expr> arguments) {
   if (const Type* scalar = ReadScalar(name)) return scalar;
   if (IsOneOf(name, {"Any", "object", "Hashable"})) return Anything(name == "Hashable");
   if (arguments.empty()) return ReadContainer(whole, name, arguments);
@@ -176,7 +176,7 @@ absl::StatusOr<const Type*> TypeReader::ReadForeign(Expr whole, std::string_view
 absl::StatusOr<const Type*> TypeReader::ReadContainer(Expr whole, std::string_view name,
                                                       std::span<const Expr> arguments) {
   const auto item = [&](size_t i, bool hashable) -> absl::StatusOr<const Type*> {
-    if (i >= arguments.size() || IsOneOf(module_.ForeignName(arguments[i]), {"Any", "object"}))
+    if (i >= arguments.size() || IsOneOf(module_.ExternalName(arguments[i]), {"Any", "object"}))
       return Anything(hashable);
     return Read(arguments[i]);
   };
@@ -208,8 +208,8 @@ absl::StatusOr<const Type*> TypeReader::ReadContainer(Expr whole, std::string_vi
   }
   if (IsOneOf(name, {"NDArray", "ndarray"})) {
     Expr dtype = arguments.empty() ? Expr() : arguments.back();
-    if (module_.ForeignName(dtype) == "dtype") dtype = dtype[Field::kSlice];
-    const Type* element = ReadScalar(module_.ForeignName(dtype));
+    if (module_.ExternalName(dtype) == "dtype") dtype = dtype[Field::kSlice];
+    const Type* element = ReadScalar(module_.ExternalName(dtype));
     return &Add(Kind::kList, {element != nullptr ? element : ReadScalar("float64")},
                 "numpy.ndarray");
   }

@@ -23,10 +23,10 @@ using TypeTable = std::deque<Type>;
 
 class TypeReader {
  public:
-  // `ambient` holds for every number and string that it reads. Its lengths do not count.
-  TypeReader(Module& module, TypeTable& table, Bounds ambient);
+  // `base_bounds` applies to every number and string that is read. Its lengths are ignored.
+  TypeReader(Module& module, TypeTable& table, Bounds base_bounds);
 
-  // Makes the `[T]` of a def, a class or an alias known.
+  // Binds the type parameters, such as `[T]`, of a def, a class or an alias.
   absl::Status BindVariables(Expr definition);
   absl::StatusOr<const Type*> Read(Expr annotation);
   // The type that a default value suggests, for a parameter with no annotation.
@@ -37,20 +37,19 @@ class TypeReader {
   Type& Add(Kind kind, std::vector<const Type*> items = {}, std::string_view builtin = "");
   const Type* Choice(std::vector<std::string> choices, std::string_view class_name = "");
 
-  // A default value, spelled as a port reads it. Nothing unless it is plain data.
+  // A default value as JSON, or nullopt unless it is plain data.
   std::optional<std::string> JsonOf(Expr value, int depth = 0);
 
  private:
   using Types = std::vector<const Type*>;
   struct Fields;
 
-  // These are in type_reader.cc.
-  // Bounds the time of types that double at each level.
+  // Counts a step against a limit, which bounds the time for types that double at each level.
   absl::Status TakeStep();
   absl::StatusOr<const Type*> ReadNested(Expr annotation);
   absl::StatusOr<Types> ReadAll(std::span<const Expr> annotations);
-  absl::StatusOr<const Type*> ReadForeign(Expr whole, std::string_view name,
-                                          std::span<const Expr> arguments);
+  absl::StatusOr<const Type*> ReadExternal(Expr whole, std::string_view name,
+                                           std::span<const Expr> arguments);
   absl::StatusOr<const Type*> ReadContainer(Expr whole, std::string_view name,
                                             std::span<const Expr> arguments);
   absl::StatusOr<const Type*> ReadLiteral(std::span<const Expr> arguments);
@@ -58,7 +57,7 @@ class TypeReader {
   const Type* Anything(bool hashable);
 
   // These are in type_reader_definitions.cc.
-  absl::StatusOr<const Type*> ReadOwn(std::string_view name, std::span<const Expr> arguments);
+  absl::StatusOr<const Type*> ReadLocal(std::string_view name, std::span<const Expr> arguments);
   absl::StatusOr<const Type*> ReadDefinition(std::string_view name, Expr definition);
   absl::StatusOr<const Type*> ReadVariable(Expr variable);
   absl::StatusOr<const Type*> ReadClass(Expr definition);
@@ -70,11 +69,12 @@ class TypeReader {
 
   Module& module_;
   TypeTable& table_;
-  Bounds ambient_;
+  Bounds base_bounds_;
   int depth_ = 0;
   int steps_ = 0;
   std::map<std::string_view, const Type*> variables_;
-  std::map<std::pair<std::string_view, Types>, const Type*> known_;  // Also those under way.
+  // Includes the definitions that are still being read.
+  std::map<std::pair<std::string_view, Types>, const Type*> known_;
 };
 
 }  // namespace tercet::inputs

@@ -26,7 +26,8 @@ bool IsEnum(std::string_view name) {
   return name.ends_with("Enum") || name == "Flag" || name == "IntFlag";
 }
 
-// Those of `class Color(Enum)`. A second name for one value is an alias, which no port would see.
+// Adds the members of `class Color(Enum)`. A second name for a value is an alias, which no port
+// would see.
 void AddMembers(const Module& module, Expr definition, std::vector<std::string>& names) {
   std::set<std::string> values;
   for (const Expr statement : definition.All(Field::kBody)) {
@@ -35,7 +36,7 @@ void AddMembers(const Module& module, Expr definition, std::vector<std::string>&
     const bool alias =
         value.Is(NodeKind::kName) && std::ranges::count(names, JsonString(value.value())) > 0;
     if (!statement.Is(NodeKind::kAssign) || alias || name.empty() || name[0] == '_' ||
-        value.Is(NodeKind::kLambda) || module.ForeignName(value) == "nonmember")
+        value.Is(NodeKind::kLambda) || module.ExternalName(value) == "nonmember")
       continue;
     const std::optional<python::Literal> literal = module.Evaluate(value);
     if (!literal || values.insert(Cat(static_cast<int>(literal->type), ":", literal->value)).second)
@@ -43,7 +44,7 @@ void AddMembers(const Module& module, Expr definition, std::vector<std::string>&
   }
 }
 
-// Those of `Enum("Color", "RED GREEN")`, or of such a call with a list or a dict.
+// The members of `Enum("Color", "RED GREEN")`, or of such a call with a list or a dict.
 std::vector<std::string> ListedMembers(Expr list) {
   std::vector<std::string> names;
   for (const absl::string_view name : absl::StrSplit(ToAbsl(list.IsString() ? list.value() : ""),
@@ -56,12 +57,12 @@ std::vector<std::string> ListedMembers(Expr list) {
 
 }  // namespace
 
-absl::StatusOr<const Type*> TypeReader::ReadOwn(std::string_view name,
-                                                std::span<const Expr> arguments) {
+absl::StatusOr<const Type*> TypeReader::ReadLocal(std::string_view name,
+                                                  std::span<const Expr> arguments) {
   ASSIGN_OR_RETURN(const Types given, ReadAll(arguments));
   const auto [entry, is_new] = known_.try_emplace({name, given});
   if (!is_new) return entry->second;
-  // It stands in until the definition has been read, since that may refer to it.
+  // A placeholder until the definition has been read, since the definition may refer to itself.
   Type& forward = Add(Kind::kUnion);
   entry->second = &forward;
   const Expr definition = module_.Find(name);
@@ -88,7 +89,7 @@ std::vector<std::string_view> TypeReader::VariablesOf(Expr definition) const {
                                                             : std::vector{definition}) {
     for (const Expr name : part.Descendants()) {
       if (name.Is(NodeKind::kName) &&
-          module_.ForeignName(module_.Find(name.value())) == "TypeVar" &&
+          module_.ExternalName(module_.Find(name.value())) == "TypeVar" &&
           std::ranges::count(names, name.value()) == 0)
         names.push_back(name.value());
     }
@@ -104,7 +105,7 @@ absl::Status TypeReader::BindVariables(Expr definition) {
   return absl::OkStatus();
 }
 
-// One type must serve all of a variable's uses: its bound, its first constraint, or int.
+// One type must serve all uses of a type variable: its bound, its first constraint, or int.
 absl::StatusOr<const Type*> TypeReader::ReadVariable(Expr variable) {
   Expr bound = variable.Is(NodeKind::kCall) ? variable.Keyword("bound") : variable[Field::kBound];
   if (bound.Is(NodeKind::kTuple) && !bound.All().empty()) bound = bound.All()[0];
@@ -116,7 +117,7 @@ absl::StatusOr<const Type*> TypeReader::ReadDefinition(std::string_view name, Ex
   if (definition.Is(NodeKind::kClassDef)) return ReadClass(definition);
   if (definition.Is(NodeKind::kTypeAlias)) return Read(definition[Field::kValue]);
   if (!definition.Is(NodeKind::kCall)) return Read(definition);
-  const std::string_view maker = module_.ForeignName(definition);
+  const std::string_view maker = module_.ExternalName(definition);
   if (maker == "TypeVar") return ReadVariable(definition);
   const std::vector<Expr> arguments = definition.All(Field::kArgs);
   const Expr content = arguments.size() == 2 ? arguments[1] : Expr();
@@ -153,13 +154,13 @@ absl::Status TypeReader::ReadFields(Expr definition, Fields& fields, int depth) 
   std::vector<Expr> bases = definition.All(Field::kBases);
   const bool decorated = std::ranges::any_of(
       definition.All(Field::kDecoratorList),
-      [&](Expr decorator) { return module_.ForeignName(decorator) == "dataclass"; });
+      [&](Expr decorator) { return module_.ExternalName(decorator) == "dataclass"; });
   if (decorated) std::ranges::reverse(bases);  // As the method resolution order is walked.
   for (const Expr base : bases) {
     const Expr own =
         module_.Find((base.Is(NodeKind::kSubscript) ? base[Field::kValue] : base).value());
     if (own.Is(NodeKind::kClassDef)) RETURN_IF_ERROR(ReadFields(own, fields, depth + 1));
-    const std::string_view name = module_.ForeignName(base);
+    const std::string_view name = module_.ExternalName(base);
     if (IsEnum(name)) fields.family = Fields::kEnum;
     if (name == "NamedTuple") fields.family = Fields::kNamedTuple;
     if (name == "TypedDict") fields.family = Fields::kTypedDict;
@@ -182,14 +183,14 @@ absl::Status TypeReader::ReadField(std::string_view name, Expr annotation, Expr 
   if (annotation.IsString()) {
     ASSIGN_OR_RETURN(annotation, module_.ParseExpression(annotation.value()));
   }
-  const std::string_view head = module_.ForeignName(annotation);
-  if (value.Is(NodeKind::kCall) && module_.ForeignName(value) == "field") {
+  const std::string_view head = module_.ExternalName(annotation);
+  if (value.Is(NodeKind::kCall) && module_.ExternalName(value) == "field") {
     if (value.Keyword("init").tag() == Tag::kFalse) return absl::OkStatus();
     value = value.Keyword("default");
   }
   if (head == "ClassVar" || head == "KW_ONLY") return absl::OkStatus();
   for (Expr wrapper = annotation; wrapper.Is(NodeKind::kSubscript);) {
-    const std::string_view qualifier = module_.ForeignName(wrapper);
+    const std::string_view qualifier = module_.ExternalName(wrapper);
     if (qualifier.ends_with("Required")) required = qualifier == "Required";
     wrapper = wrapper[Field::kSlice];
     if (qualifier == "Annotated" && !wrapper.All().empty()) wrapper = wrapper.All()[0];

@@ -35,9 +35,9 @@ constexpr bool IsCollection(Kind kind) { return kind >= Kind::kList && kind <= K
 // The most values and characters that a case may be made to have.
 inline constexpr size_t kMaxValues = 1'000'000;
 
-// All are inclusive. A type heeds those that suit its kind.
+// All bounds are inclusive. A type uses those that suit its kind.
 struct Bounds {
-  std::optional<mpz_class> least;  // An int's are set once its function has been read.
+  std::optional<mpz_class> least;  // For an int, ReadFunction fills in both ends.
   std::optional<mpz_class> most;
   mpz_class step = 1;
   int int_bits = 64;
@@ -49,7 +49,7 @@ struct Bounds {
   std::u32string alphabet;  // Empty for any character.
 };
 
-// See tercet.v1.ValueType.
+// A type, with the fields of tercet.v1.ValueType. Types may refer to each other in cycles.
 struct Type {
   Kind kind;
   std::string class_name;
@@ -70,7 +70,7 @@ struct Value {
   size_t choice = 0;
   mpz_class integer;
   double real = 0;
-  std::u32string text;  // Or bytes.
+  std::u32string text;  // A string's code points, or the values of bytes.
   std::vector<Value> items;
 };
 
@@ -84,17 +84,17 @@ void ForEachPart(V& value, const Visit& visit) {
 // Whether the value itself is within its type's bounds. Its items are not looked at.
 bool InBounds(const Value& value);
 
-// The same text for items that a set, or a dict, cannot both hold. Nothing for a NaN, which Python
-// finds by identity alone.
+// A key that is equal for two items if a set or a dict cannot hold both. It is nullopt for a NaN,
+// which Python matches only by identity.
 std::optional<std::string> KeyOf(const Value& item, Kind collection);
 
-// The alternative with the smallest value. Following it always comes to an end.
+// Follows unions to the alternative that has the smallest value. It ends even for recursive types.
 const Type& Smallest(const Type& type);
 
 // The int within `bounds` that is nearest to `wanted`.
 mpz_class NearestInt(const Bounds& bounds, const mpz_class& wanted);
 
-// A value that a reader would not think of making simpler. A set's items may repeat.
+// The simplest value of a type. A set's items may repeat.
 Value Simplest(const Type& type);
 
 std::u32string ToCodePoints(std::string_view utf8);

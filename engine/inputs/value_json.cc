@@ -56,7 +56,11 @@ void AppendObject(const Value& value, std::string& out) {
     const Value& item = value.items[i];
     if (item.type->kind == Kind::kAbsent) continue;
     if (out.back() != '{') out += ',';
-    dict ? Append(item.items[0], out) : AppendJsonString(value.type->keys[i], out);
+    if (dict) {
+      Append(item.items[0], out);
+    } else {
+      AppendJsonString(value.type->keys[i], out);
+    }
     Append(dict ? item.items[1] : item, out += ':');
   }
   out += '}';
@@ -74,7 +78,11 @@ void Append(const Value& value, std::string& out) {
     case Kind::kBytes: out += BytesToJson(std::string(value.text.begin(), value.text.end())); break;
     case Kind::kSet: AppendTagged(kSetTag, value, out); break;
     case Kind::kDict:
-      IsPlainObject(value) ? AppendObject(value, out) : AppendTagged(kMapTag, value, out);
+      if (IsPlainObject(value)) {
+        AppendObject(value, out);
+      } else {
+        AppendTagged(kMapTag, value, out);
+      }
       break;
     case Kind::kRecord: AppendObject(value, out); break;
     case Kind::kList:

@@ -14,7 +14,7 @@ namespace tercet::inputs {
 std::string ToJson(const Value& value);
 std::string BytesToJson(std::string_view bytes);
 
-// Nothing unless the text is a value of `type`, within its bounds.
+// Returns nullopt unless the text is a value of `type`, within its bounds.
 std::optional<Value> FromJson(const Type& type, std::string_view text);
 
 }  // namespace tercet::inputs

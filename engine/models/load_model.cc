@@ -98,7 +98,7 @@ absl::StatusOr<std::unique_ptr<Model>> LoadTransformer(ModelFiles& files, const 
                                                        const Json& config, bool int8) {
   ASSIGN_OR_RETURN(const EncoderConfig encoder,
                    Annotate(EncoderConfig::FromJson(config), "config.json"));
-  // Without them the vectors would be different, and nothing would show it.
+  // Without these files the vectors would be different, and nothing would show it.
   for (const char* name : {"sentence_bert_config.json", "tokenizer_config.json"})
     RETURN_IF_ERROR(files.CheckKnown(modules.encoder + name));
   ASSIGN_OR_RETURN(const JsonFile sentence,

@@ -14,9 +14,9 @@
 #include <vector>
 
 #include "base/status.h"
-#include "engine/models/checkpoint/weights.h"
 #include "engine/runtime/workspace.h"
 #include "engine/tokenizer/tokenizer.h"
+#include "kernels/weights.h"
 
 namespace tercet {
 
@@ -32,7 +32,7 @@ struct ModelInfo {
   std::string revision;
   std::map<std::string, std::string> prompts;  // By name.
   std::string default_prompt;
-  int kept_dimensions = 0;  // If the model's files cut its vectors, to how many.
+  int kept_dimensions = 0;  // The dimensions to which the model's files truncate its vectors, or 0.
 };
 
 // Offsets of tokens in a batch are 32-bit.
@@ -41,7 +41,7 @@ inline constexpr size_t kUnlimitedTokens = size_t{1} << 30;
 // What becomes of input past the model's length. The values are those of tercet.v1.Overflow.
 enum class Overflow : uint8_t { kTruncate = 1, kRefuse, kWindows };
 
-// How the error for such input begins, if it is refused.
+// The start of the error message for input that is too long.
 inline constexpr std::string_view kTooLong = "the input is too long";
 
 // One input, ready for the model.
@@ -50,12 +50,12 @@ struct Tokens {
 
   std::vector<int32_t> ids;  // Its windows, back to back.
   bool truncated = false;
-  size_t window = SIZE_MAX;  // The length of each but the last.
+  size_t window = SIZE_MAX;  // The length of each window but the last.
   size_t frame = 0;          // How many of each window's tokens are special, or the prompt's.
-  size_t unpooled = 0;       // How many at each one's start the pooling leaves out.
+  size_t unpooled = 0;       // How many tokens at the start of each window the pooling leaves out.
 };
 
-// One window, on its way to one vector.
+// One window of an input. It gives one vector.
 struct Sequence {
   std::span<const int32_t> ids;
   size_t unpooled;
@@ -66,11 +66,10 @@ class Model {
  public:
   // How a device's batches are sized, in tokens.
   struct Batching {
-    size_t cpu_budget;
-    size_t gpu_budget;
-    size_t least_cost;  // Of one sequence. It bounds how many a batch holds.
-    // Arithmetic, not memory, bounds its speed. So it gains from half precision and from helpers.
-    bool heavy;
+    size_t BatchSizes::* budget;  // Which of the device's batch sizes applies.
+    size_t min_cost;  // The least that a sequence costs, which limits how many a batch holds.
+    // Arithmetic limits its speed, not memory, so it gains from half precision and helper threads.
+    bool compute_bound;
   };
 
   virtual ~Model() = default;
@@ -87,7 +86,7 @@ class Model {
   // `ids` are within the vocabulary.
   virtual absl::StatusOr<Tokens> FromIds(std::vector<int32_t> ids, Overflow overflow) const = 0;
 
-  // Whether truncation would cut `text` by its characters, whatever its tokens.
+  // Whether truncation would cut `text` for its length in characters, before counting its tokens.
   virtual bool CutsText(std::string_view /*text*/) const { return false; }
 
   virtual Batching batching() const = 0;
@@ -107,7 +106,8 @@ class Model {
                    info_.max_tokens);
   }
 
-  // For `arrays` of a word for each token, as many of offsets, and the vectors.
+  // The staging memory for `arrays` per-token arrays, as many arrays of offsets, and the output
+  // vectors.
   size_t StagingBytes(size_t arrays, size_t tokens, size_t sequences) const {
     return MemoryNeed::Arrays(
         2 * arrays + 1, 4 * (arrays * (tokens + sequences + 1) + sequences * info_.dimensions));

@@ -82,7 +82,7 @@ class StaticModel : public Model {
     return text.size() > max_characters_ && Utf8Offset(text, max_characters_) < text.size();
   }
 
-  // A mean has no length of its own, so the one window takes everything.
+  // A mean can take any number of tokens, so with kWindows one window holds them all.
   absl::StatusOr<Tokens> FromIds(std::vector<int32_t> ids, Overflow overflow) const override {
     if (ids.size() <= info_.max_tokens || overflow == Overflow::kWindows)
       return Tokens{std::move(ids)};
@@ -93,7 +93,7 @@ class StaticModel : public Model {
 
   Batching batching() const override {
     const size_t least = std::max(64, info_.dimensions / 4);
-    return {.cpu_budget = 1 << 15, .gpu_budget = 1 << 19, .least_cost = least, .heavy = false};
+    return {.budget = &BatchSizes::pooled_tokens, .min_cost = least, .compute_bound = false};
   }
 
   MemoryNeed Need(size_t tokens, size_t sequences, const DeviceInfo& /*device*/,
@@ -142,7 +142,8 @@ class StaticModel : public Model {
 
   const size_t max_characters_;
   Weights::Id table_ = 0;
-  std::vector<int32_t> rows_;  // These two are by token id, or empty if the model has none.
+  // This and `factors_` are indexed by token id, and are empty if the model has no such tensor.
+  std::vector<int32_t> rows_;
   std::vector<float> factors_;
 };
 

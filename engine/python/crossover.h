@@ -12,7 +12,7 @@
 
 namespace tercet::python {
 
-// The seconds that one side takes for so many bytes.
+// Returns the seconds that the GPU, or the CPU pool, takes to parse that many bytes.
 using Timer = std::function<absl::StatusOr<double>(size_t bytes)>;
 
 // Tries sizes from 32 KiB to `most`, in steps of four, and gives the first at which the GPU wins.

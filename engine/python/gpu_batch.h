@@ -1,4 +1,4 @@
-// Takes a batch of files through a GPU.
+// Parses a batch of files on a GPU.
 
 #ifndef TERCET_ENGINE_PYTHON_GPU_BATCH_H_
 #define TERCET_ENGINE_PYTHON_GPU_BATCH_H_
@@ -14,7 +14,7 @@
 
 namespace tercet::python {
 
-// In the workspace's pinned memory, until its next batch.
+// One file's result. The spans point into the workspace's pinned memory, until its next batch.
 struct GpuParse {
   Handoff handoff;
   bool needs_host_check;
@@ -25,10 +25,10 @@ struct GpuParse {
 // What a file counts for in a batch's budget.
 constexpr size_t GpuCost(size_t bytes) { return bytes + 256; }
 
-// For a batch whose costs add up to at most `budget`.
+// The memory for a batch whose costs add up to at most `budget`.
 MemoryNeed GpuParseNeed(size_t budget);
 
-// Each text is decoded. Their costs add up to at most `budget`.
+// The texts must be decoded, and their costs must add up to at most `budget`.
 absl::StatusOr<std::vector<GpuParse>> ParseOnGpu(std::span<const std::string_view> texts,
                                                  size_t budget, Workspace& workspace);
 

@@ -14,9 +14,7 @@ namespace {
 
 using python::ParsedFile;
 
-constexpr uint64_t kCpuBudget = 512 << 10;  // About a millisecond of work.
-constexpr uint64_t kGpuBudget = 8 << 20;    // All that one stream keeps in flight.
-constexpr uint64_t kInlineCost = 4 << 10;   // Some 20 microseconds.
+constexpr uint64_t kInlineCost = 4 << 10;  // Some 20 microseconds.
 constexpr uint64_t kInteractiveCost = 128 << 10;
 
 constexpr const char* kHandoffReasons[] = {
@@ -28,7 +26,7 @@ struct File {
   python::Source source;
   python::Format format;
   bool decoded = false;
-  // From a GPU, on their way to the CPU pool for the outputs.
+  // A GPU's results, kept until the CPU pool makes the requested outputs from them.
   std::vector<python::Token> tokens;
   std::vector<python::Node> nodes;
   bool ascii_names = false;
@@ -47,7 +45,7 @@ struct ParseCall : ItemCall<ParsedFile> {
     if (file.ok()) results[index].value = *std::move(file);
   }
 
-  // Returns false, with the item answered, if it cannot be parsed. A second call changes nothing.
+  // Decodes the file, once. If it cannot be parsed, sets the item's error and returns false.
   bool Decode(uint32_t index, const python::Limits& limits) {
     File& file = files[index];
     absl::Status& status = results[index].status;
@@ -73,6 +71,10 @@ struct ParseCall : ItemCall<ParsedFile> {
   size_t bytes = 0;
 };
 
+size_t BatchBytes(const Workspace& workspace) {
+  return workspace.device().info().batch.parsed_bytes >> workspace.halvings();
+}
+
 ParseCall& CallOf(const Item& item) { return static_cast<ParseCall&>(*item.call); }
 
 class CpuLane : public Lane {
@@ -83,7 +85,7 @@ class CpuLane : public Lane {
               .interactive_cost = kInteractiveCost}),
         limits_(limits) {}
 
-  uint64_t Budget(const DeviceInfo& /*device*/) const override { return kCpuBudget; }
+  uint64_t Budget(const DeviceInfo& device) const override { return device.batch.parsed_bytes; }
 
   absl::Status Run(std::span<Item> batch, Workspace& /*workspace*/) override {
     thread_local python::Parser parser;
@@ -99,12 +101,12 @@ class CpuLane : public Lane {
   const python::Limits limits_;
 };
 
-// Makes the outputs of files that a GPU has parsed, so that its workers need not.
+// Makes the outputs of files that a GPU has parsed, so that the GPU's workers stay free.
 class OutputLane : public Lane {
  public:
   OutputLane() : Lane({.operation = "parse_output", .follows_up = true}) {}
 
-  uint64_t Budget(const DeviceInfo& /*device*/) const override { return kCpuBudget; }
+  uint64_t Budget(const DeviceInfo& device) const override { return device.batch.parsed_bytes; }
 
   absl::Status Run(std::span<Item> batch, Workspace& /*workspace*/) override {
     for (const Item& item : batch) {
@@ -125,14 +127,13 @@ class GpuLane : public Lane {
         cpu_(cpu),
         output_(output) {}
 
-  uint64_t Budget(const DeviceInfo& device) const override {
-    return device.shares_host_memory ? kCpuBudget : kGpuBudget;
-  }
+  uint64_t Budget(const DeviceInfo& device) const override { return device.batch.parsed_bytes; }
   uint64_t handoffs(size_t reason) const { return handoffs_[reason]; }
 
   absl::Status Run(std::span<Item> batch, Workspace& workspace) override {
-    if (workspace.device().info().shares_host_memory) return cpu_.Run(batch, workspace);
-    const size_t budget = kGpuBudget >> workspace.halvings();
+    // The CPU pool serves this lane once the GPUs have been retired.
+    if (!workspace.device().info().is_gpu()) return cpu_.Run(batch, workspace);
+    const size_t budget = BatchBytes(workspace);
     std::vector<std::string_view> texts;
     std::vector<Item*> sent;
     std::vector<Item*> unfit;
@@ -208,8 +209,8 @@ ParseJob::ParseJob(ParseSettings settings)
 ParseJob::~ParseJob() = default;
 
 MemoryNeed ParseJob::Need(const DeviceInfo& device, int halvings) const {
-  const bool unused = device.shares_host_memory || settings_.device == ParseDevice::kCpu;
-  return unused ? MemoryNeed() : python::GpuParseNeed(kGpuBudget >> halvings);
+  const bool unused = !device.is_gpu() || settings_.device == ParseDevice::kCpu;
+  return unused ? MemoryNeed() : python::GpuParseNeed(device.batch.parsed_bytes >> halvings);
 }
 
 absl::Status ParseJob::CheckGpu(Device& device) const {
@@ -225,9 +226,8 @@ absl::Status ParseJob::UseGpus(Workspace& workspace, int cpu_workers) {
   if (settings_.crossover_bytes > 0) {
     crossover_bytes_ = settings_.crossover_bytes;
   } else if (!workspace.device().info().simulated) {  // The simulator's timings mean nothing.
-    ASSIGN_OR_RETURN(
-        crossover_bytes_,
-        python::MeasureCrossover(workspace, kGpuBudget >> workspace.halvings(), cpu_workers));
+    ASSIGN_OR_RETURN(crossover_bytes_,
+                     python::MeasureCrossover(workspace, BatchBytes(workspace), cpu_workers));
   }
   return absl::OkStatus();
 }

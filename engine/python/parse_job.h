@@ -30,15 +30,16 @@ enum class ParseDevice : uint8_t { kAuto, kCpu, kGpu };
 
 struct ParseSettings {
   ParseDevice device = ParseDevice::kAuto;
-  size_t crossover_bytes = 0;  // 0 to measure it.
-  bool check_trees = false;    // Whatever a request says.
+  size_t crossover_bytes = 0;  // The waiting bytes from which a GPU is used; 0 to measure it.
+  bool check_trees = false;    // Check every tree, even if its request does not ask.
   python::Limits limits;
 };
 
 struct ParseStatus {
   bool uses_gpu;
-  std::optional<size_t> crossover_bytes;  // With kAuto, if the GPU ever wins.
-  std::array<uint64_t, 3> handoffs;       // By Handoff, from kError on.
+  std::optional<size_t> crossover_bytes;  // Set with kAuto, if the GPU is ever the faster.
+  // How many files left a GPU for the CPU, for each Handoff from kError on.
+  std::array<uint64_t, 3> handoffs;
 };
 
 // A call goes to a GPU if enough source is waiting. What the GPU cannot finish goes to the CPU
@@ -48,12 +49,13 @@ class ParseJob {
   explicit ParseJob(ParseSettings settings);
   ~ParseJob();
 
-  // For the largest batch on `device`.
+  // The memory for the largest batch on `device`.
   MemoryNeed Need(const DeviceInfo& device, int halvings) const;
 
-  // Before any call: checks that a GPU parses rightly, and lets the job use those that `workspace`
-  // is one of.
+  // Checks that a GPU parses correctly. Call it before any request.
   absl::Status CheckGpu(Device& device) const;
+  // Lets the job use the GPUs, and times the one that `workspace` is on. Call it before any
+  // request.
   absl::Status UseGpus(Workspace& workspace, int cpu_workers);
 
   void Submit(Scheduler& scheduler, ParseRequest request, CallContext options,

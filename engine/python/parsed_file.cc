@@ -20,13 +20,16 @@ absl::StatusOr<ParsedFile> Complete(Source& source, const LineTable& lines, Anal
   if (std::optional<Problem> future = CheckFutureImports(syntax))
     problems.push_back(*std::move(future));
   std::ranges::move(FindNewerSyntax(syntax, options.version), std::back_inserter(problems));
-  // One a line is enough to act on, and it keeps the cost of columns linear.
+  // One error a line is enough to act on, and keeps the cost of finding columns linear.
   int last_line = 0;
   for (Problem& problem : problems) {
     if (std::exchange(last_line, lines.Line(problem.offset)) == lines.Line(problem.offset))
       continue;
-    file.errors.size() < kMaxErrors ? file.errors.push_back(lines.Place(std::move(problem)))
-                                    : void(++file.omitted_errors);
+    if (file.errors.size() < kMaxErrors) {
+      file.errors.push_back(lines.Place(std::move(problem)));
+    } else {
+      ++file.omitted_errors;
+    }
   }
 
   if (options.tokens && !file.tokens) file.tokens = ExportTokens(source.text, syntax.tokens);

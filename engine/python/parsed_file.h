@@ -46,8 +46,9 @@ struct ParsedFile {
   std::optional<ModuleApi> api;
   std::vector<Chunk> chunks;
   std::vector<Cell> cells;
-  std::vector<uint32_t> line_offsets;       // With tokens or a tree.
-  std::optional<std::string> recoded_text;  // With those, or chunks.
+  std::vector<uint32_t> line_offsets;  // Set if tokens or a tree were asked for.
+  // Set if decoding changed the text, and tokens, a tree or chunks were asked for.
+  std::optional<std::string> recoded_text;
 };
 
 // A file's tokens and nodes, from the host or a GPU, and what has been found so far.
@@ -59,8 +60,8 @@ struct Analysis {
   ParsedFile file;
 };
 
-// Adds the checks that need a finished tree, and the outputs. It uses up `source`, and spoils
-// the tokens and the nodes.
+// Runs the checks that need a finished tree, and makes the outputs. It moves from `source`, and
+// leaves the tokens and the nodes unusable.
 absl::StatusOr<ParsedFile> Complete(Source& source, const LineTable& lines, Analysis analysis,
                                     const Options& options);
 

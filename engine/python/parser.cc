@@ -15,9 +15,9 @@ namespace {
 constexpr size_t kKeptItems = 1 << 20;
 
 // The size of an arena that doubles when it is too small, until it is well past a limit.
-class Room {
+class ArenaSize {
  public:
-  Room(size_t guess, uint32_t limit)
+  ArenaSize(size_t guess, uint32_t limit)
       : most_(size_t{limit} + 16), size_(std::min(guess + 64, most_)) {}
   size_t size() const { return size_; }
   bool Grow() { return std::exchange(size_, std::min(2 * size_, most_)) < most_; }
@@ -44,7 +44,7 @@ absl::StatusOr<std::optional<Problem>> Parser::Analyze(const LineTable& lines, c
   const std::string& text = lines.source().text;
   std::span<Token>& tokens = analysis.tokens;
   LexResult lexed;
-  for (Room room(text.size(), limits.tokens);;) {
+  for (ArenaSize room(text.size(), limits.tokens);;) {
     tokens = tokens_.Take(room.size());
     lexed = Lexer(text.data(), static_cast<uint32_t>(text.size()), tokens.data(),
                   static_cast<uint32_t>(tokens.size()))
@@ -58,7 +58,7 @@ absl::StatusOr<std::optional<Problem>> Parser::Analyze(const LineTable& lines, c
 
   std::span<Node>& nodes = analysis.nodes;
   ParseOutcome parsed;
-  for (Room room(tokens.size(), limits.nodes);;) {
+  for (ArenaSize room(tokens.size(), limits.nodes);;) {
     nodes = nodes_.Take(room.size());
     parsed = ParseTokens(text.data(), tokens.data(), nodes.data(),
                          static_cast<uint32_t>(nodes.size()), kMaxDepth);
@@ -71,8 +71,8 @@ absl::StatusOr<std::optional<Problem>> Parser::Analyze(const LineTable& lines, c
 
 absl::Status Parser::AnalyzeBroken(const LineTable& lines, const Problem& first,
                                    const Limits& limits, Analysis& analysis) {
-  Room token_room(lines.text().size(), limits.tokens);
-  Room node_room(lines.text().size(), limits.nodes);
+  ArenaSize token_room(lines.text().size(), limits.tokens);
+  ArenaSize node_room(lines.text().size(), limits.nodes);
   for (;;) {
     const std::span<Token> tokens = tokens_.Take(token_room.size());
     const std::span<Node> nodes = nodes_.Take(node_room.size());
@@ -96,7 +96,8 @@ absl::StatusOr<ParsedFile> Parser::ParseInArenas(Source& source, const Options& 
   Analysis analysis;
   ASSIGN_OR_RETURN(const std::optional<Problem> first, Analyze(lines, limits, analysis));
   if (first) {
-    // As `tokenize` does, they stop at the lexer's error, while recovery goes past it.
+    // Like those of `tokenize`, the exported tokens stop at the lexer's error, though recovery goes
+    // past it.
     if (options.tokens) analysis.file.tokens = ExportTokens(source.text, analysis.tokens);
     RETURN_IF_ERROR(AnalyzeBroken(lines, *first, limits, analysis));
   }
@@ -110,7 +111,7 @@ absl::StatusOr<ParsedFile> Parser::ParseInArenas(Source& source, const Options& 
   return Complete(source, lines, std::move(analysis), options);
 }
 
-// Each cell is run by itself, so its errors are its own: no bracket or block goes on in the next.
+// Each cell runs by itself, so it is parsed by itself: no bracket or block continues into the next.
 absl::StatusOr<ParsedFile> Parser::ParseCells(Source& source, const Options& options,
                                               const Limits& limits) {
   const LineTable lines(source);
@@ -125,9 +126,13 @@ absl::StatusOr<ParsedFile> Parser::ParseCells(Source& source, const Options& opt
     ASSIGN_OR_RETURN(ParsedFile part, ParseInArenas(cell, {.version = options.version}, limits));
     found.omitted_errors += part.omitted_errors;
     found.python2 = found.python2 || part.python2;
-    for (SyntaxError& error : part.errors)
-      found.errors.size() < kMaxErrors ? found.errors.push_back(std::move(error))
-                                       : void(++found.omitted_errors);
+    for (SyntaxError& error : part.errors) {
+      if (found.errors.size() < kMaxErrors) {
+        found.errors.push_back(std::move(error));
+      } else {
+        ++found.omitted_errors;
+      }
+    }
   }
   ASSIGN_OR_RETURN(ParsedFile file, ParseInArenas(source, options, limits));
   file.errors = std::move(found.errors);

@@ -18,20 +18,20 @@ namespace tercet::python {
 // Keeps every offset within 32 bits, also after decoding has tripled the text.
 inline constexpr size_t kMaxSourceBytes = size_t{256} << 20;
 
-// For each file.
+// Limits on each file.
 struct Limits {
   size_t bytes = kMaxSourceBytes;
   uint32_t tokens = 64'000'000;
   uint32_t nodes = 64'000'000;
 
-  // RESOURCE_EXHAUSTED, naming the flag, for what is past its limit.
+  // Returns RESOURCE_EXHAUSTED, naming the flag, if a count is over its limit.
   absl::Status Check(size_t byte_count, uint64_t token_count = 0, uint64_t node_count = 0) const;
 };
 
 // Reuses its arenas from file to file. For one thread at a time.
 class Parser {
  public:
-  // `source` has been decoded, and is used up.
+  // `source` must be decoded. It is moved from.
   absl::StatusOr<ParsedFile> Parse(Source& source, const Options& options, const Limits& limits);
 
  private:
@@ -39,7 +39,7 @@ class Parser {
   template <typename T>
   class Arena {
    public:
-    // Loses the content.
+    // Returns room for `count` items. Earlier content may be lost.
     std::span<T> Take(size_t count) {
       if (count > capacity_) {
         items_.reset();

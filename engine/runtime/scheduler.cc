@@ -24,9 +24,8 @@ double Seconds(Clock::duration duration) { return std::chrono::duration<double>(
 absl::Status ReasonToDrop(const CallContext& options, const Lane& lane, const DeviceInfo& device,
                           Clock::time_point now) {
   if (options.require_real_gpu && lane.traits().on_device &&
-      (device.shares_host_memory || device.simulated || lane.traits().mock)) {
-    const char* instead =
-        device.shares_host_memory ? "would run on the CPU" : "would run on the simulator";
+      (!device.is_gpu() || device.simulated || lane.traits().mock)) {
+    const char* instead = device.is_gpu() ? "would run on the simulator" : "would run on the CPU";
     return absl::FailedPreconditionError(Cat("options.require_real_gpu: this work ",
                                              lane.traits().mock ? "has a mock model" : instead));
   }
@@ -56,7 +55,7 @@ absl::Status CheckQueueRoom(std::string_view job, size_t held, size_t bytes, siz
 
 Scheduler::Scheduler(Options options, std::vector<std::unique_ptr<Workspace>> workspaces)
     : options_(std::move(options)), workspaces_(std::move(workspaces)) {
-  const auto on_cpu = [](const auto& one) { return one->device().info().shares_host_memory; };
+  const auto on_cpu = [](const auto& one) { return !one->device().info().is_gpu(); };
   const auto cpus = static_cast<int>(std::ranges::count_if(workspaces_, on_cpu));
   const int gpus = static_cast<int>(workspaces_.size()) - cpus;
   has_gpu_ = gpus > 0;
@@ -166,7 +165,7 @@ void Scheduler::Enqueue(const Item& item) {
 
 bool Scheduler::Serves(const DeviceInfo& device, const Queue& queue) const {
   const bool for_gpu = has_gpu_ && queue.lane->traits().on_device && !queue.for_cpu;
-  return for_gpu != device.shares_host_memory;
+  return for_gpu == device.is_gpu();
 }
 
 std::list<Scheduler::Queue>::iterator Scheduler::FirstQueue(const Worker& worker,
@@ -194,7 +193,7 @@ Scheduler::Batch Scheduler::TakeBatch(const Worker& worker, std::list<Queue>::it
   queues_.splice(queues_.end(), queues_, queue);
   uint64_t budget = queue->lane->Budget(device) >> workspace.halvings();
   // Leave each idle core its share, so that a lone call spreads over the pool.
-  if (device.shares_host_memory)
+  if (!device.is_gpu())
     budget = std::min(budget, (queue->cost + idle_cpu_workers_) / (idle_cpu_workers_ + 1));
 
   Batch batch = {.lane = queue->lane, .interactive = queue->interactive};
@@ -287,7 +286,7 @@ void Scheduler::HelpOrWait(std::unique_lock<std::mutex>& lock) {
 // Waits for work. A GPU worker that gets none checks that its GPU still answers.
 void Scheduler::Idle(Worker& worker, std::unique_lock<std::mutex>& lock) {
   Workspace& workspace = worker.workspace;
-  if (workspace.device().info().shares_host_memory) {
+  if (!workspace.device().info().is_gpu()) {
     ++idle_cpu_workers_;
     HelpOrWait(lock);
     --idle_cpu_workers_;
@@ -304,7 +303,7 @@ void Scheduler::Idle(Worker& worker, std::unique_lock<std::mutex>& lock) {
 // Runs a batch, and queues or settles its items. It holds the lock only at its start and its end.
 void Scheduler::Serve(Worker& worker, Workspace& workspace, Batch& batch, Calls& ended,
                       std::unique_lock<std::mutex>& lock) {
-  const bool gpu = !workspace.device().info().shares_host_memory;
+  const bool gpu = workspace.device().info().is_gpu();
   const bool outermost = &workspace == &worker.workspace;
   const auto complete_ended = [&] {
     for (const auto& call : ended) call->Complete(call->status_, call->executions_);
@@ -365,7 +364,7 @@ void Scheduler::Yield(Worker& worker) {
 }
 
 void Scheduler::Work(Worker& worker) {
-  const bool gpu = !worker.workspace.device().info().shares_host_memory;
+  const bool gpu = worker.workspace.device().info().is_gpu();
   Calls ended;
   std::unique_lock lock(mutex_);
   while ((!stopping_ || open_calls_ > 0) && (!gpu || has_gpu_)) {

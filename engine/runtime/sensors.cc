@@ -42,7 +42,7 @@ Sensors::Sensors(const std::string& root, std::string nvml) : nvml_name_(std::mo
 
 Readings Sensors::Read(const DeviceInfo& device) {
   const std::lock_guard lock(mutex_);
-  if (device.shares_host_memory) return ReadCpu();
+  if (!device.is_gpu()) return ReadCpu();
   return device.simulated || device.bus_id.empty() ? Readings() : ReadGpu(device.bus_id);
 }
 

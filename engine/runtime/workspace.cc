@@ -19,13 +19,7 @@ Workspace::Workspace(Device& device, std::unique_ptr<Stream> stream, int halving
 absl::Status Workspace::Begin(MemoryNeed need) {
   staged_ = synced_ = scratch_used_ = 0;
   if (need.staging > capacity_.staging) {
-    const bool shared = device_.info().shares_host_memory;
-    ASSIGN_OR_RETURN(Buffer pinned,
-                     device_.Allocate(shared ? Memory::kDevice : Memory::kPinned, need.staging));
-    if (!shared) {
-      ASSIGN_OR_RETURN(mirror_, device_.Allocate(Memory::kDevice, need.staging));
-    }
-    pinned_ = std::move(pinned);
+    ASSIGN_OR_RETURN(staging_, device_.AllocateStaging(need.staging));
     capacity_.staging = need.staging;
   }
   if (need.scratch > capacity_.scratch) {
@@ -45,14 +39,22 @@ size_t Workspace::Take(size_t& used, size_t capacity, size_t bytes, size_t align
   return at;
 }
 
+const char* Workspace::StageInput(std::string_view bytes, size_t alignment) {
+  if (const void* mapped = device_.MapHostMemory(bytes.data()))
+    return static_cast<const char*>(mapped);
+  const Staged<char> staged = Stage<char>(bytes.size(), alignment);
+  bytes.copy(staged.host, bytes.size());
+  return staged.device;
+}
+
 void Workspace::Upload() {
   synced_ = staged_;
-  Enqueue(Copy{Copy::kUpload, pinned_.get(), device_staging(), synced_});
+  Enqueue(Copy{Copy::kUpload, staging_.host_side(), staging_.device_side(), synced_});
 }
 
 absl::Status Workspace::Finish() {
   if (staged_ > synced_) {
-    Enqueue(Copy{Copy::kDownload, device_staging() + synced_, pinned_.get() + synced_,
+    Enqueue(Copy{Copy::kDownload, staging_.device_side() + synced_, staging_.host_side() + synced_,
                  staged_ - synced_});
     synced_ = staged_;
   }

@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <string_view>
 #include <utility>
 
 #include "absl/status/statusor.h"
@@ -53,8 +54,16 @@ class Workspace {
   template <typename T>
   Staged<T> Stage(size_t count, size_t alignment = kBufferAlignment) {
     const size_t at = Take(staged_, capacity_.staging, count * sizeof(T), alignment);
-    return {reinterpret_cast<T*>(pinned_.get() + at), reinterpret_cast<T*>(device_staging() + at)};
+    return {reinterpret_cast<T*>(staging_.host_side() + at),
+            reinterpret_cast<T*>(staging_.device_side() + at)};
   }
+  // Returns where ops can read `bytes`, which must not change before Finish. They are copied only
+  // if the device cannot read them in place. StagingFor is the memory to ask Begin for.
+  const char* StageInput(std::string_view bytes, size_t alignment);
+  size_t StagingFor(std::string_view bytes) const {
+    return device_.MapHostMemory(bytes.data()) != nullptr ? 0 : bytes.size();
+  }
+
   template <typename T>
   T* Scratch(size_t count) {
     return reinterpret_cast<T*>(scratch_.get() + Take(scratch_used_, capacity_.scratch,
@@ -74,8 +83,8 @@ class Workspace {
     if (count > 0) Enqueue(Copy{Copy::kDownload, room.device, room.host, count * sizeof(T)});
   }
 
-  void Share(size_t count, absl::FunctionRef<void(size_t, size_t)> part) {
-    stream_->Share(count, part);
+  void ParallelFor(size_t count, absl::FunctionRef<void(size_t, size_t)> part) {
+    stream_->ParallelFor(count, part);
   }
   // For other threads: see Stream::Help.
   void Help(const std::function<bool()>& go_on) { stream_->Help(go_on); }
@@ -94,15 +103,13 @@ class Workspace {
  private:
   Workspace(Device& device, std::unique_ptr<Stream> stream, int halvings);
   static size_t Take(size_t& used, size_t capacity, size_t bytes, size_t alignment);
-  std::byte* device_staging() const { return mirror_ != nullptr ? mirror_.get() : pinned_.get(); }
 
   Device& device_;
   std::unique_ptr<Stream> stream_;
   std::atomic<int> halvings_;
   std::function<void()> on_yield_;
   MemoryNeed capacity_;
-  Buffer pinned_;
-  Buffer mirror_;  // Of `pinned_`, on the device; null on the CPU.
+  StagingBuffer staging_;
   Buffer scratch_;
   size_t staged_ = 0;
   size_t synced_ = 0;  // What Finish need not download.

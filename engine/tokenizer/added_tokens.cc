@@ -27,7 +27,7 @@ uint16_t PairAt(const char* bytes) {
 AddedTokens::AddedTokens(std::vector<AddedToken> tokens)
     : tokens_(std::move(tokens)), first_pairs_(1 << 16) {
   std::erase_if(tokens_, [](const AddedToken& token) { return token.content.empty(); });
-  std::ranges::reverse(tokens_);  // So that the first of two alike counts.
+  std::ranges::reverse(tokens_);  // So that the first of two equal tokens wins.
   std::vector<Trie::Entry> entries;
   for (const AddedToken& token : tokens_) {
     const std::string& text = token.content;

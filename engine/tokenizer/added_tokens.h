@@ -16,10 +16,10 @@ namespace tercet::tokenizer {
 struct AddedToken {
   std::string content;
   int32_t id;
-  bool normalized = false;   // It is sought after normalisation, not before.
+  bool normalized = false;   // It is matched after normalisation, not before.
   bool single_word = false;  // It does not match inside a longer word.
-  bool takes_left = false;   // The whitespace on that side goes with it.
-  bool takes_right = false;
+  bool strips_left = false;  // The token absorbs the whitespace on that side.
+  bool strips_right = false;
 };
 
 class AddedTokens {

@@ -55,9 +55,10 @@ class Bpe : public WordModel {
     return absl::OkStatus();
   }
 
-  // A long word is merged a window at a time, which keeps time linear and memory small. That
-  // is exact if each window begins with the token that the one before it found there: tokens
-  // are a text's BPE exactly when each neighbouring pair is the BPE of its own text.
+  // A long word is merged a window at a time, which keeps time linear and memory small. The result
+  // is exact if each window begins with the token that the previous window found there, because a
+  // sequence of tokens is a text's BPE exactly when each neighbouring pair is the BPE of its own
+  // text.
   void Encode(std::string_view word, std::vector<Piece>& out) const override {
     if (const int32_t id = WholeWord(word); id >= 0)
       return out.push_back({id, static_cast<uint32_t>(word.size())});
@@ -76,7 +77,7 @@ class Bpe : public WordModel {
     uint32_t end;
     uint32_t previous;
     uint32_t next;
-    Merge merge;  // With the next.
+    Merge merge;  // Its merge with the next symbol.
   };
   static constexpr uint32_t kNone = UINT32_MAX;
   static constexpr size_t kShort = 48;
@@ -108,10 +109,11 @@ class Bpe : public WordModel {
     }
   }
 
-  // As MergeAll. Up to kShort bytes, a search of all pairs is faster than a heap.
+  // Gives the same result as MergeAll. Up to kShort bytes, scanning all pairs is faster than a
+  // heap.
   void MergeShort(std::string_view word, std::vector<Piece>& out) const {
     Piece pieces[kShort];
-    uint64_t pairs[kShort];  // A rank, above the id that the merge gives.
+    uint64_t pairs[kShort];  // A merge's rank in the high bits, and its id in the low.
     size_t count = 0;
     for (uint32_t end = 0; const uint8_t byte : word) {
       pieces[count] = {byte_ids_[byte], ++end};
@@ -142,7 +144,7 @@ class Bpe : public WordModel {
     std::vector<Symbol> symbols;
     symbols.reserve(word.size() - begin);
     for (uint32_t at = begin; at < word.size(); ++at) {
-      // As in the library, a byte that the vocabulary lacks is left out.
+      // As in `tokenizers`, a byte that the vocabulary lacks is left out.
       const int32_t id = byte_ids_[static_cast<uint8_t>(word[at])];
       const uint32_t index = symbols.size();
       if (id >= 0) symbols.push_back({id, at + 1, index - 1, index + 1, {}});
@@ -178,7 +180,7 @@ class Bpe : public WordModel {
 
   int32_t byte_ids_[256];
   absl::flat_hash_map<uint64_t, Merge> merges_;
-  std::optional<Trie> whole_words_;  // If a word of the vocabulary is taken as it is.
+  std::optional<Trie> whole_words_;  // Set if a word that is in the vocabulary skips merging.
 };
 
 }  // namespace

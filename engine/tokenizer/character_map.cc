@@ -62,8 +62,8 @@ std::optional<std::string_view> CharacterMap::Find(std::string_view key) const {
   return std::nullopt;
 }
 
-// A rule for the start of a short grapheme replaces all of it. That loses text, but it is
-// what the models were given.
+// A rule that matches the start of a short grapheme replaces all of it. That loses text, but the
+// models were trained with it.
 void CharacterMap::MapGrapheme(std::string_view text, size_t begin, size_t end,
                                Rewriter& out) const {
   if (const auto whole = end - begin < 6 ? Find(text.substr(begin, end - begin)) : std::nullopt)

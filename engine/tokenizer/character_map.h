@@ -21,13 +21,13 @@ class CharacterMap {
   void Apply(std::string_view text, Rewriter& out) const;
 
  private:
-  // What the shortest rule that begins `key` gives.
+  // The replacement of the shortest rule that matches a prefix of `key`.
   std::optional<std::string_view> Find(std::string_view key) const;
   void MapGrapheme(std::string_view text, size_t begin, size_t end, Rewriter& out) const;
 
   std::vector<uint32_t> units_;  // A double-array trie, in the format of darts-clone.
-  std::string results_;          // Each ends in a NUL.
-  bool plain_[128] = {};         // No rule begins with this character alone.
+  std::string results_;          // The rules' replacements, each ending in a NUL.
+  bool plain_[128] = {};         // True for an ASCII character that no rule maps by itself.
 };
 
 }  // namespace tercet::tokenizer

@@ -12,7 +12,8 @@
 namespace tercet::tokenizer {
 namespace {
 
-// That library's tables are of many ages, and it treats later characters as plain letters.
+// The tables of `tokenizers` come from several versions of Unicode. It treats later characters as
+// plain letters.
 constexpr int kCategoryVersion = 8;
 constexpr int kNormalFormVersion = 9;
 
@@ -47,7 +48,7 @@ bool InCategories(char32_t code, uint32_t mask) {
   return (OldCategory(code) & mask) != 0 && KnownIn(kCategoryVersion, code);
 }
 
-// Its patterns know Unicode 16, and Debian's ICU only 15.
+// The regular expressions of `tokenizers` know Unicode 16, but Debian's ICU only 15.
 constexpr Range kNewLetters[] = {
     {0x1C89, 0x1C8A},   {0xA7CB, 0xA7CD},   {0xA7DA, 0xA7DC},   {0x105C0, 0x105F3},
     {0x10D4A, 0x10D65}, {0x10D6F, 0x10D85}, {0x10EC2, 0x10EC4}, {0x11380, 0x11389},

@@ -27,17 +27,17 @@ inline size_t StartBefore(std::string_view text, size_t end) {
 
 bool IsSpace(char32_t code);
 bool IsPunctuation(char32_t code);
-bool IsNumeric(char32_t code);  // For Digits, whose tables are newer than the patterns'.
+bool IsNumeric(char32_t code);  // For the Digits step, which has newer tables than patterns.
 bool IsWordCharacter(char32_t code);
 bool IsIdeograph(char32_t code);
 // What BERT's normaliser removes.
 bool IsDropped(char32_t code);
 bool IsNonspacingMark(char32_t code);
 bool IsMark(char32_t code);
-// Whether the library's normal forms know the character.
+// Whether the `tokenizers` library's normalisation tables know the character.
 bool HasNormalForms(char32_t code);
 
-// \p{L}, \p{N}, \s and the rest, in its patterns.
+// The classes \p{L}, \p{N} and \s of that library's regular expressions, and all the rest.
 enum class Category : uint8_t { kLetter, kNumber, kSpace, kOther };
 Category CategoryOf(char32_t code);
 

@@ -73,7 +73,7 @@ void Normalize(NormalForm form, std::string_view text, Rewriter& out) {
   std::vector<Character> run;
   std::string bytes;
   for (size_t at = 0; at < text.size();) {
-    // The last of the ASCII may take the marks that follow it.
+    // The last ASCII character may combine with the marks that follow it.
     size_t plain = SkipAscii(text, at);
     if (plain < text.size() && plain > at) --plain;
     out.Keep(at, plain);

@@ -1,5 +1,5 @@
-// Unicode's normal forms. ICU's own lose track of offsets, and take quadratic time
-// on a long run of marks, so only its tables are used.
+// Unicode's normal forms. Only ICU's tables are used, since its normaliser loses track of offsets,
+// and takes quadratic time on a long run of marks.
 
 #ifndef TERCET_ENGINE_TOKENIZER_NORMAL_FORMS_H_
 #define TERCET_ENGINE_TOKENIZER_NORMAL_FORMS_H_

@@ -14,7 +14,7 @@
 namespace tercet::tokenizer {
 namespace {
 
-// Gives `ascii` each range of ASCII, and has `other` append what each other character becomes.
+// Calls `ascii` on each range of ASCII. For every other character, `other` appends its replacement.
 template <typename Ascii, typename Other>
 void MapCharacters(std::string_view text, Rewriter& out, const Ascii& ascii, const Other& other) {
   std::string mapped;
@@ -164,8 +164,8 @@ absl::Status Normalizer::AddReplace(const Json& json) {
 
 void Normalizer::Lowercase() { steps_.insert(steps_.begin(), {LowerCase}); }
 
-View Normalizer::Apply(View text, Rewriter (&buffers)[2]) const {
-  bool ascii = false;  // As far as is known.
+TextView Normalizer::Apply(TextView text, Rewriter (&buffers)[2]) const {
+  bool ascii = false;  // True once the text is known to be all ASCII.
   for (size_t used = 0; const Step& step : steps_) {
     ascii = !step.changes_ascii && (ascii || SkipAscii(text.text, 0) == text.text.size());
     if (ascii) continue;

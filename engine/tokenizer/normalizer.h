@@ -18,13 +18,13 @@ class Normalizer {
   // Adds the steps of `json`. As in transformers, the settings of tokenizer_config.json,
   // `config`, outrank those of a BertNormalizer.
   absl::Status Add(const Json& json, const Json& config);
-  // With its usual settings where `json` and `config` give none.
+  // Adds a BertNormalizer, with its defaults where `json` and `config` give no setting.
   void AddBert(const Json& json, const Json& config);
-  // As the first step, which is where sentence-transformers puts it.
+  // Adds lowercasing as the first step, which is where sentence-transformers puts it.
   void Lowercase();
 
   // The result is `text` or lies in `buffers`.
-  View Apply(View text, Rewriter (&buffers)[2]) const;
+  TextView Apply(TextView text, Rewriter (&buffers)[2]) const;
 
  private:
   struct Step {

@@ -51,7 +51,7 @@ absl::StatusOr<MarkSpaces> ReadMetaspace(const Json& json) {
 
 }  // namespace
 
-void MarkSpaces::Apply(const View& view, Rewriter& out) const {
+void MarkSpaces::Apply(const TextView& view, Rewriter& out) const {
   const std::string_view text = view.text;
   const bool marked = text.starts_with(' ') || text.starts_with(mark);
   if (!marked && (lead == kAlways || (lead == kFirst && view.first))) out.Put(mark, 0, 1);

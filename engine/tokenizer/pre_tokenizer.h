@@ -19,7 +19,7 @@ struct MarkSpaces {
   enum Lead : uint8_t { kNever, kFirst, kAlways };
 
   // Gives `out` the marked text.
-  void Apply(const View& view, Rewriter& out) const;
+  void Apply(const TextView& view, Rewriter& out) const;
 
   std::string mark;
   Lead lead;

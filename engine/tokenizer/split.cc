@@ -10,7 +10,7 @@ namespace {
 
 using enum Category;
 
-// Characters of one kind stay together, but for these two.
+// Neighbouring characters of one kind form a word, except for these two kinds.
 constexpr int kDropped = -1;
 constexpr int kAlone = -2;
 
@@ -39,7 +39,7 @@ Category CategoryAt(std::string_view text, size_t at) {
   return at < text.size() ? CategoryOf(Next(text, at)) : kSpace;
 }
 
-// Whitespace leaves its last character to what follows.
+// A run of whitespace leaves its last character to the word that follows.
 size_t SpacesEnd(std::string_view text, size_t begin, size_t end) {
   return end < text.size() && StartBefore(text, end) > begin ? StartBefore(text, end) : end;
 }
@@ -69,7 +69,7 @@ size_t QwenWordEnd(std::string_view text, size_t at, size_t digits) {
 
 }  // namespace
 
-std::span<const Span> Splitter::More() {
+std::span<const Span> Splitter::NextWords() {
   for (count_ = 0; at_ < view_.text.size() && count_ + kAsciiBlock < std::size(words_);) {
     const size_t before = at_;
     if (rule_ == SplitRule::kBert || rule_ == SplitRule::kGpt2) ScanAscii();

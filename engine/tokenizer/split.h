@@ -30,18 +30,18 @@ class Splitter {
  public:
   static constexpr size_t kMaxWords = 256;  // At a time.
 
-  Splitter(SplitRule rule, const View& view) : rule_(rule), view_(view) {}
+  Splitter(SplitRule rule, const TextView& view) : rule_(rule), view_(view) {}
 
-  // Empty at the end.
-  std::span<const Span> More();
+  // The next words, or none at the end of the text.
+  std::span<const Span> NextWords();
 
  private:
-  // Each adds the words from `at_` on that it is sure of, and moves past them.
+  // Each of these adds the complete words that it can find from `at_` on, and moves past them.
   void ScanAscii();
   void ScanWord();
 
   const SplitRule rule_;
-  const View& view_;
+  const TextView& view_;
   size_t at_ = 0;
   size_t count_ = 0;
   Span words_[kMaxWords];

@@ -62,8 +62,8 @@ struct Edges {
   uint64_t ends;
 };
 
-// `inside` has the bytes that count. Unless they are the text's `last`, the next could change a
-// word.
+// `inside` marks the bytes to consider. Unless they are the text's `last`, the next byte could
+// extend a word.
 HWY_INLINE Edges BertEdges(const Masks& m, uint64_t inside, bool last) {
   const uint64_t words = (m.letters | m.digits) & inside;
   const uint64_t signs = ~(words | m.spaces) & inside;
@@ -85,7 +85,7 @@ HWY_INLINE Edges Gpt2Edges(const Masks& m, uint64_t inside, bool last, std::stri
   return {starts, ends};
 }
 
-AsciiWords SplitBlocks(const View& view, size_t at, bool gpt2, std::span<Span> out) {
+AsciiWords SplitBlocks(const TextView& view, size_t at, bool gpt2, std::span<Span> out) {
   size_t count = 0;
   for (size_t step = 1; step > 0 && at < view.text.size() && count + kAsciiBlock < out.size();
        at += step) {
@@ -115,7 +115,7 @@ HWY_AFTER_NAMESPACE();
 namespace tercet::tokenizer {
 
 HWY_EXPORT(SplitBlocks);
-AsciiWords SplitAscii(const View& view, size_t at, bool gpt2, std::span<Span> out) {
+AsciiWords SplitAscii(const TextView& view, size_t at, bool gpt2, std::span<Span> out) {
   return HWY_DYNAMIC_DISPATCH(SplitBlocks)(view, at, gpt2, out);
 }
 

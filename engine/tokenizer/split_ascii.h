@@ -1,4 +1,5 @@
-// BERT's and GPT-2's rules for plain ASCII, on masks, with no branch that depends on a word.
+// A fast path for BERT's and GPT-2's split rules on plain ASCII. It works on bit masks, with no
+// branch that depends on a word.
 
 #ifndef TERCET_ENGINE_TOKENIZER_SPLIT_ASCII_H_
 #define TERCET_ENGINE_TOKENIZER_SPLIT_ASCII_H_
@@ -17,9 +18,9 @@ struct AsciiWords {
   size_t end;  // Where to go on from.
 };
 
-// Finds words from `at` on, where one begins. It stops before the first that it is not
-// sure of, or when `out` has room for fewer than kAsciiBlock.
-AsciiWords SplitAscii(const View& view, size_t at, bool gpt2, std::span<Span> out);
+// Finds words from `at`, where one begins. It stops before the first word that needs the general
+// rule, or when `out` has room for fewer than kAsciiBlock.
+AsciiWords SplitAscii(const TextView& view, size_t at, bool gpt2, std::span<Span> out);
 
 }  // namespace tercet::tokenizer
 

@@ -1,4 +1,4 @@
-// Text on its way through a tokenizer, with the way back to what the caller gave.
+// Text as a tokenizer's steps rewrite it, with a map from each byte back to the original.
 
 #ifndef TERCET_ENGINE_TOKENIZER_TEXT_H_
 #define TERCET_ENGINE_TOKENIZER_TEXT_H_
@@ -19,34 +19,35 @@ struct Span {
 };
 
 // A stretch of valid UTF-8.
-struct View {
-  View Sub(size_t begin, size_t end) const {
+struct TextView {
+  TextView Sub(size_t begin, size_t end) const {
     return {{text.data() + begin, end - begin},
             origins != nullptr ? origins + begin : nullptr,
             limit,
             first && begin == 0};
   }
-  // Of a range that is not empty.
+  // The original range that a non-empty range came from.
   Span Origin(size_t begin, size_t end) const {
     return {origins[begin].begin, origins[end - 1].end};
   }
 
   std::string_view text;
-  const Span* origins;  // For each byte, the caller's characters. Null if no one wants offsets.
-  const char* limit;    // The end of the memory that may be read.
-  bool first;           // It begins the caller's text.
+  // For each byte, its range in the original text. Null if offsets are not wanted.
+  const Span* origins;
+  const char* limit;  // The end of the memory that may be read.
+  bool first;         // The view starts where the original text does.
 };
 
 // Builds a changed copy of a view.
 class Rewriter {
  public:
-  void Start(const View& source) {
+  void Start(const TextView& source) {
     source_ = source;
     text_.clear();
     origins_.clear();
   }
 
-  // Returns the copy, whose bytes may be changed one for one.
+  // Copies a range of the source. The caller may change the returned bytes in place.
   std::span<char> Keep(size_t begin, size_t end) {
     text_.append(source_.text, begin, end - begin);
     if (source_.origins != nullptr)
@@ -61,7 +62,7 @@ class Rewriter {
   }
 
   // Valid until the next Start.
-  View Finish() {
+  TextView Finish() {
     constexpr size_t kSlack = 64;  // So that vectors can be loaded from anywhere in it.
     const size_t size = text_.size();
     text_.append(kSlack, '\0');
@@ -72,7 +73,7 @@ class Rewriter {
   }
 
  private:
-  View source_ = {};
+  TextView source_ = {};
   std::string text_;
   std::vector<Span> origins_;
 };

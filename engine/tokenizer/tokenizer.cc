@@ -19,18 +19,18 @@ class Tokenizer::Encoder {
         marked_(tokenizer.pre_tokenizer_.steps.size()) {}
 
   std::vector<int32_t> Encode(std::string_view text, size_t limit, std::vector<Span>* offsets,
-                              bool framed) {
+                              bool add_special_tokens) {
     count_ = 0;
     limit_ = limit;
     tracking_ = offsets != nullptr;
-    if (framed) AddSpecial(tokenizer_.prefix_);
-    const View whole = {text, tracking_ ? OriginsOf(text) : nullptr, text.data() + text.size(),
-                        true};
-    AroundTokens(tokenizer_.raw_tokens_, whole, [&](const View& raw) {
+    if (add_special_tokens) AddSpecial(tokenizer_.prefix_);
+    const TextView whole = {text, tracking_ ? OriginsOf(text) : nullptr, text.data() + text.size(),
+                            true};
+    AroundTokens(tokenizer_.raw_tokens_, whole, [&](const TextView& raw) {
       AroundTokens(tokenizer_.normalized_tokens_, tokenizer_.normalizer_.Apply(raw, normalized_),
-                   [&](const View& words) { Split(0, words); });
+                   [&](const TextView& words) { Split(0, words); });
     });
-    if (framed) AddSpecial(tokenizer_.suffix_);
+    if (add_special_tokens) AddSpecial(tokenizer_.suffix_);
     count_ = std::min(count_, limit);
     if (offsets != nullptr) offsets->assign(offsets_.data(), offsets_.data() + count_);
     return {ids_.data(), ids_.data() + count_};
@@ -59,14 +59,14 @@ class Tokenizer::Encoder {
 
   // Adds the tokens that it finds, and gives `between` each stretch of other text.
   template <typename Between>
-  void AroundTokens(const AddedTokens& added, const View& view, const Between& between) {
+  void AroundTokens(const AddedTokens& added, const TextView& view, const Between& between) {
     const std::string_view text = view.text;
     for (size_t done = 0, from = 0; done < text.size() && !full();) {
       AddedTokens::Match match = added.Find(text, from);
       from = match.end;
-      if (match.token != nullptr && match.token->takes_left && match.begin > done)
+      if (match.token != nullptr && match.token->strips_left && match.begin > done)
         match.begin = done + SkipSpacesBack(text.substr(done), match.begin - done);
-      if (match.token != nullptr && match.token->takes_right)
+      if (match.token != nullptr && match.token->strips_right)
         match.end = SkipSpaces(text, std::max(match.end, done));
       if (match.begin > done) between(view.Sub(done, match.begin));
       if (match.token == nullptr) return;
@@ -78,14 +78,14 @@ class Tokenizer::Encoder {
   }
 
   // Applies the pre-tokenizer's steps from `index` on.
-  void Split(size_t index, const View& view) {
+  void Split(size_t index, const TextView& view) {
     const auto& steps = tokenizer_.pre_tokenizer_.steps;
     if (index == steps.size())
       return AddWords(view, {{{0, static_cast<uint32_t>(view.text.size())}}});
     if (const auto* marking = std::get_if<MarkSpaces>(&steps[index])) {
       marked_[index].Start(view);
       marking->Apply(view, marked_[index]);
-      const View marked = marked_[index].Finish();
+      const TextView marked = marked_[index].Finish();
       for (size_t at = 0, size = marked.text.size(); at < size && !full();) {
         const size_t end =
             marking->split ? std::min(marked.text.find(marking->mark, at + 1), size) : size;
@@ -94,7 +94,7 @@ class Tokenizer::Encoder {
       return;
     }
     Splitter splitter(std::get<SplitRule>(steps[index]), view);
-    for (std::span<const Span> words; !full() && !(words = splitter.More()).empty();) {
+    for (std::span<const Span> words; !full() && !(words = splitter.NextWords()).empty();) {
       if (index + 1 == steps.size()) {
         AddWords(view, words);
       } else {
@@ -103,9 +103,9 @@ class Tokenizer::Encoder {
     }
   }
 
-  void AddWords(const View& view, std::span<const Span> words) {
+  void AddWords(const TextView& view, std::span<const Span> words) {
     WordCache::Probe probes[Splitter::kMaxWords];
-    const View local = view;
+    const TextView local = view;
     for (size_t i = 0; i < words.size(); ++i)
       probes[i] = cache_.Locate(local.text.data() + words[i].begin, words[i].end - words[i].begin,
                                 local.limit);
@@ -117,9 +117,9 @@ class Tokenizer::Encoder {
     }
   }
 
-  // Returns how many it added before one that has no slot.
+  // Adds words from the cache, stops at the first miss, and returns how many it added.
   template <bool kTracking>
-  size_t AddCachedWords(const View& view, std::span<const Span> words,
+  size_t AddCachedWords(const TextView& view, std::span<const Span> words,
                         const WordCache::Probe* probes) {
     int32_t* const ids = ids_.data();
     size_t count = count_;
@@ -139,7 +139,7 @@ class Tokenizer::Encoder {
     return done;
   }
 
-  void AddWord(const View& word) {
+  void AddWord(const TextView& word) {
     const std::span<const Piece> pieces = cache_.Encode(word.text);
     Reserve(pieces.size());
     for (size_t at = 0; const Piece piece : pieces) {
@@ -149,7 +149,7 @@ class Tokenizer::Encoder {
     }
   }
 
-  Span OffsetOf(const View& view, size_t begin, size_t end, bool added) const {
+  Span OffsetOf(const TextView& view, size_t begin, size_t end, bool added) const {
     const Span whole = view.Origin(begin, end);
     if (!tokenizer_.trims_offsets_) return whole;
     const std::string_view token = view.text.substr(begin, end - begin);
@@ -172,7 +172,7 @@ class Tokenizer::Encoder {
   Rewriter normalized_[2];
   std::vector<Rewriter> marked_;  // For each step.
   std::vector<Span> origins_;
-  std::vector<int32_t> ids_;  // These two have room to spare, and `count_` in use.
+  std::vector<int32_t> ids_;  // Only the first `count_` of these and of `offsets_` are in use.
   std::vector<Span> offsets_;
   size_t count_ = 0;
   size_t limit_ = 0;
@@ -185,11 +185,14 @@ Tokenizer::Tokenizer() {
 }
 
 std::vector<int32_t> Tokenizer::Encode(std::string_view text, size_t limit,
-                                       std::vector<Span>* offsets, bool framed) const {
-  // A thread keeps its encoder for the cache's sake, but not the buffers of a huge text.
-  if (text.size() > (1 << 18)) return Encoder(*this).Encode(text, limit, offsets, framed);
+                                       std::vector<Span>* offsets, bool add_special_tokens) const {
+  // Each thread keeps an encoder, for its cache. A huge text gets its own, so that its buffers are
+  // freed.
+  if (text.size() > (1 << 18))
+    return Encoder(*this).Encode(text, limit, offsets, add_special_tokens);
   thread_local std::map<uint64_t, Encoder> encoders;
-  return encoders.try_emplace(serial_, *this).first->second.Encode(text, limit, offsets, framed);
+  return encoders.try_emplace(serial_, *this)
+      .first->second.Encode(text, limit, offsets, add_special_tokens);
 }
 
 }  // namespace tercet::tokenizer

@@ -34,10 +34,11 @@ class Tokenizer {
   static absl::StatusOr<std::unique_ptr<Tokenizer>> FromVocabulary(
       std::span<const std::string> entries, const Json& config, bool lowercase = false);
 
-  // The first `limit` ids of valid UTF-8 `text`, with its special tokens if `framed`. `offsets`,
-  // unless it is null, gets the bytes of the whole characters that each came from.
+  // Returns the first `limit` ids of `text`, which is valid UTF-8. Unless `offsets` is null, it
+  // gets each token's byte range in the text, widened to whole characters.
   std::vector<int32_t> Encode(std::string_view text, size_t limit = SIZE_MAX,
-                              std::vector<Span>* offsets = nullptr, bool framed = false) const;
+                              std::vector<Span>* offsets = nullptr,
+                              bool add_special_tokens = false) const;
 
   // The special tokens that go before and after a text.
   const std::vector<int32_t>& prefix() const { return prefix_; }
@@ -45,7 +46,7 @@ class Tokenizer {
   int32_t unknown_id() const { return model_->unknown_id(); }
   // One more than the largest id.
   int32_t id_count() const { return id_count_; }
-  // In characters, over the vocabulary's entries.
+  // The median length of the vocabulary's entries, in characters.
   size_t median_entry_length() const { return median_entry_length_; }
 
  private:
@@ -66,11 +67,11 @@ class Tokenizer {
   std::unique_ptr<const WordModel> model_;
   std::vector<int32_t> prefix_;
   std::vector<int32_t> suffix_;
-  bool trims_offsets_ = false;      // They leave out a token's spaces,
-  bool keeps_first_space_ = false;  // but for one that begins the text.
+  bool trims_offsets_ = false;      // Offsets leave out a token's spaces,
+  bool keeps_first_space_ = false;  // except a space that begins the text.
   int32_t id_count_ = 0;
   size_t median_entry_length_ = 0;
-  uint64_t serial_;  // Unlike its address, no other tokenizer will have it.
+  uint64_t serial_;  // Identifies this tokenizer. Unlike its address, it is never reused.
 };
 
 }  // namespace tercet::tokenizer

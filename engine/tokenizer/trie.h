@@ -18,10 +18,10 @@ class Trie {
     int32_t value;  // Not negative.
   };
 
-  // Of entries with the same text, the last counts.
+  // If entries have the same text, the last wins.
   explicit Trie(std::vector<Entry> entries = {});
 
-  // Calls found(length, value) for each, shortest first.
+  // Calls found(length, value) for each entry that is a prefix of `text`, shortest first.
   template <typename Found>
   void ForEachPrefix(std::string_view text, const Found& found) const {
     uint32_t node = text.empty() ? 0 : roots_[static_cast<uint8_t>(text[0])];

@@ -10,8 +10,8 @@
 namespace tercet::tokenizer {
 namespace {
 
-// The library's JSON reader divides the digits by a power of ten, which can be off in the
-// last place. That decides ties, which are common: "=" "==" against "==" "=".
+// Reads a score as `tokenizers` does: it divides the digits by a power of ten, which can be off in
+// the last place. That decides ties, which are common: "=" "==" against "==" "=".
 double ReadScore(const Json& json) {
   const std::string_view text = json.text();
   const size_t point = text.find('.');
@@ -77,7 +77,7 @@ class Unigram : public WordModel {
     return path;
   }
 
-  // For the unknown characters from `begin` to the end.
+  // Appends the pieces for the unknown characters from `begin` to the word's end.
   void AddUnknown(std::string_view word, size_t begin, std::vector<Piece>& out) const {
     const std::string_view text = word.substr(begin);
     const int32_t id = entries_.Find(text);

@@ -7,7 +7,7 @@
 namespace tercet::tokenizer {
 namespace {
 
-// Of those that are kept behind the slots. Shorter ones nearly all fit a slot.
+// The lengths of the words in the overflow map. Nearly all shorter words fit a slot.
 constexpr size_t kShortestWord = 10;
 constexpr size_t kLongestWord = 128;
 constexpr size_t kMaxWords = 14'000;  // Just under where the map would double.

@@ -1,4 +1,4 @@
-// Remembers the pieces of words. Code repeats a few thousand of them, so nearly all are found.
+// Caches the tokens of words. Code repeats a few thousand words, so nearly every lookup hits.
 
 #ifndef TERCET_ENGINE_TOKENIZER_WORD_CACHE_H_
 #define TERCET_ENGINE_TOKENIZER_WORD_CACHE_H_
@@ -34,7 +34,7 @@ class WordCache {
 
   explicit WordCache(const WordModel& model) : model_(model), slots_(size_t{1} << kSlotBits) {}
 
-  // Where a word would be. Looking in a whole run of them at once overlaps their cache misses.
+  // The slot for a word. Locating a run of words before reading any overlaps their cache misses.
   struct Probe {
     // False unless Encode has lately seen the word, and it fits a slot.
     bool found() const { return ((slot->key[0] ^ key[0]) | (slot->key[1] ^ key[1])) == 0; }
@@ -43,7 +43,7 @@ class WordCache {
     const Slot* slot;
   };
 
-  // Reading stops at `limit`.
+  // It may read past the word, but not past `limit`.
   Probe Locate(const char* word, size_t size, const char* limit) const {
     const Key key = KeyOf(word, std::min(size, kSlotBytes + 1), limit);
     const Slot* slot = &slots_[IndexOf(key)];
@@ -77,10 +77,11 @@ class WordCache {
 
   const WordModel& model_;
   std::vector<Slot> slots_;
-  // Behind the slots: words that fit none, as ranges of `pieces_`.
+  // The overflow map: words that fit no slot, as ranges of `pieces_`.
   absl::flat_hash_map<std::string, std::array<uint32_t, 2>> known_;
   std::vector<Piece> pieces_;
-  uint32_t kept_ = 0;  // The pieces after these are the last word's.
+  // Entries of `pieces_` past this belong to the latest word, and are not cached.
+  uint32_t kept_ = 0;
 };
 
 }  // namespace tercet::tokenizer

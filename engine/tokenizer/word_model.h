@@ -19,7 +19,7 @@ inline constexpr int32_t kMaxIds = 1 << 24;
 
 struct Piece {
   int32_t id;
-  uint32_t end;  // In the word's bytes. It begins where the one before it ends.
+  uint32_t end;  // A byte offset in the word. A piece begins where the previous one ends.
 };
 
 // Thread-safe.

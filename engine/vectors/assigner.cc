@@ -7,10 +7,10 @@
 namespace tercet {
 namespace {
 
-// Of each tile, from a GPU. Three are seldom all too close to call.
+// How many centroids TopK returns from each tile. Three are seldom all too close to tell apart.
 constexpr size_t kRunnersUp = 3;
 
-// So that a piece takes some milliseconds, and its scores some megabytes.
+// The points in a piece, chosen so that it takes some milliseconds, and its scores some megabytes.
 size_t PieceSize(size_t k, size_t dimensions) {
   return std::clamp<size_t>((size_t{1} << 30) / (k * std::max<size_t>(dimensions, 512)), 24, 4096);
 }
@@ -31,7 +31,7 @@ bool Assigner::Prepare(size_t piece) {
   for (size_t row = pieces_[piece].begin; row < pieces_[piece].end; ++row) {
     points_.Centred(points_.rows[row], centred.data());
     point_codes_.Set(row, centred.data());
-    if (!(point_codes_.facts[row].norm < 1e15F)) return false;
+    if (!(point_codes_.stats[row].norm < 1e15F)) return false;
   }
   return true;
 }
@@ -45,8 +45,8 @@ void Assigner::SetCentroids(const Matrix& centroids) {
 
 absl::Status Assigner::Assign(Item& item, Workspace& workspace, std::span<int32_t> labels) {
   const Range rows = pieces_[item.index];
-  if (workspace.device().info().shares_host_memory) {
-    AssignOnCpu(rows, labels);
+  if (workspace.device().info().screening == Screening::kInt8) {
+    AssignWithInt8(rows, labels);
     return absl::OkStatus();
   }
   const auto fill = [&](size_t row, float* out) {
@@ -54,7 +54,7 @@ absl::Status Assigner::Assign(Item& item, Workspace& workspace, std::span<int32_
   };
   ASSIGN_OR_RETURN(const float* resident,
                    copies_[item.index].On(workspace, rows.size(), points_.dimensions, fill));
-  if (resident != nullptr) return AssignOnGpu(rows, resident, workspace, labels);
+  if (resident != nullptr) return AssignWithTopK(rows, resident, workspace, labels);
   item.fallback = kNoRoomOnGpu;
   return absl::OkStatus();
 }
@@ -65,7 +65,7 @@ int32_t Assigner::Nearest(size_t row, std::span<const uint32_t> candidates) cons
   float second = HUGE_VALF;
   for (const uint32_t i : candidates) {
     const float rough =
-        cpu::RoughSquaredDistance(points_.rows[row], centroids_->row(i), points_.dimensions);
+        RoughSquaredDistance(points_.rows[row], centroids_->row(i), points_.dimensions);
     second = std::min(second, std::max(rough, first.first));
     first = std::min(first, {rough, i});
   }
@@ -77,30 +77,30 @@ int32_t Assigner::Nearest(size_t row, std::span<const uint32_t> candidates) cons
   return static_cast<int32_t>(best.second);
 }
 
-void Assigner::AssignOnCpu(Range rows, std::span<int32_t> labels) const {
+void Assigner::AssignWithInt8(Range rows, std::span<int32_t> labels) const {
   constexpr size_t kBlock = 48;
   std::vector<float> bounds(kBlock * k_);
   std::vector<uint32_t> candidates(kBlock * k_);
   for (size_t first = rows.begin; first < rows.end; first += kBlock) {
     const Range block = {first, std::min(rows.end, first + kBlock)};
-    cpu::Screen(point_codes_, block, codes_, {0, k_}, bounds.data());
+    BoundDotProducts(point_codes_, block, codes_, {0, k_}, bounds.data());
     size_t ends[kBlock + 1] = {};
     for (size_t i = 0; i < block.size(); ++i) {
       const std::span<const float> own(&bounds[i * k_], k_);
-      const cpu::QueryCodes::Facts& point = point_codes_.facts[first + i];
-      const size_t best = cpu::FindGreatest(own);
+      const QueryCodes::Stats& point = point_codes_.stats[first + i];
+      const size_t best = FindGreatest(own);
       const float floor =
-          own[best] - 2 * (cpu::ErrorOf(point, codes_, best) + RoundingSlack(point.norm, longest_));
-      ends[i + 1] = ends[i] + cpu::FindAtLeast(own, floor, &candidates[ends[i]]);
-      if (ends[i + 1] > ends[i] + 1) cpu::Prefetch(points_.rows[first + i], points_.dimensions);
+          own[best] - 2 * (BoundError(point, codes_, best) + RoundingSlack(point.norm, longest_));
+      ends[i + 1] = ends[i] + FindAtLeast(own, floor, &candidates[ends[i]]);
+      if (ends[i + 1] > ends[i] + 1) Prefetch(points_.rows[first + i], points_.dimensions);
     }
     for (size_t i = 0; i < block.size(); ++i)
       labels[first + i] = Nearest(first + i, {&candidates[ends[i]], ends[i + 1] - ends[i]});
   }
 }
 
-absl::Status Assigner::AssignOnGpu(Range rows, const float* resident, Workspace& workspace,
-                                   std::span<int32_t> labels) const {
+absl::Status Assigner::AssignWithTopK(Range rows, const float* resident, Workspace& workspace,
+                                      std::span<int32_t> labels) const {
   const int count = static_cast<int>(rows.size());
   const int k = static_cast<int>(k_);
   const size_t each = TopKTiles(k) * kRunnersUp;
@@ -127,7 +127,7 @@ absl::Status Assigner::AssignOnGpu(Range rows, const float* resident, Workspace&
   std::vector<uint32_t> candidates;
   for (size_t row = rows.begin; row < rows.end; ++row) {
     const std::span<const Scored> own(found.host + (row - rows.begin) * each, each);
-    const float norm = point_codes_.facts[row].norm;
+    const float norm = point_codes_.stats[row].norm;
     const float error =
         DotError(points_.dimensions) * norm * longest_ + RoundingSlack(norm, longest_);
     const float floor = std::ranges::max(own, {}, &Scored::score).score - 2 * error;
@@ -136,7 +136,7 @@ absl::Status Assigner::AssignOnGpu(Range rows, const float* resident, Workspace&
       if (own[i].score < floor) continue;
       candidates.push_back(own[i].column);
       if ((i + 1) % kRunnersUp != 0) continue;
-      // The tile may hide more.
+      // The tile's last result is still a candidate, so the rest of the tile may be too.
       const Range tile = Pieces{k_, kTopKTile}[i / kRunnersUp];
       for (size_t column = tile.begin; column < tile.end; ++column) candidates.push_back(column);
     }

@@ -23,11 +23,12 @@ class GpuCopy {
  public:
   using Fill = absl::FunctionRef<void(size_t row, float* out)>;
 
-  // Uploads them on first use, between batches. Null if there is no room.
+  // The vectors' address on the workspace's GPU, or null if they do not fit. The first call uploads
+  // them, so it must not be made in the middle of a batch.
   absl::StatusOr<const float*> On(Workspace& workspace, size_t rows, size_t dimensions, Fill fill);
 
   bool IsOn(const Device& device) const;
-  // Over all devices. It never waits for an upload.
+  // The bytes on all GPUs together. It never waits for an upload.
   size_t bytes() const { return bytes_; }
 
  private:

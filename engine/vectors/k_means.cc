@@ -13,7 +13,7 @@ namespace tercet {
 namespace {
 
 constexpr int64_t kMaxCentroidValues = int64_t{1} << 24;
-// Rounds past the last, for as long as clusters keep falling empty.
+// The most extra rounds after max_rounds, while clusters keep falling empty.
 constexpr int kMaxRepairRounds = 10;
 
 absl::Status Check(const KMeansSettings& settings, size_t count, size_t dimensions) {
@@ -35,22 +35,22 @@ class Lloyd {
         points_(std::move(rows), dimensions),
         assigner_(points_, k_),
         seeding_(points_, k_, settings.seed),
-        counted_(points_.rows.size(), -1),
+        summed_labels_(points_.rows.size(), -1),
         sums_(k_ * dimensions),
         moves_(k_) {
     out_.centroids = {dimensions, std::string(k_ * dimensions * sizeof(float), '\0')};
-    out_.labels.resize(counted_.size());
-    out_.distances.resize(counted_.size());
+    out_.labels.resize(summed_labels_.size());
+    out_.distances.resize(summed_labels_.size());
   }
 
   Async<absl::StatusOr<Clustering>> Run(TaskLane& host, TaskLane& device,
                                         const CallContext& options) {
     CO_RETURN_IF_ERROR(co_await Start(host, options));
     const int64_t most = settings_.max_rounds > 0 ? settings_.max_rounds : 100;
-    // Each task reads all the labels, so there are no more of them than the work repays.
+    // Each task reads all the labels, so there are only as many tasks as the work justifies.
     const Pieces clusters = {
-        k_, std::max<size_t>(
-                1, k_ / std::clamp<size_t>(counted_.size() * points_.dimensions >> 22, 1, 64))};
+        k_, std::max<size_t>(1, k_ / std::clamp<size_t>(
+                                         summed_labels_.size() * points_.dimensions >> 22, 1, 64))};
     for (;; ++out_.rounds) {
       CO_RETURN_IF_ERROR(co_await host.ForEachIndex(
           1, options, [&](size_t) { assigner_.SetCentroids(out_.centroids); }));
@@ -65,19 +65,20 @@ class Lloyd {
       for (const int32_t label : out_.labels) ++out_.sizes[label];
       bool repaired = false;
       if (std::ranges::count(out_.sizes, 0) > 0 && out_.rounds < most + kMaxRepairRounds) {
-        CO_RETURN_IF_ERROR(co_await Measure(host, options));
-        CO_RETURN_IF_ERROR(
-            co_await host.ForEachIndex(1, options, [&](size_t) { repaired = Repair(); }));
+        CO_RETURN_IF_ERROR(co_await MeasureDistances(host, options));
+        CO_RETURN_IF_ERROR(co_await host.ForEachIndex(
+            1, options, [&](size_t) { repaired = FillEmptyClusters(); }));
       }
-      out_.converged = !repaired && out_.rounds > 0 &&
-                       (out_.labels == counted_ || std::reduce(moves_.begin(), moves_.end()) <=
-                                                       settings_.tolerance * points_.variance);
+      out_.converged =
+          !repaired && out_.rounds > 0 &&
+          (out_.labels == summed_labels_ ||
+           std::reduce(moves_.begin(), moves_.end()) <= settings_.tolerance * points_.variance);
       if (out_.converged || (!repaired && out_.rounds >= most)) break;
       CO_RETURN_IF_ERROR(co_await host.ForEachIndex(clusters.number(), options,
-                                                    [&](size_t i) { Move(clusters[i]); }));
-      counted_ = out_.labels;
+                                                    [&](size_t i) { MoveCentroids(clusters[i]); }));
+      summed_labels_ = out_.labels;
     }
-    CO_RETURN_IF_ERROR(co_await Measure(host, options));
+    CO_RETURN_IF_ERROR(co_await MeasureDistances(host, options));
     co_return std::move(out_);
   }
 
@@ -98,7 +99,7 @@ class Lloyd {
     co_return seeded.status();
   }
 
-  Async<absl::Status> Measure(TaskLane& host, const CallContext& options) {
+  Async<absl::Status> MeasureDistances(TaskLane& host, const CallContext& options) {
     const Pieces& pieces = assigner_.pieces();
     std::vector<double> sums(pieces.number());
     CO_RETURN_IF_ERROR(co_await host.ForEachIndex(pieces.number(), options, [&](size_t piece) {
@@ -114,11 +115,11 @@ class Lloyd {
     co_return absl::OkStatus();
   }
 
-  // Gives each empty cluster the farthest point that another can spare. False if none can, as when
-  // there are fewer distinct points than clusters.
-  bool Repair() {
+  // Gives each empty cluster the farthest point that another cluster can spare. Returns false if
+  // there is none, as when there are fewer distinct points than clusters.
+  bool FillEmptyClusters() {
     std::vector<size_t> order;
-    for (size_t row = 0; row < counted_.size(); ++row) {
+    for (size_t row = 0; row < summed_labels_.size(); ++row) {
       if (out_.distances[row] > 0) order.push_back(row);
     }
     const auto nearer = [&](size_t a, size_t b) {
@@ -130,7 +131,7 @@ class Lloyd {
          order.pop_back()) {
       std::ranges::pop_heap(order, nearer);
       const size_t row = order.back();
-      // A copy of the last one would only leave its cluster empty again.
+      // A duplicate of the last point taken would only leave its cluster empty again.
       if (out_.sizes[out_.labels[row]] == 1 ||
           (taken != nullptr && points_.Distance(row, taken) == 0))
         continue;
@@ -143,8 +144,8 @@ class Lloyd {
     return taken != nullptr;
   }
 
-  // Moves these centroids to their means. It reads only the points that have come or gone.
-  void Move(Range clusters) {
+  // Moves these clusters' centroids to their means. It reads only the points that changed cluster.
+  void MoveCentroids(Range clusters) {
     const size_t dimensions = points_.dimensions;
     struct Change {
       const float* point;
@@ -152,18 +153,19 @@ class Lloyd {
       double sign;
     };
     std::vector<Change> changes;
-    for (size_t row = 0; row < counted_.size(); ++row) {
-      if (counted_[row] == out_.labels[row]) continue;
-      for (const auto& [label, sign] : {std::pair(counted_[row], -1.0), {out_.labels[row], 1.0}}) {
+    for (size_t row = 0; row < summed_labels_.size(); ++row) {
+      if (summed_labels_[row] == out_.labels[row]) continue;
+      for (const auto& [label, sign] :
+           {std::pair(summed_labels_[row], -1.0), {out_.labels[row], 1.0}}) {
         const size_t cluster = label;
         if (cluster >= clusters.begin && cluster < clusters.end)
           changes.push_back({points_.rows[row], cluster, sign});
       }
     }
     for (size_t at = 0; at < changes.size(); ++at) {
-      if (at + 2 < changes.size()) cpu::Prefetch(changes[at + 2].point, dimensions);
-      cpu::Accumulate(changes[at].point, changes[at].sign, dimensions,
-                      &sums_[changes[at].cluster * dimensions]);
+      if (at + 2 < changes.size()) Prefetch(changes[at + 2].point, dimensions);
+      Accumulate(changes[at].point, changes[at].sign, dimensions,
+                 &sums_[changes[at].cluster * dimensions]);
     }
     std::vector<float> mean(dimensions);
     for (size_t cluster = clusters.begin; cluster < clusters.end; ++cluster) {
@@ -172,7 +174,7 @@ class Lloyd {
       for (size_t i = 0; i < dimensions; ++i)
         mean[i] = static_cast<float>(sums_[cluster * dimensions + i] /
                                      static_cast<double>(out_.sizes[cluster]));
-      moves_[cluster] = cpu::SquaredDistance(mean.data(), out_.centroids.row(cluster), dimensions);
+      moves_[cluster] = SquaredDistance(mean.data(), out_.centroids.row(cluster), dimensions);
       std::ranges::copy(mean, out_.centroids.row(cluster));
     }
   }
@@ -182,9 +184,9 @@ class Lloyd {
   const Points points_;
   Assigner assigner_;
   Seeding seeding_;
-  std::vector<int32_t> counted_;  // The labels that `sums_` stands for.
+  std::vector<int32_t> summed_labels_;  // The labels that `sums_` stands for.
   std::vector<double> sums_;
-  std::vector<double> moves_;  // Of each centroid in the last round, squared.
+  std::vector<double> moves_;  // How far each centroid moved in the last round, squared.
   Clustering out_;
 };
 

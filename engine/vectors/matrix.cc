@@ -18,7 +18,7 @@ absl::Status CheckVector(std::string_view bytes, size_t dimensions) {
     return Invalid("the vector has ", bytes.size() / sizeof(float), " dimensions, not ",
                    dimensions);
   const auto* values = reinterpret_cast<const float*>(bytes.data());
-  if (std::isfinite(cpu::Dot(values, values, dimensions))) return absl::OkStatus();
+  if (std::isfinite(Dot(values, values, dimensions))) return absl::OkStatus();
   const float* bad =
       std::find_if(values, values + dimensions, [](float x) { return !std::isfinite(x); });
   return Invalid("the vector is not finite: element ", bad - values, " is ", *bad);

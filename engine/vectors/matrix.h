@@ -12,12 +12,9 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "kernels/cpu/screen.h"
+#include "kernels/vector_math.h"
 
 namespace tercet {
-
-using cpu::kMaxDimensions;
-using cpu::Range;
 
 // Rows of float32, back to back.
 struct Matrix {
@@ -27,7 +24,7 @@ struct Matrix {
   }
   float* row(size_t index) { return reinterpret_cast<float*>(bytes.data()) + index * dimensions; }
 
-  // It must have whole rows of finite values. `field` names it in the error.
+  // Checks for whole rows of finite values. `field` names the matrix in the error.
   absl::Status Check(std::string_view field) const;
 
   size_t dimensions = 0;
@@ -38,17 +35,18 @@ absl::Status CheckDimensions(size_t dimensions);
 // `bytes` must be one vector of finite values.
 absl::Status CheckVector(std::string_view bytes, size_t dimensions);
 
-// What gives `vector` a length of 1. It is 0 for zeros, whose cosine with anything is then 0.
+// The factor that scales `vector` to length 1. It is 0 for a zero vector, whose cosine with
+// anything is then 0.
 inline double UnitFactor(const float* vector, size_t dimensions) {
-  const double squares = cpu::Dot(vector, vector, dimensions);
+  const double squares = Dot(vector, vector, dimensions);
   return squares > 0 ? 1 / std::sqrt(squares) : 0;
 }
 
 inline void ToUnit(const float* vector, size_t dimensions, float* out) {
-  cpu::ScaleAndShift(vector, UnitFactor(vector, dimensions), nullptr, dimensions, out);
+  ScaleAndShift(vector, UnitFactor(vector, dimensions), nullptr, dimensions, out);
 }
 
-// The most that a float32 dot product of vectors of length 1 is off, in any order of addition.
+// The greatest error of a float32 dot product of unit vectors, in any order of addition.
 inline float DotError(size_t dimensions) {
   return static_cast<float>(dimensions + 8) * 0x1.01p-24F;
 }

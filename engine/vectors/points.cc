@@ -17,9 +17,9 @@ Points::Points(std::vector<const float*> all, size_t width)
   variance /= count * static_cast<double>(dimensions);
 }
 
-void Points::Encode(const float* vector, size_t index, cpu::RowCodes& codes, float* centred) const {
+void Points::Encode(const float* vector, size_t index, RowCodes& codes, float* centred) const {
   Centred(vector, centred);
-  codes.Set(index, centred, static_cast<float>(-cpu::Dot(centred, centred, dimensions) / 2));
+  codes.Set(index, centred, static_cast<float>(-Dot(centred, centred, dimensions) / 2));
 }
 
 }  // namespace tercet

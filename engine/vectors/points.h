@@ -7,32 +7,33 @@
 #include <vector>
 
 #include "engine/vectors/matrix.h"
+#include "kernels/screen.h"
 
 namespace tercet {
 
-// Distances do not depend on the origin, but the error of rounding does. So whatever only screens
-// distances measures from `centre`.
+// Distances do not depend on the origin, but rounding errors do. So approximate distances are
+// computed from vectors less `centre`.
 struct Points {
   Points(std::vector<const float*> rows, size_t dimensions);
 
   void Centred(const float* vector, float* out) const {
-    cpu::ScaleAndShift(vector, 1, centre.data(), dimensions, out);
+    ScaleAndShift(vector, 1, centre.data(), dimensions, out);
   }
   double Distance(size_t row, const float* to) const {
-    return cpu::SquaredDistance(rows[row], to, dimensions);
+    return SquaredDistance(rows[row], to, dimensions);
   }
 
-  // Rounds a centred vector so that its product with a centred p is (|p|^2 - its distance to p)
-  // / 2.
-  void Encode(const float* vector, size_t index, cpu::RowCodes& codes, float* centred) const;
+  // Centres `vector` and stores it in `codes`, with an offset such that its product with a centred
+  // point p is (|p|^2 - d^2) / 2, where d is its distance from p.
+  void Encode(const float* vector, size_t index, RowCodes& codes, float* centred) const;
 
   std::vector<const float*> rows;
   size_t dimensions;
-  std::vector<float> centre;  // These two are from a sample.
+  std::vector<float> centre;  // `centre` and `variance` are estimated from a sample.
   double variance = 0;        // The mean over the dimensions.
 };
 
-// Covers the rounding of floats in such a product, of centred vectors with these lengths.
+// A margin for float rounding in the product of two centred vectors with norms `a` and `b`.
 inline float RoundingSlack(float a, float b) { return (a + b) * (a + b) * 0x1p-20F + 1e-30F; }
 
 }  // namespace tercet

@@ -19,7 +19,7 @@ Seeding::Seeding(const Points& points, size_t k, uint64_t seed)
       trials_(2 + static_cast<size_t>(std::log(k))),
       random_(seed),
       codes_(SampleSize(points.rows.size(), k), points.dimensions),
-      nearest_(codes_.shape.columns, HUGE_VAL) {
+      nearest_(codes_.count, HUGE_VAL) {
   const size_t count = points.rows.size();
   for (size_t row = 0; row < count; ++row) {
     if (UniformBelow(count - row) < nearest_.size() - sample_.size()) sample_.push_back(row);
@@ -56,14 +56,14 @@ std::vector<size_t> Seeding::DrawTrials() {
 void Seeding::ChooseNext() {
   const std::vector<size_t> trials = DrawTrials();
   const size_t count = sample_.size();
-  cpu::QueryCodes queries(trials.size(), points_.dimensions);
+  QueryCodes queries(trials.size(), points_.dimensions);
   std::vector<float> centred(points_.dimensions);
   for (size_t i = 0; i < trials.size(); ++i) {
     points_.Centred(points_.rows[trials[i]], centred.data());
     queries.Set(i, centred.data());
   }
   std::vector<float> bounds(trials.size() * count);
-  cpu::Screen(queries, {0, trials.size()}, codes_, {0, count}, bounds.data());
+  BoundDotProducts(queries, {0, trials.size()}, codes_, {0, count}, bounds.data());
 
   std::vector<Gain> best;
   double best_total = -1;
@@ -74,11 +74,11 @@ void Seeding::ChooseNext() {
     double total = 0;
     for (uint32_t member = 0; member < count; ++member) {
       const float bound =
-          bounds[i * count + member] + RoundingSlack(queries.facts[i].norm, codes_.norms[member]);
+          bounds[i * count + member] + RoundingSlack(queries.stats[i].norm, codes_.norms[member]);
       if (squares - 2.0 * bound >= nearest_[member]) continue;
       const float* const trial = points_.rows[trials[i]];
       const float rough =
-          cpu::RoughSquaredDistance(points_.rows[sample_[member]], trial, points_.dimensions);
+          RoughSquaredDistance(points_.rows[sample_[member]], trial, points_.dimensions);
       if (rough * (1 - 2 * DotError(points_.dimensions)) - 1e-29F >= nearest_[member]) continue;
       const double distance = points_.Distance(sample_[member], trial);
       if (distance >= nearest_[member]) continue;

@@ -9,18 +9,19 @@
 #include <vector>
 
 #include "engine/vectors/points.h"
+#include "kernels/screen.h"
 
 namespace tercet {
 
 class Seeding {
  public:
-  // It works on a sample of a large set.
+  // If there are many points, it chooses from a sample of them.
   Seeding(const Points& points, size_t k, uint64_t seed);
 
-  // Does some milliseconds of work. False once it has all k.
+  // Does some milliseconds of work. Returns false once all k centroids are chosen.
   bool Continue();
 
-  // Rows of the points.
+  // The indices of the points that were chosen as centroids.
   const std::vector<size_t>& chosen() const { return chosen_; }
 
  private:
@@ -39,11 +40,12 @@ class Seeding {
   const Points& points_;
   const size_t k_;
   const size_t trials_;
-  std::mt19937_64 random_;  // The standard fixes its sequence, but no distribution's.
+  // C++ fixes this generator's sequence, but no distribution's, hence Uniform.
+  std::mt19937_64 random_;
   std::vector<size_t> sample_;
-  cpu::RowCodes codes_;
+  RowCodes codes_;
   size_t encoded_ = 0;
-  std::vector<double> nearest_;  // Each member's squared distance from the centroids.
+  std::vector<double> nearest_;  // Each sampled point's squared distance from its nearest centroid.
   std::vector<size_t> chosen_;
 };
 

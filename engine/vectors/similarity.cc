@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "kernels/cpu/panels.h"
+#include "kernels/weights.h"
 
 namespace tercet {
 namespace {
@@ -11,21 +11,19 @@ namespace {
 absl::Status ComputeTile(const Matrix& left, Range rows, const Matrix& right, Range columns,
                          Workspace& workspace, Matrix& out) {
   const size_t dimensions = left.dimensions;
-  const bool on_cpu = workspace.device().info().shares_host_memory;
-  const cpu::PanelShape shape = {dimensions, columns.size(), false};
+  const WeightPacker packer(workspace.device().info(), dimensions, columns.size());
   const size_t cells = rows.size() * columns.size();
   RETURN_IF_ERROR(workspace.Begin(
-      {MemoryNeed::Arrays(3, shape.bytes() + sizeof(float) * (rows.size() * dimensions + cells))}));
+      {MemoryNeed::Arrays(3, sizeof(float) * (packer.size() + rows.size() * dimensions + cells))}));
   const Staged<float> x = workspace.Stage<float>(rows.size() * dimensions);
-  const Staged<float> y = workspace.Stage<float>(shape.bytes() / sizeof(float));
+  const Staged<float> y = workspace.Stage<float>(packer.size());
   for (size_t i = 0; i < rows.size(); ++i)
     ToUnit(left.row(rows.begin + i), dimensions, x.host + i * dimensions);
-  std::fill_n(y.host, shape.bytes() / sizeof(float), 0.0F);
+  std::fill_n(y.host, packer.size(), 0.0F);
   std::vector<float> unit(dimensions);
   for (size_t i = 0; i < columns.size(); ++i) {
-    ToUnit(right.row(columns.begin + i), dimensions,
-           on_cpu ? unit.data() : y.host + i * dimensions);
-    if (on_cpu) cpu::PackColumns(shape, i, 1, unit.data(), y.host);
+    ToUnit(right.row(columns.begin + i), dimensions, unit.data());
+    packer.SetColumn(i, unit.data(), y.host);
   }
   workspace.Upload();
   const Staged<float> scores = workspace.Stage<float>(cells);
@@ -35,7 +33,7 @@ absl::Status ComputeTile(const Matrix& left, Range rows, const Matrix& right, Ra
                            .inner = static_cast<int>(dimensions),
                            .columns = static_cast<int>(columns.size()),
                            .out = scores.device,
-                           .transposed = !on_cpu});
+                           .transposed = packer.transposed()});
   RETURN_IF_ERROR(workspace.Finish());
   for (size_t i = 0; i < rows.size(); ++i) {
     std::ranges::transform(std::span(scores.host + i * columns.size(), columns.size()),

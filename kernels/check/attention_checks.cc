@@ -46,7 +46,7 @@ std::vector<double> Attend(const Attention& op, const AttentionCase& in) {
   return out;
 }
 
-// `op` has only its shape.
+// Only the shape fields of `op` are set.
 absl::Status CheckVariant(OpBench& bench, Attention op, const std::vector<int32_t>& offsets,
                           bool biased) {
   const size_t size = op.head_size;
@@ -88,7 +88,7 @@ absl::Status CheckRotate(OpBench& bench, int half_head_size) {
   for (const bool normed : {false, true}) {
     // Each token has two heads of queries, one of keys and one of values.
     const Floats qkv = bench.Random(positions.size() * 4 * size);
-    const Floats turns = bench.Random(3 * size);
+    const Floats rotations = bench.Random(3 * size);
     const Floats scales = bench.Random(2 * size);
     std::vector<double> expected(qkv.begin(), qkv.end());
     for (size_t head = 0; head < qkv.size() / size; ++head) {
@@ -98,7 +98,7 @@ absl::Status CheckRotate(OpBench& bench, int half_head_size) {
       for (size_t i = 0; i < size; ++i) squares += x[i] * x[i] / static_cast<double>(size);
       for (size_t i = 0; i < size && normed; ++i)
         x[i] *= scales[head % 4 / 2 * size + i] / std::sqrt(squares + 1e-3);
-      const float* turn = &turns[positions[head / 4] * size];
+      const float* turn = &rotations[positions[head / 4] * size];
       for (size_t i = 0; i < half; ++i) {
         const double low = x[i];
         x[i] = low * turn[i] - x[half + i] * turn[half + i];
@@ -107,7 +107,7 @@ absl::Status CheckRotate(OpBench& bench, int half_head_size) {
     }
     const Rotate op = {bench.UploadTyped(qkv),
                        bench.Upload(positions),
-                       bench.UploadTyped(turns),
+                       bench.UploadTyped(rotations),
                        normed ? bench.UploadTyped(scales) : nullptr,
                        1e-3,
                        3,

@@ -14,7 +14,8 @@ OpBench::OpBench(Device& device, DType type) : device_(device), type_(type) {
 }
 
 std::vector<float> OpBench::Random(size_t count, float scale, float centre) {
-  std::normal_distribution<float> normal;  // Its own deviation may not be 0, and `scale` may.
+  // The values are scaled afterwards, since `scale` may be 0 and a deviation may not.
+  std::normal_distribution<float> normal;
   std::vector<float> values(count);
   for (float& value : values)
     value = static_cast<float>(RoundTo(type_, normal(random_) * scale + centre));

@@ -20,7 +20,7 @@ class OpBench {
   OpBench(Device& device, DType type);
 
   DType type() const { return type_; }
-  bool on_cpu() const { return device_.info().shares_host_memory; }
+  bool takes_panels() const { return device_.info().weight_layout == WeightLayout::kPanels; }
 
   // Seeded normal values, each of which the type holds exactly.
   std::vector<float> Random(size_t count, float scale = 1, float centre = 0);
@@ -35,8 +35,8 @@ class OpBench {
   // Runs `op`, returns `bytes` from `result`, and frees every array.
   absl::StatusOr<std::vector<std::byte>> Run(const Op& op, const void* result, size_t bytes);
 
-  // Runs `op`, whose `result` has the given type. It is DATA_LOSS unless each value is
-  // within `tolerance`, plus the type's rounding, times one more than its size.
+  // Runs `op`, whose `result` has the given type. Returns DATA_LOSS unless each value is within
+  // (tolerance + the type's rounding) * (1 + |expected|).
   absl::Status Expect(const Op& op, const void* result, DType type,
                       const std::vector<double>& expected, double tolerance);
 

@@ -41,7 +41,7 @@ double Reduce(Pooling pooling, const std::vector<double>& column) {
 }
 
 absl::Status CheckProduct(OpBench& bench, int width, bool int8) {
-  // Every shape of the CPU's tiles has a part in these.
+  // These sizes use every shape of the CPU's tiles.
   const size_t rows = width % 2 == 0 ? 17 : 13;
   constexpr size_t kColumns = 104;
   const size_t n = width;
@@ -54,10 +54,11 @@ absl::Status CheckProduct(OpBench& bench, int width, bool int8) {
       expected[i] += double{x[i / kColumns * n + k]} * stored[i % kColumns * n + k];
   }
   const cpu::PanelShape shape = {n, kColumns, int8};
-  Floats weights(bench.on_cpu() ? shape.bytes() / sizeof(float) : stored.size());
-  if (bench.on_cpu()) cpu::PackColumns(shape, 0, kColumns, stored.data(), weights.data());
-  const bool transposed = !bench.on_cpu() && bench.type() == DType::kFloat32 && width % 32 == 1;
-  for (size_t i = 0; i < weights.size() && !bench.on_cpu(); ++i)
+  Floats weights(bench.takes_panels() ? shape.bytes() / sizeof(float) : stored.size());
+  if (bench.takes_panels()) cpu::PackColumns(shape, 0, kColumns, stored.data(), weights.data());
+  const bool transposed =
+      !bench.takes_panels() && bench.type() == DType::kFloat32 && width % 32 == 1;
+  for (size_t i = 0; i < weights.size() && !bench.takes_panels(); ++i)
     weights[i] = stored[transposed ? i : i % kColumns * n + i / kColumns];
   const MatMul op = {bench.UploadTyped(x),
                      bench.UploadTyped(weights),
@@ -74,14 +75,15 @@ absl::Status CheckProduct(OpBench& bench, int width, bool int8) {
 
 absl::Status CheckAll(Device& device, DType type) {
   OpBench bench(device, type);
-  for (const int width : {33, 64}) {  // The kernels for single elements, and for whole packs.
+  // 33 runs the kernels for single elements, and 64 those for packs.
+  for (const int width : {33, 64}) {
     for (const auto check : {CheckGatherTokens, CheckMatMul, CheckBiasActivation, CheckAddNorm,
                              CheckPool, CheckTopK, CheckFillRandom, CheckCompareTensors}) {
       RETURN_IF_ERROR(check(bench, width));
     }
   }
   RETURN_IF_ERROR(CheckRotate(bench, 32));
-  if (device.info().shares_host_memory) RETURN_IF_ERROR(CheckInt8MatMul(bench, 64));
+  if (bench.takes_panels()) RETURN_IF_ERROR(CheckInt8MatMul(bench, 64));
   const auto attention = [&] {
     absl::Status status;
     for (const int head_size : {32, 64, 128}) status.Update(CheckAttention(bench, head_size));
@@ -148,11 +150,12 @@ absl::Status CheckBiasActivation(OpBench& bench, int width) {
 
 absl::Status CheckAddNorm(OpBench& bench, int width) {
   const size_t n = width;
-  // Plain, fused, and twice with the sum kept: for the result, and for the sum.
+  // The variants: no update; an update; and two that keep the sum, of which one checks the result
+  // and one the sum.
   for (int variant = 0; variant < 4; ++variant) {
     const bool fused = variant > 0;
     const bool centred = variant < 2;
-    // So far from zero that a variance taken in one pass is wrong.
+    // The values are so far from zero that a one-pass variance would be wrong.
     const Floats state = bench.Random(5 * n, 1, 50);
     const Floats update = bench.Random(5 * n);
     const Floats bias = bench.Random(n);

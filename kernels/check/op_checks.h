@@ -1,5 +1,5 @@
-// Each op on seeded input, against a plain loop in double precision. The tests
-// sweep these over many widths, and every device takes them at start-up.
+// Checks each op on seeded input, against a plain loop in double precision. The tests run these
+// checks over many widths, and every device runs them at start-up.
 
 #ifndef TERCET_KERNELS_CHECK_OP_CHECKS_H_
 #define TERCET_KERNELS_CHECK_OP_CHECKS_H_
@@ -24,13 +24,14 @@ absl::Status CheckTopK(OpBench& bench, int columns);
 absl::Status CheckFillRandom(OpBench& bench, int count);
 absl::Status CheckCompareTensors(OpBench& bench, int count);
 
-// Against the lexer and the grammar run serially, on files of `copies` samples.
+// Checks against a serial parse, on files made of `copies` samples.
 absl::Status CheckParseFiles(OpBench& bench, int copies);
-// The source that it uses, with much of the grammar in it.
+// The Python source that CheckParseFiles uses. It covers much of the grammar.
 std::string SamplePython(int copies);
 
-// All but ParseFiles, which not every server uses, in float32 and in `type`. If only the kernels
-// for tensor cores answer wrongly, it turns those off on the device, and their twins serve.
+// Checks every op in float32 and in `type`, except ParseFiles, which not every server uses. If only
+// the tensor-core kernels are wrong, it disables them on the device, and attention runs without
+// them.
 absl::Status SelfTest(Device& device, DType type);
 
 }  // namespace tercet

@@ -1,4 +1,4 @@
-// Runs ParseFiles on some texts, and holds it against the lexer and the grammar run serially.
+// Runs ParseFiles on some texts, and compares its results with a serial parse.
 
 #ifndef TERCET_KERNELS_CHECK_PARSE_BATCH_H_
 #define TERCET_KERNELS_CHECK_PARSE_BATCH_H_
@@ -11,8 +11,9 @@
 
 namespace tercet {
 
-// The texts are as the Lexer wants them. Returns each one's handoff. It is DATA_LOSS if a file
-// that was not handed off differs, or a valid one was handed off as an error.
+// The texts are decoded, and each ends with a newline. Returns each one's Handoff. Returns
+// DATA_LOSS if a file that was not handed off differs, or if a valid file was handed off as an
+// error.
 absl::StatusOr<std::vector<Handoff>> ParseAndCompare(OpBench& bench,
                                                      const std::vector<std::string>& texts);
 

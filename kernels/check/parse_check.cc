@@ -90,7 +90,7 @@ absl::StatusOr<std::vector<Handoff>> ParseAndCompare(OpBench& bench,
   op.capacity = {room, room / 2, room, room};
   op.AllocateScratch([&](size_t bytes) { return bench.Output(bytes); });
   op.used = static_cast<ParseSizes*>(bench.Output(sizeof(ParseSizes)));
-  // The three results lie in one array, which is all that the bench brings back.
+  // The three results share one array, since OpBench::Run downloads only one.
   const size_t tokens_at = room * sizeof(Node);
   const size_t outputs_at = tokens_at + room * sizeof(Token);
   const size_t bytes = outputs_at + texts.size() * sizeof(ParseOutput);

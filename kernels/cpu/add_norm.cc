@@ -43,7 +43,7 @@ void NormalizeRow(const AddNorm& op, size_t start) {
 }
 
 void RunAddNorm(const AddNorm& op, Context& context) {
-  ShareRows(context, op.rows, [&](size_t row) { NormalizeRow(op, row * op.width); });
+  ForEachRow(context, op.rows, [&](size_t row) { NormalizeRow(op, row * op.width); });
 }
 
 }  // namespace tercet::cpu::HWY_NAMESPACE

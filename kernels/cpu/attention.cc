@@ -52,13 +52,13 @@ class KeyHead {
     values_ = keys_ + size_ * padded_;
     scores_ = values_ + value_width * padded_;
     queries_ = scores_ + kQueryBlock * padded_;
-    // What is left over in a panel is computed on too, and must not be subnormal.
+    // A panel's padding is multiplied too, so it must not hold subnormals, which are slow.
     std::fill_n(values_ - size_ * kPanel, size_ * kPanel, 0.0F);
     if (value_width > size_) std::fill_n(scores_ - padded_ * kPanel, padded_ * kPanel, 0.0F);
     for (size_t t = 0; t < length_; ++t) {
       const float* key = AsFloats(op.qkv) + (first_ + t) * stride_ + (op.heads + key_head) * size_;
       const float* value = key + op.key_heads * size_;
-      // Rows are too far apart for the processor to see what comes next.
+      // The rows are too far apart for the hardware prefetcher.
       for (size_t i = 0; i < size_; i += kPanel) {
         for (const float* part : {key - op.heads * size_, key, value})
           __builtin_prefetch(part + 8 * stride_ + i, 0, 2);
@@ -78,7 +78,7 @@ class KeyHead {
   }
 
  private:
-  // The keys that a query sees begin and end here.
+  // A query sees the keys in [SeenFrom, SeenTo).
   size_t SeenFrom(size_t query) const { return query - std::min<size_t>(query, op_.behind); }
   size_t SeenTo(size_t query) const { return std::min(length_, query + op_.ahead + 1); }
 
@@ -95,7 +95,7 @@ class KeyHead {
     const size_t from = SeenFrom(query) / kPanel * kPanel;
     const size_t count = SeenTo(query + rows - 1) - from;
     const size_t width = AlignUp(count, kPanel);
-    Multiply(FloatKind(),
+    Multiply(FloatArithmetic(),
              Product<float>{queries_, size_, keys_ + from * size_, size_ * kPanel, size_, rows,
                             width, scores_, width},
              0, width);
@@ -109,7 +109,7 @@ class KeyHead {
     for (size_t r = 0; r < rows; ++r) sums[r] = Exponentiate(scores_ + r * width, width);
     const size_t out_stride = op_.heads * size_;
     float* out = AsFloats(op_.out) + (first_ + query) * out_stride + head * size_;
-    Multiply(FloatKind(),
+    Multiply(FloatArithmetic(),
              Product<float>{scores_, width, values_ + from * kPanel, padded_ * kPanel, count, rows,
                             size_, out, out_stride},
              0, size_);
@@ -138,7 +138,7 @@ class KeyHead {
 void RunAttention(const Attention& op, Context& context) {
   const size_t sequences = op.sequences;
   const size_t group = op.heads / op.key_heads;
-  context.crew.Share(sequences * op.key_heads, 3, [&](size_t begin, size_t end) HWY_ATTR {
+  context.helpers.ParallelFor(sequences * op.key_heads, 3, [&](size_t begin, size_t end) HWY_ATTR {
     for (size_t i = begin; i < end; ++i) {
       const size_t key_head = i % op.key_heads;
       const KeyHead keys(op, i / op.key_heads, key_head);

@@ -69,7 +69,7 @@ void RunBiasActivation(const BiasActivation& op, Context& context) {
       ActivateRow<kNone>, ActivateRow<kGelu>, ActivateRow<kGeluTanh>,
       ActivateRow<kRelu>, ActivateRow<kSilu>, ActivateRow<kTanh>};
   const auto activate = kRows[static_cast<int>(op.activation)];
-  ShareRows(context, op.rows, [&](size_t row) { activate(op, row); });
+  ForEachRow(context, op.rows, [&](size_t row) { activate(op, row); });
 }
 
 }  // namespace tercet::cpu::HWY_NAMESPACE

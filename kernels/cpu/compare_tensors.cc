@@ -19,8 +19,8 @@ namespace tercet::cpu::HWY_NAMESPACE {
 
 using Doubles = hn::ScalableTag<double>;
 
-// Vectors only prove that a block agrees; a block in doubt goes to the scalar rule,
-// which has the last word. A small block keeps one NaN from slowing its neighbours.
+// The vector code can only prove that a block agrees. Any other block goes to the scalar rule,
+// which decides. Blocks are small, so that one NaN slows few of its neighbours.
 constexpr uint32_t kBlock = 64;
 
 template <typename D, typename T>

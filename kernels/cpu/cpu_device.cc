@@ -1,17 +1,32 @@
-#include "kernels/cpu/cpu_device.h"
+// The CPU as a Device.
 
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
 #include <string>
+#include <utility>
 
 #include "base/status.h"
+#include "kernels/backends.h"
 #include "kernels/cpu/ops.h"
 
 namespace tercet {
 
 namespace cpu {
 namespace {
+
+// A core reaches full speed by this many rows, and more only overflow its cache. It is a multiple
+// of the rows in every tile.
+constexpr size_t kRowsInCache = 480;
+
+constexpr BatchSizes kCpuBatchSizes = {
+    .transformer_tokens = kRowsInCache,
+    .rows_in_cache = kRowsInCache,
+    .pooled_tokens = 1 << 15,
+    .compared_bytes = 4 << 20,
+    .parsed_bytes = 512 << 10,                      // About a millisecond of work.
+    .screened_multiplications = uint64_t{1} << 33,  // Some tens of milliseconds.
+};
 
 void Run(const Copy& op, Context& /*context*/) {
   if (op.to != op.from) std::memcpy(op.to, op.from, op.bytes);
@@ -27,8 +42,10 @@ class CpuStream : public Stream {
     totals_.Add(op, std::chrono::duration<double>(Clock::now() - start).count());
   }
   absl::Status Finish(Clock::time_point /*deadline*/) override { return absl::OkStatus(); }
-  void Share(size_t count, Crew::Part part) override { context_.crew.Share(count, 4, part); }
-  void Help(const std::function<bool()>& go_on) override { context_.crew.Help(go_on); }
+  void ParallelFor(size_t count, HelperThreads::Part part) override {
+    context_.helpers.ParallelFor(count, 4, part);
+  }
+  void Help(const std::function<bool()>& go_on) override { context_.helpers.Help(go_on); }
 
  private:
   OpTotals& totals_;
@@ -51,8 +68,14 @@ class CpuDevice : public Device {
     return std::make_unique<CpuStream>(op_totals());
   }
 
-  // The system lends pages only as they are touched.
+  // The operating system commits pages only when they are touched.
   absl::StatusOr<uint64_t> FreeBytes() override { return UINT64_MAX; }
+
+  absl::StatusOr<StagingBuffer> AllocateStaging(size_t bytes) override {
+    ASSIGN_OR_RETURN(Buffer both_sides, Allocate(Memory::kDevice, bytes));
+    return StagingBuffer{std::move(both_sides), nullptr};
+  }
+  const void* MapHostMemory(const void* host) const override { return host; }
 
  private:
   absl::StatusOr<std::byte*> Acquire(Memory /*memory*/, size_t bytes) override {
@@ -63,7 +86,13 @@ class CpuDevice : public Device {
   }
   void Release(Memory /*memory*/, std::byte* data) override { std::free(data); }
 
-  const DeviceInfo info_ = {.id = "cpu", .name = ProcessorName(), .shares_host_memory = true};
+  const DeviceInfo info_ = {.kind = DeviceKind::kCpu,
+                            .id = "cpu",
+                            .name = ProcessorName(),
+                            .lazy_allocation = true,
+                            .weight_layout = WeightLayout::kPanels,
+                            .screening = Screening::kInt8,
+                            .batch = kCpuBatchSizes};
 };
 
 }  // namespace

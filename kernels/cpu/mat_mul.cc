@@ -22,11 +22,11 @@
 HWY_BEFORE_NAMESPACE();
 namespace tercet::cpu::HWY_NAMESPACE {
 
-// So that the panels of one column of tiles stay in the L2 cache.
+// The most steps in one pass, so that the panels of one column of tiles stay in the L2 cache.
 constexpr size_t kMaxSteps = 1536;
 
 template <bool kDot>
-struct Int8Kind : Int8Steps<kDot> {
+struct Int8Arithmetic : Int8Steps<kDot> {
   HWY_INLINE hn::Vec<Floats> Finish(hn::Vec<Ints> sum, size_t row, size_t column) const {
     const Floats d;
     const auto rest = hn::Mul(hn::Set(d, ranges[2 * row]), hn::LoadU(d, column_sums + column));
@@ -34,7 +34,7 @@ struct Int8Kind : Int8Steps<kDot> {
                    hn::LoadU(d, column_scales + column));
   }
 
-  const float* ranges;  // Of each row of x: what a byte of 0 stands for, and what each 1 adds.
+  const float* ranges;  // For each row of x: the value of a byte of 0, and the value of one step.
   const float* column_scales;
   const float* column_sums;
 };
@@ -43,19 +43,19 @@ void Quantize(const float* row, size_t count, uint8_t* out, float* range) {
   const Floats d;
   const size_t padded = AlignUp(count, kLanes);
   float* const mixed = ThreadScratch(padded);
-  Mix(row, count, mixed);
+  MixHadamard(row, count, mixed);
   std::fill(mixed + count, mixed + padded, mixed[0]);
   auto low = hn::LoadU(d, mixed);
   auto high = low;
-  auto poison = hn::Zero(d);  // A NaN must reach the result, and Min can drop it.
+  auto nan_marker = hn::Zero(d);  // A NaN must reach the result, and Min can drop it.
   for (size_t i = 0; i < padded; i += kLanes) {
     const auto x = hn::LoadU(d, mixed + i);
     low = hn::Min(low, x);
     high = hn::Max(high, x);
-    poison = hn::Or(poison, hn::Sub(x, x));
+    nan_marker = hn::Or(nan_marker, hn::Sub(x, x));
   }
   low = hn::MinOfLanes(d, low);
-  range[0] = hn::GetLane(hn::Add(low, hn::SumOfLanes(d, poison)));
+  range[0] = hn::GetLane(hn::Add(low, hn::SumOfLanes(d, nan_marker)));
   range[1] = std::max(hn::GetLane(hn::Sub(hn::MaxOfLanes(d, high), low)) / 255, 1e-30F);
   const auto factor = hn::Set(d, 1 / range[1]);
   const hn::Rebind<uint8_t, Floats> bytes;
@@ -65,10 +65,11 @@ void Quantize(const float* row, size_t count, uint8_t* out, float* range) {
   }
 }
 
-template <typename Kind, typename Word>
-void ShareColumns(const Kind& kind, const Product<Word>& whole, Crew& crew) {
+template <typename Arithmetic, typename Word>
+void MultiplyInParallel(const Arithmetic& arithmetic, const Product<Word>& whole,
+                        HelperThreads& helpers) {
   const size_t tiles = (whole.columns + kTileColumns - 1) / kTileColumns;
-  crew.Share(tiles, whole.rows > 64 ? 4 : 1, [&](size_t begin, size_t end) HWY_ATTR {
+  helpers.ParallelFor(tiles, whole.rows > 64 ? 4 : 1, [&](size_t begin, size_t end) HWY_ATTR {
     // Int8 sums are scaled as they are stored, so they cannot be taken in blocks.
     const size_t block = std::is_same_v<Word, float> ? kMaxSteps : whole.steps;
     Product<Word> part = whole;
@@ -77,7 +78,7 @@ void ShareColumns(const Kind& kind, const Product<Word>& whole, Crew& crew) {
       part.panels = whole.panels + done * kPanel;
       part.steps = std::min(block, whole.steps - done);
       part.add = done > 0;
-      Multiply(kind, part, begin * kTileColumns, std::min(end * kTileColumns, whole.columns));
+      Multiply(arithmetic, part, begin * kTileColumns, std::min(end * kTileColumns, whole.columns));
     }
   });
 }
@@ -100,21 +101,25 @@ void RunMatMul(const MatMul& op, Context& context) {
   const PanelShape shape = {static_cast<size_t>(op.inner), static_cast<size_t>(op.columns),
                             op.int8};
   if (!op.int8)
-    return ShareColumns(FloatKind(), ProductOf(op, shape, AsFloats(op.x), op.inner), context.crew);
+    return MultiplyInParallel(FloatArithmetic(), ProductOf(op, shape, AsFloats(op.x), op.inner),
+                              context.helpers);
 
   const size_t stride = AlignUp(shape.steps(), kPanel);
-  int32_t* const words = Grown(context.quantized, op.rows * stride);
-  float* const ranges = Grown(context.ranges, size_t{2} * op.rows);
-  ShareRows(context, op.rows, [&](size_t row) HWY_ATTR {
+  int32_t* const words = AlignedRoom(context.quantized, op.rows * stride);
+  float* const ranges = AlignedRoom(context.ranges, size_t{2} * op.rows);
+  ForEachRow(context, op.rows, [&](size_t row) HWY_ATTR {
     Quantize(AsFloats(op.x) + row * op.inner, op.inner,
              reinterpret_cast<uint8_t*>(words + row * stride), ranges + 2 * row);
   });
   const Product<int32_t> product = ProductOf(op, shape, words, stride);
   const float* scales = AsFloats(op.weights) + shape.panel_bytes() / sizeof(float);
   const float* sums = scales + shape.padded_columns();
-  HasInt8Dot()
-      ? ShareColumns(Int8Kind<(kLanes == kPanel)>{{}, ranges, scales, sums}, product, context.crew)
-      : ShareColumns(Int8Kind<false>{{}, ranges, scales, sums}, product, context.crew);
+  if (HasInt8Dot()) {
+    MultiplyInParallel(Int8Arithmetic<(kLanes == kPanel)>{{}, ranges, scales, sums}, product,
+                       context.helpers);
+  } else {
+    MultiplyInParallel(Int8Arithmetic<false>{{}, ranges, scales, sums}, product, context.helpers);
+  }
 }
 
 }  // namespace tercet::cpu::HWY_NAMESPACE

@@ -7,14 +7,14 @@
 #include <cstdint>
 #include <vector>
 
-#include "kernels/cpu/crew.h"
+#include "kernels/cpu/helper_threads.h"
 #include "kernels/device.h"
 
 namespace tercet::cpu {
 
 // One stream's state.
 struct Context {
-  Crew crew;
+  HelperThreads helpers;
   std::vector<int32_t> quantized;  // The input of an int8 product, and its rows' ranges.
   std::vector<float> ranges;
 };
@@ -23,27 +23,31 @@ struct Context {
 inline const float* AsFloats(const void* data) { return static_cast<const float*>(data); }
 inline float* AsFloats(void* data) { return static_cast<float*>(data); }
 
-// Room for `count` values in `storage`, from the start of a cache line.
+// Grows `storage`, and returns room for `count` values that starts on a cache line.
 template <typename T>
-T* Grown(std::vector<T>& storage, size_t count) {
+T* AlignedRoom(std::vector<T>& storage, size_t count) {
   constexpr size_t kLine = 64;
   if (storage.size() < count + kLine) storage.resize(count + kLine);
   return storage.data() + (0 - reinterpret_cast<uintptr_t>(storage.data())) % kLine / sizeof(T);
 }
 
-// For one part of one op at a time.
+// Scratch memory that is valid until the thread's next call.
 inline float* ThreadScratch(size_t count) {
   thread_local std::vector<float> storage;
-  return Grown(storage, count);
+  return AlignedRoom(storage, count);
 }
 
 // Calls `body` for each row. A few rows are not worth moving to another core.
 template <typename Body>
-void ShareRows(Context& context, size_t rows, const Body& body) {
+void ForEachRow(Context& context, size_t rows, const Body& body) {
   const auto part = [&](size_t begin, size_t end) {
     for (size_t row = begin; row < end; ++row) body(row);
   };
-  rows < 8 ? part(0, rows) : context.crew.Share(rows, 1, part);
+  if (rows < 8) {
+    part(0, rows);
+  } else {
+    context.helpers.ParallelFor(rows, 1, part);
+  }
 }
 
 void Run(const GatherTokens& op, Context& context);

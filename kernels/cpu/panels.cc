@@ -70,7 +70,7 @@ void PackInt8Column(const PanelShape& shape, size_t column, const std::vector<fl
 }  // namespace
 
 HWY_EXPORT(MixRow);
-void Mix(const float* row, size_t count, float* out) {
+void MixHadamard(const float* row, size_t count, float* out) {
   HWY_DYNAMIC_DISPATCH(MixRow)(row, count, out);
 }
 
@@ -82,7 +82,7 @@ void PackColumns(const PanelShape& shape, size_t first, size_t count, const floa
   std::vector<float> mixed(shape.inner);
   for (size_t column = first; column < first + count; ++column, values += shape.inner) {
     if (shape.int8) {
-      Mix(values, shape.inner, mixed.data());
+      MixHadamard(values, shape.inner, mixed.data());
       PackInt8Column(shape, column, mixed, panels);
       continue;
     }

@@ -1,9 +1,9 @@
-// The layout in which the CPU keeps a matrix of weights. It is packed once, at load, as
-// panels of 16 columns, so that a product reads each panel as one run of cache lines.
+// The layout in which the CPU keeps a matrix of weights. It is packed once, at load, as panels of
+// 16 columns, so that a product reads each panel as one run of cache lines.
 //
 //   float32  [panels, inner, 16]
 //   int8     [panels, inner / 4, 16, 4], then each column's scale and the sum of its
-//            integers, as floats. The matrix is first mixed: see Mix.
+//            integers, as floats. The matrix is first mixed: see MixHadamard.
 
 #ifndef TERCET_KERNELS_CPU_PANELS_H_
 #define TERCET_KERNELS_CPU_PANELS_H_
@@ -40,13 +40,13 @@ inline float Unpacked(const PanelShape& shape, const float* panels, size_t index
   return panels[(column / kPanel * shape.inner + index / shape.columns) * kPanel + column % kPanel];
 }
 
-// Multiplies a row by sqrt(8) times an orthogonal matrix: Hadamard's, across the row's eighths.
-// Done to both sides it only scales a product, but it spreads the few huge values
-// of a transformer's activations, which would otherwise use up the range of int8.
-void Mix(const float* row, size_t count, float* out);
+// Multiplies a row by sqrt(8) times an orthogonal matrix: the Hadamard transform across the row's
+// eighths. Applied to both operands it only scales their product, but it spreads out the few huge
+// values in a transformer's activations, which would otherwise use up the range of int8.
+void MixHadamard(const float* row, size_t count, float* out);
 
-// Whether int8 products are summed in 32 bits at once. Otherwise pairs of them
-// must fit 16 bits, which leaves the weights seven.
+// Whether the processor sums int8 products straight into 32 bits. Otherwise a pair of products must
+// fit 16 bits, which leaves seven bits for a weight.
 bool HasInt8Dot();
 
 }  // namespace tercet::cpu

@@ -3,7 +3,8 @@
 
 namespace tercet::cpu {
 
-// For tests and fuzzing. To serve, the CPU parses each file in one pass, which is faster.
+// Only tests and fuzzers run this. The server's CPU workers parse each file in one pass, which is
+// faster.
 void Run(const ParseFiles& op, Context& /*context*/) {
   python::ForEachStep([&]<python::Step kStep>() {
     for (uint32_t i = 0; i < python::ThreadsOf<kStep>(op); ++i) python::RunThread<kStep>(op, i);

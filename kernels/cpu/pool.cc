@@ -25,7 +25,8 @@ void PoolStrip(D d, const Pool& op, TokenRange tokens, size_t column, float* out
   for (int t = tokens.begin; t < tokens.end; ++t) {
     const size_t index = op.indices != nullptr ? op.indices[t] : t;
     const float* row = AsFloats(op.rows) + index * op.width + column;
-    // A table's rows are far apart. The first strip asks for all of one, even of the next sequence.
+    // A table's rows are far apart, so the first strip prefetches a whole later row, even one of
+    // the next sequence.
     if (constexpr int kAhead = 8;
         column == 0 && op.indices != nullptr && t + kAhead < op.offsets[op.sequences]) {
       const float* later =

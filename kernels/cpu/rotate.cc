@@ -13,25 +13,27 @@ void Normalize(float* head, const float* scales, size_t size, float epsilon) {
   for (size_t i = 0; i < size; ++i) head[i] *= factor * scales[i];
 }
 
-void Turn(float* __restrict low, float* __restrict high, const float* turns, size_t half) {
+void RotateHead(float* __restrict low, float* __restrict high, const float* rotations,
+                size_t half) {
   for (size_t i = 0; i < half; ++i) {
-    const float turned = low[i] * turns[i] - high[i] * turns[half + i];
-    high[i] = high[i] * turns[i] + low[i] * turns[half + i];
+    const float turned = low[i] * rotations[i] - high[i] * rotations[half + i];
+    high[i] = high[i] * rotations[i] + low[i] * rotations[half + i];
     low[i] = turned;
   }
 }
 
 }  // namespace
 
-// It is a small part of a layer, so the compiler's own vectors are enough.
+// Rotation is a small part of a layer's time, so the compiler's auto-vectorisation is enough.
 void Run(const Rotate& op, Context& context) {
   const size_t size = op.head_size;
-  ShareRows(context, op.tokens, [&](size_t token) {
+  ForEachRow(context, op.tokens, [&](size_t token) {
     float* head = AsFloats(op.qkv) + token * (op.heads + 2 * op.key_heads) * size;
     for (int h = 0; h < op.heads + op.key_heads; ++h, head += size) {
       if (op.scales != nullptr)
         Normalize(head, AsFloats(op.scales) + (h < op.heads ? 0 : size), size, op.epsilon);
-      Turn(head, head + size / 2, AsFloats(op.turns) + op.positions[token] * size, size / 2);
+      RotateHead(head, head + size / 2, AsFloats(op.rotations) + op.positions[token] * size,
+                 size / 2);
     }
   });
 }

@@ -3,12 +3,15 @@
 #pragma GCC optimize("no-tree-coalesce-vars")
 #endif
 
-#include "kernels/cpu/screen.h"
+#include "kernels/screen.h"
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstring>
+
+#include "kernels/cpu/panels.h"
+#include "kernels/vector_math.h"
 
 // Highway compiles this file once for each instruction set.
 // clang-format off
@@ -23,18 +26,18 @@ HWY_BEFORE_NAMESPACE();
 namespace tercet::cpu::HWY_NAMESPACE {
 
 template <bool kDot>
-struct BoundKind : Int8Steps<kDot> {
+struct BoundArithmetic : Int8Steps<kDot> {
   HWY_INLINE hn::Vec<Floats> Finish(hn::Vec<Ints> sum, size_t query, size_t row) const {
     const Floats d;
     const auto whole = hn::ConvertTo(d, hn::Sub(sum, hn::LoadU(Ints(), sums + row)));
-    auto bound = hn::MulAdd(hn::Set(d, facts[query].norm), hn::LoadU(d, errors + row),
+    auto bound = hn::MulAdd(hn::Set(d, stats[query].norm), hn::LoadU(d, errors + row),
                             hn::LoadU(d, offsets + row));
-    bound = hn::MulAdd(hn::Set(d, facts[query].error), hn::LoadU(d, norms + row), bound);
-    return hn::MulAdd(hn::Mul(whole, hn::LoadU(d, scales + row)), hn::Set(d, facts[query].scale),
+    bound = hn::MulAdd(hn::Set(d, stats[query].error), hn::LoadU(d, norms + row), bound);
+    return hn::MulAdd(hn::Mul(whole, hn::LoadU(d, scales + row)), hn::Set(d, stats[query].scale),
                       bound);
   }
 
-  const QueryCodes::Facts* facts;
+  const QueryCodes::Stats* stats;
   const int32_t* sums;
   const float* scales;
   const float* errors;
@@ -46,14 +49,14 @@ template <bool kDot>
 void ScreenWith(const QueryCodes& queries, Range which, const RowCodes& rows, Range block,
                 float* out) {
   const size_t at = block.begin;
-  const size_t steps = rows.shape.steps();
-  const BoundKind<kDot> kind = {{},
-                                &queries.facts[which.begin],
-                                &rows.sums[at],
-                                &rows.scales[at],
-                                &rows.errors[at],
-                                &rows.norms[at],
-                                &rows.offsets[at]};
+  const size_t steps = PanelShape{rows.dimensions, rows.count, true}.steps();
+  const BoundArithmetic<kDot> arithmetic = {{},
+                                            &queries.stats[which.begin],
+                                            &rows.sums[at],
+                                            &rows.scales[at],
+                                            &rows.errors[at],
+                                            &rows.norms[at],
+                                            &rows.offsets[at]};
   const Product<int32_t> product = {.x = queries.words.data() + which.begin * queries.stride,
                                     .x_stride = queries.stride,
                                     .panels = rows.panels.data() + at * steps,
@@ -64,13 +67,16 @@ void ScreenWith(const QueryCodes& queries, Range which, const RowCodes& rows, Ra
                                     .out = out,
                                     .out_stride = block.size(),
                                     .prefetch = true};
-  Multiply(kind, product, 0, block.size());
+  Multiply(arithmetic, product, 0, block.size());
 }
 
 void ScreenBlock(const QueryCodes& queries, Range which, const RowCodes& rows, Range block,
                  float* out) {
-  HasInt8Dot() ? ScreenWith<(kLanes == kPanel)>(queries, which, rows, block, out)
-               : ScreenWith<false>(queries, which, rows, block, out);
+  if (HasInt8Dot()) {
+    ScreenWith<(kLanes == kPanel)>(queries, which, rows, block, out);
+  } else {
+    ScreenWith<false>(queries, which, rows, block, out);
+  }
 }
 
 float GreatestOf(const float* values, size_t count, bool magnitudes) {
@@ -86,13 +92,13 @@ float GreatestOf(const float* values, size_t count, bool magnitudes) {
   return peak;
 }
 
-// Rounds to integers of at most `most` in size. Returns their unit, and upper bounds on the lengths
-// of the vector and of its error.
-QueryCodes::Facts Round(const float* vector, size_t count, float most, int8_t* out) {
+// Rounds a vector to integers from -most to most. Returns the value of one step, and upper bounds
+// on the norms of the vector and of its rounding error.
+QueryCodes::Stats Round(const float* vector, size_t count, float most, int8_t* out) {
   const float largest = GreatestOf(vector, count, true);
   const float scale = std::max(largest, 1e-30F) / most;
   const float inverse = 1 / scale;
-  // In units, so that no square underflows.
+  // The values are measured in steps, so that no square underflows.
   const auto units = [&](auto d, size_t i) HWY_ATTR {
     return hn::Mul(hn::LoadU(d, vector + i), hn::Set(d, inverse));
   };
@@ -106,13 +112,13 @@ QueryCodes::Facts Round(const float* vector, size_t count, float most, int8_t* o
   });
   const float squares =
       SumOf(count, [&](auto d, size_t i) HWY_ATTR { return hn::Mul(units(d, i), units(d, i)); });
-  // A sum of 2^14 floats is within 2^-10 of its size. The last term covers the few roundings of
-  // each element here, and of each product in Screen.
+  // A sum of 2^14 floats has a relative error under 2^-10. The last term covers the few roundings
+  // of each element here, and of each product in BoundDotProducts.
   const float norm = std::sqrt(squares) * 1.002F;
   return {scale, norm * scale, (std::sqrt(errors) * 1.002F + norm * 0x1p-20F) * scale};
 }
 
-size_t AtLeast(std::span<const float> values, float floor, uint32_t* places) {
+size_t AtLeast(std::span<const float> values, float floor, uint32_t* indices) {
   const Floats d;
   size_t found = 0;
   size_t i = 0;
@@ -123,10 +129,10 @@ size_t AtLeast(std::span<const float> values, float floor, uint32_t* places) {
       hn::StoreMaskBits(d, hn::Ge(hn::LoadU(d, &values[i + k]), hn::Set(d, floor)), bytes);
       bits |= std::bit_cast<uint64_t>(bytes) << k;
     }
-    for (; bits != 0; bits &= bits - 1) places[found++] = i + std::countr_zero(bits);
+    for (; bits != 0; bits &= bits - 1) indices[found++] = i + std::countr_zero(bits);
   }
   for (; i < values.size(); ++i) {
-    if (values[i] >= floor) places[found++] = i;
+    if (values[i] >= floor) indices[found++] = i;
   }
   return found;
 }
@@ -134,20 +140,20 @@ size_t AtLeast(std::span<const float> values, float floor, uint32_t* places) {
 size_t Greatest(std::span<const float> values) {
   const Floats d;
   const float peak = GreatestOf(values.data(), values.size(), false);
-  // With no branch on the values, which would be mispredicted.
-  auto places = hn::Zero(d);
+  // This loop does not branch on the values, since the branch would be mispredicted.
+  auto indices = hn::Zero(d);
   size_t i = 0;
   for (auto next = hn::Iota(d, 0); i + kLanes <= values.size(); i += kLanes) {
-    places = hn::IfThenElse(hn::Eq(hn::LoadU(d, &values[i]), hn::Set(d, peak)), next, places);
+    indices = hn::IfThenElse(hn::Eq(hn::LoadU(d, &values[i]), hn::Set(d, peak)), next, indices);
     next = hn::Add(next, hn::Set(d, kLanes));
   }
   for (; i < values.size(); ++i) {
     if (values[i] == peak) return i;
   }
-  return static_cast<size_t>(hn::GetLane(hn::MaxOfLanes(d, places)));
+  return static_cast<size_t>(hn::GetLane(hn::MaxOfLanes(d, indices)));
 }
 
-// The compiler vectorises these. Their order of addition is fixed, so every processor gives the
+// The compiler vectorises this sum. Its order of addition is fixed, so every processor gives the
 // same bits.
 template <typename Term>
 HWY_INLINE double SumInOrder(size_t count, const Term& term) {
@@ -203,7 +209,10 @@ void Shift(const float* vector, double factor, const float* centre, size_t count
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace tercet::cpu {
+namespace tercet {
+
+// Highway's macros below name each instruction set's namespace without qualifying it.
+using namespace cpu;  // NOLINT(google-build-using-namespace)
 
 HWY_EXPORT(Round);
 HWY_EXPORT(ScreenBlock);
@@ -219,25 +228,26 @@ QueryCodes::QueryCodes(size_t count, size_t dimensions)
     : dimensions(dimensions),
       stride(AlignUp(dimensions, 4) / 4),
       words(count * stride),
-      facts(count) {}
+      stats(count) {}
 
 void QueryCodes::Set(size_t index, const float* vector) {
   const std::span<int32_t> own(words.data() + index * stride, stride);
   own.back() = 0;
-  facts[index] =
+  stats[index] =
       HWY_DYNAMIC_DISPATCH(Round)(vector, dimensions, 127, reinterpret_cast<int8_t*>(own.data()));
   for (int32_t& word : own) word ^= std::bit_cast<int32_t>(0x80808080U);
 }
 
 void QueryCodes::Set(size_t index, const QueryCodes& other, size_t from) {
-  facts[index] = other.facts[from];
+  stats[index] = other.stats[from];
   std::copy_n(other.words.data() + from * stride, stride, words.data() + index * stride);
 }
 
 RowCodes::RowCodes(size_t count, size_t dimensions)
-    : shape{dimensions, count, true},
-      panels(shape.panel_bytes() / 4),
-      sums(shape.padded_columns()),
+    : count(count),
+      dimensions(dimensions),
+      panels(PanelShape{dimensions, count, true}.panel_bytes() / 4),
+      sums(AlignUp(count, kPanel)),
       scales(sums.size()),
       errors(sums.size()),
       norms(sums.size()),
@@ -245,27 +255,28 @@ RowCodes::RowCodes(size_t count, size_t dimensions)
 
 void RowCodes::Set(size_t index, const float* vector, float offset) {
   int8_t bytes[kMaxDimensions];
-  const size_t steps = shape.steps();
+  const size_t steps = PanelShape{dimensions, count, true}.steps();
   std::fill_n(bytes + 4 * steps - 4, 4, 0);
-  const QueryCodes::Facts facts =
-      HWY_DYNAMIC_DISPATCH(Round)(vector, shape.inner, HasInt8Dot() ? 127 : 64, bytes);
+  const QueryCodes::Stats stats =
+      HWY_DYNAMIC_DISPATCH(Round)(vector, dimensions, HasInt8Dot() ? 127 : 64, bytes);
   int32_t* const out = panels.data() + index / kPanel * steps * kPanel + index % kPanel;
   for (size_t step = 0; step < steps; ++step) std::memcpy(out + step * kPanel, bytes + 4 * step, 4);
   int32_t sum = 0;
-  for (size_t i = 0; i < shape.inner; ++i) sum += bytes[i];
+  for (size_t i = 0; i < dimensions; ++i) sum += bytes[i];
   sums[index] = 128 * sum;
-  scales[index] = facts.scale;
-  errors[index] = facts.error;
-  norms[index] = facts.norm + facts.error;
+  scales[index] = stats.scale;
+  errors[index] = stats.error;
+  norms[index] = stats.norm + stats.error;
   offsets[index] = offset;
 }
 
-void Screen(const QueryCodes& queries, Range which, const RowCodes& rows, Range block, float* out) {
+void BoundDotProducts(const QueryCodes& queries, Range which, const RowCodes& rows, Range block,
+                      float* out) {
   HWY_DYNAMIC_DISPATCH(ScreenBlock)(queries, which, rows, block, out);
 }
 
-size_t FindAtLeast(std::span<const float> values, float floor, uint32_t* places) {
-  return HWY_DYNAMIC_DISPATCH(AtLeast)(values, floor, places);
+size_t FindAtLeast(std::span<const float> values, float floor, uint32_t* indices) {
+  return HWY_DYNAMIC_DISPATCH(AtLeast)(values, floor, indices);
 }
 
 size_t FindGreatest(std::span<const float> values) {
@@ -293,5 +304,5 @@ void ScaleAndShift(const float* vector, double factor, const float* centre, size
   HWY_DYNAMIC_DISPATCH(Shift)(vector, factor, centre, count, out);
 }
 
-}  // namespace tercet::cpu
+}  // namespace tercet
 #endif

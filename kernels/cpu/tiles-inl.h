@@ -23,9 +23,9 @@ inline constexpr size_t kTileRows = 6;
 inline constexpr size_t kTileVectors = kLanes == kPanel ? 4 : 2;
 inline constexpr size_t kTileColumns = kTileVectors * kLanes;
 
-// out = x * panels, counted in the steps of panels.h. A `Kind` adds the arithmetic:
+// out = x * panels, in steps of four bytes of each column. An `Arithmetic` supplies:
 //   Word                            four bytes of an operand
-//   kRows                           of its tiles
+//   kRows                           the rows in a tile
 //   Step(sum, x, weights)           one step of one vector of sums
 //   Finish(sum, row, column)        the floats to store
 template <typename Word>
@@ -36,14 +36,14 @@ struct Product {
   size_t panel_stride;
   size_t steps;
   size_t rows;
-  size_t columns;  // The panels have room up to a whole one.
+  size_t columns;  // The panels are padded to a multiple of kPanel columns.
   float* out;
   size_t out_stride;
-  bool add = false;       // To what `out` holds.
-  bool prefetch = false;  // The panels are not in the cache.
+  bool add = false;       // Add to `out`, instead of overwriting it.
+  bool prefetch = false;  // Set it if the panels are not in the cache.
 };
 
-struct FloatKind {
+struct FloatArithmetic {
   using Word = float;
   static constexpr size_t kRows = kTileRows;
   using Vector = hn::Vec<Floats>;
@@ -62,7 +62,7 @@ struct Int8Steps {
   using Vector = hn::Vec<Ints>;
   static constexpr size_t kRows = kDot || kLanes == kPanel ? kTileRows : 4;
 
-  // Highway 1.0 has no such product.
+  // This is assembly, since Highway 1.0 has no such product.
   static HWY_INLINE Vector Step(Vector sum, Vector x, Vector weights) {
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
     if constexpr (kDot) {
@@ -83,9 +83,9 @@ struct Int8Steps {
   }
 };
 
-template <size_t kRows, size_t kVectors, typename Kind, typename Word>
-HWY_NOINLINE void Tile(const Kind& kind, const Product<Word>& p, size_t row, size_t column,
-                       const Word* upcoming) {
+template <size_t kRows, size_t kVectors, typename Arithmetic, typename Word>
+HWY_NOINLINE void Tile(const Arithmetic& arithmetic, const Product<Word>& p, size_t row,
+                       size_t column, const Word* upcoming) {
   const hn::Rebind<Word, Floats> d;
   const Word* x = p.x + row * p.x_stride;
   const Word* weights = p.panels + column / kPanel * p.panel_stride + column % kPanel;
@@ -101,7 +101,7 @@ HWY_NOINLINE void Tile(const Kind& kind, const Product<Word>& p, size_t row, siz
     TERCET_UNROLL for (size_t r = 0; r < kRows; ++r) {
       const auto input = hn::Set(d, x[r * p.x_stride + step]);
       TERCET_UNROLL for (size_t v = 0; v < kVectors; ++v) sums[r * kVectors + v] =
-          Kind::Step(sums[r * kVectors + v], input, w[v]);
+          Arithmetic::Step(sums[r * kVectors + v], input, w[v]);
     }
   } while (++step < p.steps);
 
@@ -112,7 +112,8 @@ HWY_NOINLINE void Tile(const Kind& kind, const Product<Word>& p, size_t row, siz
   float spare[kRows * kVectors * kLanes];
   float* const to = direct ? out : spare;
   const size_t stride = direct ? p.out_stride : kVectors * kLanes;
-  const Kind local = kind;  // Or each store could have changed it.
+  // With a copy, the compiler knows that the stores do not change it.
+  const Arithmetic local = arithmetic;
   TERCET_UNROLL for (size_t i = 0; i < kRows * kVectors; ++i) {
     const size_t across = i % kVectors * kLanes;
     hn::StoreU(local.Finish(sums[i], row + i / kVectors, column + across), floats,
@@ -127,40 +128,47 @@ HWY_NOINLINE void Tile(const Kind& kind, const Product<Word>& p, size_t row, siz
   }
 }
 
-// All rows of the columns from `column` on that one tile covers. Meanwhile each tile asks for one
-// of the panels that come next.
-template <size_t kVectors, typename Kind, typename Word>
-void TileColumn(const Kind& kind, const Product<Word>& p, size_t column) {
+// Computes every row for one tile's width of columns, from `column` on. Meanwhile each tile
+// prefetches one of the next panels.
+template <size_t kVectors, typename Arithmetic, typename Word>
+void TileColumn(const Arithmetic& arithmetic, const Product<Word>& p, size_t column) {
   constexpr size_t kPanels = (kVectors * kLanes + kPanel - 1) / kPanel;
   const Word* const panel = p.panels + column / kPanel * p.panel_stride;
   for (size_t row = 0, tile = 0; row < p.rows; ++tile) {
     const Word* upcoming =
         panel + (p.prefetch && tile < kPanels ? (kPanels + tile) * p.panel_stride : 0);
     const size_t left = p.rows - row;
-    if (left >= Kind::kRows) {
-      Tile<Kind::kRows, kVectors>(kind, p, row, column, upcoming);
-      row += Kind::kRows;
+    if (left >= Arithmetic::kRows) {
+      Tile<Arithmetic::kRows, kVectors>(arithmetic, p, row, column, upcoming);
+      row += Arithmetic::kRows;
     } else if (left >= 3) {
-      Tile<3, kVectors>(kind, p, row, column, upcoming);
+      Tile<3, kVectors>(arithmetic, p, row, column, upcoming);
       row += 3;
     } else {
-      left == 2 ? Tile<2, kVectors>(kind, p, row, column, upcoming)
-                : Tile<1, kVectors>(kind, p, row, column, upcoming);
+      if (left == 2) {
+        Tile<2, kVectors>(arithmetic, p, row, column, upcoming);
+      } else {
+        Tile<1, kVectors>(arithmetic, p, row, column, upcoming);
+      }
       row += left;
     }
   }
 }
 
 // Computes the columns from `begin`, a multiple of kTileColumns, up to `end`.
-template <typename Kind, typename Word>
-void Multiply(const Kind& kind, const Product<Word>& p, size_t begin, size_t end) {
+template <typename Arithmetic, typename Word>
+void Multiply(const Arithmetic& arithmetic, const Product<Word>& p, size_t begin, size_t end) {
   for (size_t column = begin; column < end;) {
     const size_t panels = (end - column + kPanel - 1) / kPanel;
     if (kLanes < kPanel || panels >= 4) {
-      TileColumn<kTileVectors>(kind, p, column);
+      TileColumn<kTileVectors>(arithmetic, p, column);
       column += kTileColumns;
     } else if constexpr (kLanes == kPanel) {
-      panels >= 2 ? TileColumn<2>(kind, p, column) : TileColumn<1>(kind, p, column);
+      if (panels >= 2) {
+        TileColumn<2>(arithmetic, p, column);
+      } else {
+        TileColumn<1>(arithmetic, p, column);
+      }
       column += 2 * kPanel;
     }
   }

@@ -6,7 +6,7 @@
 
 namespace tercet::cpu {
 
-// It is plain, since searches on the CPU use screen.h instead.
+// This is not optimised, since searches on the CPU screen with int8 instead.
 void Run(const TopK& op, Context& /*context*/) {
   const size_t tiles = TopKTiles(op.columns);
   std::vector<Scored> tile;

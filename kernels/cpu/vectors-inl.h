@@ -61,8 +61,8 @@ HWY_INLINE V Polynomial(D d, V x, float first, Rest... rest) {
 
 inline constexpr float kLog2E = 1.44269504F;  // NOLINT(modernize-use-std-numbers)
 
-// 2^x for x <= 0, within 2e-7 of its size. The floor keeps subnormals, which are slow, out of
-// later products.
+// 2^x for x <= 0, with a relative error under 2e-7. The floor keeps subnormals, which are slow, out
+// of later products.
 template <typename D, typename V>
 HWY_INLINE V Exp2OfNegative(D d, V x) {
   const V floored = hn::Max(hn::Set(d, -80.0F), x);

@@ -14,7 +14,7 @@ __device__ void LoadSum(const AddNorm& op, size_t start, int i, float (&x)[P::kS
   for (int k = 0; k < P::kSize; ++k) x[k] = state[k] + (update[k] + bias[k]);
 }
 
-// Each pass adds the inputs up again, from the cache. So the sum is normalised
+// Each pass adds the inputs again, reading them from the cache. That way the sum is normalised
 // before it is rounded, and a row may have any width.
 template <typename P>
 __global__ void AddNormKernel(AddNorm op) {

@@ -1,4 +1,5 @@
-// Attention in plain CUDA: for float32, for odd head sizes, and as the twin of flash_attention.cu.
+// Attention without tensor cores. It runs for float32, for unusual head sizes, and when tensor
+// cores are disabled.
 
 #include "kernels/cuda/attention.h"
 #include "kernels/cuda/launch.h"
@@ -29,7 +30,8 @@ __global__ void __launch_bounds__(kAttentionThreads) AttentionKernel(Attention o
   if (first_query >= length) return;
   const int thread = static_cast<int>(threadIdx.x);
   const int query = first_query + thread / kLanesPerQuery;
-  const int part = thread % kLanesPerQuery;  // It has elements part, part + kLanesPerQuery, ...
+  // This lane has elements part, part + kLanesPerQuery, ...
+  const int part = thread % kLanesPerQuery;
   const size_t width = static_cast<size_t>(op.heads) * op.head_size;
   const size_t column = static_cast<size_t>(blockIdx.y) * op.head_size;
   const T* bias = static_cast<const T*>(op.query_bias) + column;

@@ -25,7 +25,7 @@ __device__ inline TokenRange SeenKeys(const Attention& op, int first, int count,
   return {first > op.behind ? first - op.behind : 0, end < length ? end : length};
 }
 
-// These two are of a key `distance` tokens after its query.
+// Sees and DistanceBias are about a key that is `distance` tokens after its query.
 __device__ inline bool Sees(const Attention& op, int distance) {
   return distance >= -op.behind && distance <= op.ahead;
 }

@@ -18,7 +18,7 @@ absl::Status ToStatus(cudaError_t error, const char* what) {
   const std::string message = Cat(what, ": ", cudaGetErrorString(error));
   switch (error) {
     case cudaErrorMemoryAllocation:
-      cudaGetLastError();  // It is not sticky, so clear it.
+      cudaGetLastError();  // This error is not sticky, so clear it.
       return absl::ResourceExhaustedError(message);
     case cudaErrorInsufficientDriver:
     case cudaErrorUnsupportedPtxVersion: return ProblemStatus(GpuProblem::kOldDriver, message);
@@ -38,8 +38,17 @@ absl::Status ToStatus(cublasStatus_t error, const char* what) {
 
 namespace {
 
-// What NVIDIA recommends for Hopper. With its own workspace cuBLAS allocates nothing.
+// The size that NVIDIA recommends for Hopper. Given a workspace, cuBLAS allocates nothing.
 constexpr size_t kBlasWorkspaceBytes = size_t{32} << 20;
+
+constexpr BatchSizes kGpuBatchSizes = {
+    .transformer_tokens = 32768,
+    .rows_in_cache = SIZE_MAX,
+    .pooled_tokens = 1 << 19,
+    .compared_bytes = 32 << 20,
+    .parsed_bytes = 8 << 20,  // All that one stream keeps in flight.
+    .screened_multiplications = uint64_t{1} << 37,
+};
 
 // Once a stream has hung, nothing is freed or allocated: its work may still touch
 // its buffers, and those calls would wait for it for ever.
@@ -67,11 +76,11 @@ class CudaStream : public Stream {
     RETURN_IF_ERROR(ToStatus(cudaStreamCreateWithFlags(&context_.stream, cudaStreamNonBlocking),
                              "cudaStreamCreate"));
     RETURN_IF_ERROR(ToStatus(cublasCreate(&context_.blas), "cublasCreate"));
-    // Or the partial sums of a split product could be kept in half precision.
+    // Without this mode, cuBLAS could keep a split product's partial sums in half precision.
     RETURN_IF_ERROR(
         ToStatus(cublasSetMathMode(context_.blas, CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION),
                  "cublasSetMathMode"));
-    // In this order: setting the stream resets the workspace.
+    // Set the stream first, since that resets the workspace.
     RETURN_IF_ERROR(ToStatus(cublasSetStream(context_.blas, context_.stream), "cublasSetStream"));
     return ToStatus(cublasSetWorkspace(context_.blas, workspace_.get(), kBlasWorkspaceBytes),
                     "cublasSetWorkspace");
@@ -82,13 +91,14 @@ class CudaStream : public Stream {
     context_.Check(cudaSetDevice(ordinal_), "cudaSetDevice");
     if (!context_.status.ok()) return;
     context_.tensor_cores = device_.tensor_cores();
-    if (enqueued_.empty()) Mark();
+    if (enqueued_.empty()) RecordEvent();
     std::visit([this](const auto& one) { Run(one, context_); }, op);
     enqueued_.push_back(op);
-    Mark();
+    RecordEvent();
   }
 
-  // Polls, since no CUDA wait takes a deadline: eagerly at first, for short batches.
+  // Polls, since no CUDA wait takes a deadline. It does not sleep at first, so that short batches
+  // return quickly.
   absl::Status Finish(Clock::time_point deadline) override {
     const Clock::time_point eager_until = Clock::now() + std::chrono::microseconds(200);
     cudaError_t state = cudaSuccess;
@@ -98,8 +108,11 @@ class CudaStream : public Stream {
         hung = true;
         return absl::DeadlineExceededError("a CUDA stream hung");
       }
-      now < eager_until ? std::this_thread::yield()
-                        : std::this_thread::sleep_for(std::chrono::microseconds(50));
+      if (now < eager_until) {
+        std::this_thread::yield();
+      } else {
+        std::this_thread::sleep_for(std::chrono::microseconds(50));
+      }
     }
     // The stream's own failure outranks a lack of memory, which could be retried.
     if (state != cudaSuccess) context_.status = ToStatus(state, "a CUDA stream failed");
@@ -115,7 +128,7 @@ class CudaStream : public Stream {
 
  private:
   // Records the event that follows the ops so far. Events are kept for later batches.
-  void Mark() {
+  void RecordEvent() {
     if (events_.size() <= enqueued_.size()) {
       cudaEvent_t event = nullptr;
       context_.Check(cudaEventCreate(&event), "cudaEventCreate");
@@ -156,6 +169,13 @@ class CudaDevice : public Device {
     return stream;
   }
 
+  absl::StatusOr<StagingBuffer> AllocateStaging(size_t bytes) override {
+    StagingBuffer staging;
+    ASSIGN_OR_RETURN(staging.host, Allocate(Memory::kPinned, bytes));
+    ASSIGN_OR_RETURN(staging.mirror, Allocate(Memory::kDevice, bytes));
+    return staging;
+  }
+
  private:
   absl::Status Select() const {
     return hung ? absl::InternalError("a CUDA stream has hung")
@@ -173,7 +193,12 @@ class CudaDevice : public Device {
   }
 
   void Release(Memory memory, std::byte* data) override {
-    if (Select().ok()) memory == Memory::kPinned ? cudaFreeHost(data) : cudaFree(data);
+    if (!Select().ok()) return;
+    if (memory == Memory::kPinned) {
+      cudaFreeHost(data);
+    } else {
+      cudaFree(data);
+    }
   }
 
   const int ordinal_;
@@ -190,14 +215,16 @@ absl::StatusOr<Gpus> Open() {
     RETURN_IF_ERROR(
         ToStatus(cudaGetDeviceProperties(&properties, ordinal), "cudaGetDeviceProperties"));
     char bus[32] = "";
-    cudaDeviceGetPCIBusId(bus, sizeof(bus), ordinal);  // Without it there are only no sensors.
+    cudaDeviceGetPCIBusId(bus, sizeof(bus), ordinal);  // If this fails, only the sensors are lost.
     gpus.devices.push_back(std::make_unique<CudaDevice>(
         ordinal, DeviceInfo{.id = Cat("cuda:", ordinal),
                             .name = properties.name,
                             .simulated = TERCET_SIMULATED != 0,
                             .total_memory_bytes = properties.totalGlobalMem,
                             .capability = 10 * properties.major + properties.minor,
-                            .bus_id = bus}));
+                            .bus_id = bus,
+                            .half_precision = true,
+                            .batch = kGpuBatchSizes}));
   }
   return gpus;
 }

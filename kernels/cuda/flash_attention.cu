@@ -1,4 +1,4 @@
-// Attention on tensor cores, in half precision. attention.cu has its plain twin.
+// Attention on tensor cores, in half precision.
 
 #include "kernels/cuda/attention.h"
 #include "kernels/cuda/launch.h"
@@ -49,8 +49,8 @@ struct Queries {
   }
 
   // `distance` is from the warp's first query to the tile's first key.
-  __device__ static void Restrict(const Attention& op, int distance,
-                                  float (&scores)[kKeys / 8][4]) {
+  __device__ static void MaskAndBias(const Attention& op, int distance,
+                                     float (&scores)[kKeys / 8][4]) {
 #pragma unroll
     for (int i = 0; i < kKeys / 2; ++i) {
       const int apart =
@@ -61,7 +61,7 @@ struct Queries {
   }
 
   // Turns scores into weights, and rescales what has been summed so far.
-  __device__ void Weigh(float (&scores)[kKeys / 8][4]) {
+  __device__ void Softmax(float (&scores)[kKeys / 8][4]) {
 #pragma unroll
     for (int row = 0; row < 2; ++row) {
       float new_peak = peak[row];
@@ -105,12 +105,12 @@ struct Queries {
   uint32_t q[kHead / 16][4];
   float sums[kHead / 8][4] = {};
   float peak[2] = {-1e30F, -1e30F};  // Finite, since a query may see none of a tile.
-  float total[2] = {};               // Of this lane's columns.
+  float total[2] = {};               // The sum of the weights in this lane's columns.
 };
 
 // A block takes one head of 64 queries, and streams the keys and values through shared memory.
-// With `kPlain`, every query sees every key, with no bias.
-template <typename T, int kHead, bool kPlain>
+// With `kUnmasked`, every query sees every key, with no bias.
+template <typename T, int kHead, bool kUnmasked>
 __global__ void __launch_bounds__(kFlashThreads, 1) FlashAttentionKernel(Attention op) {
   using State = Queries<T, kHead>;
   using Pair = Pack<T, 2>;
@@ -154,8 +154,8 @@ __global__ void __launch_bounds__(kFlashThreads, 1) FlashAttentionKernel(Attenti
     if (warp_query >= length) continue;
     float scores[State::kKeys / 8][4];
     state.Score(keys, length - tile, scores);
-    if constexpr (!kPlain) State::Restrict(op, tile - warp_query, scores);
-    state.Weigh(scores);
+    if constexpr (!kUnmasked) State::MaskAndBias(op, tile - warp_query, scores);
+    state.Softmax(scores);
     state.Accumulate(scores, values);
   }
 #pragma unroll
@@ -174,17 +174,17 @@ __global__ void __launch_bounds__(kFlashThreads, 1) FlashAttentionKernel(Attenti
   }
 }
 
-template <int kHead, bool kPlain>
+template <int kHead, bool kUnmasked>
 auto FlashKernel(DType type) {
-  return type == DType::kFloat16 ? FlashAttentionKernel<Half, kHead, kPlain>
-                                 : FlashAttentionKernel<BFloat, kHead, kPlain>;
+  return type == DType::kFloat16 ? FlashAttentionKernel<Half, kHead, kUnmasked>
+                                 : FlashAttentionKernel<BFloat, kHead, kUnmasked>;
 }
 
 template <int kHead>
 void LaunchFlash(const Attention& op, Context& context) {
-  const bool plain =
+  const bool unmasked =
       op.behind >= op.max_length && op.ahead >= op.max_length && op.distance_bias == nullptr;
-  Launch(plain ? FlashKernel<kHead, true>(op.type) : FlashKernel<kHead, false>(op.type),
+  Launch(unmasked ? FlashKernel<kHead, true>(op.type) : FlashKernel<kHead, false>(op.type),
          "FlashAttention", dim3(op.sequences, op.heads, Blocks(op.max_length, kQueries)),
          dim3(kWarpSize, kFlashWarps), op, context);
 }

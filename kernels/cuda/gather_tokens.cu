@@ -10,8 +10,10 @@ __global__ void GatherTokensKernel(GatherTokens op) {
   if (t >= op.tokens) return;
   const size_t width = op.width;
   for (int i = Lane() * P::kSize; i < op.width; i += kWarpSize * P::kSize) {
-    P x = P::Load(op.words, op.ids[t] * width + i);
-    const P place = op.places != nullptr ? P::Load(op.places, op.positions[t] * width + i) : P();
+    P x = P::Load(op.token_table, op.ids[t] * width + i);
+    const P place = op.position_table != nullptr
+                        ? P::Load(op.position_table, op.positions[t] * width + i)
+                        : P();
 #pragma unroll
     for (int k = 0; k < P::kSize; ++k) x.Set(k, x[k] + place[k]);
     x.Store(op.out, t * width + i);

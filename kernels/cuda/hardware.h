@@ -27,8 +27,8 @@ __device__ inline void Round(float x, BFloat& out) {
 
 __device__ inline void CheckAccess(const void* /*address*/, unsigned /*bytes*/) {}
 
-// The two below do nothing on a GPU that lacks the instruction. The start-up check
-// then fails, and the kernel's twin serves.
+// MultiplyAdd and LoadMatrices do nothing on a GPU that lacks their instruction. The start-up check
+// then fails, and attention runs without tensor cores.
 
 // sum[16 x 8] += a[16 x 16] * b[16 x 8], each spread over the warp as PTX's mma.m16n8k16 has it.
 template <typename T>
@@ -48,7 +48,7 @@ __device__ void MultiplyAdd(float (&sum)[4], const uint32_t (&a)[4], uint32_t b0
         : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b0), "r"(b1));
   }
 #elif __CUDA_ARCH__ >= 750
-  // Turing has only half of that depth, and no bfloat16.
+  // Turing's instruction has an inner size of 8, not 16, and no bfloat16.
   if constexpr (kTypeOf<T> == DType::kFloat16) {
 #pragma unroll
     for (int half = 0; half < 2; ++half) {

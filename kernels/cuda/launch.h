@@ -23,7 +23,7 @@ void Launch(void (*kernel)(Arguments), const char* name, dim3 grid, dim3 block, 
   context.Check(cudaLaunchKernel(kernel, grid, block, pointers, 0, context.stream), name);
 }
 
-// Launches a warp for each of `rows`. It finds its place with WarpRow and Lane.
+// Launches a warp for each of `rows`. A thread finds its row with WarpRow, and its lane with Lane.
 template <typename Arguments>
 void LaunchRows(void (*kernel)(Arguments), const char* name, int rows, const Arguments& arguments,
                 Context& context) {

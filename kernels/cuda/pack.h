@@ -1,4 +1,4 @@
-// Neighbouring elements, moved in one access and computed on as floats.
+// A Pack is a run of elements that are loaded or stored in one access, and computed on as floats.
 
 #ifndef TERCET_KERNELS_CUDA_PACK_H_
 #define TERCET_KERNELS_CUDA_PACK_H_
@@ -44,14 +44,18 @@ void WithElement(DType type, const Use& use) {
   use(float());
 }
 
-// Calls `use` with a pack of 16 bytes if rows of `width` divide into those, and else of one
-// element.
+// Calls `use` with a Pack of 16 bytes if rows of `width` elements divide evenly into those, and
+// otherwise with a Pack of one element.
 template <typename Use>
 void WithPack(DType type, int width, const Use& use) {
   WithElement(type, [&](auto element) {
     using T = decltype(element);
     constexpr int kWide = 16 / sizeof(T);
-    width % kWide == 0 ? use(Pack<T, kWide>()) : use(Pack<T, 1>());
+    if (width % kWide == 0) {
+      use(Pack<T, kWide>());
+    } else {
+      use(Pack<T, 1>());
+    }
   });
 }
 

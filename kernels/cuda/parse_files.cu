@@ -8,7 +8,8 @@ using python::Step;
 
 constexpr int kThreads = 64;
 
-// For a thread: the linker's arrays, the nested rules, and the calls below their last check.
+// Each thread's stack holds the linker's arrays, the nested grammar rules, and whatever those call
+// after their last depth check.
 constexpr size_t kStackBytes = 4096 + python::kRuleStackBytes + 1024;
 
 // Threads that walk a whole file would only hold each other up in a warp, so each has a block.

@@ -13,8 +13,8 @@ __device__ float Combine(Pooling pooling, float a, float b) {
   return a > b || a != a ? a : b;
 }
 
-// A block for each sequence. Its warps share the tokens, a strip of columns at a time.
-// Without the second bound, ptxas spills to fit more blocks on some GPUs.
+// A block for each sequence. Its warps share the tokens, a strip of columns at a time. Without the
+// second launch bound, ptxas spills registers on some GPUs, to fit more blocks.
 template <typename P>
 __global__ void __launch_bounds__(kPoolThreads, 1) PoolKernel(Pool op) {
   constexpr int kStrip = kWarpSize * P::kSize;

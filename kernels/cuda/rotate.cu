@@ -29,8 +29,8 @@ __global__ void RotateKernel(Rotate op) {
     return x * factor * P::Load(op.scales, (head < op.heads ? 0 : size) + i)[0];
   };
   for (size_t i = Lane(); i < half; i += kWarpSize) {
-    const float cosine = P::Load(op.turns, op.positions[token] * size + i)[0];
-    const float sine = P::Load(op.turns, op.positions[token] * size + half + i)[0];
+    const float cosine = P::Load(op.rotations, op.positions[token] * size + i)[0];
+    const float sine = P::Load(op.rotations, op.positions[token] * size + half + i)[0];
     const float low = load(i);
     const float high = load(half + i);
     P out;

@@ -7,7 +7,8 @@ namespace {
 
 constexpr int kPerLane = kTopKTile / kWarpSize;
 
-// A warp for each tile of each row. The tile stays in registers, and gives up its best k times.
+// A warp for each tile of each row. The tile stays in registers, and its maximum is removed k
+// times.
 __global__ void __launch_bounds__(kRowsPerBlock* kWarpSize, 1) TopKKernel(TopK op) {
   const int tiles = TopKTiles(op.columns);
   const int task = WarpRow();
@@ -26,7 +27,8 @@ __global__ void __launch_bounds__(kRowsPerBlock* kWarpSize, 1) TopKKernel(TopK o
   }
   for (int rank = 0; rank < op.k; ++rank) {
     float best = -HUGE_VALF;
-    float place = 0;  // In the tile. A float holds it exactly, and shuffles as the score does.
+    // The index in the tile. A float holds it exactly, and can be shuffled like the score.
+    float place = 0;
 #pragma unroll
     for (int i = 0; i < kPerLane; ++i) {
       if (values[i] <= best) continue;

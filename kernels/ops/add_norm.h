@@ -18,7 +18,7 @@ struct AddNorm {
   int rows;
   int width;
   float epsilon;
-  bool centred;  // LayerNorm takes away the mean, and RMSNorm does not.
+  bool centred;  // True for LayerNorm, which subtracts the mean, and false for RMSNorm.
   void* out;     // [rows, width]; may be `state` or `update`
   DType type = DType::kFloat32;
 };

@@ -13,7 +13,7 @@ namespace tercet {
 inline constexpr int kMaxHeadSize = 128;
 // Farther than any sequence is long.
 inline constexpr int kAnyDistance = 1 << 29;
-// Keys that are farther from their query than this have the bias of one that far.
+// A key that is farther from its query than this gets the bias for this distance.
 inline constexpr int kBiasDistance = 128;
 
 // Each token attends to its own sequence, with scores scaled by 1/sqrt(head_size).
@@ -22,20 +22,20 @@ struct Attention {
   const void* query_bias;  // [heads, head_size]; added to every query
   const int32_t* offsets;  // [sequences + 1]: the first token of each
   int sequences;
-  int max_length;  // Of any one sequence.
-  int64_t pairs;   // Of a query and a key that it sees. Only to count operations.
+  int max_length;  // The length of the longest sequence.
+  int64_t pairs;   // The number of (query, visible key) pairs. It is used only to count operations.
   int heads;
-  int key_heads;  // Neighbouring heads share keys and values. It divides `heads`.
+  int key_heads;  // It divides `heads`: neighbouring heads share their keys and values.
   int head_size;  // At most kMaxHeadSize.
   void* out;      // [tokens, heads, head_size]
   DType type = DType::kFloat32;
-  int behind = kAnyDistance;  // How far before it, and after it, a query sees.
+  int behind = kAnyDistance;  // A query sees this many tokens before it, and `ahead` after it.
   int ahead = kAnyDistance;
   // [heads, 2 * kBiasDistance + 1], added to the scaled scores; may be null.
   const void* distance_bias = nullptr;
 };
 
-// The place in `distance_bias` for a key `distance` tokens after its query.
+// The index into `distance_bias` for a key `distance` tokens after its query.
 TERCET_HD inline int BiasIndex(int head, int distance) {
   if (distance < -kBiasDistance) distance = -kBiasDistance;
   if (distance > kBiasDistance) distance = kBiasDistance;

@@ -17,7 +17,7 @@ struct TensorSegment {
   DType expected_type;
   DType actual_type;
   uint32_t count;
-  uint64_t first_index;  // The place of element 0 in its tensor.
+  uint64_t first_index;  // The index of element 0 within the whole tensor.
   Tolerance tolerance;
 };
 
@@ -27,7 +27,7 @@ struct Findings {
     double error;  // Negative if nothing differs.
     uint64_t index;
 
-    // Of equal errors, the first stays.
+    // Of two equal errors, the one with the lower index wins.
     TERCET_HD void Merge(const Worst& other) {
       if (other.error > error || (other.error == error && other.index < index)) *this = other;
     }
@@ -44,7 +44,7 @@ struct Findings {
     ulps.Merge(other.ulps);
   }
 
-  // Takes in element `i` of `segment`.
+  // Compares element `i` of `segment`, and records the outcome.
   TERCET_HD void Add(const TensorSegment& segment, uint32_t i) {
     const Scalar expected = LoadScalar(segment.expected, segment.expected_type, i);
     const Scalar actual = LoadScalar(segment.actual, segment.actual_type, i);
@@ -59,7 +59,7 @@ struct Findings {
   uint64_t mismatches;
   uint64_t tolerated;  // Unequal, but within the tolerance.
   uint64_t first;      // The index of the first mismatch.
-  Worst absolute;      // These three are among the mismatches.
+  Worst absolute;      // The mismatches with the largest error, by each measure.
   Worst relative;
   Worst ulps;
 };

@@ -12,7 +12,7 @@ namespace tercet {
 
 struct FillRandom {
   uint64_t seed;
-  uint64_t first;  // The place of out[0] in the whole sequence.
+  uint64_t first;  // The index of out[0] in the whole sequence.
   int count;
   DType type;  // Any but kUnknown.
   // Floats are low + width * u, for u in [0, 1), rounded to `type`.

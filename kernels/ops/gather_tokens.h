@@ -9,12 +9,12 @@
 
 namespace tercet {
 
-// out[t] = words[ids[t]] + places[positions[t]]. Indices are checked on the host.
+// out[t] = token_table[ids[t]] + position_table[positions[t]]. The host has checked the indices.
 struct GatherTokens {
-  const int32_t* ids;        // [tokens]
-  const int32_t* positions;  // [tokens]
-  const void* words;         // [vocabulary, width]
-  const void* places;        // [max positions, width]; null, with `positions`, to add nothing
+  const int32_t* ids;          // [tokens]
+  const int32_t* positions;    // [tokens]
+  const void* token_table;     // [vocabulary, width]
+  const void* position_table;  // [max positions, width]; null, with `positions`, to add nothing
   int tokens;
   int width;
   void* out;  // [tokens, width]

@@ -7,8 +7,8 @@
 
 namespace tercet {
 
-// All matrices are dense and row-major, except that the CPU takes its weights as
-// kernels/cpu/panels.h packs them.
+// All matrices are dense and row-major, except the weights on a device whose WeightLayout is
+// kPanels.
 struct MatMul {
   const void* x;        // [rows, inner]
   const void* weights;  // [inner, columns]
@@ -17,8 +17,9 @@ struct MatMul {
   int columns;
   void* out;  // [rows, columns]; overlaps neither input
   DType type = DType::kFloat32;
-  bool int8 = false;  // Only on the CPU: the weights are, and each row of x is rounded to match.
-  bool transposed = false;  // Only on a GPU: the weights are [columns, inner].
+  // kPanels only: the weights are int8, and each row of x is rounded to int8 too.
+  bool int8 = false;
+  bool transposed = false;  // kDense only: the weights are [columns, inner].
 };
 
 }  // namespace tercet

@@ -1,4 +1,5 @@
-// Lexes and parses many Python files in one op. kernels/python/batch_steps.h has the method.
+// Lexes and parses many Python files in one op. kernels/python/batch_steps.h lists its steps. A
+// "row" is a physical line of source, and a "line" is a logical line.
 
 #ifndef TERCET_KERNELS_OPS_PARSE_FILES_H_
 #define TERCET_KERNELS_OPS_PARSE_FILES_H_
@@ -21,12 +22,14 @@ constexpr uint32_t ParseChunks(size_t bytes) {
 }
 
 struct ParseInput {
-  uint32_t begin;  // In ParseFiles::text. The file is as the Lexer wants it, NUL included.
+  // Its offset in ParseFiles::text. The file is decoded, and ends with a newline and a NUL.
+  uint32_t begin;
   uint32_t size;
   uint32_t first_chunk;  // The sum of ParseChunks over the files before it.
 };
 
-// Why a file is left to the host.
+// Why a file is left for the host to parse: it has a syntax error, nests too deeply, or is too
+// large.
 enum class Handoff : uint8_t { kNone, kError, kDepth, kSize };
 
 // Unless there is a handoff, the file's tokens and nodes are those of a serial parse.
@@ -50,25 +53,25 @@ struct ParseSizes {
 
 // The op's scratch. Offsets are within a file, and indices count from the file's first.
 struct ParseScratch {
-  // What lexing a chunk from `begin` would give.
+  // What lexing a chunk would give, if its first row began at `begin`.
   struct Guess {
     uint32_t begin;
-    uint32_t end;     // The first row at or past the next chunk.
-    uint32_t tokens;  // Less NEWLINEs.
+    uint32_t end;     // The offset of the first row that begins in the next chunk, or later.
+    uint32_t tokens;  // Not counting NEWLINE tokens.
     int depth;        // Brackets opened, less brackets closed.
-    int least_depth;  // At the end of a row that has tokens.
+    int least_depth;  // The least depth at the end of any row that has tokens.
     uint32_t rows_at_least_depth;
     bool failed;
   };
   struct Chunk {
     Guess guesses[3];
     uint32_t file;
-    uint32_t begin;  // Its rows, which may be none.
+    uint32_t begin;  // The offsets that its rows span. It may have none.
     uint32_t end;
     int depth;
     uint32_t first_token;
     uint32_t first_line;
-    uint32_t line_count;  // Of the logical lines that end in it.
+    uint32_t line_count;  // The logical lines that end in the chunk.
     bool needs_host_check;
   };
   struct Line {
@@ -78,9 +81,9 @@ struct ParseScratch {
     python::Indent indent;
     uint32_t end;
     uint32_t node_count;
-    uint32_t token_place;  // These two are its place in the output.
+    uint32_t token_place;  // Where its tokens, and below its nodes, go in the output.
     uint32_t node_place;
-    int8_t blocks;  // Those that it opens, or if negative closes.
+    int8_t blocks;  // How many blocks it opens or, if negative, closes.
     uint8_t kind;   // A LineKind.
     bool opens_block;
     bool barry_as_flufl;
@@ -107,14 +110,14 @@ struct ParseFiles {
   const ParseInput* inputs;  // [file_count]
   uint32_t file_count;
   alignas(8) uint32_t chunk_count;
-  ParseSizes capacity;  // A file for which no room is left is handed off.
+  ParseSizes capacity;  // A file that no longer fits is handed off to the host.
   ParseScratch scratch;
   ParseOutput* outputs;   // [file_count]
   ParseSizes* used;       // May exceed the capacity.
   python::Token* tokens;  // [capacity.tokens]
   python::Node* nodes;    // [capacity.nodes]
 
-  // Room for the scratch, from `allocate(bytes)`.
+  // Allocates the scratch arrays by calling `allocate(bytes)`.
   template <typename Allocate>
   void AllocateScratch(Allocate allocate) {
     const auto take = [&]<typename T>(T*& array, size_t count) {

@@ -35,7 +35,7 @@ struct TokenRange {
   int end;
 };
 
-// The tokens of a sequence that count.
+// The tokens of a sequence that the pooling reads.
 TERCET_HD inline TokenRange PooledTokens(const Pool& op, int sequence) {
   const TokenRange all = {op.offsets[sequence], op.offsets[sequence + 1]};
   if (all.begin < all.end && op.pooling == Pooling::kFirst) return {all.begin, all.begin + 1};

@@ -1,4 +1,4 @@
-// Rotary positions, applied to queries and keys in place.
+// Rotary position embeddings (RoPE), applied to queries and keys in place.
 
 #ifndef TERCET_KERNELS_OPS_ROTATE_H_
 #define TERCET_KERNELS_OPS_ROTATE_H_
@@ -9,13 +9,14 @@
 
 namespace tercet {
 
-// Elements i and i + head_size / 2 of each head turn by the i-th angle of their token's position.
+// Elements i and i + head_size / 2 of each head are rotated by the i-th angle of their token's
+// position.
 struct Rotate {
-  void* qkv;                 // As Attention takes it.
+  void* qkv;                 // [tokens, heads + 2 * key_heads, head_size]
   const int32_t* positions;  // [tokens]
-  const void* turns;         // [max positions, head_size]: the cosines, then the sines
-  // [2, head_size], of queries and of keys. Unless it is null, each head first
-  // goes through RMSNorm with these scales.
+  const void* rotations;     // [max positions, head_size]: the cosines, then the sines
+  // [2, head_size]: RMSNorm scales for queries, then for keys. If it is not null, each head is
+  // normalised before it is rotated.
   const void* scales;
   float epsilon;
   int tokens;

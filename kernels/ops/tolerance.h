@@ -15,14 +15,14 @@ namespace tercet {
 struct Tolerance {
   double relative = 0;
   double absolute = 0;
-  uint64_t ulps = 0;       // A pair this close agrees, whatever the other bounds say.
+  uint64_t ulps = 0;       // A pair within this many units in the last place always agrees.
   bool symmetric = false;  // The formula of math.isclose, not that of numpy.
   bool nan_equal = true;
   bool signed_zeros_equal = true;
   DType ulp_format = DType::kFloat64;
   // numpy and torch round each step to the tensors' own format, which decides close cases.
   DType arithmetic = DType::kFloat64;
-  DType constants = DType::kFloat64;  // What they round the two bounds to.
+  DType constants = DType::kFloat64;  // The format to which they round `relative` and `absolute`.
 };
 
 enum class Agreement : uint8_t { kEqual, kClose, kDiffers };
@@ -36,7 +36,7 @@ TERCET_HD constexpr int LeastExponent(DType narrow) {
   return narrow == DType::kFloat16 ? -14 : -126;
 }
 
-// Rounds through float32, in which those libraries compute the narrower formats.
+// Rounds through float32, in which numpy and torch compute the narrower formats.
 TERCET_HD inline double RoundTo(DType format, double value) {
   if (format == DType::kFloat64) return value;
   const double single = static_cast<float>(value);
@@ -48,7 +48,8 @@ TERCET_HD inline double RoundTo(DType format, double value) {
   return fabs(rounded) < ldexp(1.0, 2 - LeastExponent(format)) ? rounded : rounded * kInfinity;
 }
 
-// The product is rounded before the sum on every device, as in numpy.
+// The largest distance that is tolerated. As in numpy, the product is rounded before the sum, so no
+// device may fuse them.
 TERCET_HD inline double Bound(const Tolerance& tolerance, double expected, double actual) {
   if (tolerance.symmetric) {
     return fmax(tolerance.relative * fmax(fabs(expected), fabs(actual)), tolerance.absolute);
@@ -84,7 +85,7 @@ TERCET_HD inline uint64_t UlpDistance(double a, double b, DType format) {
   return x > y ? x - y : y - x;
 }
 
-// |a - b|. For whole numbers it is taken before rounding, so it is 0 only if they are equal.
+// |a - b|. Whole numbers are subtracted before rounding, so it is 0 only if they are equal.
 TERCET_HD inline double Distance(Scalar a, Scalar b) {
   const auto whole = [](Scalar& s) {
     const double size = fabs(s.value);
@@ -98,7 +99,7 @@ TERCET_HD inline double Distance(Scalar a, Scalar b) {
     return static_cast<double>(a.magnitude > b.magnitude ? a.magnitude - b.magnitude
                                                          : b.magnitude - a.magnitude);
   }
-  // Equal now only if the integer was rounded up to 2^64.
+  // The doubles can be equal here only if the integer was rounded up to 2^64.
   return a.value == b.value ? static_cast<double>(0 - (a.magnitude | b.magnitude))
                             : fabs(a.value - b.value);
 }
@@ -122,7 +123,7 @@ TERCET_HD inline Agreement Judge(const Tolerance& tolerance, Scalar expected, Sc
 // The errors of a pair that differs. All are infinite if either number is not finite.
 struct Errors {
   double absolute;
-  double relative;  // To the expected value.
+  double relative;  // Relative to the expected value.
   double ulps;      // For two integers, their distance.
 };
 

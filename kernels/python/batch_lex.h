@@ -1,10 +1,11 @@
-// Steps 1 to 3 of ParseFiles: lexing chunks of files at the same time, exactly.
+// Steps 1 to 3 of ParseFiles: lexing the chunks of files in parallel, with exact results.
 //
-// A chunk owns the rows that begin in it. Where its first row begins depends on the text
-// above, but is nearly always one of three places: the first line, or the line after the
-// first """ or ''' (if a string was open). So each chunk is lexed from all three, and a
-// walk down the file picks the guess that begins where the chunk above truly ended. If
-// none does, the walk lexes that chunk itself. No result rests on a guess.
+// A row is a physical line, plus any further lines that its strings and backslashes span. A chunk
+// owns the rows that begin in it. Where its first row begins depends on the text above, but is
+// nearly always one of three places: the chunk's first line, or the line after its first """ or '''
+// (if a string was open). So each chunk is lexed from all three, and a walk down the file picks the
+// guess that begins where the previous chunk really ended. If none does, the walk lexes that chunk
+// itself. No result rests on an unchecked guess.
 
 #ifndef TERCET_KERNELS_PYTHON_BATCH_LEX_H_
 #define TERCET_KERNELS_PYTHON_BATCH_LEX_H_
@@ -19,8 +20,8 @@ namespace tercet::python {
 
 inline constexpr uint32_t kGuesses = 3;
 
-// Takes `count` more of a batch's room, and returns where that begins.
-TERCET_HD inline uint32_t Claim(uint32_t& used, uint32_t count) {
+// Reserves `count` entries of one of the batch's arrays, and returns the index of the first.
+TERCET_HD inline uint32_t Reserve(uint32_t& used, uint32_t count) {
 #ifdef __CUDA_ARCH__
   return atomicAdd(&used, count);
 #else
@@ -71,7 +72,7 @@ TERCET_RULE inline ParseScratch::Guess CountRows(const char* text, uint32_t size
 // Step 1, for each guess of each chunk.
 TERCET_HD inline void GuessChunk(const ParseFiles& op, uint32_t index) {
   if (index == 0) *op.used = {};
-  // Neighbouring threads make the same guess, so that they have like amounts of work.
+  // Neighbouring threads make the same kind of guess, so that they have similar amounts of work.
   const uint32_t chunk = index % op.chunk_count;
   const uint32_t which = index / op.chunk_count;
   const ParseInput file = op.inputs[FileOfChunk(op, chunk)];
@@ -128,9 +129,9 @@ TERCET_HD inline void ChainChunks(const ParseFiles& op, uint32_t index) {
   if (failed || depth != 0) {
     output.handoff = Handoff::kError;
   } else {
-    // One more token, since the Lexer keeps its last place for a closing one.
-    file.first_token = Claim(op.used->row_tokens, file.token_count + 1);
-    file.first_line = Claim(op.used->lines, file.line_count);
+    // One more token, since the Lexer reserves its last slot for the end marker.
+    file.first_token = Reserve(op.used->row_tokens, file.token_count + 1);
+    file.first_line = Reserve(op.used->lines, file.line_count);
     if (file.first_token + file.token_count >= op.capacity.row_tokens ||
         file.first_line + file.line_count > op.capacity.lines)
       output.handoff = Handoff::kSize;

@@ -11,16 +11,16 @@
 
 namespace tercet::python {
 
-// Threads that share the lines of a chunk. Real code has about that many lines in one.
+// How many threads share the lines of a chunk. Real code has about this many lines in one.
 inline constexpr uint32_t kLineThreads = 8;
-// About what kRuleStackBytes holds, at 340 bytes for each call in a call.
+// The deepest nesting on a GPU: about what kRuleStackBytes holds, at 340 bytes a level.
 inline constexpr int kMaxBatchDepth = 12;
 // A longer line would hold up the batch: one GPU thread is far slower than a core.
 inline constexpr uint32_t kMaxBatchLineTokens = 1 << 16;
 
 // One file's parts of the op's arrays.
-struct FileView {
-  TERCET_HD FileView(const ParseFiles& op, uint32_t index)
+struct FileArrays {
+  TERCET_HD FileArrays(const ParseFiles& op, uint32_t index)
       : text(op.text + op.inputs[index].begin),
         lines(op.scratch.lines + op.scratch.files[index].first_line),
         tokens(op.scratch.tokens + op.scratch.files[index].first_token),
@@ -30,7 +30,7 @@ struct FileView {
   TERCET_HD Node* NodesOf(const ParseScratch::Line& line) const {
     return nodes + size_t{ParseScratch::kNodesPerToken} * line.first_token;
   }
-  TERCET_HD static uint32_t RoomOf(const ParseScratch::Line& line) {
+  TERCET_HD static uint32_t NodeCapacity(const ParseScratch::Line& line) {
     return ParseScratch::kNodesPerToken * (line.end_token - line.first_token);
   }
 
@@ -40,13 +40,13 @@ struct FileView {
   Node* nodes;
 };
 
-TERCET_RULE inline void ParseLine(const FileView& file, ParseScratch::Line& line,
+TERCET_RULE inline void ParseLine(const FileArrays& file, ParseScratch::Line& line,
                                   LineContext context) {
   line.handoff = Handoff::kSize;
-  line.node_count = FileView::RoomOf(line);
+  line.node_count = FileArrays::NodeCapacity(line);
   line.kind = static_cast<uint8_t>(LineKind::kBroken);
   if (line.end_token - line.first_token > kMaxBatchLineTokens) return;
-  NodeArena arena(file.NodesOf(line), FileView::RoomOf(line));
+  NodeArena arena(file.NodesOf(line), FileArrays::NodeCapacity(line));
   LineParser parser(file.text, arena, kMaxBatchDepth);
   const Line parsed = parser.Parse(file.tokens + line.first_token, context);
   if (arena.full()) return;
@@ -65,14 +65,15 @@ template <typename Work>
 TERCET_HD void ForLines(const ParseFiles& op, uint32_t index, Work work) {
   const ParseScratch::Chunk& chunk = op.scratch.chunks[index / kLineThreads];
   if (op.outputs[chunk.file].handoff != Handoff::kNone) return;
-  const FileView file(op, chunk.file);
+  const FileArrays file(op, chunk.file);
   for (uint32_t i = index % kLineThreads; i < chunk.line_count; i += kLineThreads)
     work(file, file.lines[chunk.first_line + i]);
 }
 
-// Step 4, for each of a chunk's kLineThreads. The context is a guess, which step 5 checks.
+// Step 4, for each of a chunk's kLineThreads: parses lines. Whether a line is under a `match` is a
+// guess, which step 5 checks.
 TERCET_HD inline void ParseLines(const ParseFiles& op, uint32_t index) {
-  ForLines(op, index, [](const FileView& file, ParseScratch::Line& line) {
+  ForLines(op, index, [](const FileArrays& file, ParseScratch::Line& line) {
     const Token& first = file.tokens[line.first_token];
     const bool arm = first.end - first.begin == 4 && StartsWith(file.text + first.begin, "case");
     ParseLine(file, line, {.under_match = arm});
@@ -80,10 +81,11 @@ TERCET_HD inline void ParseLines(const ParseFiles& op, uint32_t index) {
   });
 }
 
-// Links a file's lines. Of their nodes it copies only the roots, which are all that it relabels.
+// Links a file's lines into blocks. It copies only each line's root nodes, since it changes no
+// others.
 class FileLinker {
  public:
-  TERCET_HD FileLinker(const FileView& file, Node* nodes, uint32_t capacity)
+  TERCET_HD FileLinker(const FileArrays& file, Node* nodes, uint32_t capacity)
       : file_(file), arena_(nodes, capacity), linker_(arena_) {}
 
   TERCET_HD Handoff Add(ParseScratch::Line& line) {
@@ -91,7 +93,7 @@ class FileLinker {
     if (indents_.MoveTo(line.indent) != FaultCode::kNone) return Handoff::kError;
     line.blocks = static_cast<int8_t>(indents_.depth() - before);
     const Token* first = file_.tokens + line.first_token;
-    if (!Shift(line.blocks) || linker_.BeforeLine(first) != FaultCode::kNone)
+    if (!ChangeDepth(line.blocks) || linker_.BeforeLine(first) != FaultCode::kNone)
       return Handoff::kError;
     context_.under_match = linker_.under_match();
     if (context_.barry_as_flufl ||
@@ -113,7 +115,8 @@ class FileLinker {
   }
 
   TERCET_HD Handoff Finish(uint32_t size) {
-    if (!Shift(-indents_.depth()) || linker_.Dedent() != FaultCode::kNone) return Handoff::kError;
+    if (!ChangeDepth(-indents_.depth()) || linker_.Dedent() != FaultCode::kNone)
+      return Handoff::kError;
     arena_.Add(NodeKind::kModule, 0, 0, size);
     return arena_.full() ? Handoff::kSize : Handoff::kNone;
   }
@@ -124,7 +127,7 @@ class FileLinker {
 
  private:
   // Opens or closes blocks. Returns whether the lines above allow it.
-  TERCET_HD bool Shift(int blocks) {
+  TERCET_HD bool ChangeDepth(int blocks) {
     if (opens_block_ != (blocks > 0)) return false;
     block_tokens_ += blocks > 0 ? blocks : -blocks;
     if (blocks > 0) linker_.Indent();
@@ -134,7 +137,7 @@ class FileLinker {
     return true;
   }
 
-  const FileView file_;
+  const FileArrays file_;
   NodeArena arena_;
   BlockLinker linker_;
   IndentStack indents_;
@@ -145,14 +148,15 @@ class FileLinker {
 
 TERCET_HD inline Handoff LinkLines(const ParseFiles& op, uint32_t index, ParseOutput& output) {
   const ParseScratch::File sizes = op.scratch.files[index];
-  const FileView file(op, index);
-  // A header adds at most one node, and a line parsed again may gain a few.
+  const FileArrays file(op, index);
+  // A compound statement's header adds at most one node, and a line that is parsed again may gain a
+  // few.
   uint32_t room = 16;
   for (uint32_t i = 0; i < sizes.line_count; ++i) {
     const ParseScratch::Line& line = file.lines[i];
     room += line.node_count + (static_cast<LineKind>(line.kind) == LineKind::kSimple ? 0 : 1);
   }
-  output.first_node = Claim(op.used->nodes, room);
+  output.first_node = Reserve(op.used->nodes, room);
   if (output.first_node + room > op.capacity.nodes) return Handoff::kSize;
 
   FileLinker linker(file, op.nodes + output.first_node, room);
@@ -164,7 +168,7 @@ TERCET_HD inline Handoff LinkLines(const ParseFiles& op, uint32_t index, ParseOu
   if (const Handoff handoff = linker.Finish(size); handoff != Handoff::kNone) return handoff;
   output.node_count = linker.node_count();
   output.token_count = sizes.token_count + linker.block_tokens() + 1;
-  output.first_token = Claim(op.used->tokens, output.token_count);
+  output.first_token = Reserve(op.used->tokens, output.token_count);
   if (output.first_token + output.token_count > op.capacity.tokens) return Handoff::kSize;
   Token* last = op.tokens + output.first_token + output.token_count - 1;
   *last = {size, size, TokenKind::kEndMarker, 0, 0};
@@ -185,7 +189,7 @@ TERCET_HD inline void LinkFile(const ParseFiles& op, uint32_t index) {
 // Step 6, for each of a chunk's kLineThreads: copies lines to their places.
 TERCET_HD inline void GatherLines(const ParseFiles& op, uint32_t index) {
   const ParseOutput output = op.outputs[op.scratch.chunks[index / kLineThreads].file];
-  ForLines(op, index, [&](const FileView& file, const ParseScratch::Line& line) {
+  ForLines(op, index, [&](const FileArrays& file, const ParseScratch::Line& line) {
     Token* tokens = op.tokens + output.first_token + line.token_place;
     const uint32_t code = file.tokens[line.first_token].begin;
     if (line.blocks > 0) tokens[-1] = {line.margin, code, TokenKind::kIndent, 0, 0};

@@ -10,28 +10,29 @@
 
 namespace tercet::python {
 
-// Call BeforeLine, put the line's subtrees in the arena, then call AfterLine.
-// It needs only the kinds and extents of lines, never their insides.
-// After a fault it has ended the statement at fault, and can go on.
+// For each line, call BeforeLine, put the line's subtrees in the arena, then call AfterLine. The
+// linker needs only the kind and the extent of a line. After a fault it has ended the faulty
+// statement, and can continue.
 class BlockLinker {
  public:
   TERCET_HD explicit BlockLinker(NodeArena& nodes) : nodes_(nodes) { levels_[0] = {}; }
 
-  // The header of the current block, and the latest line in it.
+  // The kind of the current block's header line.
   TERCET_HD LineKind parent() const {
     return depth_ > 0 ? levels_[depth_ - 1].last : LineKind::kSimple;
   }
+  // The kind of the latest line in the current block.
   TERCET_HD LineKind latest() const { return levels_[depth_].last; }
   TERCET_HD bool under_match() const { return parent() == LineKind::kMatch; }
 
-  // Ends the statement under way, so that the next line starts one.
+  // Ends the open statement, so that the next line starts a new one.
   TERCET_HD FaultCode Restart(uint32_t begin) {
     const FaultCode code = EndStatement();
     levels_[depth_] = {LineKind::kSimple, NodeKind::kError, begin, nodes_.size(), 0, 0};
     return code;
   }
 
-  // Ends the statement above, unless the line that starts with `first` goes on with it.
+  // Ends the open statement, unless the line that starts with `first` continues it.
   TERCET_HD FaultCode BeforeLine(const Token* first) {
     Statement& open = levels_[depth_];
     const TokenKind word = first->kind;
@@ -84,9 +85,9 @@ class BlockLinker {
   }
 
  private:
-  // The statement under way at one depth.
+  // The open statement at one depth.
   struct Statement {
-    LineKind last;  // Its latest line; kSimple if none is under way.
+    LineKind last;  // The kind of its latest line, or kSimple if no statement is open.
     NodeKind kind;
     uint32_t begin;
     uint32_t first;         // Its first node.
@@ -152,7 +153,7 @@ class BlockLinker {
 
   NodeArena& nodes_;
   int depth_ = 0;
-  uint32_t end_ = 0;  // Of the latest line, and so of every statement that ends now.
+  uint32_t end_ = 0;  // The end of the latest line, and so of every statement that ends now.
   Statement levels_[kMaxBlocks];
 };
 

@@ -11,7 +11,7 @@ namespace tercet::python {
 enum class FaultCode : uint8_t {
   kNone,
   kArenaFull,  // Not the file's fault: try again with more room.
-  kGaveUp,     // Nor this: a row went on past where its reader would follow.
+  kGaveUp,  // Not the file's fault either: a row passed the GiveUpAfter offset.
 
   // From the lexer.
   kBadCharacter, kBadNumber, kLeadingZeros, kBadPrefix, kOpenString, kOpenTripleString,
@@ -36,7 +36,7 @@ enum class FaultCode : uint8_t {
 
 struct Fault {
   FaultCode code = FaultCode::kNone;
-  uint32_t offset = 0;  // Where to point.
+  uint32_t offset = 0;  // The offset that the message points to.
   uint32_t detail = 0;  // Unless the code says otherwise, a second offset.
 };
 

@@ -23,7 +23,7 @@ class IndentStack {
 
   TERCET_HD int depth() const { return depth_; }
 
-  // Opens a block, or closes some, for a line. A fault changes nothing.
+  // Opens a block, or closes some, to match a line's indentation. A fault changes nothing.
   TERCET_HD FaultCode MoveTo(Indent indent) {
     if (indent.column > levels_[depth_].column) {
       if (depth_ + 1 >= kMaxBlocks) return FaultCode::kBlocksTooDeep;

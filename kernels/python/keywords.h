@@ -13,7 +13,7 @@ namespace tercet::python {
 
 // A perfect hash of the keywords, each packed into a little-endian word.
 struct KeywordTable {
-  // Any odd number that leaves no two keywords in a slot; `perfect` proves this one.
+  // Any odd number will do that gives each keyword its own slot. `perfect` checks this one.
   static constexpr uint64_t kMultiplier = 0x2aa3300b2b711343;
   TERCET_HD static constexpr int Slot(uint64_t word) {
     return static_cast<int>((word * kMultiplier) >> 57);

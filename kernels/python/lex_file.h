@@ -36,7 +36,7 @@ TERCET_HD inline uint32_t Lexer::ReadRow(uint32_t offset) {
   return Offset(p);
 }
 
-// Reads to the end of the text or, by rows, past the next newline.
+// Reads tokens to the end of the text or, when reading by rows, to the end of the row.
 TERCET_HD inline const char* Lexer::Tokens(const char* p) {
   using enum TokenKind;
   while (p < end_) {

@@ -13,12 +13,13 @@ namespace tercet::python {
 
 TERCET_HD constexpr bool IsTripleQuote(const char* p) { return p[1] == p[0] && p[2] == p[0]; }
 
-// Whether an escape that goes on with `c` can be malformed.
+// Whether an escape that begins with a backslash and `c` can be malformed.
 TERCET_HD constexpr bool EscapeCanFail(char c) {
   return c == 'x' || c == 'u' || c == 'U' || c == 'N';
 }
 
-// [begin, quote) is a name that touches a quote: a prefix, or else a token of its own.
+// [begin, quote) is a name directly before a quote. It is a string's prefix, or else a token of its
+// own.
 TERCET_HD inline const char* Lexer::PrefixedString(const char* begin, const char* quote) {
   constexpr int kR = 1, kB = 2, kU = 4, kF = 8, kT = 16;
   int seen = 0;

@@ -22,9 +22,9 @@ inline constexpr int kMaxIntDigits = 4300;
 struct LexResult {
   // The last token is kEndMarker, or kError after a fault.
   uint32_t token_count;
-  bool needs_host_check;  // Some token has that flag.
+  bool needs_host_check;  // Some token has kNeedsHostCheck.
   Fault fault;
-  // The state at a fault, which decides if it outranks an earlier syntax error.
+  // The lexer's state at a fault, which decides whether that outranks an earlier syntax error.
   bool in_fstring;
   bool in_brackets;
   uint32_t bracket_offset;
@@ -37,9 +37,9 @@ struct Margin {
   Indent indent;
 };
 
-// Either call Run once, or read the text a row at a time. A row is a physical line,
-// with the further ones that its strings and backslashes take in. So no string is
-// open between rows, and only brackets join them into logical lines.
+// Either call Run once, or read the text a row at a time. A row is a physical line, plus any
+// further lines that its strings and backslashes span. So no string is open between rows, and only
+// brackets join rows into logical lines.
 class Lexer {
  public:
   // `text` is UTF-8 with no NUL and no CR. It is empty or ends in a newline,
@@ -56,15 +56,16 @@ class Lexer {
   // Adds the tokens from `offset` to the row's end, with no NEWLINE or INDENT. Returns
   // where the next row begins; after a fault, the text's size.
   TERCET_RULE uint32_t ReadRow(uint32_t offset);
-  // Of the row at `offset`. It holds no code if the margin ends at `#` or a newline.
+  // Reads the indentation of the row at `offset`. The row has no code if that ends at `#` or a
+  // newline.
   TERCET_RULE Margin ReadMargin(uint32_t offset);
 
-  // For rows that may begin inside brackets: closing one of those is no fault.
+  // Makes it no fault to close a bracket that was opened before the first row that is read.
   TERCET_HD void AllowOuterBrackets() { allows_outer_brackets_ = true; }
   // Tokens past the capacity are counted and dropped.
   TERCET_HD void AllowOverflow() { allows_overflow_ = true; }
-  // For reading on a guess: a row that backslashes or an f-string's field carry past `offset` is
-  // a fault. Otherwise each of its lines, taken for a start, would cost the whole rest of it.
+  // Makes it a fault (kGaveUp) for backslashes or an f-string's field to carry a row past `offset`.
+  // Otherwise every guessed start within one long row would scan all the rest of that row.
   TERCET_HD void GiveUpAfter(uint32_t offset) { give_up_ = offset; }
   TERCET_HD void AddNewline(uint32_t end) {
     Emit(TokenKind::kNewline, text_ + end - 1, text_ + end);
@@ -94,8 +95,8 @@ class Lexer {
     bool in_spec;
   };
 
-  // Each takes the position to read from and returns the next. After a fault
-  // that is `end_`, which ends every loop.
+  // Each of these takes the position to read from, and returns the next position. After a fault
+  // they return `end_`, which ends every loop.
   TERCET_RULE const char* LineStart(const char* p);
   TERCET_RULE const char* Tokens(const char* p);
   TERCET_RULE const char* Continuation(const char* p);
@@ -139,7 +140,7 @@ class Lexer {
   const char* const end_;
   Token* const tokens_;
   Token* next_;
-  Token* const last_;  // Kept for the closing token.
+  Token* const last_;  // This slot is reserved for the final token.
   uint32_t dropped_ = 0;
   uint32_t give_up_ = ~uint32_t{0};
   uint8_t all_flags_ = 0;

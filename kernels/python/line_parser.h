@@ -25,10 +25,11 @@ enum class LineKind : uint8_t {
 };
 // clang-format on
 
-// On a GPU: the stack that nested rules may take, below the parser, which must be a local.
+// The bytes of GPU stack that nested rules may use. They are measured from the LineParser, which
+// must therefore be a local variable.
 inline constexpr int kRuleStackBytes = 4096;
 
-// All that a line's meaning takes from the lines above it.
+// Everything from earlier lines that affects how a line is parsed.
 struct LineContext {
   bool under_match = false;
   bool barry_as_flufl = false;  // That future import swaps `!=` for `<>`.
@@ -37,14 +38,14 @@ struct LineContext {
 struct Line {
   LineKind kind;
   bool opens_block;     // A header with no statements after its colon.
-  bool barry_as_flufl;  // For the lines below.
-  uint32_t end;         // Of the last token before the newline.
+  bool barry_as_flufl;  // The context's value for later lines.
+  uint32_t end;         // The end of the last token before the newline.
   const Token* next;    // The token after the newline; after a fault, the one at fault.
   Fault fault;
 };
 
-// A line becomes a row of subtrees in the arena: whole statements, or a
-// header's children, for which the BlockLinker later adds the parent.
+// A line becomes a sequence of subtrees in the arena: whole statements, or the children of a
+// compound statement's header, whose parent node the BlockLinker adds later.
 //
 // The first fault is kept, and the cursor then rests on a token that nothing
 // accepts. So the rules need not test for failure: their loops just end.
@@ -214,7 +215,7 @@ class LineParser {
   TERCET_INLINE void Emit(NodeKind kind, Mark mark, Tag tag = Tag::kNone) {
     nodes_.Add(kind, mark.node, mark.begin, token_[-1].end, tag);
   }
-  // Gives the subtree just parsed its place in the parent to come.
+  // Sets the field that the subtree just parsed will fill in its parent.
   TERCET_HD void As(Field field) { nodes_.back().field = field; }
   TERCET_INLINE void Leaf(NodeKind kind, Field field, uint32_t begin, uint32_t end,
                           Tag tag = Tag::kNone) {

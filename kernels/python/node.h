@@ -33,7 +33,7 @@ enum class NodeKind : uint8_t {
   kAbsent,      // None in Dict.keys or arguments.kw_defaults.
   kText,        // Interpolation.str.
   kDots,        // ImportFrom.level, when it is not 0.
-  kError,       // Source that does not parse. Its children are what was saved of it.
+  kError,  // Source that does not parse. Its children are the parts that did.
 };
 
 // The field of its parent that a node fills.

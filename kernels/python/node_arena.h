@@ -17,14 +17,14 @@ class NodeArena {
   // `capacity` is at least 1.
   TERCET_HD NodeArena(Node* nodes, uint32_t capacity) : nodes_(nodes), top_(capacity) {}
 
-  // Once the arena is full it overwrites its last node, and sizes mean nothing.
+  // Once the arena is full it overwrites its last node, and the nodes' sizes are meaningless.
   TERCET_HD bool full() const { return full_; }
   TERCET_HD uint32_t size() const { return size_; }
   TERCET_HD Node& operator[](uint32_t index) { return nodes_[index]; }
   TERCET_HD Node& back() { return nodes_[size_ - 1]; }
   TERCET_HD void Truncate(uint32_t size) { size_ = size; }
 
-  // Takes room for nodes that the caller writes. Returns false if there is none.
+  // Reserves room for nodes that the caller writes. Returns false if they do not fit.
   TERCET_HD bool Extend(uint32_t count) {
     full_ = full_ || count > top_ - size_;
     if (!full_) size_ += count;

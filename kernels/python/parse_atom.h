@@ -51,7 +51,11 @@ TERCET_HD inline void LineParser::Parenthesized() {
     return Expect(kRPar);
   }
   const bool starred = At(kStar);
-  starred ? Starred(true) : NamedExpression();
+  if (starred) {
+    Starred(true);
+  } else {
+    NamedExpression();
+  }
   if (AtComprehension()) {
     As(Field::kElt);
     Comprehensions();
@@ -102,11 +106,16 @@ TERCET_HD inline void LineParser::BraceDisplay() {
   Emit(NodeKind::kSet, mark);
 }
 
-// The cursor is at `first` if that is `**`, and else at the colon after the first key.
+// Parses a dict. The cursor is at `first` if that is `**`, and otherwise at the colon after the
+// first key.
 TERCET_HD inline void LineParser::DictDisplay(Mark mark, const Token* first) {
   using enum TokenKind;
   const bool unpacks = first->kind == kDoubleStar;
-  unpacks ? Leaf(NodeKind::kAbsent, Field::kKeys, first->begin, first->end) : As(Field::kKeys);
+  if (unpacks) {
+    Leaf(NodeKind::kAbsent, Field::kKeys, first->begin, first->end);
+  } else {
+    As(Field::kKeys);
+  }
   const Token* element = ++token_;
   ExpressionAs(Field::kValues);
   if (AtComprehension() && !failed()) {
@@ -167,17 +176,21 @@ TERCET_HD inline void LineParser::Comprehensions() {
   }
 }
 
-// Like CPython, blames two expressions in a row on the first, which began at `element`.
+// Expects `closer`. If another expression follows instead, it blames the one that began at
+// `element`, as CPython does.
 TERCET_HD inline void LineParser::CloseBracket(const Token* element, TokenKind closer) {
   if (Accept(closer)) return;
   const bool name_then_string =
       element + 1 == token_ && element->kind == TokenKind::kName && At(TokenKind::kString);
-  AtExpression() && !name_then_string ? Fail(FaultCode::kMissingComma, element->begin)
-                                      : Fail(FaultCode::kSyntax);
+  if (AtExpression() && !name_then_string) {
+    Fail(FaultCode::kMissingComma, element->begin);
+  } else {
+    Fail(FaultCode::kSyntax);
+  }
 }
 
-// Whether the operand just parsed after `star` has no operator looser than `|`
-// outside brackets. Only what follows the operand tells if it may have one.
+// Whether the operand just parsed after `star` has no operator looser than `|` outside brackets.
+// This is checked afterwards, since only what follows the operand tells whether one is allowed.
 TERCET_HD inline bool LineParser::EndsAtBitOr(const Token* star) {
   if (failed()) return true;
   const Node& operand = nodes_[nodes_.size() - (star->kind == TokenKind::kStar ? 2 : 1)];

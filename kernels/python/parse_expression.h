@@ -63,18 +63,30 @@ TERCET_HD inline void LineParser::StarExpressions() {
 }
 
 TERCET_HD inline void LineParser::StarExpression() {
-  At(TokenKind::kStar) ? Starred(false) : Expression();
+  if (At(TokenKind::kStar)) {
+    Starred(false);
+  } else {
+    Expression();
+  }
 }
 
 TERCET_HD inline void LineParser::StarNamedExpression() {
-  At(TokenKind::kStar) ? Starred(false) : NamedExpression();
+  if (At(TokenKind::kStar)) {
+    Starred(false);
+  } else {
+    NamedExpression();
+  }
 }
 
 // Calls, subscripts and generators take any expression after `*`; the rest stop at `|`.
 TERCET_HD inline void LineParser::Starred(bool any_expression) {
   const Mark mark = Here();
   ++token_;
-  any_expression ? Expression() : Operators(kBitOrLevel);
+  if (any_expression) {
+    Expression();
+  } else {
+    Operators(kBitOrLevel);
+  }
   As(Field::kValue);
   Emit(NodeKind::kStarred, mark, Tag::kLoad);
 }
@@ -88,7 +100,7 @@ TERCET_HD inline void LineParser::NamedExpression() {
   Emit(NodeKind::kNamedExpr, mark);
 }
 
-// Whether the expression here is only a name, as two in five are.
+// Whether the expression here is only a name. Two in five are, so they get a fast path.
 TERCET_INLINE bool LineParser::AtLoneName() const {
   using enum TokenKind;
   constexpr auto kBit = [](TokenKind kind) { return uint64_t{1} << static_cast<int>(kind); };
@@ -191,7 +203,13 @@ TERCET_HD inline void LineParser::Operators(Level lowest) {
     case kMinus: unary(Tag::kUSub, kUnaryLevel); break;
     case kPlus: unary(Tag::kUAdd, kUnaryLevel); break;
     case kTilde: unary(Tag::kInvert, kUnaryLevel); break;
-    case kNot: lowest <= kNotLevel ? unary(Tag::kNot, kNotLevel) : Atom(); break;
+    case kNot:
+      if (lowest <= kNotLevel) {
+        unary(Tag::kNot, kNotLevel);
+      } else {
+        Atom();
+      }
+      break;
     case kAwait:
       ++token_;
       Primary();

@@ -32,7 +32,7 @@ TERCET_HD inline Line LineParser::Parse(const Token* first, LineContext context)
           fault_};
 }
 
-// Reads up to the colon. Reads nothing of a simple statement.
+// Reads a compound statement's header up to its colon. For a simple statement it reads nothing.
 TERCET_HD inline LineKind LineParser::Header(bool under_match) {
   using enum TokenKind;
   const auto test = [&](LineKind kind, Field field) {
@@ -42,7 +42,11 @@ TERCET_HD inline LineKind LineParser::Header(bool under_match) {
     return kind;
   };
   if (under_match) {
-    IsWord(*token_, "case") ? Expect(kName) : Fail(FaultCode::kMissingCase);
+    if (IsWord(*token_, "case")) {
+      Expect(kName);
+    } else {
+      Fail(FaultCode::kMissingCase);
+    }
     Patterns();
     return At(kIf) ? test(LineKind::kCase, Field::kGuard) : LineKind::kCase;
   }
@@ -132,8 +136,8 @@ TERCET_HD inline void LineParser::WithItems() {
   } while (Accept(TokenKind::kComma));
 }
 
-// The grammar's one guess: `with (a, b):` has two items, but `with (a, b) as c:` has one.
-// Returns false, with nothing read, if the bracket begins an expression.
+// The grammar's only backtracking: `with (a, b):` has two items, but `with (a, b) as c:` has one.
+// Returns false, having read nothing, if the bracket begins an expression.
 TERCET_HD inline bool LineParser::ParenthesizedWithItems() {
   const Token* const bracket = token_++;
   const uint32_t first = nodes_.size();

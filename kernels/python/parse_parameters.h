@@ -9,7 +9,7 @@
 
 namespace tercet::python {
 
-// Reads up to and with `closer`: `)` for a def, and `:` for a lambda.
+// Reads parameters, and then `closer`: `)` for a def, and `:` for a lambda.
 TERCET_HD inline void LineParser::Parameters(TokenKind closer) {
   using enum TokenKind;
   const Mark mark = {nodes_.size(), token_[-1].end};
@@ -58,7 +58,11 @@ TERCET_HD inline void LineParser::Parameter(Field field, bool annotated) {
   const Mark mark = Here();
   Identifier(Field::kArg);
   if (annotated && Accept(TokenKind::kColon)) {
-    field == Field::kVararg ? StarExpression() : Expression();
+    if (field == Field::kVararg) {
+      StarExpression();
+    } else {
+      Expression();
+    }
     As(Field::kAnnotation);
   }
   Emit(NodeKind::kArg, mark);
@@ -79,7 +83,11 @@ TERCET_HD inline void LineParser::TypeParameters() {
     Identifier(Field::kName);
     if (kind == NodeKind::kTypeVar && Accept(kColon)) ExpressionAs(Field::kBound);
     if (Accept(kEqual)) {
-      kind == NodeKind::kTypeVarTuple ? StarExpression() : Expression();
+      if (kind == NodeKind::kTypeVarTuple) {
+        StarExpression();
+      } else {
+        Expression();
+      }
       As(Field::kDefaultValue);
     }
     Emit(kind, mark);
@@ -110,7 +118,11 @@ TERCET_HD inline void LineParser::Arguments(Field positional) {
     } else {
       if (At(kStar) && double_star) return Fail(FaultCode::kStarAfterDoubleStar);
       out_of_order = out_of_order || (keywords && !At(kStar));
-      At(kStar) ? Starred(true) : NamedExpression();
+      if (At(kStar)) {
+        Starred(true);
+      } else {
+        NamedExpression();
+      }
       if (AtComprehension() && positional == Field::kArgs) {
         As(Field::kElt);
         Comprehensions();

@@ -28,7 +28,11 @@ TERCET_HD inline bool LineParser::MaybeStarPattern() {
   const Mark mark = Here();
   const bool star = Accept(TokenKind::kStar);
   if (star) {
-    IsWord(*token_, "_") ? Expect(TokenKind::kName) : Identifier(Field::kName);
+    if (IsWord(*token_, "_")) {
+      Expect(TokenKind::kName);
+    } else {
+      Identifier(Field::kName);
+    }
     Emit(NodeKind::kMatchStar, mark);
   } else {
     Pattern();
@@ -105,7 +109,11 @@ TERCET_HD inline void LineParser::MappingPattern() {
       Accept(kComma);
       break;
     }
-    At(kName, kDot) ? DottedValue() : Literal();
+    if (At(kName, kDot)) {
+      DottedValue();
+    } else {
+      Literal();
+    }
     As(Field::kKeys);
     Expect(kColon);
     Pattern();

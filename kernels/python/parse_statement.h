@@ -185,7 +185,11 @@ TERCET_HD inline void LineParser::ImportFrom(Mark mark, Tag lazy) {
 
 TERCET_HD inline void LineParser::Alias(bool dotted) {
   const Mark mark = Here();
-  dotted ? DottedName(Field::kName) : Identifier(Field::kName);
+  if (dotted) {
+    DottedName(Field::kName);
+  } else {
+    Identifier(Field::kName);
+  }
   if (Accept(TokenKind::kAs)) Identifier(Field::kAsname);
   Emit(NodeKind::kAlias, mark);
   As(Field::kNames);

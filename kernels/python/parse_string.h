@@ -10,7 +10,8 @@
 
 namespace tercet::python {
 
-// Whether [begin, end) of a literal stands for any character: all do but an escaped newline.
+// Whether the part [begin, end) of a literal yields any character. Only an escaped newline yields
+// none.
 TERCET_HD inline bool HasText(const char* begin, const char* end, uint8_t flags) {
   if ((flags & kRaw) == 0) {
     while (begin < end && StartsWith(begin, "\\\n")) begin += 2;

@@ -11,7 +11,11 @@ namespace tercet::python {
 
 // One target of `for` or `as`. It takes no comparison, so it stops before `in`.
 TERCET_HD inline void LineParser::Target() {
-  At(TokenKind::kStar) ? Starred(false) : Operators(kBitOrLevel);
+  if (At(TokenKind::kStar)) {
+    Starred(false);
+  } else {
+    Operators(kBitOrLevel);
+  }
   SetContext(nodes_.size() - 1, Tag::kStore);
 }
 
@@ -36,8 +40,8 @@ TERCET_HD inline bool LineParser::IsSingleTarget(const Node& node) const {
          node.kind == NodeKind::kSubscript;
 }
 
-// CPython refuses `(a).b: int`: its grammar takes `(a)` for the whole target,
-// and does not go back.
+// CPython refuses `(a).b: int`, since its grammar takes `(a)` for the whole target and does not
+// backtrack.
 TERCET_HD inline bool LineParser::StartsWithGroupedTarget(Mark mark) {
   if (nodes_.back().begin != mark.begin) return false;
   // The largest subtree that starts the statement's nodes but not its text is the one in brackets.

@@ -51,7 +51,7 @@ struct Token {
   uint32_t end;
   TokenKind kind;
   uint8_t flags;
-  char letter;  // Set by the host on a non-ASCII name whose normal form is one ASCII letter.
+  char letter;  // If a non-ASCII name normalises to one ASCII letter, the host stores it here.
 
   bool operator==(const Token&) const = default;
 };

@@ -25,21 +25,24 @@ namespace {
 
 constexpr unsigned kWarpSize = 32;
 constexpr unsigned kMaxThreads = 1024;
-constexpr size_t kMaxSharedBytes = size_t{48} << 10;  // Without opting in to more.
+// CUDA's limit, unless a kernel opts in to more.
+constexpr size_t kMaxSharedBytes = size_t{48} << 10;
 
 enum class State : uint8_t { kReady, kAtExchange, kAtBarrier, kDone };
 
 struct Thread {
+  explicit Thread(void (*body)()) : fiber(body) {}
+
   Fiber fiber;
   unsigned number = 0;
   uint3 index = {};
   State state = State::kReady;
-  int site = 0;  // Where it waits.
+  int site = 0;  // The source line at which it waits.
   unsigned exchanges = 0;
   unsigned barriers = 0;
 };
 
-// Where the indices from 0 to count go in the chosen order.
+// The indices below `count`, in the chosen order.
 std::vector<unsigned> Arrange(unsigned count, ThreadOrder order) {
   thread_local std::minstd_rand random;
   std::vector<unsigned> indices(count);
@@ -55,13 +58,12 @@ class Block {
     kernel_ = &kernel;
     count_ = shape.x * shape.y * shape.z;
     for (unsigned i = 0; i < count_; ++i) {
-      if (threads_[i] == nullptr) threads_[i] = std::make_unique<Thread>();
+      if (threads_[i] == nullptr) threads_[i] = std::make_unique<Thread>(Body);
       Thread& thread = *threads_[i];
       thread.number = i;
       thread.index = {i % shape.x, i / shape.x % shape.y, i / shape.x / shape.y};
       thread.state = State::kReady;
       thread.exchanges = thread.barriers = 0;
-      thread.fiber.Reset(Body);
     }
     Release(&start_token_);
     do {
@@ -71,13 +73,14 @@ class Block {
         Wake(0, count_, State::kAtBarrier, "the threads of a block do not all reach one barrier"));
     Acquire(&end_token_);
     if (!failed_) return;
-    for (auto& thread : threads_) thread.reset();  // They stopped halfway.
+    // Their fibers stopped halfway, and cannot be reused.
+    for (auto& thread : threads_) thread.reset();
     failed_ = false;
   }
 
   void Barrier(int site) {
-    // Two tokens, or a thread that is past the next barrier's door would lend its later writes to
-    // this one.
+    // Barriers alternate between two tokens. With one, a thread that has reached the next barrier
+    // would publish its later writes to the threads that are still leaving this one.
     char* token = &barrier_tokens_[current_->barriers++ % 2];
     Release(token);
     Wait(State::kAtBarrier, site);
@@ -85,7 +88,7 @@ class Block {
   }
 
   const Registers* Exchange(int site, const Registers& mine) {
-    // Two sets, since a lane can be one exchange ahead of another.
+    // There are two sets of slots, since a lane can be one exchange ahead of another.
     Registers* slots = slots_[current_->exchanges++ % 2];
     slots[current_->number] = mine;
     const unsigned first = current_->number - lane();
@@ -100,13 +103,14 @@ class Block {
   void Wait(State state, int site) {
     current_->state = state;
     current_->site = site;
-    Release(&end_token_);  // Also on the way, since a fault can end the block at any wait.
+    Release(&end_token_);  // Released at every wait, since a fault can end the block there.
     current_->fiber.Yield();
   }
 
   unsigned lane() const { return current_->number % kWarpSize; }
 
  private:
+  // Runs the kernel for the current thread, then waits until the next block reuses the fiber.
   static void Body();
 
   // Runs a warp until its threads have all ended or reached a barrier.
@@ -123,7 +127,7 @@ class Block {
                   "the lanes of a warp do not all reach one shuffle or mma"));
   }
 
-  // If all of these threads wait in one place, readies them. If only some do, that is a fault.
+  // Makes the threads ready if all of them wait at the same site. If only some do, that is a fault.
   bool Wake(unsigned first, unsigned end, State state, const char* divergence) {
     unsigned waiting = 0;
     bool together = true;
@@ -159,7 +163,7 @@ void Block::Body() {
 
 void RunGrid(const std::function<void()>& kernel, dim3 grid, dim3 shape) {
 #ifdef __SANITIZE_ADDRESS__
-  static std::mutex one_at_a_time;  // Shared memory is then `static`.
+  static std::mutex one_at_a_time;  // Under ASan, shared memory is `static`.
   const std::lock_guard lock(one_at_a_time);
 #endif
   thread_local const auto owned = std::make_unique<Block>();

@@ -40,7 +40,7 @@ struct Matrix {
     if (rows < 1 || columns < 1 || leading < rows)
       return Refuse(CUBLAS_STATUS_INVALID_VALUE,
                     "a leading dimension is less than the rows, or a size is not positive");
-    // cuBLAS needs only the element's alignment, but leaves its fast kernels below 16 bytes.
+    // cuBLAS needs only the element's alignment, but uses slower kernels below 16 bytes.
     if (reinterpret_cast<uintptr_t>(data) % 16 != 0)
       return Refuse(CUBLAS_STATUS_NOT_SUPPORTED, "a matrix is not aligned to 16 bytes");
     return sim::UseDeviceMemory(data, span() * SizeOf(type), access, stream) == cudaSuccess

@@ -1,4 +1,4 @@
-// A stack on which one CUDA thread runs, with what the sanitizers must be told of it.
+// The stack on which one CUDA thread runs. It tells the sanitizers about each switch of stacks.
 
 #ifndef TERCET_KERNELS_SIM_FIBER_H_
 #define TERCET_KERNELS_SIM_FIBER_H_
@@ -6,14 +6,15 @@
 #include <sanitizer/asan_interface.h>
 #include <sanitizer/tsan_interface.h>
 
-#include <boost/context/detail/fcontext.hpp>
+#include <boost/context/fiber.hpp>
 #include <cstddef>
 #include <memory>
+#include <utility>
 
 namespace tercet::sim {
 
-// ThreadSanitizer takes each fiber for a thread. A switch orders nothing, so it
-// finds a race between two CUDA threads unless a barrier lies between them.
+// ThreadSanitizer treats each fiber as a thread. A switch does not synchronise, so it reports a
+// race between two CUDA threads unless a barrier orders them, by way of these two functions.
 inline void Release([[maybe_unused]] void* token) {
 #ifdef TERCET_SIM_TSAN
   __tsan_release(token);
@@ -27,7 +28,8 @@ inline void Acquire([[maybe_unused]] void* token) {
 
 class Fiber {
  public:
-  Fiber() = default;
+  // The fiber calls `body` again each time that it returns, so one stack serves many blocks.
+  explicit Fiber(void (*body)()) : body_(body), context_() {}
   Fiber(const Fiber&) = delete;
   Fiber& operator=(const Fiber&) = delete;
   ~Fiber() {
@@ -37,15 +39,7 @@ class Fiber {
 #endif
   }
 
-  // The next Resume calls `body`, which must end with a Yield.
-  void Reset(void (*body)()) {
-    body_ = body;
-    ASAN_UNPOISON_MEMORY_REGION(stack_.get() + kStackBytes - 4096, 4096);
-    context_ =
-        boost::context::detail::make_fcontext(stack_.get() + kStackBytes, kStackBytes, Enter);
-  }
-
-  // From the scheduler. Returns when the fiber yields.
+  // Called by the scheduler. Runs the fiber until it yields.
   void Resume() {
 #ifdef TERCET_SIM_TSAN
     scheduler_thread_ = __tsan_get_current_fiber();
@@ -55,13 +49,15 @@ class Fiber {
     void* saved = nullptr;
     __sanitizer_start_switch_fiber(&saved, stack_.get(), kStackBytes);
 #endif
-    context_ = boost::context::detail::jump_fcontext(context_, this).fctx;
+    // Creating a context briefly runs on its stack, so that too must follow the calls above.
+    if (!context_) context_ = NewContext();
+    context_ = std::move(context_).resume();
 #ifdef __SANITIZE_ADDRESS__
     __sanitizer_finish_switch_fiber(saved, nullptr, nullptr);
 #endif
   }
 
-  // From the fiber.
+  // Called on the fiber. Returns when the scheduler resumes it.
   void Yield() {
 #ifdef TERCET_SIM_TSAN
     __tsan_switch_to_fiber(scheduler_thread_, __tsan_switch_to_fiber_no_sync);
@@ -69,30 +65,52 @@ class Fiber {
 #ifdef __SANITIZE_ADDRESS__
     __sanitizer_start_switch_fiber(&fake_stack_, scheduler_stack_, scheduler_stack_bytes_);
 #endif
-    Arrive(boost::context::detail::jump_fcontext(scheduler_, nullptr));
+    *scheduler_ = std::move(*scheduler_).resume();
+    FinishSwitch();
   }
 
  private:
-  // A sanitizer writes its report on the stack that it is on.
+  using Context = boost::context::fiber;
+
+  // Large enough for a sanitizer's report, which is written on the stack where the fault happened.
   static constexpr size_t kStackBytes = size_t{128} << 10;
 
-  static void Enter(boost::context::detail::transfer_t from) {
-    auto* fiber = static_cast<Fiber*>(from.data);
-    fiber->Arrive(from);
-    fiber->body_();
+  // Lends `stack_` to Boost, since AddressSanitizer must be told the stack's address.
+  struct BorrowedStack {
+    boost::context::stack_context allocate() const {
+      boost::context::stack_context stack;
+      stack.size = kStackBytes;
+      stack.sp = bottom + kStackBytes;
+      return stack;
+    }
+    void deallocate(boost::context::stack_context& /*stack*/) const {}
+
+    char* bottom;
+  };
+
+  Context NewContext() {
+    return {std::allocator_arg, BorrowedStack{stack_.get()},
+            [this](Context&& scheduler) -> Context {
+              scheduler_ = &scheduler;
+              FinishSwitch();
+              for (;;) body_();
+            }};
   }
 
-  void Arrive(boost::context::detail::transfer_t from) {
-    scheduler_ = from.fctx;
+  void FinishSwitch() {
 #ifdef __SANITIZE_ADDRESS__
     __sanitizer_finish_switch_fiber(fake_stack_, &scheduler_stack_, &scheduler_stack_bytes_);
 #endif
   }
 
   std::unique_ptr<char[]> stack_ = std::make_unique_for_overwrite<char[]>(kStackBytes);
-  void (*body_)() = nullptr;
-  boost::context::detail::fcontext_t context_ = nullptr;
-  boost::context::detail::fcontext_t scheduler_ = nullptr;
+  void (*const body_)();
+  // The union keeps the context's destructor from running. It would throw an exception through a
+  // kernel that a fault has stopped, and the context owns nothing outside `stack_`.
+  union {
+    Context context_;
+  };
+  Context* scheduler_ = nullptr;  // It lives on the fiber's stack.
 #ifdef TERCET_SIM_TSAN
   void* thread_ = __tsan_create_fiber(0);
   void* scheduler_thread_ = nullptr;

@@ -21,13 +21,13 @@ namespace {
 constexpr int kPinned = -1;
 constexpr size_t kAlignment = 256;
 
-// It ends as near as its alignment allows to a page that is never accessible.
+// An allocation is followed by a guard page, as closely as its alignment allows.
 struct Allocation {
   char* pages;
-  size_t mapped;  // Less that page.
+  size_t mapped;  // The mapped bytes, not counting the guard page.
   size_t bytes;
   int device;
-  const CUstream_st* writer = nullptr;  // Of the latest copy or product into it.
+  const CUstream_st* writer = nullptr;  // The stream of the latest copy or product into it.
   uint64_t written_at = 0;
 
   void Protect(int access) const {
@@ -65,8 +65,8 @@ cudaError_t Allocate(void** data, size_t bytes, int device) {
   const Allocation allocation = {static_cast<char*>(pages), mapped, bytes, device};
   char* start = allocation.pages + mapped - padded;
   allocation.Protect(PROT_READ | PROT_WRITE);
-  // NaN in every float format, so a read before a write shows. Large buffers get it only at their
-  // start.
+  // 0xFF is NaN in every float format, which exposes a read before a write. Only the start of a
+  // large buffer is filled.
   std::memset(start, 0xFF, std::min<size_t>(bytes, 1 << 20));
   ASAN_POISON_MEMORY_REGION(pages, mapped);
   ASAN_UNPOISON_MEMORY_REGION(start, bytes);
@@ -166,7 +166,7 @@ cudaError_t cudaFreeHost(void* data) { return sim::Free(data, true); }
 cudaError_t cudaMemGetInfo(size_t* available, size_t* total) {
   const std::lock_guard lock(sim::state.mutex);
   *total = sim::DeviceMemoryBytes();
-  // As when another process takes the memory just after this call.
+  // This fault imitates another process taking the memory just after this call.
   *available = sim::FaultIs("overstated_memory") ? size_t{1} << 40
                                                  : *total - sim::state.used[sim::CurrentDevice()];
   return sim::StickyError();

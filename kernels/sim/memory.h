@@ -12,8 +12,8 @@ namespace tercet::sim {
 
 enum class Access : uint8_t { kRead, kWrite };
 
-// Checks that the next work of `stream` may use the range: it lies in one allocation
-// of the stream's device, and no other stream has a write to that still to come.
+// Checks that the next work of `stream` may use the range. The range must lie in one allocation on
+// the stream's device, and no other stream may have a pending write to that allocation.
 cudaError_t UseDeviceMemory(const void* data, size_t bytes, Access access, cudaStream_t stream);
 
 bool IsPinnedMemory(const void* data, size_t bytes);

@@ -29,13 +29,14 @@ thread_local const char* last_reason = "no error";
 std::atomic<const char*> sticky_reason = nullptr;
 std::atomic<cudaError_t> sticky_error = cudaSuccess;
 std::atomic<bool> any_hung = false;
-std::atomic<size_t> stack_limit = 1024;  // Only remembered: a fiber's frames are not a GPU's.
+// The limit is stored but not enforced, since a fiber's stack frames differ from a GPU's.
+std::atomic<size_t> stack_limit = 1024;
 
 // Streams are never deleted, since allocations and events remember them.
 std::mutex streams_mutex;
 auto& streams = *new std::list<CUstream_st>;
 
-// Runs the stream's work, up to that position.
+// Runs the stream's pending work, up to `position`.
 void Advance(CUstream_st& stream, uint64_t position = UINT64_MAX) {
   const std::lock_guard lock(stream.mutex);
   if (stream.pending.empty()) return;

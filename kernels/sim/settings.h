@@ -19,7 +19,7 @@ ThreadOrder Order();
 // Whether the file that TERCET_SIM_FAULT_FILE names holds this word now.
 bool FaultIs(std::string_view fault);
 
-// For the kernel that this thread runs.
+// Whether the "wrong_mma" fault applies to the kernel that this thread is running.
 extern thread_local constinit bool mma_is_broken;
 
 }  // namespace tercet::sim

@@ -16,10 +16,10 @@
 struct CUstream_st {  // NOLINT(readability-identifier-naming): NVIDIA's name.
   int device = 0;
   bool hung = false;
-  uint64_t issued = 0;  // Pieces of work, ever.
+  uint64_t issued = 0;  // How many pieces of work were ever enqueued.
   std::atomic<uint64_t> done = 0;
   std::map<const CUstream_st*, uint64_t>
-      awaited;       // How much of other streams its next work follows.
+      awaited;  // For each other stream, how many of its pieces this stream's next work waits for.
   std::mutex mutex;  // Held while its work runs.
   std::deque<std::function<void()>> pending;
 };

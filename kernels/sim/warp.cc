@@ -5,7 +5,7 @@
 namespace tercet::sim {
 namespace {
 
-// Sites in kernels are line numbers.
+// These sites are negative, since those in kernels are line numbers.
 constexpr int kMultiplySite = -1;
 constexpr int kLoadSite = -2;
 
@@ -31,7 +31,8 @@ void MultiplyAdd(DType type, float (&sum)[4], Registers operands) {
   const unsigned group = LaneId() / 4;
   const unsigned column = LaneId() % 4 * 2;
   for (unsigned k = 0; k < 16; ++k) {
-    const unsigned holder = k % 8 / 2;  // Of the four lanes that hold a row of a, or a column of b.
+    // Which of the four lanes that hold a row of a, or a column of b, has element k.
+    const unsigned holder = k % 8 / 2;
     const uint32_t* a = lanes[4 * group + holder].words + (k < 8 ? 0 : 2);
     const float rows[] = {value(a[0], k), value(a[1], k)};
     for (unsigned c = 0; c < 2; ++c) {

@@ -18,8 +18,8 @@ struct Registers {
 // Ends the kernel with a sticky error.
 [[noreturn]] void Trap(cudaError_t error, const char* why);
 
-// Waits for the whole warp to come to the same `site`, and returns what each of its
-// 32 lanes gave. That stays valid until the lane's next exchange.
+// Waits for the whole warp to reach the same `site`, and returns the registers of its 32 lanes.
+// They stay valid until this lane's next exchange.
 const Registers* Exchange(int site, Registers mine);
 unsigned LaneId();
 

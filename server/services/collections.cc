@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/collections/cluster_job.h"
+#include "engine/collections/duplicates/duplicates_job.h"
 #include "engine/collections/search/search.h"
-#include "engine/collections/survey.h"
 #include "server/services/services.h"
 #include "server/services/vector_messages.h"
 #include "server/transport/whole_calls.h"
@@ -27,7 +28,7 @@ void ToProto(Backend& backend, const CollectionInfo& info, v1::Collection& out) 
 }
 
 // Returns about how many bytes it has added.
-size_t ToProto(Ref item, bool text, bool vector, v1::Item& out) {
+size_t ToProto(ItemRef item, bool text, bool vector, v1::Item& out) {
   const RecordView record = item.record();
   out.set_id(record.id.data(), record.id.size());
   if (!record.metadata.empty()) out.set_metadata(record.metadata.data(), record.metadata.size());
@@ -105,7 +106,8 @@ Async<absl::Status> OnExport(Backend& backend, v1::ExportRequest& in, v1::Export
                                  in.page_size(),  !in.omit_text(), !in.omit_vectors()};
   CO_ASSIGN_OR_RETURN(const Page page,
                       co_await backend.engine.collections().Export(request, options));
-  for (const Ref item : page.items) ToProto(item, request.texts, request.vectors, *out.add_items());
+  for (const ItemRef item : page.items)
+    ToProto(item, request.texts, request.vectors, *out.add_items());
   out.set_next_page_token(page.last);
   co_return absl::OkStatus();
 }
@@ -114,7 +116,7 @@ Async<absl::Status> OnSearch(Backend& backend, v1::SearchRequest& in, v1::Search
                              const CallContext& options) {
   if (!v1::SearchMode_IsValid(in.mode())) co_return Invalid("mode has an unknown value");
   SearchRequest request = {
-      in.collection(), in.model(),       {}, CutOf(in), static_cast<SearchMode>(in.mode()),
+      in.collection(), in.model(),       {}, HitLimitOf(in), static_cast<SearchMode>(in.mode()),
       in.filter(),     in.as_documents()};
   for (v1::Query& query : *in.mutable_queries())
     request.queries.push_back(
@@ -144,7 +146,7 @@ Async<absl::Status> OnCluster(Backend& backend, v1::ClusterRequest& in, v1::Clus
   ClusterRequest request = {in.collection(), in.filter(), SettingsOf(in.options())};
   CO_ASSIGN_OR_RETURN(ClusterResult result,
                       co_await Cluster(backend.engine.collections(), request, options));
-  for (const Ref item : result.items) out.add_ids(std::string(item.id()));
+  for (const ItemRef item : result.items) out.add_ids(std::string(item.id()));
   Report(backend, "kmeans", result.items.size(), {result.clusters.clustering.execution, {}}, out);
   ToProto(result.clusters, *out.mutable_clustering());
   co_return absl::OkStatus();

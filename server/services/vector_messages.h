@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/collections/stateless.h"
+#include "engine/collections/vector_jobs.h"
 #include "server/backend.h"
 #include "server/transport/call_state.h"
 #include "tercet/v1/vectors.pb.h"
@@ -25,8 +25,8 @@ inline std::vector<std::string> TakeStrings(google::protobuf::RepeatedPtrField<s
 }
 
 template <typename Request>
-Cut CutOf(const Request& request) {
-  return {request.k(), request.has_min_score() ? request.min_score() : Cut().least};
+HitLimit HitLimitOf(const Request& request) {
+  return {request.k(), request.has_min_score() ? request.min_score() : HitLimit().min_score};
 }
 
 // Says where the work ran, in the response and in the metrics.

@@ -9,7 +9,7 @@
 namespace tercet {
 namespace {
 
-Inputs Take(v1::Inputs& inputs) {
+TextsOrVectors Take(v1::Inputs& inputs) {
   return {TakeStrings(*inputs.mutable_texts()),
           {static_cast<size_t>(inputs.dimensions()), std::move(*inputs.mutable_vectors())}};
 }
@@ -29,7 +29,7 @@ Async<absl::Status> OnSimilarity(Backend& backend, v1::SimilarityRequest& in,
 Async<absl::Status> OnTopK(Backend& backend, v1::TopKRequest& in, v1::TopKResponse& out,
                            const CallContext& options) {
   TopKRequest request = {in.model(), Take(*in.mutable_queries()), Take(*in.mutable_corpus()),
-                         CutOf(in)};
+                         HitLimitOf(in)};
   CO_ASSIGN_OR_RETURN(const TopKResult result,
                       co_await FindTopK(backend.engine.workers(), request, options));
   out.mutable_hit_counts()->Add(result.counts.begin(), result.counts.end());

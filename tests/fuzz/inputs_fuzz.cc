@@ -26,7 +26,7 @@ void CheckAnnotations(std::string_view bytes) {
     std::vector<std::string> cases;
     for (int number = 0; number < 4; ++number) {
       const absl::StatusOr<std::string> args =
-          GenerateCase(**function, LearnCeilings(**function, cases), source.size(), number);
+          GenerateCase(**function, LearnSizeLimits(**function, cases), source.size(), number);
       if (!args.ok()) break;
       const std::optional<Value> value =
           FromJson(*(*function)->arguments, cases.emplace_back(*args));
@@ -65,8 +65,8 @@ void CheckPattern(std::string_view bytes) {
   const std::string text = RepairUtf8(bytes);
   std::u32string pattern;
   for (size_t at = 0; at < text.size();) pattern += NextCodePoint(text, at);
-  Dice dice(bytes.size(), 0, 0);
-  for (const char32_t c : SampleOfPattern(pattern, dice)) Require(c <= 0x10FFFF);
+  Random random(bytes.size(), 0, 0);
+  for (const char32_t c : SampleOfPattern(pattern, random)) Require(c <= 0x10FFFF);
 }
 
 const fuzz::Registration kInputsTargets = {{"inputs", CheckAnnotations},

@@ -6,8 +6,8 @@
 
 #include "engine/python/parse/notebook.h"
 #include "engine/python/parser.h"
+#include "kernels/backends.h"
 #include "kernels/check/parse_batch.h"
-#include "kernels/cpu/cpu_device.h"
 #include "tests/fuzz/fuzz.h"
 
 namespace tercet::python {

@@ -1,6 +1,6 @@
 set(CMAKE_CXX_FLAGS_RELEASE "-O1")
 
-add_gtest(kernels_test SOURCES crew_test.cc ops_test.cc screen_test.cc ../support/loaded_back_ends.cc LIBRARIES tercet_kernels PkgConfig::highway)
+add_gtest(kernels_test SOURCES helper_threads_test.cc ops_test.cc screen_test.cc ../support/loaded_back_ends.cc LIBRARIES tercet_kernels PkgConfig::highway)
 add_dependencies(kernels_test tercet_back_ends)
 discover(kernels_test TEST_FILTER "-*/gpu")
 discover(kernels_test TEST_FILTER "*/gpu" PROPERTIES LABELS gpu)

@@ -1,4 +1,4 @@
-#include "kernels/cpu/screen.h"
+#include "kernels/screen.h"
 
 #include <gtest/gtest.h>
 
@@ -9,7 +9,7 @@
 
 #include "hwy/targets.h"
 
-namespace tercet::cpu {
+namespace tercet {
 namespace {
 
 // Some have one huge element, some only the extremes of int8, and some are zeros.
@@ -35,13 +35,13 @@ void ExpectBoundsHold(size_t dimensions) {
     if (i < kQueries) queries.Set(i, all[i].data());
   }
   std::vector<float> bounds(kQueries * kRows);
-  Screen(queries, {0, kQueries}, rows, {0, kRows}, bounds.data());
+  BoundDotProducts(queries, {0, kQueries}, rows, {0, kRows}, bounds.data());
   for (size_t i = 0; i < bounds.size(); ++i) {
     const std::vector<float>& q = all[i / kRows];
     const std::vector<float>& x = all[i % kRows];
     double exact = 0;
     for (size_t k = 0; k < dimensions; ++k) exact += double{q[k]} * x[k];
-    const double error = ErrorOf(queries.facts[i / kRows], rows, i % kRows);
+    const double error = BoundError(queries.stats[i / kRows], rows, i % kRows);
     const double lengths =
         std::sqrt(Dot(q.data(), q.data(), dimensions) * Dot(x.data(), x.data(), dimensions));
     ASSERT_NEAR(Dot(q.data(), x.data(), dimensions), exact, 1e-12 * lengths);
@@ -73,4 +73,4 @@ TEST(ScreenTest, TheBoundsHoldAndAreTightOnEveryInstructionSet) {
 
 }  // namespace
 
-}  // namespace tercet::cpu
+}  // namespace tercet

@@ -2,7 +2,6 @@
 
 #include "base/status.h"
 #include "kernels/backends.h"
-#include "kernels/cpu/cpu_device.h"
 #include "tests/support/op_test.h"
 
 namespace tercet {

@@ -14,7 +14,7 @@
 #include <vector>
 
 #include "engine/runtime/scheduler.h"
-#include "kernels/cpu/cpu_device.h"
+#include "kernels/backends.h"
 
 namespace tercet {
 namespace {

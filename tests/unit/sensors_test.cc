@@ -35,7 +35,7 @@ TEST(SensorsTest, NoFigureWithoutASensor) {
   EXPECT_FALSE(ReadFake({.bus_id = "0000:02:00.0"}).watts);
   EXPECT_FALSE(ReadFake({.simulated = true, .bus_id = "0000:01:00.0"}).watts);
   EXPECT_FALSE(Sensors("", "no-such-library.so").Read({.bus_id = "0000:01:00.0"}).watts);
-  EXPECT_FALSE(Sensors("/no-such-root").Read({.shares_host_memory = true}).joules);
+  EXPECT_FALSE(Sensors("/no-such-root").Read({.kind = DeviceKind::kCpu}).joules);
 }
 
 TEST(SensorsTest, RaplCountsEachPackageOnceAndSurvivesAWrap) {
@@ -54,7 +54,7 @@ TEST(SensorsTest, RaplCountsEachPackageOnceAndSurvivesAWrap) {
   set(9'000'000);
   Sensors sensors(root);
   set(2'000'000);
-  EXPECT_EQ(sensors.Read({.shares_host_memory = true}).joules, 3);
+  EXPECT_EQ(sensors.Read({.kind = DeviceKind::kCpu}).joules, 3);
   std::filesystem::remove_all(root);
 }
 

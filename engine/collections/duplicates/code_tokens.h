@@ -1,5 +1,5 @@
-// The tokens of a piece of code in Python, Rust or the like. An item has no language, and may be a
-// fragment, so this takes anything, and never fails.
+// A rough lexer for code in Python, Rust or the like. An item has no declared language and may be a
+// fragment, so the lexer accepts any text.
 
 #ifndef TERCET_ENGINE_COLLECTIONS_DUPLICATES_CODE_TOKENS_H_
 #define TERCET_ENGINE_COLLECTIONS_DUPLICATES_CODE_TOKENS_H_
@@ -17,7 +17,7 @@ struct CodeToken {
   std::string_view text;
 };
 
-// Without comments and docstrings.
+// Comments and docstrings are left out.
 std::vector<CodeToken> CodeTokens(std::string_view text);
 
 }  // namespace tercet

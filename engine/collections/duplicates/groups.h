@@ -1,4 +1,4 @@
-// Items that are linked by likeness, directly or through others.
+// Groups items that are linked as similar, directly or through others (union-find).
 
 #ifndef TERCET_ENGINE_COLLECTIONS_DUPLICATES_GROUPS_H_
 #define TERCET_ENGINE_COLLECTIONS_DUPLICATES_GROUPS_H_
@@ -13,7 +13,7 @@ class Groups {
  public:
   struct Member {
     uint32_t item;
-    uint32_t nearest;  // Of those that it was linked to, the most alike.
+    uint32_t nearest;  // The most similar item that it was linked to.
     float similarity;
   };
 
@@ -21,7 +21,8 @@ class Groups {
 
   void Link(uint32_t a, uint32_t b, float similarity);
 
-  // Those of two or more. Members are in order, and groups in that of their first members.
+  // The groups of two or more items. Members are in order, and groups in the order of their first
+  // members.
   std::vector<std::vector<Member>> All();
 
  private:

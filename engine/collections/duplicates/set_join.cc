@@ -10,7 +10,7 @@
 namespace tercet {
 namespace {
 
-// Exact if it is at least `needed`.
+// The size of the intersection. It stops early once `needed` is out of reach.
 size_t Overlap(const std::vector<uint64_t>& a, const std::vector<uint64_t>& b, size_t needed) {
   size_t shared = 0;
   for (size_t i = 0, j = 0;
@@ -48,7 +48,7 @@ bool SetJoin::MayShare(uint32_t a, uint32_t b, size_t sizes, size_t needed) cons
   return unshared + 2 * needed <= sizes;
 }
 
-// These two return a measure of their work.
+// Count and Join return a measure of the work that they did.
 size_t SetJoin::Count(uint32_t item) {
   for (const uint64_t element : sets_[item]) {
     ++counts_[element];
@@ -60,7 +60,7 @@ size_t SetJoin::Count(uint32_t item) {
 size_t SetJoin::Join(uint32_t item, Groups& groups) {
   const std::vector<uint64_t>& set = sets_[item];
   if (set.empty()) return 0;
-  // Or many exact copies would take quadratic time.
+  // An exact copy is linked only to the first, since many copies would take quadratic time.
   const uint32_t first =
       first_alike_
           .try_emplace(Hash({reinterpret_cast<const char*>(set.data()), 8 * set.size()}), item)
@@ -80,9 +80,9 @@ size_t SetJoin::Join(uint32_t item, Groups& groups) {
   for (uint32_t at = 0; at < rarest.size(); ++at) {
     const auto [count, element] = rarest[at];
     if (count == 1) continue;
-    const Holder own = {item, size, size - at};
-    std::vector<Holder>& holders = holders_[element];
-    for (const Holder& other : holders) {
+    const Posting own = {item, size, size - at};
+    std::vector<Posting>& postings = postings_[element];
+    for (const Posting& other : postings) {
       const size_t sizes = size + other.size;
       const size_t needed = AtLeast(threshold_ * static_cast<double>(sizes) / 2);
       // Two sets meet first at the rarest element that they share, so they share none before it.
@@ -96,8 +96,8 @@ size_t SetJoin::Join(uint32_t item, Groups& groups) {
             static_cast<float>(2 * static_cast<double>(shared) / static_cast<double>(sizes)));
       work += size;
     }
-    work += holders.size();
-    holders.push_back(own);
+    work += postings.size();
+    postings.push_back(own);
   }
   return work;
 }

@@ -1,6 +1,7 @@
-// Finds every pair of sets that overlap enough, without trying every pair: with each set's rarest
-// elements first, two such sets must share one of their first few. The pairs that do still grow as
-// the square, so two bounds rule out nearly all of them without a look at their elements.
+// Finds every pair of similar sets without trying every pair, by prefix filtering: with each set's
+// rarest elements first, two similar sets must share one of their first few. The number of such
+// candidate pairs still grows quadratically, so two bounds rule out nearly all of them without
+// reading their elements.
 
 #ifndef TERCET_ENGINE_COLLECTIONS_DUPLICATES_SET_JOIN_H_
 #define TERCET_ENGINE_COLLECTIONS_DUPLICATES_SET_JOIN_H_
@@ -16,18 +17,19 @@ namespace tercet {
 
 class SetJoin {
  public:
-  // Likeness is Dice's: twice what two sets share, over the sum of their sizes. `threshold` is in
-  // (0, 1]. Each set is sorted, and an empty one matches none.
+  // Similarity is the Dice coefficient: twice the size of the intersection, over the sum of the
+  // sizes. `threshold` is in (0, 1]. Each set is sorted, and an empty one matches nothing.
   SetJoin(std::vector<std::vector<uint64_t>> sets, double threshold);
 
-  // Does some milliseconds of work. False once it has linked all.
+  // Does some milliseconds of work. Returns false once every similar pair is linked in `groups`.
   bool Continue(Groups& groups);
 
  private:
-  // Each element flips one bit, so two sets differ in at least as many elements as these in bits.
+  // Each element flips one bit, so two sets differ in at least as many elements as their signatures
+  // do in bits.
   using Signature = std::array<uint64_t, 4>;
   // A set that has some element among its rarest.
-  struct Holder {
+  struct Posting {
     uint32_t item;
     uint32_t size;
     uint32_t rest;  // How many of its elements are that one, or follow it.
@@ -41,8 +43,9 @@ class SetJoin {
   const double threshold_;
   size_t steps_ = 0;  // Each set is counted, and then each is joined with those before it.
   absl::flat_hash_map<uint64_t, uint32_t> counts_;
-  absl::flat_hash_map<uint64_t, uint32_t> first_alike_;  // By the whole set's hash.
-  absl::flat_hash_map<uint64_t, std::vector<Holder>> holders_;
+  // The first item with each whole set, by the set's hash.
+  absl::flat_hash_map<uint64_t, uint32_t> first_alike_;
+  absl::flat_hash_map<uint64_t, std::vector<Posting>> postings_;
   std::vector<Signature> signatures_;
   std::vector<uint32_t> tried_with_;
 };

@@ -1,4 +1,4 @@
-// What is left of a piece of code when its comments, its strings and its own names are taken away.
+// A fingerprint of code that ignores its comments, its strings, and the names that it defines.
 
 #ifndef TERCET_ENGINE_COLLECTIONS_DUPLICATES_SHINGLES_H_
 #define TERCET_ENGINE_COLLECTIONS_DUPLICATES_SHINGLES_H_
@@ -11,8 +11,9 @@ namespace tercet {
 
 inline constexpr size_t kShingleTokens = 4;
 
-// The distinct hashes of its runs of kShingleTokens tokens, sorted. A variable counts only by where
-// it recurs in the run. Functions that are called, and other objects' attributes, keep their names.
+// The distinct hashes of the text's runs of kShingleTokens tokens, sorted. A variable counts only
+// by where it recurs within the run. Called functions, and other objects' attributes, keep their
+// names.
 std::vector<uint64_t> Shingles(std::string_view text);
 
 }  // namespace tercet

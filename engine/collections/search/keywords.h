@@ -15,27 +15,29 @@ namespace tercet {
 // Thread-safe.
 class KeywordRanker {
  public:
-  // The statistics are of `whole`, so a filter changes no score. Hits are of `seen`, which has the
-  // same segments. Both must outlive it.
-  KeywordRanker(const Snapshot& whole, const Snapshot& seen);
+  // The statistics come from `all`, so a filter changes no score. Hits come from `filtered`, which
+  // has the same segments. Both must outlive the ranker.
+  KeywordRanker(const Snapshot& all, const Snapshot& filtered);
 
-  // The best `k` of those that hold a word of `query`.
+  // The best `k` of the items that contain a word of `query`.
   std::vector<Hit> Rank(std::string_view query, size_t k) const;
 
-  // The exact best `k` by the fused score. `nearest` is the best by cosine: all, or at least k.
+  // The exact best `k` by the fused score. `nearest` holds the best items by cosine: at least k, or
+  // all of them.
   std::vector<Hit> Fuse(std::string_view query, const Selection& cosines,
                         const std::vector<Hit>& nearest, size_t k) const;
 
  private:
   struct Scores {
-    std::vector<std::vector<float>> by_part;  // And then by row.
-    double ideal = 0;  // What an item of the usual length gets that holds each known word once.
+    std::vector<std::vector<float>> by_part;  // Indexed by segment, then by row.
+    // The score of an item of average length that has each known query word once.
+    double ideal = 0;
   };
 
   Scores Score(std::string_view query) const;
 
-  const Snapshot& whole_;
-  const Snapshot& seen_;
+  const Snapshot& all_;
+  const Snapshot& filtered_;
   double mean_length_ = 0;
 };
 

@@ -8,20 +8,21 @@
 namespace tercet {
 namespace {
 
-// Covers the rounding of unit vectors, of the mean's product, and of the cosine itself.
+// A margin for the rounding of unit vectors, of the product with the mean, and of the cosine
+// itself.
 constexpr float kSlack = 0x1p-20F;
 // A block's codes and its bounds stay in the L2 cache, for this many queries at a time.
 constexpr size_t kBlockRows = 512;
 constexpr size_t kBlockQueries = 48;
-// A GPU gives this many more than k from a tile, which is enough unless they all tie.
-constexpr size_t kSpare = 6;
+// TopK returns this many more than k from each tile, which is enough unless they all tie.
+constexpr size_t kExtraCandidates = 6;
 
-void OfferBlock(const Visit& visit, const cpu::QueryCodes::Facts& facts, float shift,
-                const cpu::RowCodes& codes, Range block, const float* bounds) {
+void OfferBlock(const SegmentQuery& visit, const QueryCodes::Stats& stats, float shift,
+                const RowCodes& codes, Range block, const float* bounds) {
   Selection& selection = *visit.selection;
   uint32_t places[kBlockRows];
   const size_t found =
-      cpu::FindAtLeast({bounds, block.size()}, selection.floor() - shift - 2 * kSlack, places);
+      FindAtLeast({bounds, block.size()}, selection.floor() - shift - 2 * kSlack, places);
   if (found == 0) return;
   const std::lock_guard lock(selection.mutex());
   for (const uint32_t place : std::span(places, found)) {
@@ -29,12 +30,13 @@ void OfferBlock(const Visit& visit, const cpu::QueryCodes::Facts& facts, float s
     if (!visit.part->Has(row)) continue;
     const float high = bounds[place] + shift;
     selection.Offer({visit.part->segment.get(), row},
-                    high - 2 * cpu::ErrorOf(facts, codes, row) - kSlack, high + kSlack);
+                    high - 2 * BoundError(stats, codes, row) - kSlack, high + kSlack);
   }
 }
 
-// `best` is what a GPU gave for the rows of `tile`.
-void OfferTile(const Visit& visit, Range tile, std::span<const Scored> best, float error) {
+// Offers `best`, the result of TopK for the rows of `tile`. If even the last of those could be a
+// hit, it offers the tile's other rows too.
+void OfferTile(const SegmentQuery& visit, Range tile, std::span<const Scored> best, float error) {
   const Segment* segment = visit.part->segment.get();
   for (const Scored& one : best) {
     if (one.column < 0 || one.score + error < visit.selection->floor()) return;
@@ -51,33 +53,34 @@ void OfferTile(const Visit& visit, Range tile, std::span<const Scored> best, flo
 
 }  // namespace
 
-void ScanOnCpu(const Segment& segment, std::span<const Visit> visits, const Matrix& units,
-               const cpu::QueryCodes& codes, Workspace& workspace) {
+void ScanWithInt8(const Segment& segment, std::span<const SegmentQuery> visits, const Matrix& units,
+                  const QueryCodes& codes, Workspace& workspace) {
   const Segment::Codes& rows = segment.codes();
-  cpu::QueryCodes queries(visits.size(), units.dimensions);
+  QueryCodes queries(visits.size(), units.dimensions);
   std::vector<float> shifts(visits.size());
   for (size_t i = 0; i < visits.size(); ++i) {
     queries.Set(i, codes, visits[i].query);
-    shifts[i] = static_cast<float>(
-        cpu::Dot(units.row(visits[i].query), rows.mean.data(), units.dimensions));
+    shifts[i] =
+        static_cast<float>(Dot(units.row(visits[i].query), rows.mean.data(), units.dimensions));
   }
   const Pieces blocks = {segment.size(), kBlockRows};
   const Pieces groups = {visits.size(), kBlockQueries};
-  workspace.Share(blocks.number(), [&](size_t begin, size_t end) {
+  workspace.ParallelFor(blocks.number(), [&](size_t begin, size_t end) {
     alignas(64) float bounds[kBlockQueries * kBlockRows];
     for (size_t task = begin * groups.number(); task < end * groups.number(); ++task) {
       const Range block = blocks[task / groups.number()];
       const Range group = groups[task % groups.number()];
-      cpu::Screen(queries, group, rows.rows, block, bounds);
+      BoundDotProducts(queries, group, rows.rows, block, bounds);
       for (size_t i = group.begin; i < group.end; ++i)
-        OfferBlock(visits[i], queries.facts[i], shifts[i], rows.rows, block,
+        OfferBlock(visits[i], queries.stats[i], shifts[i], rows.rows, block,
                    bounds + (i - group.begin) * block.size());
     }
   });
 }
 
-absl::Status ScanOnGpu(const Segment& segment, const float* resident, std::span<const Visit> visits,
-                       const Matrix& units, Workspace& workspace) {
+absl::Status ScanWithTopK(const Segment& segment, const float* resident,
+                          std::span<const SegmentQuery> visits, const Matrix& units,
+                          Workspace& workspace) {
   const size_t dimensions = units.dimensions;
   const Pieces tiles = {segment.size(), kTopKTile};
   const size_t words = tiles.number() * kTopKTile / 32;
@@ -86,10 +89,10 @@ absl::Status ScanOnGpu(const Segment& segment, const float* resident, std::span<
                          std::max<size_t>(1, (size_t{1} << 22 >> workspace.halvings()) /
                                                  std::max(32 * words, dimensions))};
   for (size_t g = 0; g < groups.number(); ++g) {
-    const std::span<const Visit> group = visits.subspan(groups[g].begin, groups[g].size());
+    const std::span<const SegmentQuery> group = visits.subspan(groups[g].begin, groups[g].size());
     size_t k = 0;
-    for (const Visit& visit : group)
-      k = std::max(k, std::min(visit.selection->k() + kSpare, tiles[0].size()));
+    for (const SegmentQuery& visit : group)
+      k = std::max(k, std::min(visit.selection->k() + kExtraCandidates, tiles[0].size()));
     const size_t results = group.size() * tiles.number() * k;
     RETURN_IF_ERROR(workspace.Begin(
         {MemoryNeed::Arrays(3, 4 * group.size() * (dimensions + words) + sizeof(Scored) * results),

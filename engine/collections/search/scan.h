@@ -7,20 +7,23 @@
 
 #include "engine/collections/search/selection.h"
 #include "engine/collections/snapshot.h"
+#include "kernels/screen.h"
 
 namespace tercet {
 
-struct Visit {
+struct SegmentQuery {
   Selection* selection;
-  const Part* part;  // What this query may see of the segment.
-  size_t query;      // Its row of the batch's unit vectors and codes.
+  const SegmentView* part;  // The rows of the segment that this query may see.
+  size_t query;             // Its row of the batch's unit vectors and codes.
 };
 
-// Each offers the selections all that could be among their best.
-void ScanOnCpu(const Segment& segment, std::span<const Visit> visits, const Matrix& units,
-               const cpu::QueryCodes& codes, Workspace& workspace);
-absl::Status ScanOnGpu(const Segment& segment, const float* resident, std::span<const Visit> visits,
-                       const Matrix& units, Workspace& workspace);
+// Each of these offers every query's Selection all the items that could be among its best. `units`
+// holds the queries' unit vectors, and `resident` is the segment's unit vectors on the device.
+void ScanWithInt8(const Segment& segment, std::span<const SegmentQuery> queries,
+                  const Matrix& units, const QueryCodes& codes, Workspace& workspace);
+absl::Status ScanWithTopK(const Segment& segment, const float* resident,
+                          std::span<const SegmentQuery> queries, const Matrix& units,
+                          Workspace& workspace);
 
 }  // namespace tercet
 

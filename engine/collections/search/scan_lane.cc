@@ -10,17 +10,17 @@
 namespace tercet {
 namespace {
 
-// A query goes back to the queue after about this many multiplications, so that others can join it,
-// and other work gets a turn.
+// A query scans in slices of about this many multiplications, and goes back to the queue after
+// each. So other queries can join it, and other work gets a turn.
 constexpr size_t kSliceCost = size_t{1} << 27;
 
-size_t CostOf(const Part& part) {
+size_t CostOf(const SegmentView& part) {
   return part.segment->size() * std::max<size_t>(part.segment->dimensions(), 64);
 }
 
-absl::StatusOr<bool> Fits(std::span<const Part* const> parts, Device& device) {
+absl::StatusOr<bool> Fits(std::span<const SegmentView* const> parts, Device& device) {
   size_t missing = 0;
-  for (const Part* part : parts) {
+  for (const SegmentView* part : parts) {
     const Segment& segment = *part->segment;
     if (!segment.gpu_copy().IsOn(device))
       missing += segment.size() * segment.dimensions() * sizeof(float);
@@ -32,8 +32,9 @@ absl::StatusOr<bool> Fits(std::span<const Part* const> parts, Device& device) {
 
 struct ScanLane::State {
   size_t dimensions;
-  std::vector<const Part*> parts;
-  std::vector<size_t> slices;  // Where each begins in `parts`, and then their end.
+  std::vector<const SegmentView*> parts;
+  // Where each slice begins in `parts`, followed by the end of the last.
+  std::vector<size_t> slices;
   std::deque<Selection> selections;
   std::vector<size_t> slices_done;
   Ranking ranking;
@@ -45,7 +46,7 @@ Async<absl::StatusOr<Ranking>> ScanLane::Scan(const Snapshot& snapshot,
   State state = {snapshot.info.dimensions, {}, {0}};
   size_t cost = 0;
   size_t total = 0;
-  for (const Part& part : snapshot.parts) {
+  for (const SegmentView& part : snapshot.parts) {
     if (part.count == 0) continue;
     if (cost >= kSliceCost) state.slices.push_back(state.parts.size());
     cost = (cost >= kSliceCost ? 0 : cost) + CostOf(part);
@@ -76,17 +77,20 @@ absl::Status ScanLane::Run(std::span<Item> batch, Workspace& workspace) {
   };
   std::map<size_t, std::vector<Item*>> by_dimensions;
   for (Item& item : batch) by_dimensions[StateOf<State>(item).dimensions].push_back(&item);
+  const bool int8 = workspace.device().info().screening == Screening::kInt8;
   for (const auto& [dimensions, items] : by_dimensions) {
-    const absl::Status status = RunAlike(items, workspace);
-    if (status.ok()) continue;
-    std::ranges::for_each(batch, restart);
-    return status;
+    if (int8) {
+      ScanSliceWithInt8(items, workspace);
+    } else if (absl::Status status = ScanSliceWithTopK(items, workspace); !status.ok()) {
+      std::ranges::for_each(batch, restart);
+      return status;
+    }
   }
-  const bool on_cpu = workspace.device().info().shares_host_memory;
-  workspace.Share(batch.size(), [&](size_t begin, size_t end) {
+  workspace.ParallelFor(batch.size(), [&](size_t begin, size_t end) {
     for (Item& item : batch.subspan(begin, end - begin)) {
       auto& state = StateOf<State>(item);
-      if (!on_cpu && item.fallback != nullptr) {
+      // A query whose vectors did not fit the device starts again on the CPU pool.
+      if (!int8 && item.fallback != nullptr) {
         restart(item);
         continue;
       }
@@ -97,39 +101,56 @@ absl::Status ScanLane::Run(std::span<Item> batch, Workspace& workspace) {
   return absl::OkStatus();
 }
 
-absl::Status ScanLane::RunAlike(std::span<Item* const> items, Workspace& workspace) {
-  const bool on_cpu = workspace.device().info().shares_host_memory;
-  const size_t dimensions = StateOf<State>(*items[0]).dimensions;
-  Matrix units = {dimensions, std::string(items.size() * dimensions * sizeof(float), '\0')};
-  cpu::QueryCodes codes(on_cpu ? items.size() : 0, dimensions);
-  absl::flat_hash_map<const Segment*, std::vector<Visit>> passes;
+// The queries of one batch, grouped by the segments that they scan next.
+struct ScanLane::Slice {
+  Slice(size_t queries, size_t dimensions)
+      : units{dimensions, std::string(queries * dimensions * sizeof(float), '\0')} {}
+
+  void Add(size_t query, const Item& item) {
+    auto& state = StateOf<State>(item);
+    Selection& selection = state.selections[item.index];
+    ToUnit(selection.vector(), units.dimensions, units.row(query));
+    const size_t slice = state.slices_done[item.index];
+    for (size_t p = state.slices[slice]; p < state.slices[slice + 1]; ++p)
+      by_segment[state.parts[p]->segment.get()].push_back({&selection, state.parts[p], query});
+  }
+
+  Matrix units;
+  absl::flat_hash_map<const Segment*, std::vector<SegmentQuery>> by_segment;
+};
+
+void ScanLane::ScanSliceWithInt8(std::span<Item* const> items, Workspace& workspace) {
+  Slice slice(items.size(), StateOf<State>(*items[0]).dimensions);
+  QueryCodes codes(items.size(), slice.units.dimensions);
+  for (size_t i = 0; i < items.size(); ++i) {
+    slice.Add(i, *items[i]);
+    codes.Set(i, slice.units.row(i));
+  }
+  for (const auto& [segment, visits] : slice.by_segment)
+    ScanWithInt8(*segment, visits, slice.units, codes, workspace);
+}
+
+absl::Status ScanLane::ScanSliceWithTopK(std::span<Item* const> items, Workspace& workspace) {
+  Slice slice(items.size(), StateOf<State>(*items[0]).dimensions);
   absl::flat_hash_map<const State*, bool> fits;
   for (size_t i = 0; i < items.size(); ++i) {
-    auto& state = StateOf<State>(*items[i]);
-    if (!on_cpu && !fits.contains(&state)) {
+    const auto& state = StateOf<State>(*items[i]);
+    if (!fits.contains(&state)) {
       ASSIGN_OR_RETURN(fits[&state], Fits(state.parts, workspace.device()));
     }
-    if (!on_cpu && !fits[&state]) {
+    if (fits[&state]) {
+      slice.Add(i, *items[i]);
+    } else {
       items[i]->fallback = kNoRoomOnGpu;
-      continue;
     }
-    Selection& selection = state.selections[items[i]->index];
-    ToUnit(selection.vector(), dimensions, units.row(i));
-    if (on_cpu) codes.Set(i, units.row(i));
-    const size_t slice = state.slices_done[items[i]->index];
-    for (size_t p = state.slices[slice]; p < state.slices[slice + 1]; ++p)
-      passes[state.parts[p]->segment.get()].push_back({&selection, state.parts[p], i});
   }
-  for (const auto& [segment, visits] : passes) {
-    if (on_cpu) {
-      ScanOnCpu(*segment, visits, units, codes, workspace);
-      continue;
-    }
+  for (const auto& [segment, visits] : slice.by_segment) {
     ASSIGN_OR_RETURN(const float* resident, segment->OnGpu(workspace));
-    if (resident != nullptr)
-      RETURN_IF_ERROR(ScanOnGpu(*segment, resident, visits, units, workspace));
-    for (size_t i = 0; i < visits.size() && resident == nullptr; ++i)
-      items[visits[i].query]->fallback = kNoRoomOnGpu;
+    if (resident != nullptr) {
+      RETURN_IF_ERROR(ScanWithTopK(*segment, resident, visits, slice.units, workspace));
+    } else {
+      for (const SegmentQuery& visit : visits) items[visit.query]->fallback = kNoRoomOnGpu;
+    }
   }
   return absl::OkStatus();
 }

@@ -14,7 +14,7 @@
 namespace tercet {
 
 struct Ranking {
-  std::vector<std::vector<Hit>> hits;  // For each query.
+  std::vector<std::vector<Hit>> hits;  // A list for each query.
   Execution execution;
 };
 
@@ -23,22 +23,24 @@ class ScanLane : public StepLane {
   explicit ScanLane(Scheduler& scheduler)
       : StepLane(scheduler, {.operation = "search", .on_device = true}) {}
 
-  // Each query's best `k` of those whose cosine is at least `least`.
+  // Finds each query's best `k` items among those whose cosine is at least `least`.
   Async<absl::StatusOr<Ranking>> Scan(const Snapshot& snapshot,
                                       std::span<const float* const> queries, size_t k, float least,
                                       const CallContext& options);
 
-  // In multiplications: some tens of milliseconds.
   uint64_t Budget(const DeviceInfo& device) const override {
-    return uint64_t{1} << (device.shares_host_memory ? 33 : 37);
+    return device.batch.screened_multiplications;
   }
   bool TakesHelp() const override { return true; }
   absl::Status Run(std::span<Item> batch, Workspace& workspace) override;
 
  private:
   struct State;
+  struct Slice;
 
-  static absl::Status RunAlike(std::span<Item* const> items, Workspace& workspace);
+  // These scan the next slice for each of `items`, which all have the same dimensions.
+  static void ScanSliceWithInt8(std::span<Item* const> items, Workspace& workspace);
+  static absl::Status ScanSliceWithTopK(std::span<Item* const> items, Workspace& workspace);
 };
 
 }  // namespace tercet

@@ -13,8 +13,8 @@ namespace {
 
 using Query = SearchRequest::Query;
 
-// A hybrid search takes this many more by cosine. The lower the last of them, the fewer other items
-// need their cosine taken.
+// A hybrid search takes this many extra hits by cosine. The lower the last one's score, the fewer
+// keyword matches need their cosine computed.
 constexpr size_t kExtraDepth = 40;
 constexpr size_t kMaxInteractive = 8;
 
@@ -33,7 +33,7 @@ absl::Status CheckQuery(const Query& query, SearchMode mode, size_t dimensions) 
 
 absl::Status Check(const SearchRequest& request, const CollectionInfo& info) {
   if (request.queries.empty()) return Invalid("there are no queries");
-  RETURN_IF_ERROR(request.cut.Check());
+  RETURN_IF_ERROR(request.limit.Check());
   RETURN_IF_ERROR(
       CheckModel(info, request.model,
                  !std::ranges::all_of(request.queries, &std::string::empty, &Query::vector)));
@@ -50,20 +50,20 @@ Async<absl::Status> EmbedQueries(Collections& collections, const CollectionInfo&
                                  Execution& ran) {
   EmbedRequest texts;
   texts.prompt.name = request.as_documents ? "document" : "query";
-  std::vector<size_t> bare;
+  std::vector<size_t> to_embed;
   for (size_t i = 0; i < request.queries.size(); ++i) {
     if (!request.queries[i].vector.empty()) continue;
-    bare.push_back(i);
+    to_embed.push_back(i);
     texts.inputs.emplace_back(request.queries[i].text);
   }
-  if (bare.empty()) co_return absl::OkStatus();
+  if (to_embed.empty()) co_return absl::OkStatus();
   CO_ASSIGN_OR_RETURN(
       const Embedded embedded,
       co_await collections.Embed(
-          info, texts, [&](size_t i) { return Cat("queries[", bare[i], "]"); }, options));
+          info, texts, [&](size_t i) { return Cat("queries[", to_embed[i], "]"); }, options));
   const size_t size = info.dimensions * sizeof(float);
-  for (size_t i = 0; i < bare.size(); ++i)
-    request.queries[bare[i]].vector = embedded.vectors.bytes.substr(i * size, size);
+  for (size_t i = 0; i < to_embed.size(); ++i)
+    request.queries[to_embed[i]].vector = embedded.vectors.bytes.substr(i * size, size);
   ran = embedded.execution;
   co_return absl::OkStatus();
 }
@@ -76,16 +76,16 @@ Async<absl::StatusOr<Execution>> RankByWords(Workers& workers, const SearchReque
                                              size_t k, const CallContext& options,
                                              SearchResult& out) {
   const Pieces pieces = {request.queries.size(),
-                         std::clamp<size_t>((1 << 19) / (out.view.whole->info.items + 1), 1, 64)};
+                         std::clamp<size_t>((1 << 19) / (out.view.all->info.items + 1), 1, 64)};
   co_return co_await workers.search.ForEach(
       pieces.number(), options, [&](const Item& item, Workspace& /*workspace*/) {
-        const KeywordRanker ranker(*out.view.whole, out.view.seen);
+        const KeywordRanker ranker(*out.view.all, out.view.filtered);
         for (size_t i = pieces[item.index].begin; i < pieces[item.index].end; ++i) {
           const Query& query = request.queries[i];
           if (request.mode == SearchMode::kKeyword) {
             out.hits[i] = ranker.Rank(query.text, k);
           } else if (UsesWords(query, request.mode)) {
-            const Selection cosines(VectorOf(query), out.view.seen.info.dimensions, k, 0);
+            const Selection cosines(VectorOf(query), out.view.filtered.info.dimensions, k, 0);
             out.hits[i] = ranker.Fuse(query.text, cosines, out.hits[i], k);
           }
         }
@@ -103,10 +103,10 @@ Async<absl::StatusOr<SearchResult>> Search(Collections& collections, SearchReque
   SearchResult out;
   CO_ASSIGN_OR_RETURN(out.view,
                       co_await collections.Open(request.collection, request.filter, options));
-  const CollectionInfo& info = out.view.seen.info;
+  const CollectionInfo& info = out.view.filtered.info;
   request.model = workers.embedder.Resolve(request.model);
   CO_RETURN_IF_ERROR(Check(request, info));
-  const size_t k = request.cut.most(info.items);
+  const size_t k = request.limit.Count(info.items);
   size_t bytes = request.queries.size() * (k + kExtraDepth) * sizeof(Hit);
   CO_RETURN_IF_ERROR(CheckResultSize(bytes, "send fewer queries, or lower k"));
   for (const Query& query : request.queries)
@@ -122,9 +122,9 @@ Async<absl::StatusOr<SearchResult>> Search(Collections& collections, SearchReque
     std::vector<const float*> vectors(request.queries.size());
     std::ranges::transform(request.queries, vectors.begin(), VectorOf);
     const size_t depth = words ? k + kExtraDepth : k;
-    const float least = words ? -HUGE_VALF : request.cut.least;
-    CO_ASSIGN_OR_RETURN(Ranking ranking,
-                        co_await workers.scan.Scan(out.view.seen, vectors, depth, least, options));
+    const float min_score = words ? -HUGE_VALF : request.limit.min_score;
+    CO_ASSIGN_OR_RETURN(Ranking ranking, co_await workers.scan.Scan(out.view.filtered, vectors,
+                                                                    depth, min_score, options));
     out.hits = std::move(ranking.hits);
     out.ran.work = ranking.execution;
     MarkIfMock(IsMock(info.model), out.ran.work);
@@ -138,7 +138,7 @@ Async<absl::StatusOr<SearchResult>> Search(Collections& collections, SearchReque
   }
   for (std::vector<Hit>& hits : out.hits) {
     hits.resize(std::min(hits.size(), k));
-    std::erase_if(hits, [&](const Hit& hit) { return hit.score < request.cut.least; });
+    std::erase_if(hits, [&](const Hit& hit) { return hit.score < request.limit.min_score; });
   }
   co_return out;
 }

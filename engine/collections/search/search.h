@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "engine/collections/collections.h"
-#include "engine/collections/stateless.h"
+#include "engine/collections/vector_jobs.h"
 
 namespace tercet {
 
@@ -18,20 +18,20 @@ enum class SearchMode : uint8_t { kAuto, kHybrid, kVector, kKeyword };
 struct SearchRequest {
   struct Query {
     std::string text;
-    std::string vector;  // If it is empty, the text's.
+    std::string vector;  // If this is empty, the text is embedded.
   };
 
   std::string collection;
-  std::string model;  // That made the queries' vectors.
+  std::string model;  // The model that made the queries' vectors.
   std::vector<Query> queries;
-  Cut cut;
+  HitLimit limit;
   SearchMode mode = SearchMode::kAuto;
   std::string filter;
-  bool as_documents = false;  // The texts are code to find the like of, not questions.
+  bool as_documents = false;  // The texts are code to find similar code for, not questions.
 };
 
 struct SearchResult {
-  View view;  // It keeps the hits' items alive.
+  CollectionView view;  // Keeps the hits' items alive.
   std::vector<std::vector<Hit>> hits;
   Executions ran;
 };

@@ -23,13 +23,13 @@ Selection::Selection(const float* vector, size_t dimensions, size_t k, float lea
       least_(least),
       floor_(least) {}
 
-float Selection::CosineWith(Ref item) const {
-  const double dot = cpu::Dot(vector_, item.segment->vector(item.row), dimensions_);
+float Selection::CosineWith(ItemRef item) const {
+  const double dot = Dot(vector_, item.segment->vector(item.row), dimensions_);
   return static_cast<float>(dot * unit_factor_ * item.segment->unit_factor(item.row)) +
          0.0F;  // Never -0.
 }
 
-void Selection::Offer(Ref item, float low, float high) {
+void Selection::Offer(ItemRef item, float low, float high) {
   if (high < floor()) return;
   candidates_.push_back({item, high});
   if (low > floor()) {
@@ -40,13 +40,14 @@ void Selection::Offer(Ref item, float low, float high) {
   if (candidates_.size() >= 2 * k_ + 4096) Rescore();
 }
 
-// The likeliest go first, so that the floor soon passes the rest.
+// Computes the candidates' exact cosines. The highest bounds go first, so that the floor soon rules
+// out the rest.
 void Selection::Rescore() {
   std::erase_if(candidates_, [least = floor()](const Hit& one) { return one.score < least; });
   std::ranges::sort(candidates_, std::greater(), &Hit::score);
   for (size_t i = 0; i < candidates_.size() && candidates_[i].score >= floor(); ++i) {
-    const Ref next = candidates_[std::min(i + 1, candidates_.size() - 1)].item;
-    cpu::Prefetch(next.segment->vector(next.row), dimensions_);
+    const ItemRef next = candidates_[std::min(i + 1, candidates_.size() - 1)].item;
+    Prefetch(next.segment->vector(next.row), dimensions_);
     const float cosine = CosineWith(candidates_[i].item);
     if (cosine >= least_) KeepBest({candidates_[i].item, cosine, cosine}, k_, best_);
     if (best_.size() == k_) Raise(best_.front().score);

@@ -1,6 +1,7 @@
-// One query's exact best k, from bounds on the cosines.
+// Selects one query's exact best k items, given bounds on their cosines.
 //
-// A cosine is taken in double precision and rounded to float, on the host, whatever screened it.
+// Whichever device found the candidates, the host computes their cosines in double precision and
+// rounds them to float.
 
 #ifndef TERCET_ENGINE_COLLECTIONS_SEARCH_SELECTION_H_
 #define TERCET_ENGINE_COLLECTIONS_SEARCH_SELECTION_H_
@@ -16,12 +17,12 @@
 namespace tercet {
 
 struct Hit {
-  // Best first, and of equals the lower id.
+  // Orders by descending score, then by id.
   bool operator<(const Hit& other) const {
     return score != other.score ? score > other.score : item.id() < other.item.id();
   }
 
-  Ref item;
+  ItemRef item;
   float score;
   float cosine = 0;
   float keywords = 0;  // BM25
@@ -32,23 +33,24 @@ void KeepBest(const Hit& hit, size_t k, std::vector<Hit>& heap);
 
 class Selection {
  public:
-  // `vector` must outlive it. No score under `least` is kept.
+  // `vector` must outlive the selection. No item that scores under `least` is kept.
   Selection(const float* vector, size_t dimensions, size_t k, float least);
 
   size_t k() const { return k_; }
   const float* vector() const { return vector_; }
-  float CosineWith(Ref item) const;
+  float CosineWith(ItemRef item) const;
 
   // An item whose cosine is under this cannot be among the best. Any thread may ask.
   float floor() const { return floor_.load(std::memory_order_relaxed); }
 
-  // Each item at most once. With several threads, it needs the mutex.
-  void Offer(Ref item, float low, float high);
+  // Offers an item whose cosine is in [low, high]. Offer each item at most once. If several threads
+  // offer, they must hold mutex().
+  void Offer(ItemRef item, float low, float high);
   std::mutex& mutex() { return mutex_; }
 
   // Forgets all offers.
   void Reset();
-  // In order. It ends the selection.
+  // Returns the hits, best first. The selection must not be used afterwards.
   std::vector<Hit> Finish();
 
  private:
@@ -64,7 +66,8 @@ class Selection {
   const float least_;
   std::atomic<float> floor_;
   std::mutex mutex_;
-  std::priority_queue<float, std::vector<float>, std::greater<>> lows_;  // The k highest.
+  // The k highest lower bounds.
+  std::priority_queue<float, std::vector<float>, std::greater<>> lows_;
   std::vector<Hit> candidates_;  // Their scores are upper bounds.
   std::vector<Hit> best_;
 };

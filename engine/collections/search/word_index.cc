@@ -9,8 +9,9 @@ namespace tercet {
 
 WordIndex::WordIndex(size_t rows, absl::FunctionRef<std::string_view(size_t)> text_of) {
   WordReader reader;
-  std::vector<std::pair<uint32_t, Posting>> found;  // With its word's number, in order of row.
-  std::vector<size_t> latest;                       // Each word's last place in `found`.
+  // Each posting with its word's number, in order of row.
+  std::vector<std::pair<uint32_t, Posting>> found;
+  std::vector<size_t> latest;  // Each word's last place in `found`.
   for (size_t row = 0; row < rows; ++row) {
     const std::vector<uint64_t>& words = reader.Read(text_of(row));
     if (words.empty()) continue;

@@ -1,4 +1,4 @@
-// Which rows of a segment hold each word.
+// An inverted index: which rows of a segment contain each word.
 
 #ifndef TERCET_ENGINE_COLLECTIONS_SEARCH_WORD_INDEX_H_
 #define TERCET_ENGINE_COLLECTIONS_SEARCH_WORD_INDEX_H_
@@ -29,7 +29,7 @@ class WordIndex {
 
  private:
   absl::flat_hash_map<uint64_t, uint32_t> numbers_;
-  std::vector<uint32_t> starts_;  // Of each word's postings, by its number.
+  std::vector<uint32_t> starts_;  // Where each word's postings begin, by the word's number.
   std::vector<Posting> postings_;
   std::vector<uint32_t> lengths_;
 };

@@ -13,7 +13,7 @@
 namespace tercet {
 namespace {
 
-// A longer one is no English word.
+// A longer word is not English, and is not stemmed.
 constexpr size_t kLongestWord = 40;
 
 enum class Kind : uint8_t { kOther, kUnderscore, kDigit, kLower, kUpper, kIdeograph };
@@ -37,7 +37,8 @@ Kind NextKind(std::string_view text, size_t& at) {
   return KindOf(static_cast<signed char>(text[at]) >= 0 ? text[at++] : NextCodePoint(text, at));
 }
 
-// As in read|File and HTTP|Server, but not in URLs. `rest` follows the character.
+// Whether a word begins at a character, as in read|File and HTTP|Server, but not in URLs. `rest` is
+// the text after that character.
 bool BeginsWord(Kind before, Kind kind, std::string_view rest) {
   size_t after = rest.starts_with('s') ? 1 : 0;
   if (kind == Kind::kUpper && before == Kind::kUpper) return NextKind(rest, after) == Kind::kLower;
@@ -55,7 +56,7 @@ void ForEachIdentifier(std::string_view text, const Take& take) {
   }
 }
 
-// "for" is no short form of "format".
+// Common words that are not abbreviations: "for" does not stand for "format".
 bool IsFiller(std::string_view stem) {
   constexpr std::string_view kFillers[] = {"and", "are", "can", "for", "not", "the", "with", "you"};
   return std::ranges::count(kFillers, stem) > 0;

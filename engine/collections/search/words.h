@@ -15,8 +15,9 @@ struct sb_stemmer;
 
 namespace tercet {
 
-// Cuts identifiers at underscores, digits and changes of case, lowers them, and keeps their English
-// stems. An identifier of several words also counts whole. For one thread at a time.
+// Splits identifiers at underscores, digits and changes of case, and keeps the lower-case English
+// stem of each word. An identifier of several words also counts as a whole. One thread at a time
+// may use it.
 class WordReader {
  public:
   WordReader();
@@ -24,7 +25,7 @@ class WordReader {
   // A hash for each word, in order.
   const std::vector<uint64_t>& Read(std::string_view text);
 
-  // The words themselves.
+  // The same words, as text.
   std::vector<std::string> Stems(std::string_view text);
 
  private:
@@ -32,17 +33,20 @@ class WordReader {
   void AddStems(std::string_view identifier, std::vector<std::string>& out);
 
   std::unique_ptr<sb_stemmer, void (*)(sb_stemmer*)> stemmer_;
-  absl::flat_hash_map<uint64_t, std::vector<uint64_t>> known_;  // By identifier.
+  // The words of each identifier seen so far, by its hash.
+  absl::flat_hash_map<uint64_t, std::vector<uint64_t>> known_;
   std::vector<uint64_t> words_;
 };
 
 struct QueryWord {
   uint64_t whole;
   std::vector<uint64_t>
-      abbreviations;  // Its first three letters or more, as "dict" is for "dictionary".
+      // Hashes of its prefixes of three letters or more, such as "dict" for "dictionary".
+      abbreviations;
 };
 
-// The distinct ones. Small words stay, since `to_json` and `from_json` differ in nothing else.
+// The query's distinct words. Stop words are kept, since `to_json` and `from_json` differ in
+// nothing else.
 std::vector<QueryWord> QueryWords(std::string_view query);
 
 }  // namespace tercet

@@ -45,7 +45,7 @@ std::string Postgres::Int(int64_t value) {
 std::string Postgres::Array(std::span<const std::string_view> values) {
   constexpr uint32_t kByteaType = 17;
   std::string out;
-  // One dimension, no nulls, its type, its length, and its first index.
+  // An array's header: one dimension, no nulls, the element type, the length, and the first index.
   for (const uint32_t word : {1U, 0U, kByteaType, static_cast<uint32_t>(values.size()), 1U})
     AppendWord(word, out);
   for (const std::string_view value : values) {
@@ -62,7 +62,8 @@ absl::Status Postgres::Connect() {
     return absl::FailedPreconditionError(
         "the store's URL is malformed; percent-encode its password");
   PQconninfoFree(parsed);
-  // The URL comes last, so it can replace these. They bound the wait for a host that has vanished.
+  // These defaults bound the wait for a host that has vanished. The URL comes last, so it can
+  // override them.
   const char* const keys[] = {"connect_timeout",
                               "tcp_user_timeout",
                               "keepalives_idle",
@@ -92,7 +93,7 @@ absl::Status Postgres::Failure(const pg_result* result) {
   const std::string message = Cat(
       "the store's database: ",
       FirstLine(state.empty() ? PQerrorMessage(connection_.get()) : PQresultErrorMessage(result)));
-  // The classes for a failed connection and for a shutdown; and a primary that has become a
+  // SQLSTATE classes: 08 is a failed connection, 57P a shutdown, and 25 a primary that has become a
   // standby.
   if (state.empty() || state.starts_with("08") || state.starts_with("57P") ||
       state.starts_with("25")) {
@@ -120,7 +121,7 @@ absl::Status Postgres::RunOnce(const char* sql, std::initializer_list<std::strin
   if (PQsendQueryParams(connection_.get(), sql, static_cast<int>(values.size()), nullptr,
                         values.data(), lengths.data(), binary.data(), 1) == 0)
     return Failure(nullptr);
-  PQsetSingleRowMode(connection_.get());  // So that a collection is never held twice.
+  PQsetSingleRowMode(connection_.get());  // So that a collection is never in memory twice.
   absl::Status status;
   while (connection_ != nullptr) {
     const std::unique_ptr<PGresult, void (*)(PGresult*)> result(PQgetResult(connection_.get()),

@@ -27,7 +27,7 @@ class Postgres {
 
     bool IsNull(int column) const;
     std::string_view Bytes(int column) const;
-    int64_t Int(int column) const;  // Of a bigint.
+    int64_t Int(int column) const;  // The column must be a bigint.
 
    private:
     const pg_result* result_;
@@ -35,19 +35,19 @@ class Postgres {
   };
   using Take = absl::FunctionRef<void(const Row&)>;
 
-  // Parameters are bytes; these make those of a bigint, and of a bytea[].
+  // Parameters are passed as bytes. These two encode a bigint, and a bytea[].
   static std::string Int(int64_t value);
   static std::string Array(std::span<const std::string_view> values);
 
   explicit Postgres(std::string url) : url_(std::move(url)) {}
 
-  // Outside a transaction it connects if need be, and tries once more if an old connection turns
-  // out to be lost. So there it is only for statements that may run twice.
+  // Outside a transaction it connects if need be, and retries once if an old connection turns out
+  // to be lost. So a statement outside a transaction must be safe to run twice.
   absl::Status Run(
       const char* sql, std::initializer_list<std::string_view> parameters = {},
       Take take = [](const Row& /*row*/) {});
 
-  // Within another, it only calls `body`.
+  // Inside another transaction, it only calls `body`.
   absl::Status Transaction(const char* begin, absl::FunctionRef<absl::Status()> body);
 
  private:

@@ -11,7 +11,8 @@ namespace tercet {
 namespace {
 
 constexpr int64_t kPostgresFormat = 1;
-// A deletion is remembered for so many writes. A replica that is further behind reads all again.
+// A deletion is remembered for this many writes. A replica that is further behind rereads the whole
+// collection.
 constexpr int64_t kRememberedWrites = 1000;
 constexpr size_t kStatementBytes = 16 << 20;
 constexpr char kBeginWriting[] = "BEGIN ISOLATION LEVEL READ COMMITTED";
@@ -35,7 +36,8 @@ class PostgresStore : public Store {
 
   absl::Status Open() {
     return sql_.Transaction(kBeginWriting, [&] {
-      // Replicas start at once. The number is "Trct".
+      // The lock keeps replicas that start together from both creating the schema. Its key is
+      // "Trct".
       RETURN_IF_ERROR(sql_.Run("SELECT pg_advisory_xact_lock(1416782708)"));
       ASSIGN_OR_RETURN(const int64_t schemas,
                        Number("SELECT count(*) FROM pg_namespace WHERE nspname = 'tercet'"));
@@ -60,7 +62,8 @@ class PostgresStore : public Store {
         "SELECT name, model, revision, dimensions, items, number, version, concat(tableoid, ' ', "
         "extract(epoch FROM pg_postmaster_start_time())) FROM tercet.collections ORDER BY name",
         {}, [&](const Postgres::Row& row) {
-          if (!all.empty() && row.Bytes(0) <= all.back().name) all.clear();  // It has begun again.
+          // The query was retried.
+          if (!all.empty() && row.Bytes(0) <= all.back().name) all.clear();
           all.push_back({std::string(row.Bytes(0)), std::string(row.Bytes(1)),
                          std::string(row.Bytes(2)), static_cast<size_t>(row.Int(3)), row.Int(4),
                          row.Int(5), row.Int(6), std::string(row.Bytes(7))});
@@ -88,8 +91,8 @@ class PostgresStore : public Store {
     });
   }
 
-  absl::Status Hold(const std::string& name, bool to_write,
-                    absl::FunctionRef<absl::Status()> body) override {
+  absl::Status WithLock(const std::string& name, bool to_write,
+                        absl::FunctionRef<absl::Status()> body) override {
     return sql_.Transaction(
         to_write ? kBeginWriting : "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", [&] {
           if (!to_write) return body();
@@ -97,7 +100,7 @@ class PostgresStore : public Store {
           RETURN_IF_ERROR(sql_.Run(
               "SELECT FROM tercet.collections WHERE name = convert_from($1, 'UTF8') FOR UPDATE",
               {name}, [&](const Postgres::Row& /*row*/) { locked = true; }));
-          // One that is made anew from now on would be seen, but not locked.
+          // A collection that was created after this point would be visible, but not locked.
           return locked ? body()
                         : absl::NotFoundError(Cat("there is no collection '", name, "' any more"));
         });
@@ -121,7 +124,10 @@ class PostgresStore : public Store {
     if (since > info.version || info.version - since > kRememberedWrites) return std::nullopt;
     Changes changes;
     RETURN_IF_ERROR(ReadSince(info, since, [&](const RecordView& record) {
-      if (record.vector.empty()) return void(changes.removed.emplace_back(record.id));
+      if (record.vector.empty()) {
+        changes.removed.emplace_back(record.id);
+        return;
+      }
       changes.added.push_back({std::string(record.id), std::string(record.text),
                                std::string(record.metadata), std::string(record.vector)});
     }));
@@ -175,7 +181,7 @@ class PostgresStore : public Store {
                                            info.name, "' has changed"));
   }
 
-  // Writes the first of `records`, and drops them from it.
+  // Inserts as many of `records` as fit one statement, and removes them from the span.
   absl::Status InsertSome(const std::string& number, const std::string& version,
                           std::span<const Record>& records) {
     std::vector<std::string_view> columns[4];

@@ -112,7 +112,7 @@ absl::Status Sqlite::Error() const {
   if (code == SQLITE_FULL || (of_system && (cause == ENOSPC || cause == EDQUOT || cause == EFBIG)))
     return absl::ResourceExhaustedError(
         Cat("the disk has no room for the store ", path_, ", so nothing was written: ", detail));
-  // The statements are sound, so an error in one means that a table is not as it was made.
+  // Tercet's statements are valid, so an error in one means that a table has been altered.
   if (code == SQLITE_CORRUPT || code == SQLITE_ERROR || code == SQLITE_CONSTRAINT)
     return Damage(message);
   if (code == SQLITE_NOTADB)

@@ -1,4 +1,4 @@
-// A thin cover for SQLite's C interface, with errors in users' terms.
+// A thin wrapper around SQLite's C interface, with errors in users' terms.
 
 #ifndef TERCET_ENGINE_COLLECTIONS_STORE_SQLITE_H_
 #define TERCET_ENGINE_COLLECTIONS_STORE_SQLITE_H_

@@ -22,7 +22,7 @@ namespace {
 constexpr int64_t kApplicationId = 0x54726374;  // "Trct"
 constexpr int64_t kSqliteFormat = 1;
 
-// SQLite itself does not notice a changed value.
+// Rows carry checksums, since SQLite does not notice a corrupted value.
 int64_t Checksum(std::initializer_list<std::string_view> parts) {
   uint64_t hash = 0;
   for (const std::string_view part : parts) hash = Hash(part, hash);
@@ -166,7 +166,7 @@ absl::StatusOr<std::unique_ptr<Store>> OpenSqliteStore(const std::string& given)
                                              lock.status().message(),
                                              "; choose another with --store"));
   }
-  // It waits a little, as for a private server that is about to end.
+  // Wait a little for the lock, since a private server that holds it may be about to exit.
   for (int tries = 0; flock(lock->descriptor(), LOCK_EX | LOCK_NB) != 0; ++tries) {
     if (errno != EWOULDBLOCK) return FileError("lock", given);
     if (tries == 100) {

@@ -1,4 +1,4 @@
-// Where collections last.
+// The interface to durable storage for collections.
 
 #ifndef TERCET_ENGINE_COLLECTIONS_STORE_STORE_H_
 #define TERCET_ENGINE_COLLECTIONS_STORE_STORE_H_
@@ -29,26 +29,27 @@ class Store {
 
   // In order of name.
   virtual absl::StatusOr<std::vector<CollectionInfo>> List() = 0;
-  // The name must be new. For the rest, the collection must exist.
+  // Create needs a new name. The methods after it need a collection that exists.
   virtual absl::Status Create(const CollectionInfo& collection) = 0;
   virtual absl::Status Drop(const CollectionInfo& collection) = 0;
 
-  // Gives every record, in any order. A view lasts until `take` returns.
+  // Calls `take` on every record, in any order. A view is valid until `take` returns.
   virtual absl::Status Read(const CollectionInfo& collection,
                             absl::FunctionRef<void(const RecordView&)> take) = 0;
-  // Deletes, then writes. `collection` has the count of items, and the version, that result.
+  // Deletes, then writes. `collection` has the item count and the version that result from the
+  // write.
   virtual absl::Status Write(const CollectionInfo& collection, std::span<const std::string> removed,
                              std::span<const Record> added) = 0;
 
-  // These two matter only where other servers write too.
+  // WithLock and ReadChanges matter only where other servers write too.
 
-  // While `body` runs, it sees no other server's change to the collection. Its own write is
-  // durable only once this has returned.
-  virtual absl::Status Hold(const std::string& /*name*/, bool /*to_write*/,
-                            absl::FunctionRef<absl::Status()> body) {
+  // Runs `body`, which sees no other server's change to the collection. A write by `body` is
+  // durable only once WithLock has returned.
+  virtual absl::Status WithLock(const std::string& /*name*/, bool /*to_write*/,
+                                absl::FunctionRef<absl::Status()> body) {
     return body();
   }
-  // Those after the version `since`. Nothing if they are no longer known.
+  // The changes after version `since`, or nullopt if they are no longer known.
   virtual absl::StatusOr<std::optional<Changes>> ReadChanges(const CollectionInfo& /*collection*/,
                                                              int64_t /*since*/) {
     return std::nullopt;
@@ -59,10 +60,11 @@ inline absl::Status NameIsTaken(const std::string& name) {
   return absl::AlreadyExistsError("there is already a collection '" + name + "'");
 }
 
-// Makes its schema if need be. Any number of servers can share it.
+// Opens a PostgreSQL store, creating its schema if need be. Any number of servers can share it.
 absl::StatusOr<std::unique_ptr<Store>> OpenPostgresStore(const std::string& url);
 
-// Opens the SQLite file, and makes it and its folder if need be. No other server can open it then.
+// Opens a SQLite file, creating it and its folder if need be. No other server can open it
+// meanwhile.
 absl::StatusOr<std::unique_ptr<Store>> OpenSqliteStore(const std::string& path);
 
 }  // namespace tercet

@@ -24,7 +24,8 @@ class Folder : public ModelFiles {
  private:
   absl::StatusOr<std::optional<std::string>> Locate(const std::string& name) override {
     std::string path = Cat(folder_, "/", name);
-    // A broken link or a forbidden folder is not absence: reading will name the cause.
+    // A broken link or a forbidden folder does not count as absent, so that reading it names the
+    // cause.
     std::error_code error;
     if (std::filesystem::symlink_status(path, error).type() ==
         std::filesystem::file_type::not_found)

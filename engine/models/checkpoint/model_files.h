@@ -36,13 +36,13 @@ class ModelFiles {
   // The local path of a file, fetched if need be; nothing if the model has no such file.
   absl::StatusOr<std::optional<std::string>> Find(const std::string& name);
   absl::StatusOr<std::string> Require(const std::string& name);
-  // A file that is absent reads as `null`. One that is there must hold an object, or
-  // with `root` an array, whose `fields` are null or have their types. kFloat takes any number.
+  // Reads a JSON file; an absent one reads as `null`. The root must have the type `root`, and each
+  // of `fields` must be null or have its type. kFloat accepts any number.
   using Fields = std::initializer_list<std::pair<const char*, JsonType>>;
   absl::StatusOr<JsonFile> ReadJson(const std::string& name, Fields fields = {},
                                     JsonType root = JsonType::kObject);
 
-  // Fails if it cannot be told whether the model has the file, as when offline.
+  // Fails if it is unknown whether the model has the file, as when offline.
   virtual absl::Status CheckKnown(const std::string& /*name*/) { return absl::OkStatus(); }
 
   // The hub's commit, or a Fingerprint of the files that have been found.

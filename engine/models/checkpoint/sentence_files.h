@@ -1,4 +1,4 @@
-// The files in which sentence-transformers says what surrounds a model.
+// Reads sentence-transformers' files, which describe the steps before and after a model.
 
 #ifndef TERCET_ENGINE_MODELS_CHECKPOINT_SENTENCE_FILES_H_
 #define TERCET_ENGINE_MODELS_CHECKPOINT_SENTENCE_FILES_H_
@@ -24,18 +24,18 @@ struct Modules {
   bool normalize = false;
 };
 
-// Refuses what would make sentence-transformers do more with a transformer than run it on a text.
-// `settings` is sentence_bert_config.json, and `tokenizer` is tokenizer_config.json.
+// Refuses any setting with which sentence-transformers would do more than run the transformer on a
+// text. `settings` is sentence_bert_config.json, and `tokenizer` is tokenizer_config.json.
 absl::Status CheckTransformerModule(ModelFiles& files, const Modules& modules, const Json& settings,
                                     const Json& tokenizer);
 
-// Fills in all but the length and the arithmetic.
+// Sets every option but max_tokens and int8.
 absl::StatusOr<EncoderOptions> ReadPoolingAndHeads(ModelFiles& files, const Modules& modules);
 
 // Takes the prompts and truncate_dim from config_sentence_transformers.json.
 absl::Status ReadPrompts(const Json& config, ModelInfo& info);
 
-// From a folder's model.safetensors, or the shards that its index names.
+// Opens a folder's model.safetensors, or the shards that its index names.
 absl::StatusOr<std::unique_ptr<Tensors>> OpenWeights(ModelFiles& files, const std::string& folder);
 
 }  // namespace tercet

@@ -26,8 +26,8 @@ class Tensors {
   virtual absl::Status Read(const std::string& name, const Shape& shape, float* out) const = 0;
 };
 
-// The tensors of safetensors files, or the one of a .npy file, which is named "array". It checks
-// whole headers, so a damaged file is refused at once.
+// Opens safetensors files, or a .npy file, whose one tensor is named "array". It checks the whole
+// headers, so a damaged file is refused at once.
 absl::StatusOr<std::unique_ptr<Tensors>> OpenTensors(const std::vector<std::string>& paths);
 
 // Gives any tensor that is asked for, with values seeded by its name.

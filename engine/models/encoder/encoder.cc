@@ -61,7 +61,7 @@ class Encoder : public Model {
   absl::StatusOr<Tokens> FromIds(std::vector<int32_t> ids, Overflow overflow) const override {
     if (ids.empty()) return Invalid("token_ids is empty, and this model needs at least one token");
     if (ids.size() <= info_.max_tokens) return Tokens{std::move(ids)};
-    // Their [CLS] and [SEP] stay, so the result is that of the same text.
+    // The ids' [CLS] and [SEP] are kept, so the result equals that for the same text.
     const Ids all = ids;
     const Ids prefix = tokenizer_->prefix();
     const Ids suffix = tokenizer_->suffix();
@@ -72,7 +72,7 @@ class Encoder : public Model {
   }
 
   Batching batching() const override {
-    return {.cpu_budget = kCpuRows, .gpu_budget = 32768, .least_cost = 8, .heavy = true};
+    return {.budget = &BatchSizes::transformer_tokens, .min_cost = 8, .compute_bound = true};
   }
 
   MemoryNeed Need(size_t tokens, size_t sequences, const DeviceInfo& device,

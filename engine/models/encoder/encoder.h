@@ -1,4 +1,4 @@
-// Transformers, as models.
+// Makes a Model of a transformer.
 
 #ifndef TERCET_ENGINE_MODELS_ENCODER_ENCODER_H_
 #define TERCET_ENGINE_MODELS_ENCODER_ENCODER_H_

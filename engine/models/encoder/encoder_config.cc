@@ -9,9 +9,9 @@
 namespace tercet {
 namespace {
 
-using Reach = EncoderConfig::Reach;
+using LayerAttention = EncoderConfig::LayerAttention;
 
-// Reads config.json, and keeps the first fault.
+// Reads settings from config.json, and keeps the first error.
 class Settings {
  public:
   explicit Settings(const Json& json) : json_(json) {}
@@ -19,33 +19,33 @@ class Settings {
   const Json& operator[](std::string_view key) const { return json_[key]; }
   const absl::Status& status() const { return status_; }
 
-  // The first of two names for one setting that the file has.
+  // Of two names for one setting, the old one if the file has it, and otherwise the new.
   const char* Either(const char* old_key, const char* key) const {
     return json_[old_key].present() ? old_key : key;
   }
 
-  // It is required if `usual` is below `least`.
-  int Size(const char* key, int most, int usual = 0, int least = 1) {
-    const int64_t given = json_[key].present() ? json_[key].Int().value_or(-1) : usual;
+  // Reads an integer setting. It is required if `fallback` is below `least`.
+  int Size(const char* key, int most, int fallback = 0, int least = 1) {
+    const int64_t given = json_[key].present() ? json_[key].Int().value_or(-1) : fallback;
     if (given >= least && given <= most) return static_cast<int>(given);
     status_.Update(Invalid(key, " must be an integer from ", least, " to ", most));
     return least;
   }
 
-  bool Flag(const char* key, bool usual) {
+  bool Flag(const char* key, bool fallback) {
     if (json_[key].present() && json_[key].type() != JsonType::kBool)
       status_.Update(Invalid(key, " must be true or false"));
-    return json_[key].Bool(usual);
+    return json_[key].Bool(fallback);
   }
 
-  float Epsilon(const char* key, double usual) {
-    const double given = json_[key].present() ? json_[key].Double(-1) : usual;
+  float Epsilon(const char* key, double fallback) {
+    const double given = json_[key].present() ? json_[key].Double(-1) : fallback;
     if (!(given >= 0 && given < 1)) status_.Update(Invalid(key, " must be a number from 0 to 1"));
     return static_cast<float>(given);
   }
 
-  Activation ActivationOf(const char* key, const char* usual) {
-    const std::string name = json_[key].present() ? json_[key].String() : usual;
+  Activation ActivationOf(const char* key, const char* fallback) {
+    const std::string name = json_[key].present() ? json_[key].String() : fallback;
     if (name == "gelu_new" || name == "gelu_pytorch_tanh" || name == "gelu_fast")
       return Activation::kGeluTanh;
     if (name == "relu") return Activation::kRelu;
@@ -55,7 +55,7 @@ class Settings {
   }
 
   // `parameters` is the newer files' rope_parameters, and `key` the older ones' setting.
-  double RotaryBase(const Json& parameters, const char* key, double usual) {
+  double RotaryBase(const Json& parameters, const char* key, double fallback) {
     for (const Json* scaling : {&parameters, &json_["rope_scaling"]}) {
       const std::string type = (*scaling)["rope_type"].String((*scaling)["type"].String("default"));
       if (type != "default")
@@ -64,7 +64,7 @@ class Settings {
     if (parameters["partial_rotary_factor"].Double(1) != 1) Refuse("rope_parameters");
     Only("partial_rotary_factor", {"1", "1.0"});
     const Json& given = parameters["rope_theta"].present() ? parameters["rope_theta"] : json_[key];
-    const double base = given.present() ? given.Double(0) : usual;
+    const double base = given.present() ? given.Double(0) : fallback;
     if (!(base >= 1 && base < 1e30)) status_.Update(Invalid(key, " must be a number from 1 up"));
     return base;
   }
@@ -100,17 +100,17 @@ void ReadBert(Settings& in, EncoderConfig& out) {
   in.Only("is_decoder", {"false"});
   out.epsilon = in.Epsilon("layer_norm_eps", 1e-12);
   out.activation = in.ActivationOf("hidden_act", "gelu");
-  out.namings = {{.words = "embeddings.word_embeddings",
-                  .places = "embeddings.position_embeddings",
-                  .token_types = "embeddings.token_type_embeddings",
-                  .input_norm = "embeddings.LayerNorm",
-                  .layers = "encoder.layer.",
-                  .qkv = {"attention.self.query", "attention.self.key", "attention.self.value"},
-                  .attention_out = "attention.output.dense",
-                  .up = {"intermediate.dense"},
-                  .down = "output.dense",
-                  .attention_norm = "attention.output.LayerNorm",
-                  .mlp_norm = "output.LayerNorm"}};
+  out.name_sets = {{.token_table = "embeddings.word_embeddings",
+                    .position_table = "embeddings.position_embeddings",
+                    .token_types = "embeddings.token_type_embeddings",
+                    .input_norm = "embeddings.LayerNorm",
+                    .layers = "encoder.layer.",
+                    .qkv = {"attention.self.query", "attention.self.key", "attention.self.value"},
+                    .attention_out = "attention.output.dense",
+                    .up = {"intermediate.dense"},
+                    .down = "output.dense",
+                    .attention_norm = "attention.output.LayerNorm",
+                    .mlp_norm = "output.LayerNorm"}};
 }
 
 void ReadRoberta(Settings& in, EncoderConfig& out) {
@@ -122,7 +122,7 @@ void ReadMpnet(Settings& in, EncoderConfig& out) {
   ReadBert(in, out);
   in.Only("relative_attention_num_buckets", {"32"});
   out.padding_id = 1;
-  TensorNames& names = out.namings[0];
+  TensorNames& names = out.name_sets[0];
   names.token_types = nullptr;
   names.qkv = {"attention.attn.q", "attention.attn.k", "attention.attn.v"};
   names.attention_out = "attention.attn.o";
@@ -137,9 +137,10 @@ void ReadModernBert(Settings& in, EncoderConfig& out) {
   out.activation = in.ActivationOf("hidden_activation", "gelu");
   const int window = in.Size("local_attention", 1 << 20, 128) / 2;
   const Json& rotary = in["rope_parameters"];
-  const Reach global = {in.RotaryBase(rotary["full_attention"], "global_rope_theta", 160'000)};
-  const Reach local = {in.RotaryBase(rotary["sliding_attention"], "local_rope_theta", 10'000),
-                       window, window};
+  const LayerAttention global = {
+      in.RotaryBase(rotary["full_attention"], "global_rope_theta", 160'000)};
+  const LayerAttention local = {
+      in.RotaryBase(rotary["sliding_attention"], "local_rope_theta", 10'000), window, window};
   const int period = in.Size("global_attn_every_n_layers", 1 << 10, 3);
   const std::vector<const Json*> types = in["layer_types"].Elements();
   for (size_t i = 0; i < out.layers.size(); ++i) {
@@ -148,16 +149,16 @@ void ReadModernBert(Settings& in, EncoderConfig& out) {
       in.Refuse("layer_types");
     out.layers[i] = (types.empty() ? i % period == 0 : type == "full_attention") ? global : local;
   }
-  out.namings = {{.words = "embeddings.tok_embeddings",
-                  .input_norm = "embeddings.norm",
-                  .final_norm = "final_norm",
-                  .layers = "layers.",
-                  .qkv = {"attn.Wqkv"},
-                  .attention_out = "attn.Wo",
-                  .up = {"mlp.Wi"},
-                  .down = "mlp.Wo",
-                  .attention_norm = "attn_norm",
-                  .mlp_norm = "mlp_norm"}};
+  out.name_sets = {{.token_table = "embeddings.tok_embeddings",
+                    .input_norm = "embeddings.norm",
+                    .final_norm = "final_norm",
+                    .layers = "layers.",
+                    .qkv = {"attn.Wqkv"},
+                    .attention_out = "attn.Wo",
+                    .up = {"mlp.Wi"},
+                    .down = "mlp.Wo",
+                    .attention_norm = "attn_norm",
+                    .mlp_norm = "mlp_norm"}};
 }
 
 void ReadNomicBert(Settings& in, EncoderConfig& out) {
@@ -173,21 +174,22 @@ void ReadNomicBert(Settings& in, EncoderConfig& out) {
   out.head_size = in["head_dim"].present() ? in.Size("head_dim", kMaxHeadSize) : out.head_size;
   out.epsilon = in.Epsilon(in.Either("layer_norm_epsilon", "layer_norm_eps"), 1e-12);
   out.activation = in.ActivationOf("hidden_act", "silu");
-  std::ranges::fill(out.layers,
-                    Reach{in.RotaryBase(in["rope_parameters"],
-                                        in.Either("rope_theta", "rotary_emb_base"), 1000)});
-  out.namings = {{.words = "embeddings.word_embeddings",
-                  .token_types = out.token_types > 0 ? "embeddings.token_type_embeddings" : nullptr,
-                  .input_norm = "emb_ln",
-                  .layers = "encoder.layers.",
-                  .qkv = {"attn.Wqkv"},
-                  .attention_out = "attn.out_proj",
-                  .up = {"mlp.fc12", "mlp.fc11"},
-                  .down = "mlp.fc2",
-                  .attention_norm = "norm1",
-                  .mlp_norm = "norm2"}};
+  std::ranges::fill(
+      out.layers, LayerAttention{in.RotaryBase(in["rope_parameters"],
+                                               in.Either("rope_theta", "rotary_emb_base"), 1000)});
+  out.name_sets = {
+      {.token_table = "embeddings.word_embeddings",
+       .token_types = out.token_types > 0 ? "embeddings.token_type_embeddings" : nullptr,
+       .input_norm = "emb_ln",
+       .layers = "encoder.layers.",
+       .qkv = {"attn.Wqkv"},
+       .attention_out = "attn.out_proj",
+       .up = {"mlp.fc12", "mlp.fc11"},
+       .down = "mlp.fc2",
+       .attention_norm = "norm1",
+       .mlp_norm = "norm2"}};
   // As transformers names them in memory.
-  TensorNames names = out.namings[0];
+  TensorNames names = out.name_sets[0];
   names.input_norm = "embeddings.LayerNorm";
   names.layers = "layers.";
   names.qkv = {"self_attn.q_proj", "self_attn.k_proj", "self_attn.v_proj"};
@@ -196,7 +198,7 @@ void ReadNomicBert(Settings& in, EncoderConfig& out) {
   names.down = "mlp.down_proj";
   names.attention_norm = "post_attention_layernorm";
   names.mlp_norm = "post_mlp_layernorm";
-  out.namings.push_back(names);
+  out.name_sets.push_back(names);
 }
 
 void ReadQwen3(Settings& in, EncoderConfig& out) {
@@ -207,19 +209,20 @@ void ReadQwen3(Settings& in, EncoderConfig& out) {
   out.key_heads = in.Size("num_key_value_heads", out.heads, out.heads);
   out.epsilon = in.Epsilon("rms_norm_eps", 1e-6);
   out.activation = in.ActivationOf("hidden_act", "silu");
-  std::ranges::fill(out.layers,
-                    Reach{.rotary_base = in.RotaryBase(in["rope_parameters"], "rope_theta", 10'000),
-                          .ahead = in.Flag("is_causal", true) ? 0 : kAnyDistance});
-  out.namings = {{.words = "embed_tokens",
-                  .final_norm = "norm",
-                  .layers = "layers.",
-                  .qkv = {"self_attn.q_proj", "self_attn.k_proj", "self_attn.v_proj"},
-                  .attention_out = "self_attn.o_proj",
-                  .up = {"mlp.gate_proj", "mlp.up_proj"},
-                  .down = "mlp.down_proj",
-                  .attention_norm = "input_layernorm",
-                  .mlp_norm = "post_attention_layernorm",
-                  .head_norms = {"self_attn.q_norm", "self_attn.k_norm"}}};
+  std::ranges::fill(
+      out.layers,
+      LayerAttention{.rotary_base = in.RotaryBase(in["rope_parameters"], "rope_theta", 10'000),
+                     .ahead = in.Flag("is_causal", true) ? 0 : kAnyDistance});
+  out.name_sets = {{.token_table = "embed_tokens",
+                    .final_norm = "norm",
+                    .layers = "layers.",
+                    .qkv = {"self_attn.q_proj", "self_attn.k_proj", "self_attn.v_proj"},
+                    .attention_out = "self_attn.o_proj",
+                    .up = {"mlp.gate_proj", "mlp.up_proj"},
+                    .down = "mlp.down_proj",
+                    .attention_norm = "input_layernorm",
+                    .mlp_norm = "post_attention_layernorm",
+                    .head_norms = {"self_attn.q_norm", "self_attn.k_norm"}}};
 }
 
 struct Architecture {
@@ -245,7 +248,7 @@ absl::StatusOr<EncoderConfig> EncoderConfig::FromJson(const Json& config) {
   Settings in(config);
   if (config["quantization_config"].present())
     return absl::UnimplementedError("quantization_config is not supported");
-  // Such code may give the same tensors another meaning. NomicBERT's is the one that is known.
+  // Custom model code may give the same tensors another meaning. Only NomicBERT's is known.
   if (out.architecture != "nomic_bert" && config["auto_map"]["AutoModel"].present()) {
     return absl::UnimplementedError(Cat("auto_map: the model's own code, ",
                                         config["auto_map"]["AutoModel"].text(),
@@ -262,7 +265,7 @@ absl::StatusOr<EncoderConfig> EncoderConfig::FromJson(const Json& config) {
     return Invalid("num_key_value_heads must divide num_attention_heads");
   if (out.layers[0].rotary_base > 0 && out.head_size % 2 != 0)
     return Invalid("rotary positions need an even head size");
-  if (out.namings[0].token_types != nullptr && out.token_types == 0)
+  if (out.name_sets[0].token_types != nullptr && out.token_types == 0)
     return Invalid("type_vocab_size must be at least 1");
   return out;
 }

@@ -13,27 +13,28 @@
 
 namespace tercet {
 
-// What a checkpoint calls its tensors, less ".weight". Null for one that it does not have.
+// A checkpoint's names for its tensors, without ".weight". A null name means that it has no such
+// tensor.
 struct TensorNames {
-  const char* words;
-  const char* places;
+  const char* token_table;
+  const char* position_table;
   const char* token_types;
   const char* input_norm;
   const char* final_norm;
-  const char* layers;            // Then a layer's number, a dot, and one of those below.
+  const char* layers;  // A layer's tensor is named by this, its number, a dot, and a name below.
   std::vector<const char*> qkv;  // One matrix, or its three parts.
   const char* attention_out;
-  std::vector<const char*> up;  // One matrix, or the activated part and the other.
+  std::vector<const char*> up;  // One matrix, or the gate's and then the other.
   const char* down;
   const char* attention_norm;
   const char* mlp_norm;
-  std::vector<const char*> head_norms = {};  // Of queries and of keys.
-  const char* distance_bias = nullptr;       // Not of a layer.
+  std::vector<const char*> head_norms = {};  // The norms of queries and of keys.
+  const char* distance_bias = nullptr;       // A whole name, since all layers share it.
 };
 
 struct EncoderConfig {
   // How a layer attends.
-  struct Reach {
+  struct LayerAttention {
     double rotary_base = 0;  // 0 for learned positions.
     int behind = kAnyDistance;
     int ahead = kAnyDistance;
@@ -46,7 +47,7 @@ struct EncoderConfig {
   int up_width() const { return gated ? 2 * inner_width : inner_width; }
 
   std::string architecture;
-  std::vector<TensorNames> namings;  // The checkpoint uses one of them.
+  std::vector<TensorNames> name_sets;  // Alternatives, of which a checkpoint uses one.
   int vocabulary = 0;
   int width = 0;
   int heads = 0;
@@ -55,16 +56,16 @@ struct EncoderConfig {
   int inner_width = 0;
   int positions = 0;
   int token_types = 2;
-  // RoBERTa's rule, unless it is -1: this token has this position, and the others count from the
-  // next.
+  // Unless it is -1, positions follow RoBERTa's rule: the padding token's position is its id, and
+  // the other tokens count up from the next.
   int padding_id = -1;
-  std::vector<Reach> layers;
+  std::vector<LayerAttention> layers;
   float epsilon = 1e-12F;
   Activation activation = Activation::kGelu;
   bool gated = false;
-  bool pre_norm = false;     // A norm comes before its block, and the residual passes it by.
+  bool pre_norm = false;     // Each norm comes before its block, and the residual bypasses it.
   bool centred = true;       // LayerNorm, not RMSNorm.
-  bool needs_biases = true;  // Otherwise a bias that the checkpoint lacks is zero.
+  bool needs_biases = true;  // If false, a bias that the checkpoint lacks is zero.
 };
 
 }  // namespace tercet

@@ -13,7 +13,7 @@ using Linear = EncoderWeights::Linear;
 struct Layout {
   Layout(const EncoderGraph& graph, size_t tokens, size_t sequences, const DeviceInfo& device,
          DType type)
-      : chunk(device.shares_host_memory ? std::min(tokens, kCpuRows) : tokens) {
+      : chunk(std::min(tokens, device.batch.rows_in_cache)) {
     const EncoderConfig& c = graph.config;
     const size_t size = SizeOf(type);
     const size_t widest = std::max(c.width, c.attended_width());
@@ -25,7 +25,7 @@ struct Layout {
     size_t columns = widest;
     for (const Linear& head : graph.weights.heads)
       columns = std::max<size_t>(columns, head.outputs);
-    few = sequences * columns * sizeof(float);
+    per_sequence = sequences * columns * sizeof(float);
   }
 
   size_t chunk;  // After attention, rows go through a layer this many at a time.
@@ -34,10 +34,10 @@ struct Layout {
   size_t attended;
   size_t wide;
   size_t gated;
-  size_t few;  // Of each of two with a row for each sequence.
+  size_t per_sequence;  // Each of two arrays that have a row for each sequence.
 };
 
-// The pairs of a query and a key on one side of it, at most `reach` away.
+// Counts the pairs of a query and a key on one side of it, at most `reach` tokens away.
 int64_t PairsOnOneSide(int64_t length, int64_t reach) {
   reach = std::min(reach, length - 1);
   return reach * length - reach * (reach + 1) / 2;
@@ -50,7 +50,7 @@ class Pass {
       : graph_(graph),
         config_(graph.config),
         info_(info),
-        w_(arrays),
+        arrays_(arrays),
         sequences_(sequences),
         tokens_(static_cast<int>(tokens)),
         count_(static_cast<int>(sequences.size())),
@@ -63,9 +63,9 @@ class Pass {
     StagePooling();
     workspace_.Upload();
     const EncoderWeights& weights = graph_.weights;
-    workspace_.Enqueue(GatherTokens{ids_, weights.places ? positions_ : nullptr, w_[weights.words],
-                                    Optional(weights.places), tokens_, config_.width, state_,
-                                    type_});
+    workspace_.Enqueue(GatherTokens{ids_, weights.position_table ? positions_ : nullptr,
+                                    arrays_[weights.token_table], Optional(weights.position_table),
+                                    tokens_, config_.width, state_, type_});
     const void* input = weights.keeps_input ? normed_ : state_;
     Normalize(state_, nullptr, nullptr, weights.first_norm, tokens_,
               weights.keeps_input ? normed_ : state_);
@@ -85,7 +85,7 @@ class Pass {
   bool PoolsOneToken() const {
     return info_.pooling == Pooling::kFirst || info_.pooling == Pooling::kLast;
   }
-  const void* Optional(std::optional<Weights::Id> id) const { return id ? w_[*id] : nullptr; }
+  const void* Optional(std::optional<Weights::Id> id) const { return id ? arrays_[*id] : nullptr; }
   std::byte* Scratch(size_t bytes) { return workspace_.Scratch<std::byte>(bytes); }
 
   void StageTokens() {
@@ -126,48 +126,50 @@ class Pass {
   }
 
   void Project(const void* x, const Linear& linear, int rows, void* out) {
-    workspace_.Enqueue(
-        MatMul{x, w_[linear.matrix], rows, linear.inputs, linear.outputs, out, type_, info_.int8});
+    workspace_.Enqueue(MatMul{x, arrays_[linear.matrix], rows, linear.inputs, linear.outputs, out,
+                              type_, info_.int8});
   }
 
   void Normalize(void* state, const void* update, const void* bias, EncoderWeights::Norm norm,
                  int rows, void* out) {
-    workspace_.Enqueue(AddNorm{state, update, bias, w_[norm.scale], w_[norm.shift], rows,
+    workspace_.Enqueue(AddNorm{state, update, bias, arrays_[norm.scale], arrays_[norm.shift], rows,
                                config_.width, config_.epsilon, config_.centred, out, type_});
   }
 
-  void Attend(const Layer& layer, const EncoderConfig::Reach& reach, const void* input) {
+  void Attend(const Layer& layer, const EncoderConfig::LayerAttention& attention,
+              const void* input) {
     const EncoderConfig& c = config_;
     Project(input, layer.qkv, tokens_, wide_);
     if (layer.adds_qkv_bias) {
-      workspace_.Enqueue(BiasActivation{wide_, w_[layer.qkv.bias], tokens_, c.qkv_width(),
+      workspace_.Enqueue(BiasActivation{wide_, arrays_[layer.qkv.bias], tokens_, c.qkv_width(),
                                         Activation::kNone, wide_, type_});
     }
-    if (layer.turns) {
-      workspace_.Enqueue(Rotate{wide_, positions_, w_[*layer.turns], Optional(layer.head_scales),
-                                c.epsilon, tokens_, c.heads, c.key_heads, c.head_size, type_});
+    if (layer.rotations) {
+      workspace_.Enqueue(Rotate{wide_, positions_, arrays_[*layer.rotations],
+                                Optional(layer.head_scales), c.epsilon, tokens_, c.heads,
+                                c.key_heads, c.head_size, type_});
     }
     int longest = 0;
     int64_t pairs = tokens_;
     for (const Sequence& sequence : sequences_) {
       const int length = static_cast<int>(sequence.ids.size());
       longest = std::max(longest, length);
-      pairs += PairsOnOneSide(length, reach.behind) + PairsOnOneSide(length, reach.ahead);
+      pairs += PairsOnOneSide(length, attention.behind) + PairsOnOneSide(length, attention.ahead);
     }
-    workspace_.Enqueue(Attention{wide_, w_[layer.turns ? graph_.weights.zeros : layer.qkv.bias],
-                                 offsets_, count_, longest, pairs, c.heads, c.key_heads,
-                                 c.head_size, attended_, type_, reach.behind, reach.ahead,
-                                 Optional(graph_.weights.distance_bias)});
+    workspace_.Enqueue(
+        Attention{wide_, arrays_[layer.rotations ? graph_.weights.zeros : layer.qkv.bias], offsets_,
+                  count_, longest, pairs, c.heads, c.key_heads, c.head_size, attended_, type_,
+                  attention.behind, attention.ahead, Optional(graph_.weights.distance_bias)});
   }
 
   // After the last attention no row depends on another.
   void KeepOnlyPooledRows() {
     workspace_.Enqueue(GatherTokens{pooled_rows_, nullptr, state_, nullptr, count_, config_.width,
-                                    few_[0], type_});
+                                    per_sequence_[0], type_});
     workspace_.Enqueue(GatherTokens{pooled_rows_, nullptr, attended_, nullptr, count_,
-                                    config_.attended_width(), few_[1], type_});
-    state_ = few_[0];
-    attended_ = few_[1];
+                                    config_.attended_width(), per_sequence_[1], type_});
+    state_ = per_sequence_[0];
+    attended_ = per_sequence_[1];
     if (!config_.pre_norm) normed_ = state_;
     rows_ = count_;
     pooled_rows_ = nullptr;
@@ -179,30 +181,31 @@ class Pass {
     std::byte* const state = state_ + first * c.width * size;
     std::byte* const normed = normed_ + first * c.width * size;
     Project(attended_ + first * c.attended_width() * size, layer.attention_out, rows, wide_);
-    Normalize(state, wide_, w_[layer.attention_out.bias], layer.after_attention, rows, normed);
+    Normalize(state, wide_, arrays_[layer.attention_out.bias], layer.after_attention, rows, normed);
     Project(normed, layer.up, rows, wide_);
     std::byte* const activated = c.gated ? gated_ : wide_;
-    workspace_.Enqueue(BiasActivation{wide_, w_[layer.up.bias], rows, c.inner_width, c.activation,
-                                      activated, type_, c.gated});
-    // A gate leaves `wide_` free. Without one, attention is as wide as the state.
+    workspace_.Enqueue(BiasActivation{wide_, arrays_[layer.up.bias], rows, c.inner_width,
+                                      c.activation, activated, type_, c.gated});
+    // With a gate, `wide_` is free again. Without one, `attended_` is free, and as wide as the
+    // state.
     std::byte* const update = c.gated ? wide_ : attended_;
     Project(activated, layer.down, rows, update);
-    Normalize(state, update, w_[layer.down.bias], layer.after_mlp, rows, normed);
+    Normalize(state, update, arrays_[layer.down.bias], layer.after_mlp, rows, normed);
   }
 
   const float* PoolAndProject() {
     const Staged<float> out = workspace_.Stage<float>(sequences_.size() * info_.dimensions);
     const std::vector<Linear>& heads = graph_.weights.heads;
-    // The first of these may hold the rows that are pooled.
-    auto* x = reinterpret_cast<float*>(few_[1]);
-    auto* y = reinterpret_cast<float*>(few_[0]);
+    // per_sequence_[0] may still hold the rows to pool, so the result goes in the other.
+    auto* x = reinterpret_cast<float*>(per_sequence_[1]);
+    auto* y = reinterpret_cast<float*>(per_sequence_[0]);
     workspace_.Enqueue(Pool{normed_, pooled_rows_, nullptr, pooled_offsets_, count_, config_.width,
                             info_.pooling, heads.empty() && info_.normalize,
                             heads.empty() ? out.device : x, type_});
     for (size_t i = 0; i < heads.size(); ++i, std::swap(x, y)) {
       workspace_.Enqueue(
-          MatMul{x, w_[heads[i].matrix], count_, heads[i].inputs, heads[i].outputs, y});
-      workspace_.Enqueue(BiasActivation{y, w_[heads[i].bias], count_, heads[i].outputs,
+          MatMul{x, arrays_[heads[i].matrix], count_, heads[i].inputs, heads[i].outputs, y});
+      workspace_.Enqueue(BiasActivation{y, arrays_[heads[i].bias], count_, heads[i].outputs,
                                         graph_.head_activations[i], y});
     }
     if (!heads.empty()) {
@@ -215,14 +218,14 @@ class Pass {
   const EncoderGraph& graph_;
   const EncoderConfig& config_;
   const ModelInfo& info_;
-  const std::vector<void*>& w_;
+  const std::vector<void*>& arrays_;
   const std::span<const Sequence> sequences_;
   const int tokens_;
   const int count_;
   const DType type_;
   Workspace& workspace_;
   const Layout layout_;
-  size_t rows_ = tokens_;  // That still matter.
+  size_t rows_ = tokens_;  // The rows that still need computing.
 
   const int32_t* offsets_ = nullptr;
   const int32_t* ids_ = nullptr;
@@ -236,7 +239,8 @@ class Pass {
   std::byte* attended_ = Scratch(layout_.attended);
   std::byte* const wide_ = Scratch(layout_.wide);
   std::byte* const gated_ = Scratch(layout_.gated);
-  std::byte* const few_[2] = {Scratch(layout_.few), Scratch(layout_.few)};
+  std::byte* const per_sequence_[2] = {Scratch(layout_.per_sequence),
+                                       Scratch(layout_.per_sequence)};
 };
 
 }  // namespace
@@ -244,7 +248,8 @@ class Pass {
 size_t EncoderScratchBytes(const EncoderGraph& graph, size_t tokens, size_t sequences,
                            const DeviceInfo& device, DType type) {
   const Layout l(graph, tokens, sequences, device, type);
-  return MemoryNeed::Arrays(7, l.state + l.normed + l.attended + l.wide + l.gated + 2 * l.few);
+  return MemoryNeed::Arrays(
+      7, l.state + l.normed + l.attended + l.wide + l.gated + 2 * l.per_sequence);
 }
 
 const float* EnqueueEncoder(const EncoderGraph& graph, const ModelInfo& info,

@@ -1,4 +1,4 @@
-// One batch's way through the encoder, as ops.
+// Turns one batch's forward pass through the encoder into ops.
 
 #ifndef TERCET_ENGINE_MODELS_ENCODER_ENCODER_PASS_H_
 #define TERCET_ENGINE_MODELS_ENCODER_ENCODER_PASS_H_
@@ -19,16 +19,14 @@ struct EncoderGraph {
   std::vector<Activation> head_activations;
 };
 
-// A core reaches its speed by this many rows, and more only spill its cache. A multiple of its
-// tiles'.
-inline constexpr size_t kCpuRows = 480;
-// How many arrays of a word for each token, and of offsets, a pass stages.
+// A pass stages this many per-token arrays, and as many arrays of offsets.
 inline constexpr size_t kEncoderArrays = 3;
 
 size_t EncoderScratchBytes(const EncoderGraph& graph, size_t tokens, size_t sequences,
                            const DeviceInfo& device, DType type);
 
-// As Model::Enqueue. `arrays` are the weights on the workspace's device.
+// Stages, uploads and enqueues a batch. Returns where Workspace::Finish will leave the vectors.
+// `arrays` are the weights on the workspace's device.
 const float* EnqueueEncoder(const EncoderGraph& graph, const ModelInfo& info,
                             const std::vector<void*>& arrays, std::span<const Sequence> sequences,
                             size_t tokens, DType type, Workspace& workspace);

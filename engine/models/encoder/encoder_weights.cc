@@ -17,8 +17,8 @@ using Id = Weights::Id;
 using Linear = EncoderWeights::Linear;
 using Norm = EncoderWeights::Norm;
 
-// The tables that PyTorch computes, rounded where it rounds them.
-void FillTurns(double base, size_t positions, size_t size, float* out) {
+// The rotary cosines and sines, rounded at the same steps as in PyTorch.
+void FillRotations(double base, size_t positions, size_t size, float* out) {
   for (size_t i = 0; i < size / 2; ++i) {
     const float exponent = static_cast<float>(2 * i) / static_cast<float>(size);
     const float frequency = 1 / std::pow(static_cast<float>(base), exponent);
@@ -44,7 +44,7 @@ class Loader {
   Loader(const EncoderConfig& config, const Tensors& tensors, Weights& weights)
       : config_(config), tensors_(tensors), weights_(weights) {
     // A checkpoint with a task's head has the encoder under a prefix.
-    for (const TensorNames& names : config.namings) {
+    for (const TensorNames& names : config.name_sets) {
       for (const char* root : {"", "model.", "bert.", "roberta.", "mpnet.", "nomic_bert."}) {
         if (!Has(Cat(root, names.layers, "0.", names.qkv[0], ".weight"))) continue;
         names_ = &names;
@@ -57,18 +57,18 @@ class Loader {
     EncoderWeights out = {};
     PlanEmbeddings(out);
     out.zeros = weights_.AddFloats(config_.attended_width());
-    std::map<double, Id> turns;
+    std::map<double, Id> rotations;
     for (size_t i = 0; i < config_.layers.size(); ++i) {
       EncoderWeights::Layer& layer = out.layers.emplace_back(PlanLayer(i, int8));
       const double base = config_.layers[i].rotary_base;
-      if (base > 0 && !turns.contains(base)) {
-        turns[base] = weights_.AddFloats(max_tokens * config_.head_size);
-        Later([=, this, id = turns[base]] {
-          FillTurns(base, max_tokens, config_.head_size, weights_.floats(id));
+      if (base > 0 && !rotations.contains(base)) {
+        rotations[base] = weights_.AddFloats(max_tokens * config_.head_size);
+        Later([=, this, id = rotations[base]] {
+          FillRotations(base, max_tokens, config_.head_size, weights_.floats(id));
           return absl::OkStatus();
         });
       }
-      if (base > 0) layer.turns = turns[base];
+      if (base > 0) layer.rotations = rotations[base];
     }
     for (const DenseHead& head : heads) {
       const Linear linear =
@@ -103,13 +103,15 @@ class Loader {
   }
 
   void PlanEmbeddings(EncoderWeights& out) {
-    out.words = PlanTable(names_->words, config_.vocabulary);
-    if (names_->places != nullptr) out.places = PlanTable(names_->places, config_.positions);
+    out.token_table = PlanTable(names_->token_table, config_.vocabulary);
+    if (names_->position_table != nullptr)
+      out.position_table = PlanTable(names_->position_table, config_.positions);
     // Every token has type 0, so that row is added once, to the smaller table.
     if (names_->token_types != nullptr) {
-      const size_t rows = out.places ? config_.positions : config_.vocabulary;
-      Later(
-          [=, this, table = out.places.value_or(out.words)] { return AddTokenType(table, rows); });
+      const size_t rows = out.position_table ? config_.positions : config_.vocabulary;
+      Later([=, this, table = out.position_table.value_or(out.token_table)] {
+        return AddTokenType(table, rows);
+      });
     }
     out.keeps_input = names_->input_norm == nullptr;
     out.first_norm =
@@ -175,9 +177,9 @@ class Loader {
     return layer;
   }
 
-  // Attention's weights add up to 1, so the values' bias passes through it unchanged and
-  // can join the next bias. The keys' bias moves all of a query's scores alike, and is dropped.
-  // It follows the reading of attention_out, whose matrix `stored_` then holds.
+  // Attention's weights add up to 1, so the values' bias passes through unchanged, and can be
+  // folded into the next bias. The keys' bias shifts all of a query's scores alike, and is dropped.
+  // This must run just after attention_out is read, while `stored_` holds its matrix.
   absl::Status FoldValueBias(const EncoderWeights::Layer& layer) {
     const size_t width = config_.width;
     const float* values = weights_.floats(layer.qkv.bias) + 2 * width;
@@ -188,12 +190,11 @@ class Loader {
   }
 
   Linear AddLinear(int inputs, int outputs, bool int8, bool stays_float) {
-    const cpu::PanelShape shape = {static_cast<size_t>(inputs), static_cast<size_t>(outputs), int8};
-    return {weights_.AddMatrix(shape, stays_float), weights_.AddFloats(outputs, stays_float),
-            inputs, outputs};
+    return {weights_.AddMatrix(inputs, outputs, int8, stays_float),
+            weights_.AddFloats(outputs, stays_float), inputs, outputs};
   }
 
-  // There is a name for each of the parts' `widths`, or one for them all.
+  // `names` has a name for each of the parts in `widths`, or one name for them all.
   Linear PlanLinear(size_t index, const std::vector<const char*>& names, int inputs,
                     const std::vector<int>& widths, bool int8) {
     const Linear linear =
@@ -233,7 +234,7 @@ class Loader {
   const EncoderConfig& config_;
   const Tensors& tensors_;
   Weights& weights_;
-  const TensorNames* names_ = config_.namings.data();
+  const TensorNames* names_ = config_.name_sets.data();
   std::string root_;
   std::vector<std::function<absl::Status()>> steps_;
   std::vector<float> stored_;  // The matrix that was read last.

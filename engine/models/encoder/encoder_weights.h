@@ -9,8 +9,8 @@
 
 #include "absl/status/statusor.h"
 #include "engine/models/checkpoint/tensors.h"
-#include "engine/models/checkpoint/weights.h"
 #include "engine/models/encoder/encoder_config.h"
+#include "kernels/weights.h"
 
 namespace tercet {
 
@@ -35,12 +35,12 @@ struct EncoderWeights {
     Id scale;
     Id shift;
   };
-  // Its norms are those that follow each block. With pre_norm, the second is the next layer's
-  // first.
+  // A layer's norms are those that follow its two blocks. With pre_norm, the second is really the
+  // next layer's first.
   struct Layer {
     Linear qkv;
-    bool adds_qkv_bias = false;  // Otherwise Attention adds all of it that matters.
-    std::optional<Id> turns;
+    bool adds_qkv_bias = false;  // If false, Attention adds the only part of it that matters.
+    std::optional<Id> rotations;
     std::optional<Id> head_scales;
     Linear attention_out;
     Norm after_attention;
@@ -54,12 +54,12 @@ struct EncoderWeights {
                                              const std::vector<DenseHead>& heads, size_t max_tokens,
                                              bool int8, Weights& weights);
 
-  Id words;
-  std::optional<Id> places;
+  Id token_table;
+  std::optional<Id> position_table;
   Norm first_norm;
-  bool keeps_input = false;  // The residual begins before that norm, not after it.
+  bool keeps_input = false;  // The residual stream starts before first_norm, not after it.
   std::optional<Id> distance_bias;
-  Id zeros;  // Enough for a query's bias.
+  Id zeros;  // Zeros, for Attention's query bias where there is none.
   std::vector<Layer> layers;
   std::vector<Linear> heads;
 };

@@ -1,4 +1,4 @@
-// The little HTTP that the hub needs.
+// The HTTP requests that the hub needs.
 
 #ifndef TERCET_ENGINE_MODELS_HUB_HTTP_H_
 #define TERCET_ENGINE_MODELS_HUB_HTTP_H_

@@ -45,7 +45,7 @@ absl::Status MakeParent(const fs::path& path) {
                                            error.message(), "; set HF_HOME to a writable folder"));
 }
 
-// For notes that only save a request, so a read-only cache is no error.
+// Writes a cache entry that only saves a later request, so a read-only cache is no error.
 void WriteNote(const fs::path& path, const std::string& text) {
   if (MakeParent(path).ok()) std::ofstream(path) << text;
 }
@@ -83,7 +83,7 @@ class Hub : public ModelFiles {
   absl::Status Missing(const std::string& name) const override {
     if (offline_.ok())
       return absl::NotFoundError(Cat("the hub has no ", name, " for this name and revision"));
-    // A model that was pulled at a commit has no note of any branch.
+    // A model that was pulled by commit has no branch recorded in the cache.
     std::string hint;
     std::error_code error;
     const fs::directory_iterator cached(root_ / "snapshots", error);
@@ -130,7 +130,8 @@ class Hub : public ModelFiles {
     return absl::OkStatus();
   }
 
-  // Only once the revision is known to exist, or a typing error would be remembered.
+  // Records absent files, but only once the revision is known to exist. Otherwise a typo would be
+  // cached.
   void NoteAbsences() {
     if (commit_.empty() || !Exists(root_ / "snapshots" / commit_)) return;
     for (const std::string& name : std::exchange(absent_, {})) WriteNote(Absent(name), "");
@@ -175,7 +176,7 @@ class Hub : public ModelFiles {
   const std::string revision_;
   const fs::path root_;
   std::string commit_;
-  std::vector<std::string> absent_;  // Not yet noted in the cache.
+  std::vector<std::string> absent_;  // Absent files not yet recorded in the cache.
   absl::Status offline_;             // Why the hub is not being asked.
 };
 

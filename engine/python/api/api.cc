@@ -91,7 +91,7 @@ class Extractor {
             .end_line = lines_.Line(std::max(node.begin + 1, node.end) - 1)};
   }
 
-  // What an import of the module does not run.
+  // Whether this is `if __name__ == "__main__":`, which does not run on import.
   bool IsMainGuard(const Node& node) const {
     const std::string test = node.kind == kIf ? SourceOf(syntax_, Child(node, Field::kTest)) : "";
     return (test == "__name__ == '__main__'" || test == "__name__ == \"__main__\"") &&
@@ -104,10 +104,10 @@ class Extractor {
            lines_.Line((&node + 1 - node.size)->begin) == lines_.Line(node.begin);
   }
 
-  // `self` is set in `__init__`, where only its attributes count.
+  // `self` is not empty inside `__init__`, where only assignments to its attributes count.
   void AddBlock(const Node& parent, Scope& scope, bool conditional, std::string_view self = "") {
     const std::vector<const Node*> statements = InnerStatements(syntax_, parent);
-    // The statements of a `try` that are past these are in a handler.
+    // A `try`'s statements after this one are in a handler, and so conditional.
     const Node* last_sure =
         parent.kind == kTry || parent.kind == kTryStar ? Child(parent, Field::kBody) : nullptr;
     for (size_t i = 0; i < statements.size(); ++i) {
@@ -163,8 +163,7 @@ class Extractor {
     scope.Bind(std::move(definition)).members = std::move(members);
   }
 
-  // What a decorator is called where it was defined, so that `import overload as over` is seen
-  // through.
+  // A decorator's original name, so that `over` is known after `import overload as over`.
   static std::string_view Meaning(std::string_view decorator, Scope& scope) {
     const Scope::Entry* entry = scope.Find(std::string(decorator));
     return LastName(entry != nullptr && entry->definition.kind == Definition::kImport
@@ -235,7 +234,8 @@ class Extractor {
     const std::string annotation = SourceOf(syntax_, Child(node, Field::kAnnotation));
     std::vector<const Node*> stack =
         Children(node, node.kind == kAssign ? Field::kTargets : Field::kTarget);
-    // A docstring or a value is not repeated without end, which would be quadratic.
+    // The docstring and the value are copied to only so many targets, or the cost would be
+    // quadratic.
     int copies = 16;
     for (std::ranges::reverse(stack); !stack.empty();) {
       const Node& target = *stack.back();

@@ -148,9 +148,11 @@ void ExportTracker::Add(const Node& statement, bool conditional) {
           {ExportStep::kClear, ""}, {ExportStep::kAddImported, ModuleOf(syntax_, statement)}};
     }
   } else if (const Node* value = Child(statement, Field::kValue)) {
-    statement.kind == kExpr && value->kind == kCall
-        ? AddCall(*value)
-        : AddAssignment(statement, *value, statement.kind != kAugAssign && !conditional);
+    if (statement.kind == kExpr && value->kind == kCall) {
+      AddCall(*value);
+    } else {
+      AddAssignment(statement, *value, statement.kind != kAugAssign && !conditional);
+    }
   }
 }
 

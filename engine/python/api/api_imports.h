@@ -17,7 +17,7 @@ namespace tercet::python {
 // The module of a `from` import, with its leading dots.
 std::string ModuleOf(const Syntax& syntax, const Node& import_from);
 
-// At any depth, in source order.
+// Finds the imports at any depth, in source order.
 std::vector<Import> FindImports(const Syntax& syntax, const LineTable& lines);
 
 // Follows what a module's statements do to `__all__`, and to the lists that it is built from.
@@ -25,7 +25,8 @@ class ExportTracker {
  public:
   explicit ExportTracker(const Syntax& syntax) : syntax_(syntax) {}
 
-  // What a `conditional` statement assigns is added, since either branch may run.
+  // An assignment in a `conditional` statement adds to a list instead of replacing it, since either
+  // branch may run.
   void Add(const Node& statement, bool conditional);
   std::vector<ExportStep> Finish() &&;
 
@@ -37,7 +38,7 @@ class ExportTracker {
   const Syntax& syntax_;
   std::map<std::string_view, std::vector<ExportStep>> lists_;
   std::string changer_;         // A function that changes `__all__` when it is called.
-  int64_t budget_ = 1'000'000;  // Of steps copied, since `a += a` doubles them.
+  int64_t budget_ = 1'000'000;  // Limits the steps that are copied, since `a += a` doubles them.
 };
 
 }  // namespace tercet::python

@@ -47,7 +47,7 @@ std::string SourceOf(const Syntax& syntax, const Node* node) {
       const bool opens =
           token[-1].kind == kLPar || token[-1].kind == kLSqb || token[-1].kind == kLBrace;
       const bool closes = token->kind == kRPar || token->kind == kRSqb || token->kind == kRBrace;
-      // Braces that touch would be an f-string's escape.
+      // Two adjacent braces would be an escape in an f-string.
       if ((!opens && !closes) || (token->kind == kLBrace && token[-1].kind == kLBrace))
         out.push_back(' ');
     }

@@ -11,8 +11,8 @@
 
 namespace tercet::python {
 
-// Its source on one line, less comments; of a folded constant, its `repr`. Past 4,096 bytes it
-// is cut, and ends in "…". Empty for null.
+// A node's source on one line, without comments, or the `repr` of a folded constant. Text over
+// 4,096 bytes is cut, and ends in "…". Empty for a null node.
 std::string SourceOf(const Syntax& syntax, const Node* node);
 std::vector<std::string> SourcesOf(const Syntax& syntax, const Node& parent, Field field);
 
@@ -22,7 +22,7 @@ std::string NameOf(const Syntax& syntax, const Node& parent, Field field = Field
 // If `statement` is a docstring, its text as `inspect.cleandoc` gives it.
 std::optional<std::string> DocstringOf(const Syntax& syntax, const Node* statement);
 
-// Nothing if the header does not parse.
+// Returns nullopt if the function's header does not parse.
 std::optional<Signature> SignatureOf(const Syntax& syntax, const Node& function);
 
 }  // namespace tercet::python

@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::string_view kBlanks = " \t\f\n";
 
-// Goes down the text once, and gives each stretch of it to its innermost owner.
+// Walks the text once, and assigns each stretch of it to the innermost definition that owns it.
 class Chunker {
  public:
   Chunker(const Syntax& syntax, const LineTable& lines, uint32_t max_bytes)
@@ -21,7 +21,7 @@ class Chunker {
   std::vector<Chunk> Run() && {
     Owner module = {ChunkKind::kModule, ""};
     AddInside(syntax_.module(), module);
-    Give(static_cast<uint32_t>(text_.size()), module);
+    AssignText(static_cast<uint32_t>(text_.size()), module);
     return std::move(chunks_);
   }
 
@@ -30,11 +30,12 @@ class Chunker {
     ChunkKind kind;
     std::string name;
     int parts = 0;
-    size_t latest = 0;  // How many chunks there were after its own latest.
+    size_t latest = 0;  // The number of chunks just after this owner's latest was added.
   };
 
-  // Adds the text up to `end` to the owner's last chunk, or to a new one if that is full or behind.
-  void Give(uint32_t end, Owner& owner) {
+  // Adds the text up to `end` to the owner's last chunk. It starts a new chunk if that one is full,
+  // or another has followed it.
+  void AssignText(uint32_t end, Owner& owner) {
     if (end <= at_) return;
     const std::string_view piece = text_.substr(at_, end - at_);
     const size_t first = piece.find_first_not_of(kBlanks);
@@ -53,8 +54,8 @@ class Chunker {
     chunks_.back().end_line = lines_.Line(last - 1);
   }
 
-  // With its decorators, and the comments that touch it from above.
-  uint32_t Top(const Node& statement) const {
+  // Includes the statement's decorators, and the comments directly above it.
+  uint32_t StatementBegin(const Node& statement) const {
     const Node& first = (&statement)[1 - static_cast<int64_t>(statement.size)];
     uint32_t begin = statement.begin;
     if (first.begin < begin) {
@@ -75,8 +76,8 @@ class Chunker {
     return lines_.Begin(line);
   }
 
-  // With the comment that follows it on its line.
-  uint32_t Bottom(const Node& statement) const {
+  // Includes a comment that follows on the same line.
+  uint32_t StatementEnd(const Node& statement) const {
     const size_t next = text_.find_first_not_of(" \t\f;", statement.end);
     if (next == std::string_view::npos) return statement.end;
     return static_cast<uint32_t>(text_[next] == '#' ? text_.find('\n', next) : next);
@@ -90,16 +91,16 @@ class Chunker {
     // What a function defines is part of it.
     const bool splits = owner.kind == ChunkKind::kModule || owner.kind == ChunkKind::kClass;
     for (const Node* statement : InnerStatements(syntax_, parent)) {
-      Give(Top(*statement), owner);
+      AssignText(StatementBegin(*statement), owner);
       const std::span<const Node> subtree(statement + 1 - statement->size, statement->size);
       if (splits && IsDefinition(*statement)) {
         AddDefinition(*statement, owner);
         continue;
       }
-      if (Bottom(*statement) > at_ + max_bytes_ ||
+      if (StatementEnd(*statement) > at_ + max_bytes_ ||
           (splits && std::ranges::any_of(subtree, IsDefinition)))
         AddInside(*statement, owner);
-      Give(Bottom(*statement), owner);
+      AssignText(StatementEnd(*statement), owner);
     }
   }
 
@@ -111,7 +112,7 @@ class Chunker {
         IsFunction(definition) ? function : ChunkKind::kClass,
         std::string(Utf8Prefix(Cat(outer.name, outer.name.empty() ? "" : ".", name), 1000))};
     AddInside(definition, owner);
-    Give(Bottom(definition), owner);
+    AssignText(StatementEnd(definition), owner);
   }
 
   const Syntax& syntax_;

@@ -20,14 +20,14 @@ enum class ChunkKind : uint8_t { kModule = 1, kClass, kFunction, kMethod };
 struct Chunk {
   ChunkKind kind;
   std::string qualified_name;  // Empty for a module.
-  int part;                    // From 0, among the chunks of one definition.
+  int part;                    // Its index among the chunks of one definition.
   uint32_t begin;
   uint32_t end;
   int line;
   int end_line;
 };
 
-// In source order. Every character but blanks is in exactly one.
+// The chunks, in source order. Every character but blanks is in exactly one.
 std::vector<Chunk> FindChunks(const Syntax& syntax, const LineTable& lines, uint32_t max_bytes);
 
 }  // namespace tercet::python

@@ -26,7 +26,8 @@ Result Finite(double x) { return std::isfinite(x) ? Float(x) : Result(); }
 // strtod rounds correctly, as Python's `float` does, and reads the `inf` and `nan` of a repr.
 double ToDouble(const std::string& text) { return std::strtod(text.c_str(), nullptr); }
 
-// Rounded once: the quotient gets spare bits, the last of which stands for any remainder.
+// The result is rounded only once: the quotient gets extra bits, and the last is set for any
+// remainder.
 Result TrueDivide(const mpz_class& a, const mpz_class& b) {
   const size_t shift = Bits(b) + 64;
   const mpz_class scaled = abs(a) << shift;
@@ -41,7 +42,7 @@ Result OnFloats(Tag op, double a, double b) {
     case kSub: return Float(a - b);
     case kMult: return Float(a * b);
     case kDiv: return b == 0 ? Result() : Float(a / b);
-    // The rest raises, or is complex, just where the C library's result is not finite.
+    // Python raises, or gives a complex number, exactly where std::pow's result is not finite.
     case kPow: return Finite(std::pow(a, b));
     case kMod:
     case kFloorDiv: break;

@@ -14,13 +14,13 @@ namespace tercet::python {
 // No operand or result is larger: in bits for an integer, and in bytes for a string.
 inline constexpr size_t kMaxFoldedSize = 4096;
 
-// An int, a float, a str or bytes, spelled as in tercet.v1.Tree.
+// An int, a float, a str or bytes. A number's `value` is its decimal text.
 struct Literal {
   Tag type;
   std::string value;
 };
 
-// Each gives nothing where Python would raise, or would give another type or too large a value.
+// Each returns nullopt where Python would raise, or would give another type or too large a value.
 std::optional<Literal> ApplyUnary(Tag op, const Literal& operand);
 std::optional<Literal> ApplyBinary(Tag op, const Literal& left, const Literal& right);
 

@@ -40,8 +40,8 @@ std::optional<Margin> LineReader::NextMargin(uint32_t offset) const {
   return std::nullopt;
 }
 
-LineReader::Glance LineReader::GlanceAt(uint32_t offset) const {
-  Glance row;
+LineReader::RowPrefix LineReader::LexRowPrefix(uint32_t offset) const {
+  RowPrefix row;
   Lexer lexer = NewLexer(row.tokens);
   lexer.AllowOuterBrackets();
   lexer.AllowOverflow();
@@ -53,7 +53,7 @@ LineReader::Glance LineReader::GlanceAt(uint32_t offset) const {
   return row;
 }
 
-// But for blanks and a comment.
+// Trailing blanks and a comment are ignored.
 bool LineReader::EndsInColon(uint32_t begin, uint32_t end) const {
   std::string_view row = text_.substr(begin, end - begin);
   row = row.substr(0, row.rfind(" #"));
@@ -61,8 +61,8 @@ bool LineReader::EndsInColon(uint32_t begin, uint32_t end) const {
   return last != std::string_view::npos && row[last] == ':';
 }
 
-// Code has two names in a row only after a soft keyword.
-bool LineReader::IsProse(const Glance& row) const {
+// Whether a row looks like prose. Code has two names in a row only after a soft keyword.
+bool LineReader::IsProse(const RowPrefix& row) const {
   for (uint32_t i = 0; i + 1 < row.count; ++i) {
     if (!row.Is(i, kName) || !row.Is(i + 1, kName)) continue;
     const std::string_view word =
@@ -102,24 +102,23 @@ bool LineReader::StartsStatement(uint32_t offset) const {
   }
 }
 
-bool LineReader::Leaves(const Margin& next, const Margin& line) const {
+bool LineReader::IsOutdented(const Margin& next, const Margin& line) const {
   return next.indent.column <= line.indent.column && !IsOneOf(text_[next.end], ")]}");
 }
 
 // Whether the triple quotes that close a string were rather meant to open the next one.
 bool LineReader::OpensString(uint32_t quotes) const {
   const size_t last = text_.find_last_not_of(" \t\nrRfFbB", quotes - 1);
-  const bool alone = last != std::string_view::npos &&
-                     text_.substr(last, quotes - last).find('\n') != std::string_view::npos;
-  Glance row = GlanceAt(quotes + 3);
+  const bool alone = last != std::string_view::npos && text_.substr(last, quotes - last).find('\n') != std::string_view::npos;
+  RowPrefix row = LexRowPrefix(quotes + 3);
   if (row.Is(0, kName)) return true;
   if (row.count > 0 && IsProse(row)) return true;
   if (last == std::string_view::npos || !IsOneOf(text_[last], alone ? ":(," : "=(,")) return false;
-  // They stand where a string would begin. It is decided by what follows.
+  // The quotes stand where a string could begin, so the next few rows decide.
   for (int rows = 0; rows < 3 && !row.failed; ++rows) {
     const std::optional<Margin> next = NextMargin(row.end);
     if (!next) return false;
-    row = GlanceAt(next->end);
+    row = LexRowPrefix(next->end);
     if (IsProse(row)) return true;
     if (row.Is(0, kDef) || row.Is(0, kClass) || row.Is(0, kAt)) return false;
     if (row.Is(0, kString) && (row.tokens[0].flags & kTriple) != 0) return text_[last] == ':';
@@ -127,10 +126,10 @@ bool LineReader::OpensString(uint32_t quotes) const {
   return row.failed;
 }
 
-// The start of a triple-quoted string that has swallowed code. For a fault inside a sound
-// one, `resume` moves past it.
-std::optional<uint32_t> LineReader::FindRunaway(std::span<const Token> row, const Fault& fault,
-                                                uint32_t& resume) const {
+// Finds the start of a triple-quoted string that lacks its closing quotes, and has swallowed code.
+// If the fault is inside a well-formed string, it moves `resume` past that string.
+std::optional<uint32_t> LineReader::FindUnclosedString(std::span<const Token> row,
+                                                       const Fault& fault, uint32_t& resume) const {
   const auto runs_away = [&](uint32_t begin, uint32_t quotes) {
     return text_.substr(begin, quotes - begin).find('\n') != std::string_view::npos &&
            OpensString(quotes);
@@ -159,15 +158,15 @@ std::optional<uint32_t> LineReader::FindRunaway(std::span<const Token> row, cons
   return std::nullopt;
 }
 
-// The first line in the string that looks like code at its own level or above.
-uint32_t LineReader::EndOfRunaway(uint32_t begin, const Margin& line) const {
+// Finds the first line in the string that looks like code, indented no more than `line`.
+uint32_t LineReader::EndOfUnclosedString(uint32_t begin, const Margin& line) const {
   const std::string_view quotes = text_.substr(text_.find_first_of("\"'", begin), 3);
   for (std::optional<Margin> next = NextMargin(NextLine(begin)); next;
        next = NextMargin(NextLine(next->end))) {
     const std::string_view physical = text_.substr(next->end, NextLine(next->end) - next->end);
     if (physical.find(quotes) != std::string_view::npos) return next->begin;
     if (next->indent.column > line.indent.column) continue;
-    const Glance row = GlanceAt(next->end);
+    const RowPrefix row = LexRowPrefix(next->end);
     const bool named =
         row.Is(1, kName) && (row.Is(2, kLPar) || row.Is(2, kColon) || row.Is(2, kLSqb));
     if (((row.Is(0, kDef) || row.Is(0, kClass)) && named) || (row.Is(0, kAsync) && row.Is(1, kDef)))
@@ -185,18 +184,19 @@ uint32_t LineReader::EndOfRunaway(uint32_t begin, const Margin& line) const {
   return static_cast<uint32_t>(text_.size());
 }
 
-// Takes in the rest of the row from `resume`, and the rows that seem to go on with it.
+// The end of a line that cannot be lexed: the rest of the row from `resume`, and the rows that seem
+// to continue it.
 uint32_t LineReader::EndAfterFault(uint32_t resume, const Margin& line) const {
-  const Glance start = GlanceAt(line.end);
+  const RowPrefix start = LexRowPrefix(line.end);
   const bool header = start.count > 0 && IsHeaderWord(start.tokens[0].kind);
-  for (uint32_t begin = line.end, end = GlanceAt(resume).end;;) {
+  for (uint32_t begin = line.end, end = LexRowPrefix(resume).end;;) {
     const std::optional<Margin> next = NextMargin(end);
-    if (!next || Leaves(*next, line) || StartsStatement(next->end)) return end;
+    if (!next || IsOutdented(*next, line) || StartsStatement(next->end)) return end;
     if (EndsInColon(begin, end) && (header || begin == line.end)) return end;
     // A string that opens a row is a docstring, which must have its own check.
     if (header && IsOneOf(text_[next->end], "\"'") && IsTripleQuote(&text_[next->end])) return end;
     begin = next->end;
-    end = GlanceAt(begin).end;
+    end = LexRowPrefix(begin).end;
   }
 }
 
@@ -207,17 +207,17 @@ std::optional<uint32_t> LineReader::EndOfUnopenedString(const Margin& margin) {
     const std::string_view physical = text_.substr(next->end, searched_ - next->end);
     const bool defines = physical.starts_with("def ") || physical.starts_with("class ") ||
                          physical.starts_with("async def ");
-    if (defines && next->indent.column <= margin.indent.column && !IsProse(GlanceAt(next->end)))
+    if (defines && next->indent.column <= margin.indent.column && !IsProse(LexRowPrefix(next->end)))
       return std::nullopt;
     const size_t quotes = std::min(physical.find(R"(""")"), physical.find("'''"));
     if (quotes == std::string_view::npos) continue;
-    // They must end their line, and stand where no string would begin.
+    // Closing quotes must end their line, and stand where no string would begin.
     const size_t last = text_.find_last_not_of(" \t\nrRfFbB", next->end + quotes - 1);
     if (physical.find_first_not_of(" \t\n", quotes + 3) != std::string_view::npos ||
         last == std::string_view::npos || last < margin.end || IsOneOf(text_[last], "=(,[{+:"))
       return std::nullopt;
     const std::optional<Margin> after = NextMargin(searched_);
-    return after && IsProse(GlanceAt(after->end)) ? std::nullopt : std::optional(searched_);
+    return after && IsProse(LexRowPrefix(after->end)) ? std::nullopt : std::optional(searched_);
   }
   return std::nullopt;
 }
@@ -240,15 +240,15 @@ LogicalLine LineReader::Read(const Margin& margin, std::span<Token> room) {
     uint32_t resume =
         fault.code == FaultCode::kOpenString ? NextLine(fault.offset) - 1 : fault.offset + 1;
     const std::span<const Token> row = room.subspan(before, lexer.token_count() - before);
-    if (const std::optional<uint32_t> begin = FindRunaway(row, fault, resume))
-      return stop({FaultCode::kOpenTripleString, *begin, 0}, EndOfRunaway(*begin, margin));
+    if (const std::optional<uint32_t> begin = FindUnclosedString(row, fault, resume))
+      return stop({FaultCode::kOpenTripleString, *begin, 0}, EndOfUnclosedString(*begin, margin));
     if (lexer.failed()) return stop(fault, EndAfterFault(resume, margin));
     if (lexer.depth() == 0) return {lexer.token_count(), end, {}, {}, 0};
 
     const std::optional<Margin> next = NextMargin(end);
     const bool certain = !next || StartsStatement(next->end);
     const bool block = IsHeaderWord(room[0].kind) && room[lexer.token_count() - 1].kind == kColon;
-    if (line.cut == 0 && (certain || block || Leaves(*next, margin))) {
+    if (line.cut == 0 && (certain || block || IsOutdented(*next, margin))) {
       line.cut = end;
       line.open_bracket = {FaultCode::kOpenBracket, lexer.innermost_bracket(), 0};
     }

@@ -14,11 +14,12 @@ namespace tercet::python {
 
 // One logical line of a file that has errors.
 struct LogicalLine {
-  // They end in a NEWLINE or, if the line cannot be lexed to its end, in kError.
+  // The tokens end in a NEWLINE or, if the line cannot be lexed to its end, in kError.
   uint32_t token_count;
   uint32_t end;  // Where the next line begins.
   Fault fault;
-  // If a bracket was open at a line that looks like a new statement: that bracket, and that line.
+  // Set if a bracket was still open at a line that looks like a new statement. `cut` is where that
+  // line begins.
   Fault open_bracket;
   uint32_t cut;
 };
@@ -28,19 +29,19 @@ class LineReader {
   explicit LineReader(std::string_view text)
       : text_(text), budget_(4 * static_cast<int64_t>(text.size()) + 4096) {}
 
-  // Of the next line with code at or after `offset`. At the end of the text, nothing.
+  // The indentation of the next line with code at or after `offset`, or nullopt at the text's end.
   std::optional<Margin> NextMargin(uint32_t offset) const;
 
-  // Writes the line's tokens into `room`, which has at least 4.
+  // Writes the line's tokens into `room`, which has space for at least 4.
   LogicalLine Read(const Margin& margin, std::span<Token> room);
 
-  // For a line that does not parse. If it is text that has lost its opening triple quotes,
-  // returns where the line with the closing ones ends.
+  // Call it for a line that does not parse. If that is the text of a string that lost its opening
+  // triple quotes, it returns the end of the line with the closing ones.
   std::optional<uint32_t> EndOfUnopenedString(const Margin& margin);
 
  private:
-  // The start of a row, lexed with no regard to what is above it.
-  struct Glance {
+  // The first tokens of a physical line, lexed without regard to the text above it.
+  struct RowPrefix {
     Token tokens[32];
     uint32_t count;
     uint32_t end;
@@ -51,16 +52,16 @@ class LineReader {
   };
 
   Lexer NewLexer(std::span<Token> room) const;
-  Glance GlanceAt(uint32_t offset) const;
+  RowPrefix LexRowPrefix(uint32_t offset) const;
   uint32_t NextLine(uint32_t offset) const;
   bool EndsInColon(uint32_t begin, uint32_t end) const;
-  bool IsProse(const Glance& row) const;
+  bool IsProse(const RowPrefix& row) const;
   bool StartsStatement(uint32_t offset) const;
-  bool Leaves(const Margin& next, const Margin& line) const;
+  bool IsOutdented(const Margin& next, const Margin& line) const;
   bool OpensString(uint32_t quotes) const;
-  std::optional<uint32_t> FindRunaway(std::span<const Token> row, const Fault& fault,
-                                      uint32_t& resume) const;
-  uint32_t EndOfRunaway(uint32_t begin, const Margin& line) const;
+  std::optional<uint32_t> FindUnclosedString(std::span<const Token> row, const Fault& fault,
+                                             uint32_t& resume) const;
+  uint32_t EndOfUnclosedString(uint32_t begin, const Margin& line) const;
   uint32_t EndAfterFault(uint32_t resume, const Margin& line) const;
 
   std::string_view text_;

@@ -71,7 +71,7 @@ const char* ChildFault(const Node& parent, const Node& child, const Node* next,
   if (child.end > parent.end ||
       (child.begin < parent.begin && child.field != Field::kDecoratorList))
     return "a child outside its span";
-  // The text of `{x=}`, and an Interpolation's, overlap the expression that they spell.
+  // The text of `{x=}`, and an Interpolation's text, overlap the expression that they spell.
   const bool spells = next != nullptr && (next->kind == kText || next->kind == kFormattedValue ||
                                           next->kind == kInterpolation);
   return next != nullptr && child.end > (spells ? next->end : next->begin) && next->kind != kText

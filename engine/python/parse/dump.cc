@@ -26,7 +26,7 @@ class Dumper {
   // A node that is partly written.
   struct Frame {
     uint32_t node;
-    size_t floor;  // The children still to write of its current field are `queue_` above this.
+    size_t floor;  // The current field's unwritten children are in `queue_`, above this index.
     uint8_t next_field = 0;
     bool in_list = false;
   };

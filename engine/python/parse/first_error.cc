@@ -5,8 +5,8 @@
 namespace tercet::python {
 namespace {
 
-// After a syntax error CPython tokenizes the rest of the file, and most errors
-// found there win. Those of layout do not, nor any inside an f-string.
+// After a syntax error CPython tokenizes the rest of the file, and most lexer errors found there
+// replace it. Indentation errors do not, nor any inside an f-string.
 bool OutranksSyntaxError(const LexResult& lexed) {
   using enum FaultCode;
   switch (lexed.fault.code) {

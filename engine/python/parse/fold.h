@@ -9,7 +9,8 @@
 
 namespace tercet::python {
 
-// `nodes` are those of `syntax`. They shrink in place, and `syntax` then refers to `values`.
+// `nodes` are the nodes of `syntax`. They are rewritten in place, and `syntax` then points to
+// `values`.
 void FoldConstants(Syntax& syntax, std::span<Node> nodes, FoldedValues& values);
 
 }  // namespace tercet::python

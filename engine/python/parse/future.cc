@@ -24,7 +24,8 @@ bool IsTopLevel(std::span<const Node> nodes, size_t index) {
 }  // namespace
 
 std::optional<Problem> CheckFutureImports(const Syntax& syntax) {
-  // Each such import is a first statement, or follows one, so no more need be looked at.
+  // A future import is the first statement or follows another, so only the file's start is
+  // searched.
   const std::span<const Node> nodes = syntax.nodes;
   size_t at = nodes.size() > 2 && IsDocstring(nodes[1]) ? 2 : 0;
   while (nodes[at].field == Field::kModule && ValueOf(syntax, nodes[at]) == "__future__") {

@@ -13,7 +13,7 @@
 namespace tercet::python {
 
 struct SyntaxError {
-  int cell;    // In a notebook, and `line` then counts from the cell's top. Otherwise 0.
+  int cell;    // A notebook's cell, from whose top `line` then counts; otherwise 0.
   int line;    // From 1.
   int column;  // From 1, in characters, like SyntaxError.offset.
   std::string message;
@@ -21,7 +21,8 @@ struct SyntaxError {
   int excerpt_column;
 };
 
-// It finds the lines on first use, which most files never come to. For one thread at a time.
+// The lines are found on first use, since most files never need them. One thread at a time may use
+// it.
 class LineTable {
  public:
   explicit LineTable(const Source& source) : source_(source) {}
@@ -35,7 +36,8 @@ class LineTable {
   int Line(uint32_t offset) const;
   uint32_t Begin(int line) const { return offsets()[line - 1]; }
 
-  // As its user counts: within a notebook's cell. The file's end is on its last line.
+  // The line number to show: in a notebook, it counts within the cell. The file's end is on its
+  // last line.
   int ShownLine(uint32_t offset) const;
   SyntaxError Place(Problem problem) const;
 

@@ -69,7 +69,11 @@ absl::Status AppendUnescaped(std::string_view rest, bool bytes, std::string& out
     } else if ((letter >= '0' && letter <= '7') || letter == 'x' ||
                (!bytes && (letter == 'u' || letter == 'U' || letter == 'N'))) {
       ASSIGN_OR_RETURN(const char32_t code, TakeCodeEscape(rest));
-      bytes ? out.push_back(static_cast<char>(code)) : AppendUtf8(code, out);
+      if (bytes) {
+        out.push_back(static_cast<char>(code));
+      } else {
+        AppendUtf8(code, out);
+      }
     } else {
       out.push_back('\\');
     }

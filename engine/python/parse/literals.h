@@ -28,12 +28,12 @@ struct HostCheck {
 // Checks the tokens that have kNeedsHostCheck, and sets their `letter`.
 HostCheck CheckTokens(std::string_view text, std::span<Token> tokens);
 
-// Appends the value that tercet.v1.Tree gives for `node`, if it has one. The
-// tokens must have passed CheckTokens, and those before the node may be left out.
+// Appends a node's name or constant value as text, if it has one. The tokens must have passed
+// CheckTokens. Tokens before the node may be left out of `syntax`.
 void AppendValue(const Syntax& syntax, const Node& node, std::string& out);
 std::string ValueOf(const Syntax& syntax, const Node& node);
 
-// The value as a part of the text, for the many nodes that need no decoding and no tokens.
+// A fast path: the value as a view of the source, if it needs no decoding and no tokens.
 std::optional<std::string_view> PlainValue(const Syntax& syntax, const Node& node);
 
 // Python's `repr` of a constant.

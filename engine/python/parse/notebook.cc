@@ -23,13 +23,14 @@ std::string_view WordAt(std::string_view text) {
   return {text.begin(), std::ranges::find_if_not(text, IsNamePart)};
 }
 
-// Whether what precedes the first `=` is whole, so that the `=` is in no string or comment.
+// Whether the text before the first `=` leaves that `=` outside any string or comment.
 bool IsTarget(std::string_view text) {
   return text.find('#') == std::string_view::npos && std::ranges::count(text, '"') % 2 == 0 &&
          std::ranges::count(text, '\'') % 2 == 0;
 }
 
-// What stands for the logical line that begins with `code`, if it is IPython's and not Python's.
+// The Python to put in place of the logical line that begins with `code`, if that is an IPython
+// command.
 std::optional<std::string> Translate(std::string_view code) {
   if (code.empty() || code[0] == '#') return std::nullopt;
   if (std::string_view("%!?,;/").find(code[0]) != std::string_view::npos) return "pass";
@@ -55,7 +56,7 @@ std::optional<std::string> Translate(std::string_view code) {
   return std::nullopt;
 }
 
-// `text` is as the Lexer wants it.
+// `text` is decoded, and ends with a newline.
 std::string WithoutMagics(const std::string& text) {
   std::string out;
   int depth = 0;

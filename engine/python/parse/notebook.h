@@ -8,9 +8,9 @@
 
 namespace tercet::python {
 
-// Decode, for any format. Code cells are joined, and each IPython command becomes `pass`, or
-// `None` where it is assigned, so that every line keeps its number. It fails only for a
-// notebook that is not one.
+// Like Decode, but for any format. Code cells are joined, and each IPython command becomes `pass`,
+// or `None` where it is assigned, so that every line keeps its number. It fails only for a
+// malformed notebook.
 absl::Status DecodeAs(Format format, Source& source);
 
 }  // namespace tercet::python

@@ -1,4 +1,4 @@
-// Knows Python 2 by the errors that it makes.
+// Recognises Python 2 source by the errors that it causes.
 
 #ifndef TERCET_ENGINE_PYTHON_PARSE_PYTHON2_H_
 #define TERCET_ENGINE_PYTHON_PARSE_PYTHON2_H_
@@ -13,8 +13,8 @@
 
 namespace tercet::python {
 
-// A message that names the old syntax, if that is what the fault is. `line` has a logical
-// line's tokens, up to and with the one at which the parser stopped.
+// If the fault is Python 2 syntax, returns a message that names it. `line` holds a logical line's
+// tokens, up to and including the one at which the parser stopped.
 std::optional<std::string> Python2Message(std::string_view text, std::span<const Token> line,
                                           const Fault& fault);
 

@@ -17,22 +17,22 @@ namespace {
 using enum TokenKind;
 
 // One independent error.
-struct Finding {
+struct LineError {
   Problem problem;
-  uint32_t begin;  // The lines that it accounts for.
+  uint32_t begin;  // The span of the lines that it accounts for.
   uint32_t end;
-  bool swallows;  // CPython may take the text below it for something else.
+  bool consumes_below;  // CPython may misread the text below it, and report its error there.
   bool python2;
-  bool explains;  // Its message says more than CPython's for the same line.
+  bool is_more_specific;  // Its message says more than CPython's for the same line.
 };
 
 // What a broken line was meant to be, and the field that its Error stands in.
-struct Shape {
+struct IntendedLine {
   LineKind kind;
   Field field;
 };
 
-Shape ShapeOf(const Token* first) {
+IntendedLine GuessIntent(const Token* first) {
   const bool async = first->kind == kAsync;
   const Token* word = first + (async ? 1 : 0);
   const bool named = word->kind != kError && word[1].kind == kName;
@@ -76,13 +76,13 @@ class Recovery {
     begin_ = end_;
     end_ = size + 1;
     SetIndent({size, size, {0, 0}});
-    Layout(linker_.Dedent(), size);
-    Settle();
+    LayoutError(linker_.Dedent(), size);
+    FinishLine();
     arena_.Add(NodeKind::kModule, 0, 0, size);
     tokens_[result_.token_count++] = {size, size, kEndMarker, 0, 0};
     result_.node_count = arena_.size();
     result_.needs_nodes = arena_.full();
-    Merge(std::move(first));
+    MergeWithFirstError(std::move(first));
     return std::move(result_);
   }
 
@@ -90,8 +90,9 @@ class Recovery {
   enum class Block : uint8_t { kNone, kMaybe, kRequired };
   struct Level {
     Indent indent;
-    uint32_t alias;  // Another column that has been taken for it.
-    bool suspect;    // It may be the rest of a broken statement, so its errors are not news.
+    uint32_t other_column;  // A mismatched indentation that was accepted as this level.
+    // The block may be the rest of a broken statement, so its errors are not reported apart.
+    bool is_leftover;
   };
 
   // Git's markers are passed over like comments, so that the blocks around them stay whole.
@@ -101,17 +102,17 @@ class Recovery {
         (start != "<<<<<<<" && start != "|||||||" && start != "=======" && start != ">>>>>>>"))
       return false;
     begin_ = std::exchange(end_, static_cast<uint32_t>(text_.find('\n', margin.end) + 1));
-    found_ = {{margin.end, "this is the marker of a merge conflict"}, 0, 0, true, false, true};
-    news_ = !std::exchange(in_conflict_, start != ">>>>>>>");
-    Settle();
+    line_error_ = {{margin.end, "this is the marker of a merge conflict"}, 0, 0, true, false, true};
+    is_independent_ = !std::exchange(in_conflict_, start != ">>>>>>>");
+    FinishLine();
     return true;
   }
 
-  // A simple statement that has lost its indentation would close blocks that go on below it.
-  // Such a line is put back at the level of the next.
+  // A simple statement that has lost its indentation would close blocks that continue below it.
+  // Such a line is given the next line's indentation.
   Margin Realign(const Margin& margin, const LogicalLine& read, std::span<const Token> tokens) {
     const bool simple = read.fault.code == FaultCode::kNone &&
-                        ShapeOf(tokens.data()).kind == LineKind::kBroken &&
+                        GuessIntent(tokens.data()).kind == LineKind::kBroken &&
                         tokens[tokens.size() - 2].kind != kColon;
     if (!simple ||
         (margin.indent.column >= levels_.back().indent.column && block_ != Block::kRequired))
@@ -125,8 +126,8 @@ class Recovery {
                               return level.indent.column == next->indent.column;
                             });
     if (!fits) return margin;
-    found_ = {{margin.end, "this line is indented less than its block"}, 0, 0, true};
-    news_ = !after_error_;
+    line_error_ = {{margin.end, "this line is indented less than its block"}, 0, 0, true};
+    is_independent_ = !after_error_;
     return {margin.begin, margin.end, next->indent};
   }
 
@@ -142,11 +143,11 @@ class Recovery {
     SetIndent(margin);
     const bool after_broken = linker_.latest() == LineKind::kBroken;
     const FaultCode link = linker_.BeforeLine(tokens.data());
-    const Shape shape = ShapeOf(tokens.data());
-    const bool stray = shape.kind > LineKind::kBroken && linker_.latest() == LineKind::kSimple;
+    const IntendedLine intent = GuessIntent(tokens.data());
+    const bool stray = intent.kind > LineKind::kBroken && linker_.latest() == LineKind::kSimple;
     // The linker has begun such a clause, so the line must stay one.
-    const bool clause = shape.kind > LineKind::kBroken && !stray;
-    if (!(stray && after_broken)) Layout(link, margin.end);
+    const bool clause = intent.kind > LineKind::kBroken && !stray;
+    if (!(stray && after_broken)) LayoutError(link, margin.end);
 
     const bool arm =
         text_.substr(margin.end).starts_with("case ") && linker_.parent() == LineKind::kBroken;
@@ -165,44 +166,44 @@ class Recovery {
         faulty && whole && !clause ? reader_.EndOfUnopenedString(margin) : std::nullopt;
     if (unopened) {
       end_ = *unopened;
-      news_ = !after_error_;
-      found_ = {{margin.end, Cat("this text ends in triple quotes on line ",
-                                 lines_.ShownLine(end_ - 1), ", but none open it")},
-                0,
-                0,
-                true};
+      is_independent_ = !after_error_;
+      line_error_ = {{margin.end, Cat("this text ends in triple quotes on line ",
+                                      lines_.ShownLine(end_ - 1), ", but none open it")},
+                     0,
+                     0,
+                     true};
     } else if (faulty) {
-      Blame(read, tokens, line, check);
+      ChooseError(read, tokens, line, check);
     }
     if (faulty || stray) {
       arena_.Truncate(mark);
-      const bool shapeless = stray || unopened || (context_.under_match && !clause);
-      line = KeepShape(shapeless ? Shape{LineKind::kBroken, Field::kNone} : shape, tokens.data(),
-                       margin);
+      const bool no_intent = stray || unopened || (context_.under_match && !clause);
+      line = AddErrorNode(no_intent ? IntendedLine{LineKind::kBroken, Field::kNone} : intent,
+                          tokens.data(), margin);
       const TokenKind last = tokens.size() > 1 ? tokens[tokens.size() - 2].kind : kError;
-      suspect_block_ = line.kind == LineKind::kBroken && last != kColon;
+      block_is_leftover_ = line.kind == LineKind::kBroken && last != kColon;
       block_ = line.kind == LineKind::kDecorator ? Block::kNone : Block::kMaybe;
     } else {
       result_.token_count += read.token_count;
       context_.barry_as_flufl = line.barry_as_flufl;
-      suspect_block_ = false;
+      block_is_leftover_ = false;
       // A definition that parses is no leftover, whatever block it is in.
       if (line.kind >= LineKind::kDef && line.kind <= LineKind::kClass)
-        levels_.back().suspect = false;
+        levels_.back().is_leftover = false;
       block_ = line.opens_block ? Block::kRequired : Block::kNone;
     }
-    Layout(linker_.AfterLine(line, margin.end), margin.end);
+    LayoutError(linker_.AfterLine(line, margin.end), margin.end);
     above_ = margin;
-    Settle();
+    FinishLine();
   }
 
   // Chooses the one error of a line that does not parse.
-  void Blame(const LogicalLine& read, std::span<const Token> tokens, const Line& line,
-             const HostCheck& check) {
+  void ChooseError(const LogicalLine& read, std::span<const Token> tokens, const Line& line,
+                   const HostCheck& check) {
     const Token* stop = line.fault.code == FaultCode::kNone ? &tokens.back() : line.next;
     const bool unlexed = read.fault.code != FaultCode::kNone;
     Fault fault = unlexed ? read.fault : line.fault;
-    // With a grammar fault on the way to it, a later lexer fault is not this statement's.
+    // If the grammar fails before the lexer's fault, that later fault belongs to another statement.
     if (read.cut != 0 && stop->kind != kError) {
       fault = read.open_bracket;
       end_ = read.cut;
@@ -214,24 +215,24 @@ class Recovery {
     const std::span<const Token> parsed(tokens.data(), stop + 1);
     std::optional<std::string> old =
         Python2Message(text_, parsed, stop->kind == kError ? fault : line.fault);
-    news_ = old.has_value() || !(leftover && after_error_);
+    is_independent_ = old.has_value() || !(leftover && after_error_);
     if (const std::optional<BadToken>& bad = check.name ? check.name : check.literal;
         bad && !unlexed) {
-      found_ = {bad->problem};
+      line_error_ = {bad->problem};
     } else if (old) {
-      found_ = {{stop->kind == kError ? fault.offset : line.fault.offset, *std::move(old)},
-                0,
-                0,
-                false,
-                true,
-                true};
+      line_error_ = {{stop->kind == kError ? fault.offset : line.fault.offset, *std::move(old)},
+                     0,
+                     0,
+                     false,
+                     true,
+                     true};
     } else {
-      found_ = {Describe(lines_, fault), 0, 0, unlexed};
+      line_error_ = {Describe(lines_, fault), 0, 0, unlexed};
     }
   }
 
-  // Puts an Error in the place of what does not parse, and keeps a definition's name.
-  Line KeepShape(Shape shape, const Token* first, const Margin& margin) {
+  // Adds an Error node for what does not parse, and keeps a definition's name.
+  Line AddErrorNode(IntendedLine intent, const Token* first, const Margin& margin) {
     const auto end =
         std::max(margin.end, static_cast<uint32_t>(text_.find_last_not_of(" \t\n", end_ - 1) + 1));
     const auto leaf = [&](NodeKind kind, Field field, uint32_t from, uint32_t to) {
@@ -239,38 +240,38 @@ class Recovery {
       arena_.back().field = field;
     };
     uint32_t begin = margin.end;
-    if (shape.kind >= LineKind::kDef && shape.kind <= LineKind::kClass) {
-      const Token& name = first[shape.kind == LineKind::kAsyncDef ? 2 : 1];
+    if (intent.kind >= LineKind::kDef && intent.kind <= LineKind::kClass) {
+      const Token& name = first[intent.kind == LineKind::kAsyncDef ? 2 : 1];
       leaf(NodeKind::kIdentifier, Field::kName, name.begin, name.end);
       begin = name.end;
     }
-    if (shape.kind != LineKind::kBroken)
-      leaf(NodeKind::kError, shape.field, begin, std::max(begin, end));
-    return {shape.kind, false, false, std::max(begin, end), nullptr, {}};
+    if (intent.kind != LineKind::kBroken)
+      leaf(NodeKind::kError, intent.field, begin, std::max(begin, end));
+    return {intent.kind, false, false, std::max(begin, end), nullptr, {}};
   }
 
   void SetIndent(const Margin& margin) {
     const uint32_t column = margin.indent.column;
     const auto fits = [&](const Level& level) {
-      return column == level.indent.column || column == level.alias;
+      return column == level.indent.column || column == level.other_column;
     };
     const bool expected = block_ != Block::kNone && column > above_.indent.column;
     if (expected || (column > levels_.back().indent.column && !fits(levels_.back())))
       return OpenBlock(margin, expected);
-    if (block_ == Block::kRequired) Layout(FaultCode::kMissingBlock, margin.end, above_.end);
+    if (block_ == Block::kRequired) LayoutError(FaultCode::kMissingBlock, margin.end, above_.end);
     // A column between two levels is taken for the nearer.
     while (!fits(levels_.back()) && column < levels_.back().indent.column) {
       const uint32_t outer = levels_[levels_.size() - 2].indent.column;
       if (column > outer && !fits(levels_[levels_.size() - 2]) &&
           2 * column >= outer + levels_.back().indent.column)
         break;
-      Layout(linker_.Dedent(), margin.end);
+      LayoutError(linker_.Dedent(), margin.end);
       levels_.pop_back();
     }
     Level& level = levels_.back();
     if (!fits(level)) {
-      Layout(FaultCode::kBadDedent, margin.end);
-      if (margin.end < text_.size()) level.alias = column;
+      LayoutError(FaultCode::kBadDedent, margin.end);
+      if (margin.end < text_.size()) level.other_column = column;
     } else if (column == level.indent.column &&
                margin.indent.alt_column != level.indent.alt_column) {
       MixedTabs(margin);
@@ -278,77 +279,78 @@ class Recovery {
   }
 
   void OpenBlock(const Margin& margin, bool expected) {
-    if (levels_.size() >= kMaxBlocks) return Layout(FaultCode::kBlocksTooDeep, margin.end);
+    if (levels_.size() >= kMaxBlocks) return LayoutError(FaultCode::kBlocksTooDeep, margin.end);
     if (!expected) {
-      Layout(FaultCode::kUnexpectedIndent, margin.end);
+      LayoutError(FaultCode::kUnexpectedIndent, margin.end);
       linker_.Restart(margin.end);
       linker_.AfterLine({LineKind::kBroken, true, false, margin.end, nullptr, {}}, margin.end);
     } else if (margin.indent.alt_column <= above_.indent.alt_column) {
       MixedTabs(margin);
     }
     levels_.push_back({margin.indent, margin.indent.column,
-                       levels_.back().suspect || !expected || suspect_block_});
-    opens_suspect_ = !expected && !levels_[levels_.size() - 2].suspect;
+                       levels_.back().is_leftover || !expected || block_is_leftover_});
+    opens_leftover_ = !expected && !levels_[levels_.size() - 2].is_leftover;
     linker_.Indent();
   }
 
-  // One setting of an editor causes them all, so only the first is reported.
+  // One editor setting causes every mix of tabs and spaces, so only the first is reported.
   void MixedTabs(const Margin& margin) {
-    if (!std::exchange(mixed_tabs_, true)) Layout(FaultCode::kMixedTabs, margin.end);
+    if (!std::exchange(mixed_tabs_, true)) LayoutError(FaultCode::kMixedTabs, margin.end);
   }
 
-  // An error in how lines fit together. Right after another error, it is taken for its effect.
-  void Layout(FaultCode code, uint32_t offset, uint32_t detail = 0) {
-    if (code == FaultCode::kNone || found_) return;
-    found_ = {Describe(lines_, {code, offset, detail})};
-    news_ = !after_error_ || code == FaultCode::kMissingBlock;
+  // Records an error in how lines fit together. Right after another error, it counts as an effect
+  // of that one.
+  void LayoutError(FaultCode code, uint32_t offset, uint32_t detail = 0) {
+    if (code == FaultCode::kNone || line_error_) return;
+    line_error_ = {Describe(lines_, {code, offset, detail})};
+    is_independent_ = !after_error_ || code == FaultCode::kMissingBlock;
   }
 
   // Ends a line, which gives at most one error.
-  void Settle() {
-    const bool suspect = levels_.back().suspect && !std::exchange(opens_suspect_, false);
-    after_error_ = found_.has_value() || levels_.back().suspect;
-    if (!found_) return;
-    Finding finding = *std::move(found_);
-    found_.reset();
-    result_.python2 = result_.python2 || finding.python2;
-    if (!findings_.empty() && (!news_ || suspect)) {
+  void FinishLine() {
+    const bool is_leftover = levels_.back().is_leftover && !std::exchange(opens_leftover_, false);
+    after_error_ = line_error_.has_value() || levels_.back().is_leftover;
+    if (!line_error_) return;
+    LineError error = *std::move(line_error_);
+    line_error_.reset();
+    result_.python2 = result_.python2 || error.python2;
+    if (!errors_.empty() && (!is_independent_ || is_leftover)) {
       if (result_.omitted > 0) return;
-      findings_.back().end = end_;
-      findings_.back().swallows = findings_.back().swallows || finding.swallows;
-    } else if (findings_.size() == kMaxErrors - 1) {
+      errors_.back().end = end_;
+      errors_.back().consumes_below = errors_.back().consumes_below || error.consumes_below;
+    } else if (errors_.size() == kMaxErrors - 1) {
       ++result_.omitted;
     } else {
-      finding.begin = begin_;
-      finding.end = end_;
-      findings_.push_back(std::move(finding));
+      error.begin = begin_;
+      error.end = end_;
+      errors_.push_back(std::move(error));
     }
   }
 
-  // Puts CPython's error first, in the place of the finding that caused it.
-  void Merge(Problem first) {
-    auto cause = std::ranges::find_if(findings_, [&](const Finding& f) {
+  // Puts CPython's error first, replacing the error of ours that caused it.
+  void MergeWithFirstError(Problem first) {
+    auto cause = std::ranges::find_if(errors_, [&](const LineError& f) {
       return f.begin <= first.offset && first.offset < f.end;
     });
-    if (cause == findings_.end()) {
-      for (auto f = findings_.begin(); f != findings_.end() && f->begin <= first.offset; ++f) {
-        if (f->swallows) cause = f;
+    if (cause == errors_.end()) {
+      for (auto f = errors_.begin(); f != errors_.end() && f->begin <= first.offset; ++f) {
+        if (f->consumes_below) cause = f;
       }
     }
-    if (cause != findings_.end()) {
+    if (cause != errors_.end()) {
       const int line = lines_.ShownLine(cause->problem.offset);
       if (line == lines_.ShownLine(first.offset)) {
-        if (cause->explains) first.message = cause->problem.message;
+        if (cause->is_more_specific) first.message = cause->problem.message;
       } else if (cause->problem.message == first.message) {
         first.message = Cat(first.message, " (the one left open may be on line ", line, ")");
       } else if (cause->problem.offset < first.offset) {
         first.message = Cat(first.message, " (the cause may be on line ", line, ": ",
                             cause->problem.message, ")");
       }
-      findings_.erase(cause);
+      errors_.erase(cause);
     }
     result_.problems.push_back(std::move(first));
-    for (Finding& finding : findings_) result_.problems.push_back(std::move(finding.problem));
+    for (LineError& error : errors_) result_.problems.push_back(std::move(error.problem));
   }
 
   const LineTable& lines_;
@@ -359,23 +361,24 @@ class Recovery {
   BlockLinker linker_;
   LineContext context_;
   Recovered result_;
-  std::vector<Finding> findings_;
+  std::vector<LineError> errors_;
   std::vector<Level> levels_ = {{{0, 0}, 0, false}};
   bool mixed_tabs_ = false;
   bool in_conflict_ = false;
 
-  // Of the line above.
+  // The state of the previous line.
   Margin above_ = {};
   Block block_ = Block::kNone;
-  bool suspect_block_ = false;
+  bool block_is_leftover_ = false;
   bool after_error_ = false;
 
-  // Of this line, with the blank ones above it.
+  // The state of the current line, which includes the blank lines above it.
   uint32_t begin_ = 0;
   uint32_t end_ = 0;
-  std::optional<Finding> found_;
-  bool news_ = false;
-  bool opens_suspect_ = false;
+  std::optional<LineError> line_error_;
+  // Whether line_error_ is more than an effect of the previous error.
+  bool is_independent_ = false;
+  bool opens_leftover_ = false;
 };
 
 }  // namespace

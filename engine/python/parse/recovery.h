@@ -21,12 +21,13 @@ inline constexpr size_t kMaxErrors = 1000;
 inline constexpr int kMaxDepth = 6500;
 
 struct Recovered {
-  bool needs_tokens = false;  // After either of these, try again with more room.
+  bool needs_tokens = false;  // If this or needs_nodes is set, try again with more room.
   bool needs_nodes = false;
   uint32_t token_count = 0;
   uint32_t node_count = 0;
-  std::vector<Problem> problems;  // CPython's, then the others in source order.
-  size_t omitted = 0;             // Those past kMaxErrors.
+  // The error that CPython reports, then the others in source order.
+  std::vector<Problem> problems;
+  size_t omitted = 0;  // How many errors came after the first kMaxErrors.
   bool python2 = false;
 };
 

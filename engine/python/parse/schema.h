@@ -23,7 +23,7 @@ struct FieldSchema {
   };
   std::string_view name;
   Source source;
-  Field field;  // Of the children that fill it.
+  Field field;  // The field of the children that fill it.
 };
 
 struct NodeSchema {

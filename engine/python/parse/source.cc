@@ -50,7 +50,7 @@ std::string DeclaredEncoding(std::string_view text) {
   return "";
 }
 
-// CPython's tokenizer knows these two by itself, with any suffix: Emacs writes `utf-8-unix`.
+// CPython's tokenizer itself knows utf-8 and latin-1, with any suffix: Emacs writes `utf-8-unix`.
 std::string StandardName(const std::string& declared) {
   std::string name = absl::AsciiStrToLower(declared) + "-";
   std::ranges::replace(name, '_', '-');

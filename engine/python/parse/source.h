@@ -23,14 +23,15 @@ enum class Format : uint8_t { kPython = 1, kNotebook, kIPython };
 // A notebook's code cell.
 struct Cell {
   int number;  // From 1, among cells of every type.
-  int line;    // Its first in the decoded text.
+  int line;    // The cell's first line in the decoded text.
 };
 
 struct Source {
   // UTF-8 with no BOM or NUL. Every line ends in "\n", the last one too.
   std::string text;
-  bool recoded = false;            // `text` differs from the file in more than a final newline.
-  std::optional<Problem> problem;  // Why CPython could not decode it. `text` is then a repair.
+  bool recoded = false;  // `text` differs from the file in more than a final newline.
+  // Why CPython could not decode the file. `text` is then a repaired copy.
+  std::optional<Problem> problem;
   std::vector<Cell> cells;
 };
 

@@ -21,7 +21,7 @@ using FoldedValues = absl::flat_hash_map<uint32_t, std::string>;
 // Borrows all of its parts.
 struct Syntax {
   std::string_view text;
-  std::span<const Token> tokens;  // Of the lines that parsed, then an ENDMARKER.
+  std::span<const Token> tokens;  // The tokens of the lines that parsed, then an ENDMARKER.
   std::span<const Node> nodes;
   bool ascii_names = false;  // No name needs normalising.
   const FoldedValues* folded = nullptr;
@@ -38,15 +38,15 @@ struct Syntax {
 // The first token that begins at or after `offset`. It is fastest for those near the front.
 const Token* FindToken(std::span<const Token> tokens, uint32_t offset);
 
-// These take a node in its place in a tree.
+// The functions below find children by position, so a node must be in its tree's array, not a copy.
 
-// In source order. With no field, all of them.
+// The children in `field`, or all of them for kNone, in source order.
 std::vector<const Node*> Children(const Node& parent, Field field = Field::kNone);
-// The last in that field, or null.
+// The last child in that field, or null.
 const Node* Child(const Node& parent, Field field);
 
 // The statements in a compound statement's blocks, in source order. Those of `elif` clauses,
-// handlers and cases are among them, so a walk by this is no deeper than the indentation.
+// handlers and cases are included, so a recursive walk goes no deeper than the indentation.
 std::vector<const Node*> InnerStatements(const Syntax& syntax, const Node& parent);
 
 constexpr bool IsFunction(const Node& node) {

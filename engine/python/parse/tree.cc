@@ -119,7 +119,7 @@ class TreeWriter {
 
   Syntax syntax_;
   TreeColumns tree_;
-  size_t size_ = 0;  // Of the values, which have slack after them.
+  size_t size_ = 0;  // The bytes of values written so far. The buffer has slack after them.
   std::string value_;
 };
 

@@ -34,8 +34,8 @@ struct TreeColumns {
 // The tokens of Python's `tokenize`: those of the lexer, with COMMENT and NL between them.
 TokenColumns ExportTokens(std::string_view text, std::span<const Token> tokens);
 
-// It must be the last to read `syntax`: a large file's tokens and nodes go back to the
-// system as their columns grow, so that both are never held in full.
+// Nothing may read `syntax` afterwards: a large file's tokens and nodes are released as the columns
+// grow, so that both are never held in full.
 TreeColumns ExportTree(Syntax syntax);
 
 }  // namespace tercet::python

@@ -33,7 +33,8 @@ class Finder {
   }
   bool IsGrouped(const Node& node) const { return First(node)[-1].kind == TokenKind::kLPar; }
 
-  // Whether a tuple lacks brackets of its own. It may still begin and end with its elements'.
+  // Whether a tuple lacks parentheses of its own. It may still begin and end with those of its
+  // elements.
   bool IsBare(const Node& tuple) const {
     if (tuple.kind != NodeKind::kTuple) return false;
     int depth = 0;
@@ -134,7 +135,7 @@ class Finder {
 
   void VisitWith(const Node& with) {
     const std::vector<const Node*> items = Children(with, Field::kItems);
-    // With no `as`, Python 3.8 reads them as a tuple.
+    // With no `as`, Python 3.8 reads the items as a tuple.
     const bool named = std::ranges::any_of(
         items, [](const Node* item) { return Child(*item, Field::kOptionalVars) != nullptr; });
     if (named && IsGrouped(*items[0]))

@@ -19,7 +19,7 @@ inline constexpr int kNewestVersion = 15;
 // Reads "3.8" to "3.15". An empty text is the newest.
 absl::StatusOr<int> ParseVersion(std::string_view text);
 
-// In source order.
+// Finds the syntax that Python 3.`version` lacks, in source order.
 std::vector<Problem> FindNewerSyntax(const Syntax& syntax, int version);
 
 }  // namespace tercet::python

@@ -100,7 +100,7 @@ cudaError_t cudaLaunchKernel(void (*kernel)(Arguments), dim3 grid, dim3 block, v
                              size_t shared_bytes, cudaStream_t stream) {
   static_assert(sizeof(Arguments) <= 4096, "CUDA's limit on a kernel's arguments");
   Arguments copy = *static_cast<Arguments*>(arguments[0]);
-  // Its words are searched for pointers, so stale ones must not hide in the padding.
+  // The arguments' words are searched for pointers, so their padding must not hold stale ones.
   uintptr_t words[sizeof(Arguments) / sizeof(uintptr_t) + 1] = {};
 #if __has_builtin(__builtin_clear_padding)
   __builtin_clear_padding(&copy);

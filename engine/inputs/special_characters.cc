@@ -1,4 +1,4 @@
-#include "engine/inputs/odd_characters.h"
+#include "engine/inputs/special_characters.h"
 
 #include <unicode/locid.h>
 #include <unicode/uchar.h>
@@ -11,13 +11,13 @@
 namespace tercet::inputs {
 namespace {
 
-struct Oddity {
+struct CharacterClass {
   int weight;
   const char* pattern;
 };
 
 enum Known : uint8_t { kSpaces, kDigits, kChangingLength, kOneWayCase, kCaseByContext };
-constexpr Oddity kOddities[] = {
+constexpr CharacterClass kClasses[] = {
     // Python also splits and strips at \x1c to \x1f, and JavaScript at \ufeff.
     {16, R"([:White_Space:]\x1c-\x1f\u180e\u200b\u2060\ufeff)"},
     {4, "[:Nd:]"},
@@ -39,11 +39,12 @@ constexpr Oddity kOddities[] = {
 struct Tables {
   Tables() {
     UErrorCode error = U_ZERO_ERROR;
-    // Characters that are newer than this would mostly find that two runtimes differ in age.
+    // Newer characters would mostly reveal only that two runtimes have different versions of
+    // Unicode.
     const icu::UnicodeSet settled("[[:age=13.0:]-[:Cs:]]", error);
-    for (const Oddity& oddity : kOddities) {
-      sets.emplace_back(Cat("[", oddity.pattern, "]").c_str(), error).retainAll(settled);
-      weights.push_back(oddity.weight);
+    for (const CharacterClass& character_class : kClasses) {
+      sets.emplace_back(Cat("[", character_class.pattern, "]").c_str(), error).retainAll(settled);
+      weights.push_back(character_class.weight);
     }
     const icu::UnicodeSet cased =
         icu::UnicodeSet("[:Changes_When_Casemapped:]", error).retainAll(settled);
@@ -77,20 +78,20 @@ const Tables& GetTables() {
 
 }  // namespace
 
-int PickOddity(Dice& dice, const Hints& hints) {
-  if (hints.heeds_case && dice.Percent(35)) return kChangingLength + dice.Weighted({2, 3, 1});
-  if (hints.heeds_spaces && dice.Percent(25)) return kSpaces;
-  return hints.reads_numbers && dice.Percent(25) ? kDigits : dice.Weighted(GetTables().weights);
+int PickSpecialClass(Random& random, const Hints& hints) {
+  if (hints.uses_case && random.Percent(35)) return kChangingLength + random.Weighted({2, 3, 1});
+  if (hints.uses_whitespace && random.Percent(25)) return kSpaces;
+  return hints.reads_numbers && random.Percent(25) ? kDigits : random.Weighted(GetTables().weights);
 }
 
-char32_t OddCharacter(Dice& dice, int oddity) {
-  const icu::UnicodeSet& set = GetTables().sets[oddity];
-  // The first few of a kind are the ones that real text has.
-  const int among = dice.Percent(25) ? (set.size() + 7) / 8 : set.size();
-  return set.charAt(dice.Between(0, among - 1));
+char32_t SpecialCharacter(Random& random, int character_class) {
+  const icu::UnicodeSet& set = GetTables().sets[character_class];
+  // Real text mostly has the first few characters of a class.
+  const int among = random.Percent(25) ? (set.size() + 7) / 8 : set.size();
+  return set.charAt(random.Between(0, among - 1));
 }
 
-char32_t OddSpace(Dice& dice) { return OddCharacter(dice, kSpaces); }
-char32_t OddDigit(Dice& dice) { return OddCharacter(dice, kDigits); }
+char32_t SpecialSpace(Random& random) { return SpecialCharacter(random, kSpaces); }
+char32_t SpecialDigit(Random& random) { return SpecialCharacter(random, kDigits); }
 
 }  // namespace tercet::inputs

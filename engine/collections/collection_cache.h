@@ -1,7 +1,7 @@
-// The collections that are in memory, and the limit on how much of it they take.
+// A least-recently-used cache of the collections in memory, with a limit on its size.
 
-#ifndef TERCET_ENGINE_COLLECTIONS_RESIDENTS_H_
-#define TERCET_ENGINE_COLLECTIONS_RESIDENTS_H_
+#ifndef TERCET_ENGINE_COLLECTIONS_COLLECTION_CACHE_H_
+#define TERCET_ENGINE_COLLECTIONS_COLLECTION_CACHE_H_
 
 #include <atomic>
 #include <cstdint>
@@ -26,13 +26,14 @@ struct Usage {
 void AddUsage(const Snapshot& snapshot, Usage& usage);
 size_t HostBytes(const Snapshot& snapshot);
 
-// Thread-safe. The store has all that is here, so any collection can leave and be read again.
-class Residents {
+// Thread-safe. The store holds everything that is here, so any collection can be evicted and read
+// again.
+class CollectionCache {
  public:
-  // 0 for no limit, as at first.
+  // 0, the default, means no limit.
   void set_max_bytes(size_t bytes) { max_bytes_ = bytes > 0 ? bytes : SIZE_MAX; }
 
-  // Both give null if the collection is not here. Use also puts it last in line to leave.
+  // Both return null if the collection is not cached. Use also marks it as the most recently used.
   SharedSnapshot Find(const std::string& name) const;
   SharedSnapshot Use(const std::string& name);
   Usage usage() const;
@@ -41,14 +42,15 @@ class Residents {
   void Remove(const std::string& name);
   void RemoveIf(absl::FunctionRef<bool(const CollectionInfo&)> is_stale);
 
-  // Whether the collection `name` could take `bytes`, once the idle ones had left. One is idle if
-  // no call is reading it.
+  // Checks that the collection `name` could take `bytes` once the idle collections were evicted. A
+  // collection is idle if no call is reading it.
   absl::Status CheckRoom(const std::string& name, size_t bytes) const;
-  // Removes idle collections, the longest unused first, until it could or none is left.
+  // Evicts idle collections, least recently used first, until `name` can take `bytes` or none is
+  // left.
   void MakeRoom(const std::string& name, size_t bytes);
 
  private:
-  struct Resident {
+  struct Entry {
     bool idle() const { return snapshot.use_count() == 1; }
 
     SharedSnapshot snapshot;
@@ -57,10 +59,10 @@ class Residents {
 
   std::atomic<size_t> max_bytes_ = SIZE_MAX;
   mutable std::mutex mutex_;
-  std::map<std::string, Resident> residents_;
+  std::map<std::string, Entry> entries_;
   uint64_t uses_ = 0;
 };
 
 }  // namespace tercet
 
-#endif  // TERCET_ENGINE_COLLECTIONS_RESIDENTS_H_
+#endif  // TERCET_ENGINE_COLLECTIONS_COLLECTION_CACHE_H_

@@ -1,4 +1,4 @@
-#include "kernels/cpu/crew.h"
+#include "kernels/cpu/helper_threads.h"
 
 #include <algorithm>
 #include <new>
@@ -7,7 +7,7 @@
 namespace tercet::cpu {
 namespace {
 
-// Now and then it gives way, in case the thread that it waits for has no core.
+// Yields now and then, in case the awaited thread has no core to run on.
 void Spin(unsigned& turns) {
   if (++turns % 128 == 0) std::this_thread::yield();
 #ifdef __x86_64__
@@ -17,7 +17,7 @@ void Spin(unsigned& turns) {
 
 }  // namespace
 
-void Crew::Share(size_t count, size_t parts_each, Part part) {
+void HelperThreads::ParallelFor(size_t count, size_t parts_each, Part part) {
   const size_t helpers = helpers_;
   if (helpers == 0 || count < 2) return part(0, count);
   part_ = &part;
@@ -30,7 +30,7 @@ void Crew::Share(size_t count, size_t parts_each, Part part) {
   if (out_of_memory_.exchange(false)) throw std::bad_alloc();
 }
 
-void Crew::Help(absl::FunctionRef<bool()> go_on) {
+void HelperThreads::Help(absl::FunctionRef<bool()> go_on) {
   ++helpers_;
   for (unsigned turns = 0; go_on();) {
     if (!RunPart()) Spin(turns);
@@ -38,7 +38,7 @@ void Crew::Help(absl::FunctionRef<bool()> go_on) {
   --helpers_;
 }
 
-bool Crew::RunPart() {
+bool HelperThreads::RunPart() {
   size_t left = left_;
   while (left > 0 && !left_.compare_exchange_weak(left, left - 1)) continue;
   if (left == 0) return false;

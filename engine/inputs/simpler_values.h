@@ -1,7 +1,7 @@
 // The order of values from simple to complex, and the simpler values that are near one.
 
-#ifndef TERCET_ENGINE_INPUTS_SIMPLER_H_
-#define TERCET_ENGINE_INPUTS_SIMPLER_H_
+#ifndef TERCET_ENGINE_INPUTS_SIMPLER_VALUES_H_
+#define TERCET_ENGINE_INPUTS_SIMPLER_VALUES_H_
 
 #include <gmpxx.h>
 
@@ -13,7 +13,7 @@
 
 namespace tercet::inputs {
 
-// It has no endless descent, so shrinking ends.
+// Orders values from simple to complex. There is no infinite descending chain, so shrinking ends.
 struct Complexity {
   explicit Complexity(const Value& value);
   bool operator<(const Complexity& other) const {
@@ -24,11 +24,11 @@ struct Complexity {
   std::vector<mpz_class> scalars;
 };
 
-// These give the boldest first. Not all are simpler, or within any bounds.
+// Candidates to replace a value, the biggest changes first. Not all are simpler, or within bounds.
 std::vector<mpz_class> SimplerInts(const mpz_class& value, const Bounds& bounds);
 std::vector<double> SimplerFloats(double value);
 std::u32string SimplerCharacters(char32_t value, const Type& type);
 
 }  // namespace tercet::inputs
 
-#endif  // TERCET_ENGINE_INPUTS_SIMPLER_H_
+#endif  // TERCET_ENGINE_INPUTS_SIMPLER_VALUES_H_

@@ -1,4 +1,4 @@
-#include "engine/inputs/simpler.h"
+#include "engine/inputs/simpler_values.h"
 
 #include <algorithm>
 #include <string_view>
@@ -11,7 +11,7 @@
 namespace tercet::inputs {
 namespace {
 
-// From the plainest, with one for each length in UTF-8.
+// From the simplest on, with one character of each length in UTF-8.
 constexpr std::u32string_view kPlainCharacters = U"ab01A \u00e9\u20ac\U0001F600";
 
 size_t RankOf(char32_t c) {
@@ -20,7 +20,8 @@ size_t RankOf(char32_t c) {
 
 void AddFloat(double value, std::vector<mpz_class>& scalars) {
   const double size = std::abs(value);
-  // Fewer characters, then whole, then not tiny, then smaller.
+  // A float is simpler if it is shorter to write, then if it is whole, then if it is not tiny, then
+  // if it is smaller.
   scalars.emplace_back(std::isfinite(value) ? FloatRepr(size).size()
                                             : 100 + (std::isnan(value) ? 1 : 0));
   scalars.emplace_back(
@@ -49,7 +50,7 @@ std::vector<mpz_class> SimplerInts(const mpz_class& value, const Bounds& bounds)
   const int sign = sgn(distance);
   std::vector<mpz_class> steps = {0, 1, -1, 2 * sign, 3 * sign};
   const size_t bits = mpz_sizeinbase(distance.get_mpz_t(), 2);
-  // Low bits alone keep a remainder, and high bits alone a size.
+  // The low bits alone keep the value's remainder, and the high bits alone its magnitude.
   for (size_t kept = 2; kept < bits; kept *= 2)
     steps.emplace_back(distance % (mpz_class(1) << kept));
   for (size_t kept = 2; kept < bits; kept *= 2)

@@ -1,7 +1,7 @@
-// Similarity, top-k and k-means on what a request brings.
+// The Similarity, TopK and KMeans jobs, on texts or vectors that come with the request.
 
-#ifndef TERCET_ENGINE_COLLECTIONS_STATELESS_H_
-#define TERCET_ENGINE_COLLECTIONS_STATELESS_H_
+#ifndef TERCET_ENGINE_COLLECTIONS_VECTOR_JOBS_H_
+#define TERCET_ENGINE_COLLECTIONS_VECTOR_JOBS_H_
 
 #include <cstdint>
 #include <optional>
@@ -13,8 +13,7 @@
 
 namespace tercet {
 
-// Texts or vectors.
-struct Inputs {
+struct TextsOrVectors {
   bool empty() const { return texts.empty() && vectors.bytes.empty(); }
   size_t count() const { return texts.size() + vectors.rows(); }
 
@@ -24,8 +23,8 @@ struct Inputs {
 
 struct SimilarityRequest {
   std::string model;
-  Inputs rows;
-  Inputs columns;  // If it is empty, the rows.
+  TextsOrVectors rows;
+  TextsOrVectors columns;  // If this is empty, the rows are compared with each other.
 };
 struct SimilarityResult {
   Matrix scores;
@@ -34,23 +33,25 @@ struct SimilarityResult {
 Async<absl::StatusOr<SimilarityResult>> Similarity(Workers& workers, SimilarityRequest& request,
                                                    const CallContext& options);
 
-// How many hits, and how good.
-struct Cut {
+// Limits a search's hits by their number and their score.
+struct HitLimit {
   absl::Status Check() const;
-  size_t most(size_t items) const { return std::clamp<size_t>(items, 1, k > 0 ? k : 10); }
+  // How many hits to look for among `items`.
+  size_t Count(size_t items) const { return std::clamp<size_t>(items, 1, k > 0 ? k : 10); }
 
   int64_t k = 0;  // 0 for 10.
-  float least = -HUGE_VALF;
+  float min_score = -HUGE_VALF;
 };
 
 struct TopKRequest {
   std::string model;
-  Inputs queries;
-  Inputs corpus;
-  Cut cut;
+  TextsOrVectors queries;
+  TextsOrVectors corpus;
+  HitLimit limit;
 };
 struct TopKResult {
-  std::vector<int32_t> counts;  // For each query. Its hits follow those of the one before.
+  // How many hits each query has. They follow the previous query's hits.
+  std::vector<int32_t> counts;
   std::vector<int32_t> indices;
   std::vector<float> scores;
   Executions ran;
@@ -60,7 +61,7 @@ Async<absl::StatusOr<TopKResult>> FindTopK(Workers& workers, TopKRequest& reques
 
 struct KMeansRequest {
   std::string model;
-  Inputs points;
+  TextsOrVectors points;
   KMeansSettings settings;
 };
 struct KMeansResult {
@@ -72,4 +73,4 @@ Async<absl::StatusOr<KMeansResult>> KMeans(Workers& workers, KMeansRequest& requ
 
 }  // namespace tercet
 
-#endif  // TERCET_ENGINE_COLLECTIONS_STATELESS_H_
+#endif  // TERCET_ENGINE_COLLECTIONS_VECTOR_JOBS_H_

@@ -1,7 +1,7 @@
-// The random choices of one case. They are the same on every machine.
+// The random choices for one generated case. They are the same on every machine.
 
-#ifndef TERCET_ENGINE_INPUTS_DICE_H_
-#define TERCET_ENGINE_INPUTS_DICE_H_
+#ifndef TERCET_ENGINE_INPUTS_RANDOM_H_
+#define TERCET_ENGINE_INPUTS_RANDOM_H_
 
 #include <gmpxx.h>
 
@@ -13,9 +13,10 @@
 
 namespace tercet::inputs {
 
-class Dice {
+class Random {
  public:
-  Dice(uint64_t seed, uint64_t stream, uint64_t lane) : seed_(seed), stream_(stream), lane_(lane) {}
+  Random(uint64_t seed, uint64_t stream, uint64_t lane)
+      : seed_(seed), stream_(stream), lane_(lane) {}
 
   uint64_t Word() {
     if (used_ % kWordsPerBlock == 0)
@@ -40,7 +41,7 @@ class Dice {
     return range[Below(std::size(range))];
   }
 
-  // An index, by its share of the weights.
+  // A random index, with a probability in proportion to its weight.
   template <typename Range = std::initializer_list<int>>
   int Weighted(const Range& weights) {
     int total = 0;
@@ -58,29 +59,31 @@ class Dice {
   philox4x64_ctr_t block_ = {};
 };
 
-// How one case leans. A bug often needs all of its values to be of one sort, which independent
-// draws would seldom give.
-struct Mood {
-  enum Level : uint8_t { kTiny, kEveryday, kWild };
+// A bias that all the values of one case share. A bug often needs all of its values to be of one
+// sort, which independent draws would seldom give.
+struct CaseStyle {
+  enum Level : uint8_t { kTiny, kTypical, kExtreme };
 
-  explicit Mood(Dice& dice)
-      : level(static_cast<Level>(dice.Weighted({22, 30, 48}))),
-        positive(dice.Percent(25)),
-        sticky(dice.Pick(kStickiness)) {}
+  explicit CaseStyle(Random& random)
+      : level(static_cast<Level>(random.Weighted({22, 30, 48}))),
+        positive(random.Percent(25)),
+        repeat_percent(random.Pick(kRepeatPercents)) {}
 
-  // One of several ways to make a value: the last one again, or one by the level's weights.
+  // Picks one of N strategies for making a value: the `last` one again, or one by the weights for
+  // this level.
   template <size_t N>
-  int Way(Dice& dice, const int (&weights)[3][N], int& last) const {
-    return last >= 0 && dice.Percent(sticky) ? last : last = dice.Weighted(weights[level]);
+  int PickStrategy(Random& random, const int (&weights)[3][N], int& last) const {
+    return last >= 0 && random.Percent(repeat_percent) ? last
+                                                       : last = random.Weighted(weights[level]);
   }
 
-  static constexpr int kStickiness[] = {0, 0, 50, 95};
+  static constexpr int kRepeatPercents[] = {0, 0, 50, 95};
 
   Level level;
-  bool positive;  // So that guards against negative numbers are passed.
-  int sticky;
+  bool positive;  // Avoid negative numbers, to get past code that rejects them.
+  int repeat_percent;
 };
 
 }  // namespace tercet::inputs
 
-#endif  // TERCET_ENGINE_INPUTS_DICE_H_
+#endif  // TERCET_ENGINE_INPUTS_RANDOM_H_

@@ -1,7 +1,7 @@
 // Names clusters by the identifiers that are common in them and rare elsewhere.
 
-#ifndef TERCET_ENGINE_COLLECTIONS_TELLING_NAMES_H_
-#define TERCET_ENGINE_COLLECTIONS_TELLING_NAMES_H_
+#ifndef TERCET_ENGINE_COLLECTIONS_CLUSTER_LABELER_H_
+#define TERCET_ENGINE_COLLECTIONS_CLUSTER_LABELER_H_
 
 #include <cstdint>
 #include <string>
@@ -12,21 +12,21 @@
 
 namespace tercet {
 
-class TellingNames {
+class ClusterLabeler {
  public:
-  explicit TellingNames(size_t clusters) : clusters_(clusters) {}
+  explicit ClusterLabeler(size_t clusters) : clusters_(clusters) {}
 
-  // `text` must outlive it.
+  // `text` must outlive this object.
   void Add(size_t cluster, std::string_view text);
 
-  // The most telling first.
+  // At most `most` of the cluster's identifiers, the most distinctive first.
   std::vector<std::string> Of(size_t cluster, size_t most) const;
 
  private:
   // How many texts there are, and how many hold each name.
   struct Counts {
     double texts = 0;
-    absl::flat_hash_map<std::string_view, uint32_t> holders;
+    absl::flat_hash_map<std::string_view, uint32_t> texts_with;
   };
 
   Counts all_;
@@ -35,4 +35,4 @@ class TellingNames {
 
 }  // namespace tercet
 
-#endif  // TERCET_ENGINE_COLLECTIONS_TELLING_NAMES_H_
+#endif  // TERCET_ENGINE_COLLECTIONS_CLUSTER_LABELER_H_

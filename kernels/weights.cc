@@ -1,4 +1,4 @@
-#include "engine/models/checkpoint/weights.h"
+#include "kernels/weights.h"
 
 #include <sys/mman.h>
 
@@ -6,16 +6,21 @@
 #include <utility>
 
 #include "base/status.h"
+#include "kernels/cpu/panels.h"
 
 namespace tercet {
 
+size_t Weights::Array::host_bytes() const {
+  return matrix ? cpu::PanelShape{inner, columns, int8}.bytes() : columns * sizeof(float);
+}
+
 Weights::Id Weights::AddFloats(size_t count, bool stays_float) {
-  arrays_.push_back({{1, count, false}, false, stays_float});
+  arrays_.push_back({1, count, /*matrix=*/false, /*int8=*/false, stays_float});
   return arrays_.size() - 1;
 }
 
-Weights::Id Weights::AddMatrix(const cpu::PanelShape& shape, bool stays_float) {
-  arrays_.push_back({shape, true, stays_float});
+Weights::Id Weights::AddMatrix(size_t inner, size_t columns, bool int8, bool stays_float) {
+  arrays_.push_back({inner, columns, /*matrix=*/true, int8, stays_float});
   return arrays_.size() - 1;
 }
 
@@ -25,7 +30,7 @@ absl::Status Weights::Allocate() {
   void* data = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (data == MAP_FAILED)
     return absl::ResourceExhaustedError(Cat("cannot allocate ", bytes, " bytes for the weights"));
-  // Each batch reads all of it, which misses the TLB on small pages.
+  // Each batch reads the whole block, which would miss the TLB on small pages.
   madvise(data, bytes, MADV_HUGEPAGE);
   block_ =
       Buffer(static_cast<std::byte*>(data), [bytes](std::byte* freed) { munmap(freed, bytes); });
@@ -35,17 +40,22 @@ absl::Status Weights::Allocate() {
 }
 
 void Weights::SetColumns(Id matrix, size_t first, size_t count, const float* values) {
-  cpu::PackColumns(arrays_[matrix].shape, first, count, values, host_[matrix]);
+  const Array& array = arrays_[matrix];
+  cpu::PackColumns({array.inner, array.columns, array.int8}, first, count, values, host_[matrix]);
 }
 
 absl::Status Weights::CopyTo(Device& gpu, DType type) {
+  return (copies_[&gpu] = Upload(gpu, type)).status();
+}
+
+absl::StatusOr<Weights::DeviceCopy> Weights::Upload(Device& gpu, DType type) {
   constexpr size_t kChunk = size_t{1} << 20;
   const auto type_of = [&](const Array& array) {
     return array.stays_float ? DType::kFloat32 : type;
   };
   std::vector<size_t> offsets = {0};
   for (const Array& array : arrays_) {
-    const size_t bytes = array.shape.inner * array.shape.columns * SizeOf(type_of(array));
+    const size_t bytes = array.inner * array.columns * SizeOf(type_of(array));
     offsets.push_back(offsets.back() + AlignUp(bytes, kBufferAlignment));
   }
   DeviceCopy copy;
@@ -55,26 +65,43 @@ absl::Status Weights::CopyTo(Device& gpu, DType type) {
   std::vector<float> unpacked(kChunk);
   for (Id id = 0; id < arrays_.size(); ++id) {
     const Array& array = arrays_[id];
-    const size_t total = array.shape.inner * array.shape.columns;
+    const size_t total = array.inner * array.columns;
     const size_t size = SizeOf(type_of(array));
     std::byte* const remote = copy.block.get() + offsets[id];
     copy.arrays.push_back(remote);
     for (size_t done = 0; done < total; done += kChunk) {
       const size_t count = std::min(kChunk, total - done);
       for (size_t i = 0; i < count && array.matrix; ++i)
-        unpacked[i] = cpu::Unpacked(array.shape, floats(id), done + i);
+        unpacked[i] = cpu::Unpacked({array.inner, array.columns, false}, floats(id), done + i);
       ConvertFloats(array.matrix ? unpacked.data() : floats(id) + done, count, type_of(array),
                     pinned.get());
       stream->Enqueue(Copy{Copy::kUpload, pinned.get(), remote + done * size, count * size});
       RETURN_IF_ERROR(stream->Finish(Clock::now() + gpu.timeout()));
     }
   }
-  copies_[&gpu] = std::move(copy);
-  return absl::OkStatus();
+  return copy;
+}
+
+absl::Status Weights::StatusOn(const Device& device) const {
+  const auto found = copies_.find(&device);
+  return found != copies_.end() ? found->second.status() : absl::OkStatus();
 }
 
 const std::vector<void*>& Weights::On(const Device& device) const {
-  return device.info().shares_host_memory ? host_ : copies_.at(&device).arrays;
+  return device.MapHostMemory(block_.get()) != nullptr ? host_ : copies_.at(&device)->arrays;
+}
+
+size_t WeightPacker::size() const {
+  if (layout_ == WeightLayout::kDense) return inner_ * columns_;
+  return cpu::PanelShape{inner_, columns_, false}.bytes() / sizeof(float);
+}
+
+void WeightPacker::SetColumn(size_t column, const float* values, float* packed) const {
+  if (layout_ == WeightLayout::kDense) {
+    std::copy_n(values, inner_, packed + column * inner_);
+  } else {
+    cpu::PackColumns({inner_, columns_, false}, column, 1, values, packed);
+  }
 }
 
 }  // namespace tercet

@@ -1,4 +1,4 @@
-#include "engine/collections/stateless.h"
+#include "engine/collections/vector_jobs.h"
 
 #include <utility>
 
@@ -9,21 +9,22 @@
 namespace tercet {
 namespace {
 
-absl::Status CheckTextCount(const Inputs& inputs, const char* field) {
+absl::Status CheckTextCount(const TextsOrVectors& inputs, const char* field) {
   return CheckLimit(field, inputs.texts.size(), "texts", kMaxCallInputs);
 }
 
-size_t BytesOf(const Inputs& inputs) {
-  // What is kept for each row outweighs a vector of few dimensions.
+size_t BytesOf(const TextsOrVectors& inputs) {
+  // With few dimensions, the bookkeeping for a row outweighs its vector.
   size_t bytes = inputs.vectors.bytes.size() + 64 * inputs.vectors.rows();
-  for (const std::string& text : inputs.texts) bytes += text.size() + 2048;  // With its vector.
+  // The 2048 is for its vector.
+  for (const std::string& text : inputs.texts) bytes += text.size() + 2048;
   return bytes;
 }
 
-// Leaves valid vectors in `inputs`.
-Async<absl::Status> Resolve(Workers& workers, const std::string& model, Inputs& inputs,
-                            const char* field, const char* prompt, const CallContext& options,
-                            Executions& ran) {
+// Embeds the texts of `inputs`, or validates its vectors.
+Async<absl::Status> EnsureVectors(Workers& workers, const std::string& model,
+                                  TextsOrVectors& inputs, const char* field, const char* prompt,
+                                  const CallContext& options, Executions& ran) {
   if (inputs.empty()) co_return Invalid(field, " has neither texts nor vectors");
   if (inputs.texts.empty())
     co_return co_await workers.search.Once(options, [&] { return inputs.vectors.Check(field); });
@@ -41,7 +42,8 @@ Async<absl::Status> Resolve(Workers& workers, const std::string& model, Inputs& 
   co_return CheckDimensions(inputs.vectors.dimensions);
 }
 
-absl::Status CheckAlike(const Matrix& a, const char* a_name, const Matrix& b, const char* b_name) {
+absl::Status CheckSameDimensions(const Matrix& a, const char* a_name, const Matrix& b,
+                                 const char* b_name) {
   if (a.dimensions == b.dimensions) return absl::OkStatus();
   return Invalid("the dimensions differ: ", a.dimensions, " in ", a_name, ", and ", b.dimensions,
                  " in ", b_name);
@@ -58,8 +60,9 @@ std::vector<const float*> RowsOf(const Matrix& matrix) {
   return rows;
 }
 
-// A row's id is its index, with zeros in front so that ties fall in that order.
-std::vector<Part> PartsOf(const Matrix& corpus, Range rows) {
+// Makes segments of the corpus's rows. A row's id is its index, padded with zeros so that ties are
+// ordered by index.
+std::vector<SegmentView> PartsOf(const Matrix& corpus, Range rows) {
   std::vector<std::string> ids(rows.size());
   std::vector<RecordView> records;
   const size_t bytes = corpus.dimensions * sizeof(float);
@@ -76,28 +79,28 @@ std::vector<Part> PartsOf(const Matrix& corpus, Range rows) {
 
 }  // namespace
 
-absl::Status Cut::Check() const {
+absl::Status HitLimit::Check() const {
   if (k < 0) return Invalid("k must not be negative");
-  return std::isnan(least) ? Invalid("min_score must be a number") : absl::OkStatus();
+  return std::isnan(min_score) ? Invalid("min_score must be a number") : absl::OkStatus();
 }
 
 Async<absl::StatusOr<SimilarityResult>> Similarity(Workers& workers, SimilarityRequest& request,
                                                    const CallContext& options) {
   CO_RETURN_IF_ERROR(CheckTextCount(request.rows, "rows"));
   CO_RETURN_IF_ERROR(CheckTextCount(request.columns, "columns"));
-  Inputs& columns = request.columns.empty() ? request.rows : request.columns;
+  TextsOrVectors& columns = request.columns.empty() ? request.rows : request.columns;
   const size_t bytes = request.rows.count() * columns.count() * sizeof(float);
   CO_RETURN_IF_ERROR(CheckResultSize(bytes, "send fewer rows, or use TopK"));
   CO_ASSIGN_OR_RETURN(const auto ticket,
                       workers.admission.Admit(
                           "similarity", BytesOf(request.rows) + BytesOf(request.columns) + bytes));
   SimilarityResult out;
-  CO_RETURN_IF_ERROR(
-      co_await Resolve(workers, request.model, request.rows, "rows", "document", options, out.ran));
+  CO_RETURN_IF_ERROR(co_await EnsureVectors(workers, request.model, request.rows, "rows",
+                                            "document", options, out.ran));
   if (&columns != &request.rows)
-    CO_RETURN_IF_ERROR(
-        co_await Resolve(workers, request.model, columns, "columns", "document", options, out.ran));
-  CO_RETURN_IF_ERROR(CheckAlike(request.rows.vectors, "rows", columns.vectors, "columns"));
+    CO_RETURN_IF_ERROR(co_await EnsureVectors(workers, request.model, columns, "columns",
+                                              "document", options, out.ran));
+  CO_RETURN_IF_ERROR(CheckSameDimensions(request.rows.vectors, "rows", columns.vectors, "columns"));
   out.scores.dimensions = columns.vectors.rows();
   out.scores.bytes.resize(bytes);
   CO_ASSIGN_OR_RETURN(const Execution work,
@@ -109,35 +112,36 @@ Async<absl::StatusOr<SimilarityResult>> Similarity(Workers& workers, SimilarityR
 
 Async<absl::StatusOr<TopKResult>> FindTopK(Workers& workers, TopKRequest& request,
                                            const CallContext& options) {
-  CO_RETURN_IF_ERROR(request.cut.Check());
+  CO_RETURN_IF_ERROR(request.limit.Check());
   CO_RETURN_IF_ERROR(CheckLimit("queries", request.queries.count(), "items", kMaxCallInputs));
   CO_RETURN_IF_ERROR(CheckTextCount(request.corpus, "corpus"));
-  const size_t k = request.cut.most(request.corpus.count());
+  const size_t k = request.limit.Count(request.corpus.count());
   const size_t bytes = request.queries.count() * k * sizeof(Hit);
   CO_RETURN_IF_ERROR(CheckResultSize(bytes, "send fewer queries, or lower k"));
   CO_ASSIGN_OR_RETURN(const auto ticket,
                       workers.admission.Admit("search", BytesOf(request.queries) +
                                                             2 * BytesOf(request.corpus) + bytes));
   TopKResult out;
-  CO_RETURN_IF_ERROR(co_await Resolve(workers, request.model, request.queries, "queries", "query",
-                                      options, out.ran));
-  CO_RETURN_IF_ERROR(co_await Resolve(workers, request.model, request.corpus, "corpus", "document",
-                                      options, out.ran));
+  CO_RETURN_IF_ERROR(co_await EnsureVectors(workers, request.model, request.queries, "queries",
+                                            "query", options, out.ran));
+  CO_RETURN_IF_ERROR(co_await EnsureVectors(workers, request.model, request.corpus, "corpus",
+                                            "document", options, out.ran));
   const Matrix& corpus = request.corpus.vectors;
-  CO_RETURN_IF_ERROR(CheckAlike(request.queries.vectors, "queries", corpus, "corpus"));
+  CO_RETURN_IF_ERROR(CheckSameDimensions(request.queries.vectors, "queries", corpus, "corpus"));
 
   const Pieces pieces = {corpus.rows(), 1 << 13};
-  std::vector<std::vector<Part>> parts(pieces.number());
+  std::vector<std::vector<SegmentView>> parts(pieces.number());
   CO_RETURN_IF_ERROR(co_await workers.search.ForEachIndex(
       parts.size(), options, [&](size_t i) { parts[i] = PartsOf(corpus, pieces[i]); }));
   Snapshot snapshot;
   snapshot.info.dimensions = corpus.dimensions;
   snapshot.info.items = static_cast<int64_t>(corpus.rows());
-  for (const std::vector<Part>& some : parts)
+  for (const std::vector<SegmentView>& some : parts)
     snapshot.parts.insert(snapshot.parts.end(), some.begin(), some.end());
   const std::vector<const float*> queries = RowsOf(request.queries.vectors);
-  CO_ASSIGN_OR_RETURN(const Ranking ranking,
-                      co_await workers.scan.Scan(snapshot, queries, k, request.cut.least, options));
+  CO_ASSIGN_OR_RETURN(
+      const Ranking ranking,
+      co_await workers.scan.Scan(snapshot, queries, k, request.limit.min_score, options));
   for (const std::vector<Hit>& hits : ranking.hits) {
     out.counts.push_back(static_cast<int32_t>(hits.size()));
     for (const Hit& hit : hits) {
@@ -155,8 +159,8 @@ Async<absl::StatusOr<KMeansResult>> KMeans(Workers& workers, KMeansRequest& requ
   CO_ASSIGN_OR_RETURN(const auto ticket,
                       workers.admission.Admit("kmeans", BytesOf(request.points) * 5 / 4));
   KMeansResult out;
-  CO_RETURN_IF_ERROR(co_await Resolve(workers, request.model, request.points, "points", "document",
-                                      options, out.ran));
+  CO_RETURN_IF_ERROR(co_await EnsureVectors(workers, request.model, request.points, "points",
+                                            "document", options, out.ran));
   const std::vector<std::string_view> texts(request.points.texts.begin(),
                                             request.points.texts.end());
   const Matrix& points = request.points.vectors;

@@ -1,4 +1,4 @@
-#include "engine/collections/survey.h"
+#include "engine/collections/duplicates/duplicates_job.h"
 
 #include <algorithm>
 #include <cmath>
@@ -16,20 +16,21 @@ namespace {
 constexpr double kTokenThreshold = 0.8;
 constexpr double kVectorThreshold = 0.95;
 constexpr int64_t kMinTokens = 30;
-// By vectors, an item is linked to this many of its nearest, itself included.
+// When vectors are compared, an item is linked to this many nearest items, itself included.
 constexpr size_t kNeighbours = 16;
 
-// A long function is several items, cut at places that a copy would not share.
+// Rejoins functions that were split into several items, since a copy would be split at other
+// places.
 void JoinParts(DuplicatesResult& out) {
   const uint64_t key = Hash("part_of");
   std::vector<std::tuple<size_t, size_t, size_t>>
-      parts;  // The head, the id's length, and the part.
+      parts;  // The first part's index, the length of this part's id, and this part's index.
   for (size_t i = 0; i < out.items.size(); ++i) {
-    const Ref item = out.items[i];
+    const ItemRef item = out.items[i];
     for (std::string_view fields = item.segment->fields(item.row); !fields.empty();) {
       const MetadataField field = MetadataField::Unpack(fields);
       if (field.key != key) continue;
-      const auto head = std::ranges::lower_bound(out.items, field.text, {}, &Ref::id);
+      const auto head = std::ranges::lower_bound(out.items, field.text, {}, &ItemRef::id);
       if (head != out.items.end() && head->id() == field.text && *head != item)
         parts.emplace_back(head - out.items.begin(), item.id().size(), i);
       break;
@@ -50,7 +51,7 @@ int64_t LinesOf(std::string_view text) {
 
 size_t TextBytes(const Snapshot& snapshot) {
   size_t bytes = 0;
-  for (const Part& part : snapshot.parts)
+  for (const SegmentView& part : snapshot.parts)
     bytes += (part.segment->record_bytes() / part.segment->size() -
               snapshot.info.dimensions * sizeof(float)) *
              part.count;
@@ -58,37 +59,37 @@ size_t TextBytes(const Snapshot& snapshot) {
 }
 
 Async<absl::StatusOr<Execution>> LinkByVectors(Workers& workers, const DuplicatesResult& found,
-                                               const std::vector<bool>& counts, float threshold,
+                                               const std::vector<bool>& eligible, float threshold,
                                                const CallContext& options, Groups& groups) {
-  const auto index_of = [&](Ref item) {
-    return static_cast<uint32_t>(std::ranges::lower_bound(found.items, item.id(), {}, &Ref::id) -
-                                 found.items.begin());
+  const auto index_of = [&](ItemRef item) {
+    return static_cast<uint32_t>(
+        std::ranges::lower_bound(found.items, item.id(), {}, &ItemRef::id) - found.items.begin());
   };
-  Snapshot compared = found.view.seen;
+  Snapshot compared = found.view.filtered;
   CO_RETURN_IF_ERROR(
       co_await workers.duplicates.ForEachIndex(compared.parts.size(), options, [&](size_t i) {
-        Part& part = compared.parts[i];
+        SegmentView& part = compared.parts[i];
         part =
-            part.Where([&](uint32_t row) { return counts[index_of({part.segment.get(), row})]; });
+            part.Where([&](uint32_t row) { return eligible[index_of({part.segment.get(), row})]; });
       }));
   Execution all;
   for (uint32_t next = 0; next < found.items.size();) {
-    std::vector<uint32_t> asking;
+    std::vector<uint32_t> queries;
     std::vector<const float*> vectors;
-    for (; next < found.items.size() && asking.size() < 4096; ++next) {
-      if (!counts[next]) continue;
-      asking.push_back(next);
+    for (; next < found.items.size() && queries.size() < 4096; ++next) {
+      if (!eligible[next]) continue;
+      queries.push_back(next);
       vectors.push_back(found.items[next].segment->vector(found.items[next].row));
     }
-    if (asking.empty()) break;
+    if (queries.empty()) break;
     CO_ASSIGN_OR_RETURN(
         const Ranking ranking,
         co_await workers.scan.Scan(compared, vectors, kNeighbours, threshold, options));
     AddExecution(ranking.execution, all);
-    for (size_t i = 0; i < asking.size(); ++i) {
+    for (size_t i = 0; i < queries.size(); ++i) {
       for (const Hit& hit : ranking.hits[i]) {
-        if (hit.item != found.items[asking[i]])
-          groups.Link(asking[i], index_of(hit.item), hit.score);
+        if (hit.item != found.items[queries[i]])
+          groups.Link(queries[i], index_of(hit.item), hit.score);
       }
     }
   }
@@ -114,37 +115,6 @@ void Summarise(Groups& groups, DuplicatesResult& out) {
 
 }  // namespace
 
-Async<absl::StatusOr<ClusterResult>> Cluster(Collections& collections, ClusterRequest& request,
-                                             const CallContext& options) {
-  Workers& workers = collections.workers();
-  ClusterResult out;
-  CO_ASSIGN_OR_RETURN(out.view,
-                      co_await collections.Open(request.collection, request.filter, options));
-  const CollectionInfo& info = out.view.seen.info;
-  if (info.items == 0)
-    co_return absl::FailedPreconditionError(
-        Cat("there is no item to cluster in '", info.name, "'"));
-  CO_ASSIGN_OR_RETURN(const auto ticket,
-                      workers.admission.Admit("kmeans", info.items * (info.dimensions + 64)));
-  std::vector<const float*> points;
-  std::vector<std::string_view> texts;
-  CO_RETURN_IF_ERROR(co_await workers.cluster.ForEachIndex(1, options, [&](size_t /*index*/) {
-    out.items = out.view.seen.All();
-    for (const Ref item : out.items) {
-      points.push_back(item.segment->vector(item.row));
-      texts.push_back(item.segment->text(item.row));
-    }
-  }));
-  if (request.settings.k == 0)
-    request.settings.k = std::clamp<int64_t>(std::lround(std::sqrt(info.items) / 3),
-                                             std::min<int64_t>(2, info.items), 64);
-  CO_ASSIGN_OR_RETURN(out.clusters,
-                      co_await ClusterAndName(workers, std::move(points), info.dimensions, texts,
-                                              request.settings, options));
-  MarkIfMock(IsMock(info.model), out.clusters.clustering.execution);
-  co_return out;
-}
-
 Async<absl::StatusOr<DuplicatesResult>> FindDuplicates(Collections& collections,
                                                        const DuplicatesRequest& request,
                                                        const CallContext& options) {
@@ -160,11 +130,11 @@ Async<absl::StatusOr<DuplicatesResult>> FindDuplicates(Collections& collections,
   CO_ASSIGN_OR_RETURN(out.view,
                       co_await collections.Open(request.collection, request.filter, options));
   CO_ASSIGN_OR_RETURN(const auto ticket,
-                      workers.admission.Admit("duplicates", 4 * TextBytes(out.view.seen)));
+                      workers.admission.Admit("duplicates", 4 * TextBytes(out.view.filtered)));
   CO_ASSIGN_OR_RETURN(const Execution listed,
                       co_await workers.duplicates.ForEach(
                           1, options, [&](Item& /*item*/, Workspace& /*workspace*/) {
-                            out.items = out.view.seen.All();
+                            out.items = out.view.filtered.All();
                             JoinParts(out);
                             return absl::OkStatus();
                           }));
@@ -178,17 +148,17 @@ Async<absl::StatusOr<DuplicatesResult>> FindDuplicates(Collections& collections,
           if (std::cmp_less(sets[i].size() + kShingleTokens - 1, min_tokens)) sets[i] = {};
         }
       }));
-  std::vector<bool> counts(sets.size());
+  std::vector<bool> eligible(sets.size());
   for (size_t i = 0; i < sets.size(); ++i)
-    counts[i] = !sets[i].empty() ||
-                (request.by_vectors && (min_tokens == 0 || out.items[i].record().text.empty()));
-  out.compared = std::ranges::count(counts, true);
+    eligible[i] = !sets[i].empty() ||
+                  (request.by_vectors && (min_tokens == 0 || out.items[i].record().text.empty()));
+  out.compared = std::ranges::count(eligible, true);
 
   Groups groups(sets.size());
   if (request.by_vectors) {
-    CO_ASSIGN_OR_RETURN(out.execution,
-                        co_await LinkByVectors(workers, out, counts, static_cast<float>(threshold),
-                                               options, groups));
+    CO_ASSIGN_OR_RETURN(
+        out.execution, co_await LinkByVectors(workers, out, eligible, static_cast<float>(threshold),
+                                              options, groups));
   } else {
     SetJoin join(std::move(sets), threshold);
     CO_ASSIGN_OR_RETURN(out.execution, co_await workers.duplicates.ForEach(
