@@ -22,7 +22,7 @@ import grpc
 ROOT = Path(__file__).resolve().parents[1]
 sys.path[:0] = [str(ROOT / "tests"), str(ROOT / "client/python")]
 from soak_abuse import Abuse  # noqa: E402
-from soak_calls import JOBS, PATIENCE, Collection, Http, HttpError, Texts, joined  # noqa: E402
+from soak_calls import JOBS, PATIENCE, Collection, Http, HttpError, Sources, Texts, joined  # noqa: E402
 from soak_growth import growth, sample  # noqa: E402
 from support import rpc  # noqa: E402
 from support.fake_machine import FakeMachine  # noqa: E402
@@ -31,6 +31,7 @@ from support.programs import Server, wait_until  # noqa: E402
 MODEL = "--model=mock:bert-tiny"
 CALLS = [f"{job.__name__} {form}" for job in JOBS for form in ("unary", "stream")]
 CALLS += ["Collection upsert", "Collection search", "Collection delete", "Http embeddings", "Http metrics"]
+CALLS += ["Sources index", "Sources link"]
 # The errors that a client brings on itself. One that has too little time may be refused at once.
 OWN_DOING = {
     "Abuse cancel": ["CANCELLED"],
@@ -143,7 +144,9 @@ class Soak:
     def good_calls(self, name):
         rng = self.rng(f"calls of {name}")
         jobs, own = [job(self, rng) for job in JOBS], Collection(self, rng, name)
-        return [call for job in jobs for call in (job.unary, job.stream)] + [own.upsert, own.search, own.delete]
+        sources = Sources(self, rng, name)
+        whole = [own.upsert, own.search, own.delete, sources.index, sources.link]
+        return [call for job in jobs for call in (job.unary, job.stream)] + whole
 
     def go_on(self):
         assert self.server.process.poll() is None, f"the server ended with {self.server.process.returncode}"

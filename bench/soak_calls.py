@@ -219,6 +219,30 @@ class Collection:
         self.soak.ran("Search", reply.execution)
 
 
+class Sources:
+    """One client's own small package, which it changes at random, and the collection that it indexes it into."""
+
+    def __init__(self, soak, rng, name):
+        self.rng, self.name, self.calls = rng, f"{name}.sources", rpc.Whole(soak.server)
+
+    def draw(self):
+        """Each module's one function, and the files."""
+        names = {f"p.m{i}": f"f{self.rng.getrandbits(48)}" for i in self.rng.sample(range(6), self.rng.randint(1, 3))}
+        return names, [{"path": f"p/{m[2:]}.py", "content": f"def {f}(): pass".encode()} for m, f in names.items()]
+
+    def index(self):
+        names, files = self.draw()
+        assert not self.calls.IndexSources(collection=self.name, files=files, roots=["p"]).errors
+        ids = [item.id for item in self.calls.Export(collection=self.name).items]
+        assert ids == sorted(f"p/{module[2:]}.py::{name}" for module, name in names.items()), f"{ids} for {names}"
+
+    def link(self):
+        names, files = self.draw()
+        files.append({"path": "p/__init__.py", "content": "".join(f"from {m} import *\n" for m in names).encode()})
+        targets = [one.target for one in self.calls.AnalyzePackage(files=files).modules[0].definitions]
+        assert targets == [f"{module}.{name}" for module, name in names.items()], f"{targets} for {names}"
+
+
 def fetch(address, route, body=None):
     began = time.monotonic()
     connection = http.client.HTTPConnection(address, timeout=PATIENCE)

@@ -16,9 +16,11 @@ add_folder_library(tercet_collections collections
   PUBLIC tercet_embed PRIVATE ICU::uc PkgConfig::libpq PkgConfig::sqlite ${STEMMER_LIBRARY})
 add_folder_library(tercet_compare compare PUBLIC tercet_runtime PkgConfig::gmp)
 add_folder_library(tercet_inputs inputs PUBLIC tercet_collections tercet_compare tercet_python PRIVATE ICU::uc)
+add_folder_library(tercet_indexing indexing PUBLIC tercet_collections tercet_python PRIVATE OpenSSL::Crypto)
+add_folder_library(tercet_package package PUBLIC tercet_collections tercet_python)
 
 add_library(tercet_engine STATIC engine.cc)
-target_link_libraries(tercet_engine PUBLIC tercet_collections tercet_compare tercet_inputs tercet_python)
+target_link_libraries(tercet_engine PUBLIC tercet_collections tercet_compare tercet_indexing tercet_inputs tercet_package tercet_python)
 add_dependencies(tercet_engine tercet_back_ends)
 
 get_directory_property(libraries BUILDSYSTEM_TARGETS)

@@ -113,6 +113,7 @@ absl::StatusOr<std::string> CallWithJson(Client& client, const std::string& meth
        {v1::ParseRequest::descriptor(), v1::EmbedRequest::descriptor(),
         v1::VerifyRequest::descriptor(), v1::GenerateInputsRequest::descriptor(),
         v1::TopKRequest::descriptor(), v1::SearchRequest::descriptor(),
+        v1::IndexSourcesRequest::descriptor(), v1::AnalyzePackageRequest::descriptor(),
         v1::GetStatusRequest::descriptor()}) {
     if (found == nullptr) found = any->file()->service(0)->FindMethodByName(method);
   }

@@ -18,7 +18,9 @@
 #include "absl/status/statusor.h"
 #include "tercet/v1/collections.pb.h"
 #include "tercet/v1/embed.pb.h"
+#include "tercet/v1/indexing.pb.h"
 #include "tercet/v1/inputs.pb.h"
+#include "tercet/v1/packages.pb.h"
 #include "tercet/v1/parse.pb.h"
 #include "tercet/v1/status.pb.h"
 #include "tercet/v1/verify.pb.h"
@@ -147,6 +149,14 @@ class Client {
   }
   absl::StatusOr<v1::FindDuplicatesResponse> FindDuplicates(v1::FindDuplicatesRequest request) {
     return Call<v1::FindDuplicatesResponse>(std::move(request));
+  }
+
+  // IndexService and PackageService, likewise.
+  absl::StatusOr<v1::IndexSourcesResponse> IndexSources(v1::IndexSourcesRequest request) {
+    return Call<v1::IndexSourcesResponse>(std::move(request));
+  }
+  absl::StatusOr<v1::AnalyzePackageResponse> AnalyzePackage(v1::AnalyzePackageRequest request) {
+    return Call<v1::AnalyzePackageResponse>(std::move(request));
   }
 
   absl::StatusOr<v1::GetStatusResponse> GetStatus();

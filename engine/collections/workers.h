@@ -24,6 +24,8 @@ struct Workers {
   TaskLane cluster{scheduler, "kmeans", false};
   TaskLane assign{scheduler, "kmeans", true};
   TaskLane duplicates{scheduler, "duplicates", false};
+  TaskLane index{scheduler, "index", false};
+  TaskLane link{scheduler, "link", false};
   TaskLane generate{scheduler, "generate", false};
   TaskLane fill{scheduler, "generate", true};
 };

@@ -28,11 +28,6 @@ void MoveTree(python::TreeColumns& tree, v1::Tree& out) {
   out.set_values(std::move(tree.values));
 }
 
-void MoveTexts(std::vector<std::string>& texts,
-               google::protobuf::RepeatedPtrField<std::string>& out) {
-  for (std::string& text : texts) out.Add(std::move(text));
-}
-
 void MoveSignature(python::Signature& signature, v1::Signature& out) {
   for (python::Parameter& parameter : signature.parameters) {
     v1::Parameter& one = *out.add_parameters();
@@ -43,24 +38,6 @@ void MoveSignature(python::Signature& signature, v1::Signature& out) {
   }
   out.set_returns(std::move(signature.returns));
   MoveTexts(signature.type_parameters, *out.mutable_type_parameters());
-}
-
-void MoveDefinition(python::Definition& definition, v1::Definition& out) {
-  out.set_kind(static_cast<v1::DefinitionKind>(definition.kind));
-  out.set_name(std::move(definition.name));
-  out.set_scope(std::move(definition.scope));
-  out.set_line(definition.line);
-  out.set_end_line(definition.end_line);
-  if (definition.docstring) out.set_docstring(*std::move(definition.docstring));
-  MoveTexts(definition.decorators, *out.mutable_decorators());
-  if (definition.signature) MoveSignature(*definition.signature, *out.mutable_signature());
-  for (python::Signature& overload : definition.overloads)
-    MoveSignature(overload, *out.add_overloads());
-  MoveTexts(definition.bases, *out.mutable_bases());
-  MoveTexts(definition.type_parameters, *out.mutable_type_parameters());
-  out.set_annotation(std::move(definition.annotation));
-  out.set_value(std::move(definition.value));
-  MoveTexts(definition.labels, *out.mutable_labels());
 }
 
 void MoveApi(python::ModuleApi& api, v1::ModuleApi& out) {
@@ -106,6 +83,29 @@ void RefuseHugeDefinitions(v1::ParseResult& reply) {
 }
 
 }  // namespace
+
+void MoveTexts(std::vector<std::string>& texts,
+               google::protobuf::RepeatedPtrField<std::string>& out) {
+  for (std::string& text : texts) out.Add(std::move(text));
+}
+
+void MoveDefinition(python::Definition& definition, v1::Definition& out) {
+  out.set_kind(static_cast<v1::DefinitionKind>(definition.kind));
+  out.set_name(std::move(definition.name));
+  out.set_scope(std::move(definition.scope));
+  out.set_line(definition.line);
+  out.set_end_line(definition.end_line);
+  if (definition.docstring) out.set_docstring(*std::move(definition.docstring));
+  MoveTexts(definition.decorators, *out.mutable_decorators());
+  if (definition.signature) MoveSignature(*definition.signature, *out.mutable_signature());
+  for (python::Signature& overload : definition.overloads)
+    MoveSignature(overload, *out.add_overloads());
+  MoveTexts(definition.bases, *out.mutable_bases());
+  MoveTexts(definition.type_parameters, *out.mutable_type_parameters());
+  out.set_annotation(std::move(definition.annotation));
+  out.set_value(std::move(definition.value));
+  MoveTexts(definition.labels, *out.mutable_labels());
+}
 
 void MoveToReply(python::ParsedFile& file, v1::ParseResult& reply) {
   for (python::SyntaxError& error : file.errors) {

@@ -17,6 +17,8 @@ std::vector<Method> VerifyMethods();
 std::vector<Method> InputMethods();
 std::vector<Method> VectorMethods();
 std::vector<Method> CollectionMethods();
+std::vector<Method> IndexMethods();
+std::vector<Method> PackageMethods();
 std::vector<Method> StatusMethods();
 
 struct ServiceEntry {
@@ -27,6 +29,7 @@ inline constexpr ServiceEntry kServices[] = {
     {"tercet.v1.ParseService", ParseMethods},   {"tercet.v1.EmbedService", EmbedMethods},
     {"tercet.v1.VerifyService", VerifyMethods}, {"tercet.v1.InputService", InputMethods},
     {"tercet.v1.VectorService", VectorMethods}, {"tercet.v1.CollectionService", CollectionMethods},
+    {"tercet.v1.IndexService", IndexMethods},   {"tercet.v1.PackageService", PackageMethods},
     {"tercet.v1.StatusService", StatusMethods}};
 
 std::unique_ptr<grpc::Service> NewReflectionService(Backend& backend);

@@ -18,6 +18,13 @@ TEXTS = {"texts": ["a", "b"]}
 FILTER = '{"line": {"$lt": 4}}'
 TENSOR = {"tensor": {"dtype": "DATA_TYPE_FLOAT32", "shape": [2, 1], "data": floats(1, 2)}}
 OUTPUTS = dict.fromkeys(["include_tokens", "include_tree", "include_dump", "include_api", "include_chunks"], True)
+NOTEBOOK = b'{"nbformat": 4, "cells": [{"cell_type": "code", "source": "%time\\ndef g(): pass"}]}'
+FILES = [
+    {"path": "p/__init__.py", "content": b"from .a import *\nfrom . import a\n__all__ = ['g'] + a.__all__\n"},
+    {"path": "p/a.py", "content": SOURCE, "continued": True},
+    {"content": b"from p import *\n__all__ = ['f']\nclass C:\n    def m(self, x=1): pass\n"},
+    {"path": "p/a.pyi", "content": b"import os as os\nclass C:\n    def m(self, x: int = ...) -> None: ...\n"},
+]
 # By the method's name, less "Stream".
 REQUESTS = {
     "Parse": [{"options": OUTPUTS | {"python_version": "3.9"}, "files": [{"source": SOURCE}, {"source": b"f("}]}],
@@ -53,6 +60,12 @@ REQUESTS = {
     ],
     "Cluster": [{"collection": "points", "options": {"k": 2}}],
     "FindDuplicates": [{"collection": "points", "likeness": likeness, "min_tokens": 1} for likeness in (1, 2)],
+    "IndexSources": [
+        {"collection": "texts", "files": [{"path": "/p/a.py", "sha256": "0" * 64}], "roots": ["/p"], "prune": True},
+        {"collection": "texts", "files": FILES, "kept_paths": ["/q"], "include_other_paths": True},
+        {"collection": "new", "files": [{"path": "\0ff.ipynb", "content": NOTEBOOK}], "overflow": "OVERFLOW_WINDOWS"},
+    ],
+    "AnalyzePackage": [{"files": FILES, "python_version": "3.9", "fold_constants": True}],
     "GetStatus": [{}],
 }
 

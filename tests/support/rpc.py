@@ -7,6 +7,7 @@ import queue
 import shutil
 import subprocess
 import tempfile
+import types
 
 import grpc
 import tercet.v1
@@ -24,17 +25,33 @@ parse_pb2, embed_pb2, verify_pb2, execution_pb2 = (
 )
 
 
+# The services whose requests stand or fall as a whole, and their .proto files.
+_WHOLE = {
+    "Vector": "vectors",
+    "Collection": "collections",
+    "Input": "inputs",
+    "Index": "indexing",
+    "Package": "packages",
+}
+
+
+def generated(file):
+    """What protoc makes of one .proto file: its messages and its stubs."""
+    messages, stubs = (vars(importlib.import_module(f"tercet.v1.{file}_{kind}")) for kind in ("pb2", "pb2_grpc"))
+    return types.SimpleNamespace(**messages | stubs)
+
+
 class Whole:
-    """The methods of the vector, collection and input services, with their requests' fields as keywords."""
+    """The methods of those services, with their requests' fields as keywords."""
 
     def __init__(self, server, max_bytes=1 << 30):
-        self.stubs = {name: stub(server, name, max_bytes) for name in ("Vector", "Collection", "Input")}
+        self.stubs = {name: stub(server, name, max_bytes) for name in _WHOLE}
 
     def method(self, name):
         """The method, and its request's class."""
         for job, methods in self.stubs.items():
             if hasattr(methods, name):
-                messages = importlib.import_module(f"tercet.v1.{job.lower()}s_pb2")
+                messages = generated(_WHOLE[job])
                 return getattr(methods, name), getattr(messages, name.removeprefix("Stream") + "Request")
         raise AttributeError(name)
 
@@ -45,10 +62,7 @@ class Whole:
 
 def stub(server, job, max_bytes=4 << 20):
     """By default, with a stock client's limits."""
-    module = importlib.import_module(
-        f"tercet.v1.{job.lower()}{'s' * (job in ('Vector', 'Collection', 'Input'))}_pb2_grpc"
-    )
-    return getattr(module, f"{job}ServiceStub")(
+    return getattr(generated(_WHOLE.get(job, job.lower())), f"{job}ServiceStub")(
         grpc.insecure_channel(server.address, [("grpc.max_receive_message_length", max_bytes)])
     )
 

@@ -17,6 +17,7 @@ from tercet._errors import (
     UnauthenticatedError,
     UnavailableError,
 )
+from tercet._index import Indexed
 from tercet._parse import Parsed
 from tercet._testing import assert_close
 from tercet._vectors import Clusters, Match
@@ -35,6 +36,7 @@ __all__ = [
     "Duplicate",
     "Embeddings",
     "Hit",
+    "Indexed",
     "InvalidInputError",
     "Item",
     "LimitError",

@@ -9,7 +9,7 @@ from typing import Any, Concatenate, ParamSpec, Self, TypeVar, cast
 
 import grpc
 
-from tercet import _collections, _embed, _parse, _programs, _transport, _vectors, _verify
+from tercet import _collections, _embed, _index, _package, _parse, _programs, _transport, _vectors, _verify
 from tercet._credentials import Credentials, PemFile
 from tercet._exchange import Plan, call
 from tercet.v1 import status_pb2
@@ -109,6 +109,8 @@ class Client(_Connection):
     cluster = _blocking(_vectors.cluster)
     verify = _blocking(_verify.verify)
     verify_all = _blocking(_verify.verify_all)
+    index = _blocking(_index.index)
+    api = _blocking(_package.api)
     collections = _blocking(_collections.list_all)
     status = _blocking(_status)
 
@@ -158,6 +160,8 @@ class AsyncClient(_Connection):
     cluster = _awaitable(_vectors.cluster)
     verify = _awaitable(_verify.verify)
     verify_all = _awaitable(_verify.verify_all)
+    index = _awaitable(_index.index)
+    api = _awaitable(_package.api)
     collections = _awaitable(_collections.list_all)
     status = _awaitable(_status)
 

@@ -5,6 +5,7 @@ Each job is written once, as a Plan: a generator of exchanges. Either client can
 
 import sys
 from abc import ABC, abstractmethod
+from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Generic, TypeVar
 
@@ -31,9 +32,10 @@ class Exchange(ABC):
     @abstractmethod
     def take(self, response: bytes) -> None: ...
 
-    @abstractmethod
     def check(self) -> None:
         """Raises unless it has been answered in full."""
+        if self.done != self.total:
+            raise TercetError(f"the server answered {self.done} of {self.total} {self.noun}", "DATA_LOSS")
 
     def serialized(self) -> Iterator[bytes]:
         requests = self.requests()
@@ -47,7 +49,14 @@ class Exchange(ABC):
         return send()
 
 
-Plan = Generator[Exchange, None, T]
+# A plan may also yield a function that reads files, which asyncio's client calls on another thread.
+Plan = Generator[Exchange | Callable[[], None], None, T]
+
+
+def locally(work: Callable[[], T]) -> Plan[T]:
+    results: list[T] = []
+    yield lambda: results.append(work())
+    return results[0]
 
 
 def _method_for(request: Any) -> tuple[str, Any]:
@@ -83,6 +92,37 @@ def call(request: Any, repeatable: bool = True) -> Plan[Any]:
     exchange = Whole(request, repeatable)
     yield exchange
     return join(exchange.fragments)
+
+
+class Series(Exchange, Generic[T]):
+    """A whole request for each batch of items, on one stream. Another attempt sends only the unanswered ones.
+
+    `build` makes a batch's request, of the same type as `example`, and `keep` gets its response.
+    """
+
+    def __init__(
+        self,
+        example: Any,
+        noun: str,
+        batches: list[list[T]],
+        build: Callable[[list[T]], Any],
+        keep: Callable[[Any], None],
+    ) -> None:
+        self.path, self._kind = _method_for(example)
+        self.noun, self.total = noun, sum(map(len, batches))
+        self._unanswered, self._build, self._keep = deque(batches), build, keep
+        self._fragments: list[Any] = []
+
+    def requests(self) -> Iterator[Any]:
+        self._fragments = []
+        return (part for batch in list(self._unanswered) for part in split(self._build(batch)))
+
+    def take(self, response: bytes) -> None:
+        self._fragments.append(self._kind.FromString(response))
+        if not self._fragments[-1].continued:
+            self._keep(join(self._fragments))
+            self._fragments = []
+            self.done += len(self._unanswered.popleft())
 
 
 class Items(Exchange, Generic[T]):
@@ -140,10 +180,6 @@ class Items(Exchange, Generic[T]):
                     self._fragments = []
         self._keep(results, self.done)
         self.done += len(results)
-
-    def check(self) -> None:
-        if self.done != self.total:
-            raise TercetError(f"the server answered {self.done} of {self.total} {self.noun}", "DATA_LOSS")
 
 
 def raise_item_errors(results: Sequence[Any], first: int) -> None:

@@ -179,8 +179,11 @@ def run(channel: grpc.Channel, settings: Settings, plan: Plan[T]) -> T:
         exchange = next(plan)
         while True:
             try:
-                with _Attempts(settings, exchange) as attempts:
-                    _exchange(channel, attempts, exchange)
+                if isinstance(exchange, Exchange):
+                    with _Attempts(settings, exchange) as attempts:
+                        _exchange(channel, attempts, exchange)
+                else:
+                    exchange()
             except TercetError as error:
                 exchange = plan.throw(error)
             else:
@@ -194,8 +197,11 @@ async def run_async(channel: grpc.aio.Channel, settings: Settings, plan: Plan[T]
         exchange = next(plan)
         while True:
             try:
-                with _Attempts(settings, exchange) as attempts:
-                    await _exchange_async(channel, attempts, exchange)
+                if isinstance(exchange, Exchange):
+                    with _Attempts(settings, exchange) as attempts:
+                        await _exchange_async(channel, attempts, exchange)
+                else:
+                    await asyncio.to_thread(exchange)
             except TercetError as error:
                 exchange = plan.throw(error)
             else:

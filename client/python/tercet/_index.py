@@ -1,0 +1,141 @@
+"""Indexing source files."""
+
+import functools
+import hashlib
+import os
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from tercet._errors import InvalidInputError
+from tercet._exchange import Plan, Series, call, choice, locally
+from tercet._files import Finder, Found, Paths, add_file, escape_path
+from tercet.v1 import embed_pb2, execution_pb2
+from tercet.v1 import indexing_pb2 as pb
+
+# An interruption loses the work on one batch.
+_BATCH_BYTES = 512 << 10
+
+
+@dataclass
+class Indexed:
+    """What one call of `index` did. The counts have the names that `tercet index --json` gives them."""
+
+    files: int = 0
+    changed_files: int = 0
+    removed_files: int = 0
+    written: int = 0
+    embedded: int = 0
+    truncated: int = 0
+    deleted: int = 0
+    errors: dict[str, str] = field(default_factory=dict)  # By path. Those files keep their items.
+    execution: execution_pb2.Execution | None = None  # Where chunks were embedded, if any were.
+
+
+@dataclass(frozen=True)
+class _Source:
+    found: Found
+    sha256: str
+    size: int
+
+
+def _source_path(path: str, resolve: Callable[[str], str]) -> str:
+    """The name under which a file is indexed: absolute, with the links among its folders resolved."""
+    if os.path.isdir(path):
+        return escape_path(resolve(path))
+    return escape_path(os.path.join(resolve(os.path.dirname(path)), os.path.basename(path)))
+
+
+def _read_digests(finder: Finder, first: Any, errors: dict[str, str]) -> dict[str, _Source]:
+    """Fills in the first request, and gives the files that it lists."""
+    resolve = functools.cache(os.path.realpath)
+    first.roots.extend(_source_path(root, resolve) for root in finder.roots)
+    sources: dict[str, _Source] = {}
+    for found in finder:
+        path = _source_path(found.path, resolve)
+        try:
+            if not found.error and os.path.exists(found.path) and not os.path.isfile(found.path):
+                raise InvalidInputError(f"{found.path} is not a regular file, so it cannot be read twice")
+            content = found.read()
+        except InvalidInputError as error:
+            errors[found.path] = str(error)
+            first.kept_paths.append(path)
+        else:
+            sources.setdefault(path, _Source(found, hashlib.sha256(content).hexdigest(), len(content)))
+    for path, source in sources.items():
+        first.files.add(path=path, sha256=source.sha256)
+    return sources
+
+
+def _batches(paths: Iterable[str], sources: dict[str, _Source]) -> Iterator[list[str]]:
+    batch, size = [], 0
+    for path in paths:
+        batch.append(path)
+        size += len(path) + sources[path].size
+        if size >= _BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def index(
+    path: Paths,
+    collection: str,
+    *,
+    model: str = "",
+    overflow: Literal["truncate", "refuse", "windows"] | None = None,
+    prune: bool = False,
+    exclude: str | Iterable[str] = (),
+    no_ignore: bool = False,
+    require_gpu: bool = False,
+) -> Plan[Indexed]:
+    """Bring a collection up to date with the Python files under a path or several, as `tercet index` does.
+
+    It makes the collection if need be. A file that fails is in the result's `errors`, and the rest go on.
+    """
+    finder = Finder(path, exclude, no_ignore, notebooks=True)
+    new_request = functools.partial(
+        pb.IndexSourcesRequest,
+        collection=collection,
+        model=model,
+        overflow=choice(embed_pb2.Overflow, "OVERFLOW_", overflow),
+        require_real_gpu=require_gpu,
+    )
+    done, first = Indexed(), new_request()
+    sources = yield from locally(lambda: _read_digests(finder, first, done.errors))
+    done.files = len(sources)
+    # After a mistyped path, every file would seem to be from elsewhere.
+    first.prune = prune and bool(sources) and not done.errors
+
+    def content_request(batch: list[str]) -> Any:
+        request = new_request()
+        for path in batch:
+            try:
+                add_file(request.files, sources[path].found.read(), path=path)
+            except InvalidInputError as error:
+                done.errors[sources[path].found.path] = str(error)
+        return request
+
+    def count(response: Any) -> None:
+        done.changed_files += response.changed_file_count
+        done.removed_files += response.removed_file_count
+        done.written += response.written_count
+        done.embedded += response.embedded_count
+        done.truncated += response.truncated_count
+        done.deleted += response.deleted_count
+        if response.HasField("embedding") and not (done.execution and done.execution.fallback_reason):
+            done.execution = response.embedding
+        for failed in response.errors:
+            path = sources[failed.path].found.path if failed.path in sources else failed.path
+            done.errors[path] = f"{path}: {failed.error.message}"
+
+    response = yield from call(first)
+    count(response)
+    if response.needed_paths:
+        yield Series(first, "files", list(_batches(response.needed_paths, sources)), content_request, count)
+    if not done.removed_files and all(source.found.path in done.errors for source in sources.values()):
+        if not done.errors:
+            raise finder.nothing_found()
+        raise InvalidInputError(f"nothing was indexed: {next(iter(done.errors.values()))}", "INVALID_ARGUMENT")
+    return done

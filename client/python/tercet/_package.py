@@ -1,0 +1,137 @@
+"""A package's API."""
+
+import functools
+import os
+import warnings
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from google.protobuf.message import Message
+
+from tercet._errors import InvalidInputError
+from tercet._exchange import Plan, call, locally
+from tercet._files import Finder, Found, Paths, add_file, escape_path, unescape_path
+from tercet.v1 import packages_pb2 as pb
+
+
+def _has(folder: Path, *names: str) -> bool:
+    return any(os.path.exists(folder / name) for name in names)
+
+
+def _is_package(folder: Path) -> bool:
+    return _has(folder, "__init__.py", "__init__.pyi")
+
+
+def _is_import_root(folder: Path) -> bool:
+    """Whether it looks like a folder that is put on sys.path."""
+    looks_so = folder.name == "src" or _has(folder, "pyproject.toml", "setup.py", ".git")
+    return folder == folder.parent or (looks_so and not _is_package(folder))
+
+
+def _import_root(folder: Path, named: Path) -> Path:
+    """Of a file in `folder`, found under `named`. Folders with no __init__ below it are namespace packages."""
+    while folder != named and not _is_import_root(folder):
+        folder = folder.parent
+    while not _is_import_root(folder) and (
+        _is_package(folder) or _is_package(folder.parent) or folder.parent.name == "src"
+    ):
+        folder = folder.parent
+    return folder
+
+
+def _read_files(finder: Finder, request: Any, errors: list[str]) -> None:
+    import_root = functools.cache(_import_root)
+
+    def names(found: Found) -> tuple[Path, Path]:
+        file = Path(os.path.abspath(found.path))
+        named = file.parent if found.path == found.root else Path(os.path.abspath(found.root))
+        return file, file.relative_to(import_root(file.parent, named))
+
+    seen = set()
+    for found in finder:
+        try:
+            content = found.read()
+        except InvalidInputError as error:
+            errors.append(str(error))
+            continue
+        if (key := names(found)) not in seen:
+            seen.add(key)
+            add_file(request.files, content, path=escape_path(found.path), import_path=escape_path(str(key[1])))
+
+
+def _as_dict(message: Any) -> dict[str, Any]:
+    """Its fields that are set. An enum's value is a word, such as "type_alias"."""
+
+    def plain(field: Any, value: Any) -> Any:
+        if field.enum_type:
+            return field.enum_type.values_by_number[value].name.partition("_KIND_")[2].lower()
+        if isinstance(value, Message):
+            return _as_dict(value)
+        return value if isinstance(value, str | int) else [plain(field, one) for one in value]
+
+    return {field.name: plain(field, value) for field, value in message.ListFields()}
+
+
+def _definition(linked: Any) -> dict[str, Any]:
+    definition = _as_dict(linked.definition)
+    if linked.target:
+        definition |= {"value": unescape_path(linked.definition.value), "target": unescape_path(linked.target)}
+    return definition | {"public": linked.is_public}
+
+
+def _module(module: Any, files: Any) -> dict[str, Any]:
+    out: dict[str, Any] = {"module": unescape_path(module.name), "public": module.is_public}
+    out |= {key: unescape_path(path) for key in ("path", "stub_path") if (path := getattr(module, key))}
+    out["errors"] = [
+        ({"cell": error.cell} if error.cell else {})
+        | {"line": error.line, "column": error.column, "message": error.message}
+        for file in module.files
+        for error in files[file].syntax_errors
+    ]
+    if module.HasField("docstring"):
+        out["docstring"] = module.docstring
+    if module.HasField("exports"):
+        out["all"] = list(module.exports.names)
+    if module.exports.unknown_parts:
+        out["all_unknown"] = list(module.exports.unknown_parts)
+    out["definitions"] = list(map(_definition, module.definitions))
+    out["imports"] = [
+        {
+            "module": unescape_path(on.module),
+            "line": on.line,
+            "internal": on.is_internal,
+            "type_checking": on.type_checking,
+            "deferred": on.deferred,
+        }
+        for on in module.dependencies
+    ]
+    return out
+
+
+def api(
+    path: Paths,
+    *,
+    python_version: str = "",
+    fold_constants: bool = False,
+    exclude: str | Iterable[str] = (),
+    no_ignore: bool = False,
+    require_gpu: bool = False,
+) -> Plan[list[dict[str, Any]]]:
+    """The linked API of the modules under a path or several: a dict for each, as `tercet api --json` prints it.
+
+    Nothing is imported. A syntax error is part of the result. A file that cannot be read gives a warning.
+    """
+    finder = Finder(path, exclude, no_ignore, notebooks=False)
+    request = pb.AnalyzePackageRequest(
+        python_version=python_version, fold_constants=fold_constants, require_real_gpu=require_gpu
+    )
+    errors: list[str] = []
+    yield from locally(lambda: _read_files(finder, request, errors))
+    response = yield from call(request)
+    errors += [unescape_path(file.error.message) for file in response.files if file.HasField("error")]
+    if not response.modules:
+        raise InvalidInputError(errors[0], "INVALID_ARGUMENT") if errors else finder.nothing_found()
+    for message in errors:
+        warnings.warn(message, stacklevel=1)
+    return (yield from locally(lambda: [_module(module, response.files) for module in response.modules]))

@@ -1,0 +1,60 @@
+// The IndexSources job. All that it knows of earlier calls is in the items' metadata, and it writes
+// each file atomically, so any call goes on from where the last one stopped.
+// tercet/v1/indexing.proto describes each field.
+
+#ifndef TERCET_ENGINE_INDEXING_INDEX_JOB_H_
+#define TERCET_ENGINE_INDEXING_INDEX_JOB_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/collections/collections.h"
+#include "engine/python/named_files.h"
+
+namespace tercet::indexing {
+
+struct IndexRequest {
+  struct File {
+    std::string path;
+    std::string sha256;  // Not read if it has content.
+    std::optional<std::string> content;
+  };
+  std::string collection;
+  std::string model;
+  Overflow overflow = Overflow::kTruncate;
+  std::vector<File> files;
+  std::vector<std::string> roots;
+  std::vector<std::string> kept_paths;
+  bool prune = false;
+  bool include_other_paths = false;
+};
+
+struct IndexResult {
+  std::vector<size_t> needed;  // These two are by index in IndexRequest::files.
+  std::map<size_t, absl::Status> errors;
+  std::vector<std::string> other_paths;
+  int64_t changed_files = 0;
+  int64_t broken_files = 0;
+  int64_t removed_files = 0;
+  int64_t written = 0;
+  int64_t embedded = 0;
+  int64_t truncated = 0;
+  int64_t deleted = 0;
+  // A step that had nothing to do has no device.
+  Execution parsing;
+  Execution embedding;
+  Execution writing;
+};
+
+// Uses up the files' content. After an error too, `out` counts what was written.
+Async<absl::Status> IndexSources(Collections& collections, const ParseFunction& parse,
+                                 IndexRequest& request, const CallContext& context,
+                                 MemoryLease& lease, IndexResult& out);
+
+}  // namespace tercet::indexing
+
+#endif  // TERCET_ENGINE_INDEXING_INDEX_JOB_H_
