@@ -10,7 +10,7 @@
 #include "base/file.h"
 #include "base/key_text.h"
 #include "base/status.h"
-#include "client/cli/output.h"
+#include "client/cli/output/print.h"
 
 namespace tercet::cli {
 namespace {

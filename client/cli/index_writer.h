@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "client/cli/output.h"
-#include "client/cli/progress.h"
+#include "client/cli/output/print.h"
+#include "client/cli/output/progress.h"
 #include "client/cpp/client.h"
 
 namespace tercet::cli {

@@ -7,10 +7,11 @@
 
 #include "absl/strings/match.h"
 #include "base/hash.h"
+#include "base/json_writer.h"
 #include "base/status.h"
 #include "base/utf8.h"
-#include "client/cli/items.h"
-#include "client/cli/records.h"
+#include "client/lib/collections/collections.h"
+#include "client/lib/files/records.h"
 #include "proto/status_json.h"
 
 namespace tercet::cli {
@@ -73,33 +74,35 @@ std::vector<v1::Item> ItemsOfChunks(const std::string& path, std::string_view so
     metadata.Add("line", chunk.line() - above).Add("end_line", chunk.end_line() - above);
     if (chunk.part() == 0) head = item.id();
     if (chunk.part() > 0 && chunk.kind() >= v1::CHUNK_KIND_FUNCTION) metadata.Add("part_of", head);
-    item.set_metadata(metadata.Add(kSourceKey, path).Add(kDigestKey, digest).Finish());
+    item.set_metadata(
+        metadata.Add(collections::kSourceKey, path).Add(collections::kDigestKey, digest).Finish());
   }
   return items;
 }
 
-absl::StatusOr<RecordItem> ItemOfRecord(const std::string& path, const Line& line) {
-  ASSIGN_OR_RETURN(const JsonDocument document, ParseRecord(line.text));
+absl::StatusOr<RecordItem> ItemOfRecord(const std::string& path, const files::Line& line) {
+  ASSIGN_OR_RETURN(const JsonDocument document, files::ParseRecord(line.text));
   const Json& record = document.root();
   RecordItem out = {{}, DigestOf(line.text), ""};
   const Json& id = record["id"];
   if (id.present() && !id.is_number() && id.String().empty())
     return Invalid("id must be a number, or a string that is not empty");
   ASSIGN_OR_RETURN(*out.item.mutable_id(),
-                   id.is_number() ? std::string(id.text()) : StringAt(record, "id"));
+                   id.is_number() ? std::string(id.text()) : files::StringAt(record, "id"));
   if (!id.present())
     out.item.set_id(path == "-" ? out.digest : Cat(RepairUtf8(path), ":", line.number));
-  ASSIGN_OR_RETURN(*out.item.mutable_text(), StringAt(record, "text"));
+  ASSIGN_OR_RETURN(*out.item.mutable_text(), files::StringAt(record, "text"));
   const bool has_vector = record["vector"].present();
   if (has_vector) {
     ASSIGN_OR_RETURN(*out.item.mutable_vector(), ReadVector(record["vector"]));
-    ASSIGN_OR_RETURN(out.model, StringAt(record, "model"));
+    ASSIGN_OR_RETURN(out.model, files::StringAt(record, "model"));
   } else if (out.item.text().empty()) {
     return Invalid(R"(the record must have a "text" that is not empty, or a "vector")");
   }
   JsonObject metadata;
   const auto add = [&](const Json::Member& member) {
-    if (member.key != kSourceKey && member.key != kDigestKey && member.key != kNumberKey)
+    if (member.key != collections::kSourceKey && member.key != collections::kDigestKey &&
+        member.key != collections::kNumberKey)
       metadata.AddRaw(member.key, member.value->text());
   };
   for (const Json::Member& member : record.Members()) {
@@ -110,8 +113,10 @@ absl::StatusOr<RecordItem> ItemOfRecord(const std::string& path, const Line& lin
       add(member);
     }
   }
-  if (id.is_number()) metadata.AddRaw(kNumberKey, id.text());
-  out.item.set_metadata(metadata.Add(kSourceKey, path).Add(kDigestKey, out.digest).Finish());
+  if (id.is_number()) metadata.AddRaw(collections::kNumberKey, id.text());
+  out.item.set_metadata(metadata.Add(collections::kSourceKey, path)
+                            .Add(collections::kDigestKey, out.digest)
+                            .Finish());
   if (FindInvalidUtf8(out.item.metadata()) != std::string::npos)
     return Invalid("the line is not UTF-8");
   return out;

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "client/cli/text_file.h"
 #include "client/cpp/client.h"
+#include "client/lib/files/text_file.h"
 
 namespace tercet::cli {
 
@@ -27,7 +27,7 @@ struct RecordItem {
 
 // A record has `text`, `vector` or both, and may have `id`, `model` and `metadata`. Its other keys
 // are metadata too. With no id it gets its file and line, or from standard input its digest.
-absl::StatusOr<RecordItem> ItemOfRecord(const std::string& path, const Line& line);
+absl::StatusOr<RecordItem> ItemOfRecord(const std::string& path, const files::Line& line);
 
 // Of a source, and of how many items it gave, so that a missing one shows too.
 std::string DigestOf(std::string_view bytes, size_t items = 1);

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "base/status.h"
-#include "client/cli/api_text.h"
+#include "client/cli/output/api_text.h"
 #include "client/cli/stubs.h"
 
 namespace tercet::cli {

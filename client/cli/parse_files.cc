@@ -6,50 +6,23 @@
 #include <optional>
 #include <utility>
 
-#include "absl/strings/match.h"
 #include "base/json_writer.h"
 #include "base/status.h"
 #include "base/utf8.h"
-#include "client/cli/progress.h"
-#include "client/cli/text_file.h"
+#include "client/cli/output/progress.h"
+#include "client/lib/files/source_file.h"
 
 namespace tercet::cli {
-namespace {
-
-// No server takes more, so a larger file is not read into memory.
-constexpr uint64_t kMaxBytes = uint64_t{256} << 20;
-
-v1::SourceFormat FormatOf(const ParseCommand& command, const std::string& path) {
-  if (command.format != v1::SOURCE_FORMAT_UNSPECIFIED) return command.format;
-  if (path.ends_with(".ipy")) return v1::SOURCE_FORMAT_IPYTHON;
-  return absl::EndsWithIgnoreCase(path, ".ipynb") ? v1::SOURCE_FORMAT_NOTEBOOK
-                                                  : v1::SOURCE_FORMAT_UNSPECIFIED;
-}
-
-}  // namespace
-
-absl::StatusOr<std::string> ReadSource(const std::string& path) {
-  absl::StatusOr<std::string> source = ReadInput(path, kMaxBytes);
-  // A wheel or an sdist, as `pip download` leaves it.
-  if (source.ok() && (source->starts_with("PK\3\4") || source->starts_with("\x1f\x8b")))
-    return Invalid(path, " is an archive; unpack it, and give its folder");
-  return source;
-}
 
 absl::StatusOr<v1::ParseResult> ParseForChunks(Client& client, const std::string& path,
                                                const std::string& source) {
   v1::ParseOptions options;
   options.set_include_chunks(true);
-  std::vector<v1::SourceFile> files(1);
-  files[0].set_source(source);
-  files[0].set_format(FormatOf({}, path));
-  ASSIGN_OR_RETURN(std::vector<v1::ParseResult> results, client.Parse(options, std::move(files)));
+  std::vector<v1::SourceFile> sources(1);
+  sources[0].set_source(source);
+  sources[0].set_format(files::SourceFormatOf(path));
+  ASSIGN_OR_RETURN(std::vector<v1::ParseResult> results, client.Parse(options, std::move(sources)));
   return std::move(results[0]);
-}
-
-absl::Status NoPythonFound(const FileSearch& search) {
-  return Invalid("found no Python file there",
-                 search.no_ignore ? "" : "; --no-ignore also looks in ignored folders");
 }
 
 std::string ParseTally::Text() const {
@@ -59,31 +32,30 @@ std::string ParseTally::Text() const {
              failed == 0 ? "" : Cat("; ", failed, " could not be parsed"), ".");
 }
 
-absl::StatusOr<ParseTally> ParseFiles(const ParseCommand& command, Client& client,
+absl::StatusOr<ParseTally> ParseFiles(const ParseJob& job, Client& client,
                                       const std::function<void(ParsedInput&)>& sink) {
-  Walker walker(command.search);
+  files::FileFinder finder(job.search);
   std::mutex mutex;
   std::deque<ParsedInput> sent;
   // A file that cannot be read is sent empty, which keeps its place in the output.
   const auto next = [&]() -> std::optional<v1::SourceFile> {
-    std::optional<FoundFile> found = walker.Next();
+    std::optional<files::FoundFile> found = finder.Next();
     if (!found) return std::nullopt;
     ParsedInput input = {*std::move(found)};
     absl::StatusOr<std::string> source =
-        input.file.status.ok() ? ReadSource(input.file.path) : input.file.status;
+        input.file.status.ok() ? files::ReadSource(input.file.path) : input.file.status;
     input.file.status = source.status();
     v1::SourceFile file;
-    file.set_format(FormatOf(command, input.file.path));
+    file.set_format(job.format.value_or(files::SourceFormatOf(input.file.path)));
     if (source.ok()) file.set_source(*std::move(source));
-    if (command.options.include_tokens() || command.options.include_chunks())
-      input.source = file.source();
+    if (job.options.include_tokens() || job.options.include_chunks()) input.source = file.source();
     const std::lock_guard lock(mutex);
     sent.push_back(std::move(input));
     return file;
   };
   ParseTally tally;
   Progress progress("Parsed", "file");
-  RETURN_IF_ERROR(client.Parse(command.options, next, [&](v1::ParseResult result) {
+  RETURN_IF_ERROR(client.Parse(job.options, next, [&](v1::ParseResult result) {
     std::unique_lock lock(mutex);
     ParsedInput input = std::move(sent.front());
     sent.pop_front();
@@ -105,7 +77,7 @@ absl::StatusOr<ParseTally> ParseFiles(const ParseCommand& command, Client& clien
     progress.Show(tally.parsed);
   }));
   if (tally.parsed + tally.failed > 0) return tally;
-  return NoPythonFound(command.search);
+  return files::NoPythonFound(job.search);
 }
 
 std::vector<std::string> ErrorLines(const ParsedInput& input) {

@@ -5,18 +5,27 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
-#include "client/cli/commands.h"
-#include "client/cli/output.h"
-#include "client/cli/walker.h"
+#include "client/cli/exit_code.h"
+#include "client/cli/output/print.h"
+#include "client/cpp/client.h"
+#include "client/lib/files/file_finder.h"
 
 namespace tercet::cli {
 
+struct ParseJob {
+  files::FileSearch search;
+  v1::ParseOptions options;
+  std::optional<v1::SourceFormat> format;  // By default, each file's name decides.
+};
+
 struct ParsedInput {
-  FoundFile file;      // Its status says why it could not be read or parsed.
-  std::string source;  // Kept only if the options ask for tokens or chunks.
+  files::FoundFile file;  // Its status says why it could not be read or parsed.
+  std::string source;     // Kept only if the options ask for tokens or chunks.
   v1::ParseResult result;
 };
 
@@ -34,14 +43,11 @@ struct ParseTally {
 
 // `sink` gets each file, in order. One that fails is also reported on standard error, which
 // shows progress if it is a terminal.
-absl::StatusOr<ParseTally> ParseFiles(const ParseCommand& command, Client& client,
+absl::StatusOr<ParseTally> ParseFiles(const ParseJob& job, Client& client,
                                       const std::function<void(ParsedInput&)>& sink);
 
-// Reads a file, or standard input for "-", unless no server would take it.
-absl::StatusOr<std::string> ReadSource(const std::string& path);
 absl::StatusOr<v1::ParseResult> ParseForChunks(Client& client, const std::string& path,
                                                const std::string& source);
-absl::Status NoPythonFound(const FileSearch& search);
 
 // Each with its source line and a caret.
 std::vector<std::string> ErrorLines(const ParsedInput& input);

@@ -5,14 +5,14 @@
 
 #include "base/json.h"
 #include "base/status.h"
-#include "client/cli/ignore_rules.h"
 #include "client/cli/item_sources.h"
-#include "client/cli/items.h"
-#include "client/cli/records.h"
+#include "client/cli/output/items.h"
 #include "client/cli/verify/causes.h"
 #include "client/cli/verify/config.h"
 #include "client/cli/verify/failures.h"
 #include "client/cli/verify/protocol.h"
+#include "client/lib/files/ignore_rules.h"
+#include "client/lib/files/records.h"
 #include "tests/fuzz/fuzz.h"
 
 namespace tercet::fuzz {
@@ -27,13 +27,13 @@ void CheckIgnore(std::string_view input) {
   const Parts parts(input, 2);
   const std::string path = Cat("/r/", parts[1]);
   const bool is_folder = input.size() % 2 == 0;
-  cli::IgnoreRules file("/r/");
+  files::IgnoreRules file("/r/");
   file.AddFile(TemporaryFile("ignore", parts[0]));
   file.Ignores(path, is_folder);
 
   if (parts[0].starts_with('!') || parts[0].starts_with('#')) return;
-  cli::IgnoreRules plain("/r/");
-  cli::IgnoreRules negated("/r/");
+  files::IgnoreRules plain("/r/");
+  files::IgnoreRules negated("/r/");
   plain.Add(parts[0]);
   negated.Add(Cat("!", parts[0]));
   Require((plain.Ignores(path, is_folder) == true) == (negated.Ignores(path, is_folder) == false));
@@ -41,11 +41,11 @@ void CheckIgnore(std::string_view input) {
 
 // JSON Lines, as `embed` and `index` read them. What is printed of an item is JSON.
 void CheckRecords(std::string_view bytes) {
-  cli::Records records;
+  files::Records records;
   if (!records.Read(TemporaryFile("records.jsonl", bytes)).ok()) return;
   while (records.Next()) continue;
-  const std::string text = *cli::ToUtf8(std::string(bytes), "");
-  for (const cli::Line& line : cli::SplitLines(text)) {
+  const std::string text = *files::ToUtf8(std::string(bytes), "");
+  for (const files::Line& line : files::SplitLines(text)) {
     const absl::StatusOr<cli::RecordItem> record = cli::ItemOfRecord("/records.jsonl", line);
     if (!record.ok()) continue;
     RequireJson(record->item.metadata());

@@ -6,8 +6,8 @@
 #include <string>
 
 #include "base/json.h"
-#include "client/cli/compare/document.h"
-#include "client/cli/compare/slicer.h"
+#include "client/lib/compare/document.h"
+#include "client/lib/compare/slicer.h"
 #include "engine/compare/compare_json.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -25,10 +25,10 @@ void CheckJson(std::string_view text, std::string_view other) {
 }
 
 // Tiny slices and tiles, so that small inputs have many.
-void CheckArray(const cli::StoredArray& array) {
-  cli::Slicer slicer(array, array, 64, 16);
+void CheckArray(const compare::StoredArray& array) {
+  compare::Slicer slicer(array, array, 64, 16);
   for (int slices = 0; !slicer.done() && slices < 100; ++slices) {
-    const absl::StatusOr<cli::Slice> slice = slicer.Next();
+    const absl::StatusOr<compare::Slice> slice = slicer.Next();
     if (!slice.ok()) return;
     Require(slice->data[0] == slice->data[1] &&
             slice->data[0].size() == slice->count * array.layout.width);
@@ -42,12 +42,12 @@ void CheckArray(const cli::StoredArray& array) {
 void Check(std::string_view bytes, const std::string& name) {
   absl::StatusOr<File> file = File::Open(TemporaryFile(name, bytes), O_RDONLY);
   Require(file.status());
-  const absl::StatusOr<cli::Document> document =
-      cli::ReadDocument(std::make_shared<File>(*std::move(file)), name, {});
+  const absl::StatusOr<compare::Document> document =
+      compare::ReadDocument(std::make_shared<File>(*std::move(file)), name, {});
   if (!document.ok()) return;
-  for (const cli::StoredArray& array : document->arrays) CheckArray(array);
-  for (const cli::Line& line : document->values) CheckJson(line.text, document->values[0].text);
-  for (const cli::TableRow& row : document->table.rows) {
+  for (const compare::StoredArray& array : document->arrays) CheckArray(array);
+  for (const files::Line& line : document->values) CheckJson(line.text, document->values[0].text);
+  for (const compare::TableRow& row : document->table.rows) {
     Require(row.cells.size() == document->table.columns.size());
     for (const std::string& cell : row.cells) Require(JsonDocument::Parse(cell).ok());
   }

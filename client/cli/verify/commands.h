@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "client/cli/commands.h"
+#include "client/cli/exit_code.h"
 #include "client/cli/verify/reference.h"
 
 namespace tercet::cli {
@@ -20,7 +20,7 @@ struct PortOptions {
   std::string rerun;  // This command line, less what chooses the cases and the outputs.
 };
 
-struct VerifyCommand {
+struct VerifyJob {
   ReferenceOptions reference;
   RunLimits limits;
   PortOptions port;
@@ -30,23 +30,23 @@ struct VerifyCommand {
   std::string scaffold;
   std::string output = "port";
 };
-absl::StatusOr<ExitCode> Run(const VerifyCommand& command, Client& client, bool json);
+absl::StatusOr<ExitCode> Run(const VerifyJob& command, Client& client, bool json);
 
-struct RecordCommand {
+struct RecordJob {
   ReferenceOptions reference;
   RunLimits limits;
   std::string output = "-";
 };
-absl::StatusOr<ExitCode> Run(const RecordCommand& command, Client& client, bool json);
+absl::StatusOr<ExitCode> Run(const RecordJob& command, Client& client, bool json);
 
-struct ReplayCommand {
+struct ReplayJob {
   std::string recording;
   std::vector<std::string> functions;
   std::optional<int64_t> id;
   RunLimits limits;
   PortOptions port;
 };
-absl::StatusOr<ExitCode> Run(const ReplayCommand& command, Client& client, bool json);
+absl::StatusOr<ExitCode> Run(const ReplayJob& command, Client& client, bool json);
 
 }  // namespace tercet::cli
 

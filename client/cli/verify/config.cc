@@ -24,7 +24,7 @@
 
 #include "base/number_text.h"
 #include "base/status.h"
-#include "client/cli/text_file.h"
+#include "client/lib/files/text_file.h"
 
 namespace tercet::cli {
 namespace {
@@ -126,7 +126,7 @@ v1::VerifyOptions Config::OptionsFor(const std::string& function,
 }
 
 absl::StatusOr<Config> ReadConfig(const std::string& path) {
-  ASSIGN_OR_RETURN(const std::string text, ReadText(path));
+  ASSIGN_OR_RETURN(const std::string text, files::ReadText(path));
   const toml::parse_result parsed = toml::parse(text);
   if (!parsed)
     return Invalid(path, ":", parsed.error().source().begin.line, ": ",

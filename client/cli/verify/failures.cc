@@ -7,7 +7,7 @@
 #include "base/file.h"
 #include "base/json_writer.h"
 #include "base/status.h"
-#include "client/cli/text_file.h"
+#include "client/lib/files/text_file.h"
 
 namespace tercet::cli {
 namespace {
@@ -20,8 +20,8 @@ absl::StatusOr<Failures> Failures::Read(const std::string& path) {
   Failures failures;
   failures.path_ = path;
   if (std::error_code error; !std::filesystem::exists(path, error)) return failures;
-  ASSIGN_OR_RETURN(const std::string text, ReadText(path));
-  for (const Line& line : SplitLines(text)) {
+  ASSIGN_OR_RETURN(const std::string text, files::ReadText(path));
+  for (const files::Line& line : files::SplitLines(text)) {
     const absl::StatusOr<JsonDocument> document = JsonDocument::Parse(line.text);
     if (!document.ok() || document->root()["args"].type() != JsonType::kArray)
       return Invalid(

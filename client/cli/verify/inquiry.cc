@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "base/status.h"
-#include "client/cli/progress.h"
+#include "client/cli/output/progress.h"
 #include "client/cli/verify/case_stream.h"
 #include "client/cli/verify/patience.h"
 #include "client/cli/verify/report.h"

@@ -6,7 +6,7 @@
 #include "base/file.h"
 #include "base/json_writer.h"
 #include "base/status.h"
-#include "client/cli/output.h"
+#include "client/cli/output/print.h"
 #include "client/cli/verify/case_stream.h"
 #include "client/cli/verify/commands.h"
 
@@ -59,7 +59,7 @@ absl::StatusOr<int64_t> Record(Reference& reference, const v1::ReferenceFunction
 
 }  // namespace
 
-absl::StatusOr<ExitCode> Run(const RecordCommand& command, Client& client, bool json) {
+absl::StatusOr<ExitCode> Run(const RecordJob& command, Client& client, bool json) {
   if (std::error_code error;
       std::filesystem::equivalent(command.output, command.reference.path, error))
     return Invalid("--output is the reference itself");

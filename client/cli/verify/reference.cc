@@ -8,7 +8,7 @@
 #include "absl/strings/str_join.h"
 #include "base/json_writer.h"
 #include "base/status.h"
-#include "client/cli/parse_files.h"
+#include "client/lib/files/source_file.h"
 #include "proto/status_json.h"
 
 namespace tercet::cli {
@@ -57,7 +57,7 @@ absl::StatusOr<Reference> Reference::Open(const ReferenceOptions& options, Clien
         " is a folder; give the file that defines the functions, which `tercet api` shows");
   // Python reads the file again, so it cannot be standard input.
   ASSIGN_OR_RETURN(*reference.module.mutable_source(),
-                   ReadSource(options.path == "-" ? "./-" : options.path));
+                   files::ReadSource(options.path == "-" ? "./-" : options.path));
   const std::string beside = std::filesystem::path(options.path).replace_extension(".tercet.toml");
   if (!options.config.empty() || std::filesystem::exists(beside, error)) {
     ASSIGN_OR_RETURN(reference.config,

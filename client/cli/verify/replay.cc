@@ -6,11 +6,11 @@
 #include <utility>
 
 #include "base/status.h"
-#include "client/cli/text_file.h"
 #include "client/cli/verify/commands.h"
 #include "client/cli/verify/patience.h"
 #include "client/cli/verify/summary.h"
 #include "client/cli/verify/tally.h"
+#include "client/lib/files/text_file.h"
 
 namespace tercet::cli {
 namespace {
@@ -35,11 +35,11 @@ absl::StatusOr<Trial> ReadTrial(const Json& line, int number) {
 }
 
 // In the order of their first cases.
-absl::StatusOr<std::vector<Recorded>> ReadRecording(const ReplayCommand& command) {
-  ASSIGN_OR_RETURN(const std::string text, ReadText(command.recording));
+absl::StatusOr<std::vector<Recorded>> ReadRecording(const ReplayJob& command) {
+  ASSIGN_OR_RETURN(const std::string text, files::ReadText(command.recording));
   std::vector<Recorded> all;
   std::map<std::string, size_t> places;
-  for (const Line& line : SplitLines(text)) {
+  for (const files::Line& line : files::SplitLines(text)) {
     const std::string place = Cat(command.recording, ":", line.number);
     ASSIGN_OR_RETURN(const JsonDocument document, Annotate(JsonDocument::Parse(line.text), place));
     const Json& root = document.root();
@@ -68,7 +68,7 @@ absl::StatusOr<std::vector<Recorded>> ReadRecording(const ReplayCommand& command
 
 }  // namespace
 
-absl::StatusOr<ExitCode> Run(const ReplayCommand& command, Client& client, bool json) {
+absl::StatusOr<ExitCode> Run(const ReplayJob& command, Client& client, bool json) {
   ASSIGN_OR_RETURN(std::vector<Recorded> all, ReadRecording(command));
   Port port(command.port.command, command.limits, client);
   Summary summary(command.port, port, json);

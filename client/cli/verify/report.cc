@@ -6,7 +6,7 @@
 #include "absl/strings/str_replace.h"
 #include "base/json_writer.h"
 #include "base/status.h"
-#include "client/cli/output.h"
+#include "client/cli/output/print.h"
 #include "proto/status_json.h"
 
 namespace tercet::cli {

@@ -7,7 +7,7 @@
 #include "base/file.h"
 #include "base/json_writer.h"
 #include "base/status.h"
-#include "client/cli/output.h"
+#include "client/cli/output/print.h"
 #include "client/cli/verify/rust_code.h"
 #include "client/cli/verify/summary.h"
 

@@ -5,7 +5,7 @@
 
 #include <string>
 
-#include "client/cli/commands.h"
+#include "client/cli/exit_code.h"
 #include "client/cli/verify/reference.h"
 
 namespace tercet::cli {

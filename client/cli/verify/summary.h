@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "client/cli/commands.h"
+#include "client/cli/exit_code.h"
 #include "client/cli/verify/commands.h"
 #include "client/cli/verify/port.h"
 

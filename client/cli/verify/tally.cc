@@ -4,7 +4,7 @@
 
 #include "base/json_writer.h"
 #include "base/status.h"
-#include "client/cli/output.h"
+#include "client/cli/output/print.h"
 #include "client/cli/verify/report.h"
 
 namespace tercet::cli {

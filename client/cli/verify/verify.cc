@@ -5,7 +5,7 @@
 
 #include "absl/strings/str_join.h"
 #include "base/status.h"
-#include "client/cli/output.h"
+#include "client/cli/output/print.h"
 #include "client/cli/verify/commands.h"
 #include "client/cli/verify/failures.h"
 #include "client/cli/verify/inquiry.h"
@@ -16,7 +16,7 @@
 namespace tercet::cli {
 namespace {
 
-std::string FailuresPath(const VerifyCommand& command) {
+std::string FailuresPath(const VerifyJob& command) {
   if (!command.failures.empty()) return command.failures;
   const std::filesystem::path reference = command.reference.path;
   return reference.parent_path() / ".tercet" /
@@ -24,14 +24,14 @@ std::string FailuresPath(const VerifyCommand& command) {
 }
 
 // A scaffold has only the functions that were named, so the command that follows it names them too.
-std::string VerifyLine(const VerifyCommand& command) {
+std::string VerifyLine(const VerifyJob& command) {
   const std::vector<std::string>& functions = command.reference.functions;
   return Cat(
       command.port.rerun,
       functions.empty() ? "" : Cat(" --function ", ShellWord(absl::StrJoin(functions, ","))));
 }
 
-std::string ReplayLine(const VerifyCommand& command, const std::string& function,
+std::string ReplayLine(const VerifyJob& command, const std::string& function,
                        const std::string& args) {
   // Linux takes 128 KiB in one argument. The seed leads to the same case.
   const std::string shown = Shown(args);
@@ -43,7 +43,7 @@ std::string ReplayLine(const VerifyCommand& command, const std::string& function
 
 }  // namespace
 
-absl::StatusOr<ExitCode> Run(const VerifyCommand& command, Client& client, bool json) {
+absl::StatusOr<ExitCode> Run(const VerifyJob& command, Client& client, bool json) {
   if (command.scaffold.empty() && command.port.command.empty())
     return Invalid("give the port's command with --port, or start one with --scaffold rust");
   if (command.args && command.reference.functions.size() != 1)

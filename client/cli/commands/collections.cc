@@ -1,0 +1,154 @@
+// tercet collections
+
+#include "client/lib/collections/collections.h"
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/json_writer.h"
+#include "base/status.h"
+#include "base/store_url.h"
+#include "client/cli/client_command.h"
+#include "client/cli/commands/all.h"
+#include "client/cli/common_flags.h"
+#include "client/cli/output/items.h"
+#include "client/cli/output/print.h"
+#include "client/cli/output/progress.h"
+#include "client/cli/server_program.h"
+#include "client/lib/collections/copy.h"
+
+namespace tercet::cli {
+namespace {
+
+class CollectionsCommand final : public ClientCommand {
+ public:
+  CollectionsCommand()
+      : ClientCommand("collections",
+                      "List, export, copy, move or drop collections, or delete items") {}
+
+ private:
+  void AddFlags(Flags& flags) override {
+    AddStoreFlag(flags);
+    flags.Add("action", action_, "What to do")
+        .OneOf({"list", "describe", "export", "delete", "drop", "copy", "move"})
+        .ShowDefault();
+    flags.Add("name", collection_, "The collection's name").Utf8();
+    flags.Add("ids", ids_, "The items to delete").Utf8();
+    flags.Add("--to", to_, "The store to copy or move to: a SQLite file, or a postgresql:// URL");
+    AddFilterFlags(flags, filter_);
+  }
+
+  absl::StatusOr<ExitCode> Call(Client& client) override {
+    RETURN_IF_ERROR(Act(client));
+    return kAllWell;
+  }
+
+  absl::Status Act(Client& client) const;
+  absl::Status List(Client& client) const;
+  absl::Status Export(Client& client) const;
+  absl::Status Delete(Client& client) const;
+  absl::Status Drop(Client& client) const;
+  absl::Status CopyOrMove(Client& client) const;
+
+  // Prints the one of the two that --json chooses.
+  void PrintEither(JsonObject object, const std::string& text) const {
+    if (json()) return PrintRaw(object.Finish());
+    Print(text);
+  }
+
+  std::string action_ = "list";
+  std::string collection_;
+  collections::ItemFilter filter_;
+  std::vector<std::string> ids_;
+  std::string to_;
+};
+
+absl::Status CollectionsCommand::Act(Client& client) const {
+  const bool copies = action_ == "copy" || action_ == "move";
+  if (!copies && !to_.empty()) return Invalid("only copy and move take --to");
+  if (action_ != "list" && !copies && collection_.empty())
+    return Invalid(action_, " needs a collection's name");
+  if (action_ == "delete") return Delete(client);
+  if (!ids_.empty()) return Invalid("only delete takes ids");
+  if (action_ == "export") return Export(client);
+  if (!filter_.empty()) return Invalid("only delete and export take --filter and --path");
+  if (copies) return CopyOrMove(client);
+  return action_ == "drop" ? Drop(client) : List(client);
+}
+
+absl::Status CollectionsCommand::List(Client& client) const {
+  ASSIGN_OR_RETURN(const std::vector<v1::Collection> all,
+                   collections::DescribeOneOrAll(client, collection_));
+  for (const v1::Collection& one : all) PrintEither(CollectionToJson(one), CollectionText(one));
+  if (all.empty() && !json()) Print("There are no collections. `tercet index` makes one.");
+  return absl::OkStatus();
+}
+
+absl::Status CollectionsCommand::Export(Client& client) const {
+  ASSIGN_OR_RETURN(const v1::Collection about, collections::Describe(client, collection_));
+  const std::string made_by =
+      Cat(about.model(), about.revision().empty() ? "" : "@", about.revision());
+  v1::ExportRequest request;
+  request.set_collection(collection_);
+  ASSIGN_OR_RETURN(*request.mutable_filter(), filter_.ToJson());
+  return collections::ForEachItem(client, request, [&](const v1::Item& item) {
+    PrintRaw(JsonObject()
+                 .AddRaw("id", ItemLabel(item).id_json)
+                 .Add("text", item.text())
+                 .AddRaw("metadata", OwnMetadata(item))
+                 .Add("model", made_by)
+                 .AddRaw("vector", JsonFloats(collections::Unpacked<float>(item.vector())))
+                 .Finish());
+    return absl::OkStatus();
+  });
+}
+
+absl::Status CollectionsCommand::Delete(Client& client) const {
+  v1::DeleteRequest request;
+  request.set_collection(collection_);
+  request.mutable_ids()->Add(ids_.begin(), ids_.end());
+  ASSIGN_OR_RETURN(*request.mutable_filter(), filter_.ToJson());
+  ASSIGN_OR_RETURN(const v1::DeleteResponse response, client.Delete(request));
+  PrintEither(JsonObject().Add("deleted", response.deleted_count()),
+              Cat("Deleted ", Count(response.deleted_count(), "item"), "."));
+  return absl::OkStatus();
+}
+
+absl::Status CollectionsCommand::Drop(Client& client) const {
+  RETURN_IF_ERROR(collections::Drop(client, collection_));
+  PrintEither(JsonObject().Add("dropped", collection_), Cat("Dropped ", collection_, "."));
+  return absl::OkStatus();
+}
+
+absl::Status CollectionsCommand::CopyOrMove(Client& client) const {
+  const bool is_url = IsPostgresUrl(to_);
+  // A server's address, or a mistyped URL, must not become a file's name.
+  if (to_.empty() || (!is_url && to_.find(':') != std::string::npos))
+    return Invalid(action_, " needs --to, a SQLite file or a postgresql:// URL");
+  ASSIGN_OR_RETURN(const std::vector<v1::Collection> all,
+                   collections::DescribeOneOrAll(client, collection_));
+  if (all.empty()) return Invalid("there is no collection to ", action_);
+  const ServerSettings settings = {.device = "cpu", .model = "none", .store = to_};
+  ASSIGN_OR_RETURN(const std::unique_ptr<Client> to,
+                   Client::StartLocal(ServerProgram(), settings.ToFlags()));
+  RETURN_IF_ERROR(collections::CheckNamesAreFree(all, *to));
+  const bool moves = action_ == "move";
+  for (const v1::Collection& one : all) {
+    Progress progress("Copied", "item");
+    const auto show = [&](int64_t count) { progress.Show(count, one.item_count()); };
+    RETURN_IF_ERROR(Annotate(collections::Copy(one, client, *to, show), one.name()));
+    if (moves) RETURN_IF_ERROR(collections::Drop(client, one.name()));
+    PrintEither(
+        JsonObject().Add(moves ? "moved" : "copied", one.name()).Add("items", one.item_count()),
+        Cat(moves ? "Moved " : "Copied ", CollectionText(one), ", to ",
+            is_url ? "PostgreSQL" : to_));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+std::unique_ptr<Command> NewCollectionsCommand() { return std::make_unique<CollectionsCommand>(); }
+
+}  // namespace tercet::cli

@@ -1,0 +1,67 @@
+#include "client/cli/commands/port_flags.h"
+
+#include <cstdint>
+#include <set>
+
+#include "base/status.h"
+#include "client/cli/common_flags.h"
+#include "client/cli/verify/summary.h"
+
+namespace tercet::cli {
+
+void AddLimitFlags(Flags& flags, RunLimits& limits) {
+  flags
+      .Add("-j,--jobs", limits.jobs,
+           "How many processes for each side; by default, one for each core, up to 8")
+      .InRange(1, 128);
+  flags.Add("--case-timeout", limits.case_seconds, "Seconds after which a case hangs")
+      .ShowDefault()
+      .Between(0.01, 1e6);
+  flags.Add("--max-memory", limits.memory_mib, "MiB that a process may take")
+      .ShowDefault()
+      .InRange(16, kMaxCount);
+}
+
+void AddFunctionFlag(Flags& flags, std::vector<std::string>& functions) {
+  flags.Add("--function", functions, "Only these functions, with commas").CommaSeparated().Utf8();
+}
+
+void AddReferenceFlags(Flags& flags, ReferenceOptions& reference) {
+  flags.Add("reference", reference.path, "The Python file that defines the functions").Required();
+  AddFunctionFlag(flags, reference.functions);
+  flags.Add("--cases", reference.cases, "How many cases for each function")
+      .ShowDefault()
+      .InRange(1, int64_t{1} << 40);
+  flags.Add("--seed", reference.seed, "Another seed gives other cases").ShowDefault();
+  flags
+      .Add("--int-bits", reference.int_bits,
+           "Integers with no bound stay within so many bits; by default 64")
+      .InRange(2, 4096);
+  flags.Add("--config", reference.config,
+            "Bounds and tolerances; by default NAME.tercet.toml, beside NAME.py");
+  flags.Add("--python", reference.python, "The interpreter that runs the reference").ShowDefault();
+}
+
+Flag AddPortFlags(Flags& flags, PortOptions& port) {
+  const Flag command = flags.Add("--port", port.command, "The shell command that runs the port");
+  flags.Add("--junit", port.junit, "Also write JUnit XML to this file");
+  AddRuleFlags(flags, port.rule);
+  return command;
+}
+
+std::string RerunLine(const char* command, const std::vector<GivenFlag>& given) {
+  const std::set<std::string> dropped = {"function", "args",        "id",       "cases",
+                                         "seed",     "jobs",        "json",     "junit",
+                                         "failures", "no-failures", "scaffold", "output"};
+  std::string line = Cat("tercet ", command);
+  for (const bool positional : {true, false}) {
+    for (const GivenFlag& flag : given) {
+      if (flag.positional != positional || dropped.contains(flag.name)) continue;
+      if (!positional) line += Cat(" --", flag.name);
+      if (flag.value) line += Cat(" ", ShellWord(*flag.value));
+    }
+  }
+  return line;
+}
+
+}  // namespace tercet::cli

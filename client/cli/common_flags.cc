@@ -1,0 +1,110 @@
+#include "client/cli/common_flags.h"
+
+#include <cstdint>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_split.h"
+#include "base/status.h"
+
+namespace tercet::cli {
+namespace {
+
+// `text` is PATH:NAME=VALUE,...
+absl::Status ParseTolerance(const std::string& text, v1::PathTolerance& tolerance) {
+  const auto malformed = [&] {
+    return Invalid("`", text,
+                   "` is not like 'price:atol=0.01' or '$.rows[*].score:rtol=1e-6,ulp=4'");
+  };
+  const size_t colon = text.rfind(':');
+  if (colon == std::string::npos) return malformed();
+  tolerance.set_path(text.substr(0, colon));
+  for (const absl::string_view setting :
+       absl::StrSplit(absl::string_view(text).substr(colon + 1), ',')) {
+    const std::pair<absl::string_view, absl::string_view> pair =
+        absl::StrSplit(absl::StripAsciiWhitespace(setting), absl::MaxSplits('=', 1));
+    double real = 0;
+    int64_t count = 0;
+    if (pair.first == "rtol" && absl::SimpleAtod(pair.second, &real)) {
+      tolerance.set_rtol(real);
+    } else if (pair.first == "atol" && absl::SimpleAtod(pair.second, &real)) {
+      tolerance.set_atol(real);
+    } else if (pair.first == "ulp" && absl::SimpleAtoi(pair.second, &count)) {
+      tolerance.set_max_ulps(count);
+    } else {
+      return malformed();
+    }
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+void AddFileSearchFlags(Flags& flags, files::FileSearch& search, const char* help) {
+  flags.Add("paths", search.paths, help).Required();
+  flags.Add("--exclude", search.excludes, "Also pass over these patterns, as in .gitignore")
+      .CommaSeparated();
+  flags.AddSwitch("--no-ignore", search.no_ignore,
+                  "Look in virtual environments, tools' folders, and what git ignores");
+}
+
+void AddSourceFlags(Flags& flags, files::FileSearch& search, v1::ParseOptions& options) {
+  AddFileSearchFlags(flags, search, "Files, folders, or - for standard input");
+  flags
+      .Add("--python-version", *options.mutable_python_version(),
+           "Report syntax that is newer than this")
+      .OneOf({"3.8", "3.9", "3.10", "3.11", "3.12", "3.13", "3.14", "3.15"});
+  flags.AddSwitch(
+      "--fold-constants", [&] { options.set_fold_constants(true); },
+      "Replace arithmetic on literals by its result");
+  AddRequireGpuFlag(flags, options, "Fail unless a real GPU gets the files");
+}
+
+void AddOverflowFlag(Flags& flags, std::function<void(v1::Overflow)> set) {
+  AddEnumFlag(flags, "--overflow", "OVERFLOW_", {"truncate", "refuse", "windows"}, std::move(set),
+              "For input past the model's length");
+}
+
+void AddCollectionFlag(Flags& flags, std::string& collection) {
+  flags.Add("-c,--collection", collection, "The collection's name").Required().Utf8();
+}
+
+void AddFilterFlags(Flags& flags, collections::ItemFilter& filter) {
+  flags
+      .Add("--filter", filter.metadata,
+           R"(Only items whose metadata match, such as {"kind": "method"})")
+      .Utf8();
+  flags.Add("--path", filter.paths, "Only items from this file or folder; repeatable").Repeatable();
+}
+
+void AddRuleFlags(Flags& flags, v1::VerifyOptions& options) {
+  AddEnumFlag<v1::Preset>(
+      flags, "--preset", "PRESET_", {"exact", "numpy", "torch", "math"},
+      [&](v1::Preset preset) { options.set_preset(preset); }, "Defaults for the options below");
+  flags.AddSetter<double>("--rtol", [&](double x) { options.set_rtol(x); }, "Relative tolerance");
+  flags.AddSetter<double>("--atol", [&](double x) { options.set_atol(x); }, "Absolute tolerance");
+  flags.AddSetter<int64_t>(
+      "--ulp", [&](int64_t n) { options.set_max_ulps(n); }, "Tolerance in units in the last place");
+  const auto add_tolerances = [&](const std::vector<std::string>& texts) {
+    for (const std::string& text : texts)
+      RETURN_IF_ERROR(ParseTolerance(text, *options.add_tolerances()));
+    return absl::OkStatus();
+  };
+  flags
+      .AddCheckedSetter<std::vector<std::string>>(
+          "--tolerance", add_tolerances,
+          "For one key, column, array or path, as in 'price:atol=0.01'")
+      .Repeatable()
+      .Utf8();
+  flags.AddSetter<bool>(
+      "--nan-equal", [&](bool on) { options.set_nan_equal(on); }, "Whether NaN equals NaN");
+  flags.AddSetter<bool>(
+      "--signed-zeros-equal", [&](bool on) { options.set_signed_zeros_equal(on); },
+      "Whether -0.0 equals 0.0");
+  flags.AddSetter<bool>(
+      "--check-types", [&](bool on) { options.set_check_types(on); },
+      "Whether dtypes must match, and 1 differs from 1.0");
+  flags.AddSwitch(
+      "--key-order", [&] { options.set_check_key_order(true); }, "Also compare the order of keys");
+}
+
+}  // namespace tercet::cli

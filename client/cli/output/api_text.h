@@ -1,0 +1,22 @@
+// Definitions for people, in the manner of a stub file.
+
+#ifndef TERCET_CLIENT_CLI_OUTPUT_API_TEXT_H_
+#define TERCET_CLIENT_CLI_OUTPUT_API_TEXT_H_
+
+#include <string_view>
+
+#include "tercet/v1/python_api.pb.h"
+
+namespace tercet::cli {
+
+bool HasLabel(const v1::Definition& definition, std::string_view label);
+
+// How many classes it is in.
+int DepthOf(const v1::Definition& definition);
+
+// Under `name`, with the first line of its docstring.
+void PrintDefinition(const v1::Definition& definition, std::string_view name, int depth);
+
+}  // namespace tercet::cli
+
+#endif  // TERCET_CLIENT_CLI_OUTPUT_API_TEXT_H_

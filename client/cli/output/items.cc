@@ -1,0 +1,87 @@
+#include "client/cli/output/items.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "base/json.h"
+#include "base/plural.h"
+#include "base/status.h"
+#include "client/lib/collections/collections.h"
+#include "client/lib/files/source_file.h"
+
+namespace tercet::cli {
+
+ItemLabel::ItemLabel(const v1::Item& item) : id(item.id()), id_json(JsonString(id)) {
+  const absl::StatusOr<JsonDocument> document = JsonDocument::Parse(item.metadata());
+  if (!document.ok()) return;
+  const Json& metadata = document->root();
+  if (metadata[collections::kNumberKey].is_number())
+    id_json = metadata[collections::kNumberKey].text();
+  path = metadata["path"].String();
+  name = metadata["name"].String();
+  cell = metadata["cell"].Int().value_or(0);
+  line = metadata["line"].Int().value_or(0);
+  end_line = metadata["end_line"].Int().value_or(0);
+  static const std::string here = files::SourcePath(".") + "/";
+  if (path.starts_with(here)) path.erase(0, here.size());
+}
+
+std::string ItemLabel::Place() const {
+  if (path.empty()) return id;
+  return Cat(path, cell > 0 ? Cat(":cell ", cell) : "", line > 0 ? Cat(":", line) : "");
+}
+
+JsonObject ItemLabel::ToJson() const {
+  JsonObject json;
+  json.AddRaw("id", id_json);
+  if (!path.empty()) json.Add("path", path);
+  for (const auto& [key, value] :
+       {std::pair("cell", cell), {"line", line}, {"end_line", end_line}}) {
+    if (value > 0) json.Add(key, value);
+  }
+  if (!name.empty()) json.Add("name", name);
+  return json;
+}
+
+std::string OwnMetadata(const v1::Item& item) {
+  JsonObject json;
+  const absl::StatusOr<JsonDocument> document = JsonDocument::Parse(item.metadata());
+  if (!document.ok()) return json.Finish();
+  for (const auto& [key, value] : document->root().Members()) {
+    if (key == collections::kSourceKey || key == collections::kDigestKey ||
+        key == collections::kNumberKey)
+      continue;
+    // A line break in JSON is never inside a string.
+    json.AddRaw(key, absl::StrReplaceAll(ToAbsl(value->text()), {{"\n", " "}, {"\r", " "}}));
+  }
+  return json.Finish();
+}
+
+std::vector<std::string> DedentedLines(std::string_view text) {
+  std::vector<std::string> lines =
+      absl::StrSplit(absl::StrReplaceAll(ToAbsl(text), {{"\t", "    "}, {"\r\n", "\n"}}), '\n');
+  size_t indent = std::string::npos;
+  for (const std::string& line : lines) indent = std::min(indent, line.find_first_not_of(' '));
+  for (std::string& line : lines) line.erase(0, indent);
+  return lines;
+}
+
+JsonObject CollectionToJson(const v1::Collection& collection) {
+  JsonObject json;
+  json.Add("collection", collection.name())
+      .Add("items", collection.item_count())
+      .Add("dimensions", collection.dimensions());
+  json.Add("model", collection.model()).Add("revision", collection.revision());
+  json.Add("host_bytes", collection.host_bytes()).Add("gpu_bytes", collection.gpu_bytes());
+  return json;
+}
+
+std::string CollectionText(const v1::Collection& collection) {
+  return Cat(collection.name(), ": ", Count(collection.item_count(), "item"), " of ",
+             Count(collection.dimensions(), "dimension"),
+             collection.model().empty() ? "" : ", from ", collection.model());
+}
+
+}  // namespace tercet::cli

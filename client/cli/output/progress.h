@@ -1,0 +1,33 @@
+// A count that rises in place on standard error, if that is a terminal.
+
+#ifndef TERCET_CLIENT_CLI_OUTPUT_PROGRESS_H_
+#define TERCET_CLIENT_CLI_OUTPUT_PROGRESS_H_
+
+#include <chrono>
+#include <cstdint>
+#include <string_view>
+
+namespace tercet::cli {
+
+// For the thread that prints.
+class Progress {
+ public:
+  Progress(std::string_view verb, std::string_view noun);
+  ~Progress();
+
+  // It waits a moment between updates, and before the first. `total` is 0 if it is not known.
+  void Show(int64_t count, int64_t total = 0);
+
+ private:
+  const std::string_view verb_;
+  const std::string_view noun_;
+  const bool terminal_;
+  std::chrono::steady_clock::time_point next_;
+};
+
+// Makes way for other output.
+void EraseProgress();
+
+}  // namespace tercet::cli
+
+#endif  // TERCET_CLIENT_CLI_OUTPUT_PROGRESS_H_

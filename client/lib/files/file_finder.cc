@@ -1,0 +1,183 @@
+#include "client/lib/files/file_finder.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <string_view>
+#include <utility>
+
+#include "base/file.h"
+#include "base/status.h"
+
+namespace tercet::files {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Those that ruff passes over.
+constexpr std::string_view kToolFolders[] = {".bzr",
+                                             ".direnv",
+                                             ".eggs",
+                                             ".git",
+                                             ".git-rewrite",
+                                             ".hg",
+                                             ".ipynb_checkpoints",
+                                             ".mypy_cache",
+                                             ".nox",
+                                             ".pants.d",
+                                             ".pyenv",
+                                             ".pytest_cache",
+                                             ".pytype",
+                                             ".ruff_cache",
+                                             ".svn",
+                                             ".tox",
+                                             ".venv",
+                                             ".vscode",
+                                             "__pypackages__",
+                                             "_build",
+                                             "buck-out",
+                                             "dist",
+                                             "node_modules",
+                                             "site-packages",
+                                             "venv"};
+
+std::string WithSlash(std::string path) {
+  return path.ends_with('/') ? std::move(path) : path + '/';
+}
+
+std::string Absolute(const std::string& folder) {
+  std::error_code error;
+  return WithSlash(fs::absolute(folder, error).lexically_normal());
+}
+
+// A path's pattern, made absolute. The current folder's name is no pattern, so it is escaped.
+std::string AsPattern(const std::string& path) {
+  std::string here;
+  for (const char c : Absolute("."))
+    here.append(std::string_view("*?[\\").find(c) != std::string_view::npos ? "\\" : "")
+        .push_back(c);
+  return (fs::path(here) / path).lexically_normal();
+}
+
+struct Listing {
+  std::vector<std::pair<std::string, bool>> entries;  // Each name, and whether it is a folder.
+  bool has_rules = false;
+  bool is_environment = false;
+};
+
+// A link to a folder is never followed, so no loop can arise. A broken link is kept, to be
+// reported.
+absl::StatusOr<Listing> List(const std::string& path, bool notebooks) {
+  const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(path.c_str()), closedir);
+  if (folder == nullptr) return FileError("list", path);
+  Listing listing;
+  while (const dirent* entry = (errno = 0, readdir(folder.get()))) {
+    const std::string_view name = entry->d_name;
+    if (name == "." || name == "..") continue;
+    listing.has_rules =
+        listing.has_rules || name == ".git" || name == ".gitignore" || name == ".ignore";
+    listing.is_environment = listing.is_environment || name == "pyvenv.cfg" || name == "conda-meta";
+    struct stat info = {};
+    int type = entry->d_type;
+    if (type == DT_UNKNOWN &&
+        fstatat(dirfd(folder.get()), entry->d_name, &info, AT_SYMLINK_NOFOLLOW) == 0)
+      type = IFTODT(info.st_mode);
+    const bool python =
+        name.ends_with(".py") || name.ends_with(".pyi") || (notebooks && name.ends_with(".ipynb"));
+    if (python && type == DT_LNK &&
+        (fstatat(dirfd(folder.get()), entry->d_name, &info, 0) != 0 || S_ISREG(info.st_mode)))
+      type = DT_REG;
+    if (type == DT_DIR || (python && type == DT_REG))
+      listing.entries.emplace_back(name, type == DT_DIR);
+  }
+  if (errno != 0) return FileError("list", path);
+  return listing;
+}
+
+}  // namespace
+
+FileFinder::FileFinder(const FileSearch& search) : search_(search), excludes_("/") {
+  for (const std::string& pattern : search.excludes) {
+    // A pattern with a slash inside is a path, from here or from the root.
+    const size_t sign = pattern.starts_with('!') ? 1 : 0;
+    const bool is_path = pattern.find('/') + 1 < pattern.size() &&
+                         pattern.find('/') != std::string::npos && !pattern.starts_with("**/");
+    excludes_.Add(is_path ? pattern.substr(0, sign) + AsPattern(pattern.substr(sign)) : pattern);
+  }
+  for (size_t root = search.paths.size(); root-- > 0;) {
+    std::error_code error;
+    Entry& entry =
+        stack_.emplace_back(search.paths[root], fs::is_directory(search.paths[root], error), root);
+    if (!entry.is_folder) continue;
+    entry.absolute = Absolute(entry.path);
+    for (size_t slash = 0; !search.no_ignore && slash + 1 < entry.absolute.size();
+         slash = entry.absolute.find('/', slash + 1))
+      entry.outer = Enter(entry.absolute.substr(0, slash + 1), entry.outer);
+  }
+}
+
+std::shared_ptr<const FileFinder::Layer> FileFinder::Enter(const std::string& absolute,
+                                                           std::shared_ptr<const Layer> outer) {
+  const bool is_repository = access((absolute + ".git").c_str(), F_OK) == 0;
+  const bool in_repository = is_repository || (outer != nullptr && outer->in_repository);
+  Layer layer = {std::move(outer), IgnoreRules(absolute), IgnoreRules(absolute), in_repository,
+                 is_repository};
+  if (is_repository) {
+    layer.git.AddFile(GlobalIgnoreFile());
+    layer.git.AddFile(absolute + ".git/info/exclude");
+  }
+  if (in_repository) layer.git.AddFile(absolute + ".gitignore");
+  layer.plain.AddFile(absolute + ".ignore");
+  if (!is_repository && layer.git.empty() && layer.plain.empty()) return layer.outer;
+  return std::make_shared<const Layer>(std::move(layer));
+}
+
+bool FileFinder::Skips(const std::string& absolute, bool is_folder, const Layer* layer) const {
+  if (const std::optional<bool> excluded = excludes_.Ignores(absolute, is_folder)) return *excluded;
+  if (search_.no_ignore) return false;
+  if (is_folder && std::ranges::count(kToolFolders, std::string_view(absolute).substr(
+                                                        absolute.rfind('/') + 1)) > 0)
+    return true;
+  // The nearest file decides, and any .ignore outranks every .gitignore.
+  for (const Layer* at = layer; at != nullptr; at = at->outer.get()) {
+    if (const std::optional<bool> ignored = at->plain.Ignores(absolute, is_folder)) return *ignored;
+  }
+  for (const Layer* at = layer; at != nullptr; at = at->is_repository ? nullptr : at->outer.get()) {
+    if (const std::optional<bool> ignored = at->git.Ignores(absolute, is_folder)) return *ignored;
+  }
+  return false;
+}
+
+absl::Status FileFinder::Expand(const Entry& folder) {
+  ASSIGN_OR_RETURN(Listing listing, List(folder.path, search_.notebooks));
+  if (listing.is_environment && !search_.no_ignore && folder.path != search_.paths[folder.root])
+    return absl::OkStatus();
+  const std::shared_ptr<const Layer> layer =
+      listing.has_rules && !search_.no_ignore ? Enter(folder.absolute, folder.outer) : folder.outer;
+  const std::string prefix = WithSlash(folder.path);
+  std::ranges::sort(listing.entries, std::greater());
+  for (const auto& [name, is_folder] : listing.entries) {
+    const std::string absolute = folder.absolute + name;
+    if (!Skips(absolute, is_folder, layer.get()))
+      stack_.push_back(
+          {prefix + name, is_folder, folder.root, is_folder ? absolute + '/' : "", layer});
+  }
+  return absl::OkStatus();
+}
+
+std::optional<FoundFile> FileFinder::Next() {
+  while (!stack_.empty()) {
+    Entry entry = std::move(stack_.back());
+    stack_.pop_back();
+    absl::Status status = entry.is_folder ? Expand(entry) : absl::OkStatus();
+    if (!entry.is_folder || !status.ok())
+      return FoundFile{std::move(entry.path), entry.root, std::move(status)};
+  }
+  return std::nullopt;
+}
+
+}  // namespace tercet::files

@@ -1,0 +1,65 @@
+// Finds the Python files under some paths, as ruff does.
+
+#ifndef TERCET_CLIENT_LIB_FILES_FILE_FINDER_H_
+#define TERCET_CLIENT_LIB_FILES_FILE_FINDER_H_
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "client/lib/files/ignore_rules.h"
+
+namespace tercet::files {
+
+struct FileSearch {
+  std::vector<std::string> paths;  // What is named here is never passed over.
+  std::vector<std::string> excludes;
+  bool no_ignore = false;  // Only `excludes` count.
+  bool notebooks = true;
+};
+
+struct FoundFile {
+  std::string path;
+  size_t root;          // Which of the paths it is under.
+  absl::Status status;  // Of a folder that cannot be listed.
+};
+
+// Gives files in order of name within each folder, and lists a folder only on reaching it.
+class FileFinder {
+ public:
+  explicit FileFinder(const FileSearch& search);
+
+  std::optional<FoundFile> Next();
+
+ private:
+  // The ignore files of a folder, and of those above it.
+  struct Layer {
+    std::shared_ptr<const Layer> outer;
+    IgnoreRules git;
+    IgnoreRules plain;  // Of .ignore, which counts outside a repository too.
+    bool in_repository;
+    bool is_repository;
+  };
+  struct Entry {
+    std::string path;
+    bool is_folder;
+    size_t root;
+    std::string absolute;  // A folder's, with a final slash.
+    std::shared_ptr<const Layer> outer;
+  };
+
+  absl::Status Expand(const Entry& folder);
+  static std::shared_ptr<const Layer> Enter(const std::string& absolute,
+                                            std::shared_ptr<const Layer> outer);
+  bool Skips(const std::string& absolute, bool is_folder, const Layer* layer) const;
+
+  const FileSearch& search_;
+  IgnoreRules excludes_;
+  std::vector<Entry> stack_;
+};
+
+}  // namespace tercet::files
+
+#endif  // TERCET_CLIENT_LIB_FILES_FILE_FINDER_H_
