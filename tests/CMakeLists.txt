@@ -5,6 +5,9 @@ if(NOT GTest_FOUND)
 endif()
 include(GoogleTest)
 
+# Each test writes JUnit XML here, from which scripts/test counts the skips.
+set(reports ${PROJECT_BINARY_DIR}/test-reports)
+
 function(add_gtest name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
   add_executable(${name} ${arg_SOURCES})
@@ -14,7 +17,7 @@ endfunction()
 
 # Further arguments go to gtest_discover_tests.
 function(discover name)
-  gtest_discover_tests(${name} NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 ${ARGN})
+  gtest_discover_tests(${name} NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 XML_OUTPUT_DIR ${reports} ${ARGN})
 endfunction()
 
 add_subdirectory(kernels)
@@ -58,12 +61,22 @@ foreach(job embed search verify)
 endforeach()
 
 # The system's interpreter, since it has the packages that scripts/test installs.
-set(TERCET_TEST_PYTHON /usr/bin/python3 CACHE FILEPATH "The Python that runs the end-to-end tests")
-file(GLOB end_to_end CONFIGURE_DEPENDS e2e/test_*.py)
-foreach(file ${end_to_end})
-  get_filename_component(name ${file} NAME_WE)
-  add_test(NAME e2e.${name} COMMAND ${TERCET_TEST_PYTHON} -B -m pytest -q ${file} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  set_tests_properties(e2e.${name} PROPERTIES ENVIRONMENT TERCET_BUILD=${PROJECT_BINARY_DIR} TIMEOUT 900)
-endforeach()
-# pytest says "N skipped" and nothing else without TERCET_GPU_TESTS.
-set_tests_properties(e2e.test_real_gpu PROPERTIES LABELS gpu SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in ")
+set(TERCET_TEST_PYTHON /usr/bin/python3 CACHE FILEPATH "The Python that runs the tests")
+
+# Makes a test, such as e2e.test_parse, of each pytest file in `folder`. Further arguments are its properties.
+function(add_pytests prefix folder)
+  file(GLOB files CONFIGURE_DEPENDS ${folder}/test_*.py)
+  foreach(file ${files})
+    cmake_path(GET file STEM stem)
+    set(name ${prefix}.${stem})
+    add_test(NAME ${name} COMMAND ${TERCET_TEST_PYTHON} -B -m pytest -q --junitxml=${reports}/${name}.xml ${file}
+             WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    # ctest shows a file as skipped if all its tests were.
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT TERCET_BUILD=${PROJECT_BINARY_DIR}
+                         SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in [^\n]*\n$" ${ARGN})
+  endforeach()
+endfunction()
+
+add_pytests(unit unit/python TIMEOUT 300 LABELS unit)
+add_pytests(e2e e2e TIMEOUT 900)
+set_tests_properties(e2e.test_real_gpu PROPERTIES LABELS gpu)

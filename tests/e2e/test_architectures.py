@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 from support import checkpoints, golden
-from support.needs import need
+from support.needs import need_model
 from support.programs import Server, embed, run
 
 TINY = {row["model"]: row for row in golden.read("architectures.jsonl")}
@@ -48,8 +48,7 @@ def test_lower_precisions_stay_close_and_are_named(tmp_path, name, device, preci
 
 @pytest.mark.parametrize("name", [GRANITE, "sentence-transformers/all-mpnet-base-v2"])
 def test_real_checkpoints(name):
-    pulled = run("tercet", "pull", name)
-    need(pulled.returncode == 0, pulled.stderr)
+    need_model(name)
     rows = [row for row in golden.read("hub_models.jsonl") if row["model"] == name]
     texts, vectors = [row["text"] for row in rows], [row["vector"] for row in rows]
     replies = embed(texts, "--local", "--model", name, "--device=cpu")

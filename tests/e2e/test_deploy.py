@@ -11,8 +11,8 @@ import yaml
 from support.access import fetch, is_served, project
 from support.certificates import Authority
 from support.fake_machine import FakeMachine
-from support.needs import need, need_tool
-from support.programs import BUILD, ROOT, Server, environment, free_port, run, wait_until, write_files
+from support.needs import need_model, need_tool
+from support.programs import BUILD, ROOT, Server, environment, free_port, wait_until, write_files
 
 CHART = ROOT / "deploy/helm/tercet"
 SHARED = ["store.postgresqlSecret=database", "modelCache.tokenSecret=hub", "modelCache.existingClaim=models"]
@@ -170,7 +170,7 @@ def pods_command(folder, *values):
 
 
 def test_the_cpu_pod_serves_and_passes_its_probes(tmp_path, postgres):
-    need(run("tercet", "pull").returncode == 0, "the default model cannot be fetched")
+    need_model()
     container, arguments, env = pods_command(tmp_path, "gpu=false", "drainDelaySeconds=0", *EVERYTHING)
     assert "TERCET_STORE" in env
     with Server(*arguments, env=env | {"TERCET_STORE": postgres.new_store()}) as server:

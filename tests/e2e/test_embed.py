@@ -3,15 +3,16 @@ import json
 import numpy as np
 import pytest
 from support import checkpoints, golden
-from support.needs import need
+from support.needs import need_model
 from support.programs import Server, embed, run, tercet_json
 
 
 @pytest.fixture(scope="module")
 def minilm():
+    need_model()
     with Server("--device=cpu") as server:
         (model,) = json.loads(server.get("/status")[1])["models"]
-        need(model["loaded"], model.get("error"))
+        assert model["loaded"], model.get("error")
         server.idle_bytes = server.metric("process_resident_memory_bytes")
         yield server
 

@@ -6,14 +6,13 @@ import subprocess
 
 import pytest
 from support import code_base
-from support.needs import need, need_tool
+from support.needs import need_model, need_tool
 from support.programs import BUILD, ROOT, Server, environment, run, tercet_json, wait_until, write_files
 
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    pulled = run("tercet", "pull")
-    need(pulled.returncode == 0, pulled.stderr)
+    need_model()
     with Server("--device=cpu", "--store", tmp_path_factory.mktemp("store") / "s.db") as server:
         yield server
 

@@ -10,7 +10,7 @@ import sys
 import numpy as np
 import pytest
 from support.checkpoints import write_safetensors
-from support.needs import need, need_tool
+from support.needs import need, need_model, need_pip, need_tool
 from support.programs import BUILD, ROOT, TESTDATA, Server, environment, write_files
 
 
@@ -69,10 +69,7 @@ def test_the_installed_server_finds_its_back_ends_and_does_all_three_jobs(shell)
 
 
 def test_the_readmes_session_prints_what_it_shows(shell, tmp_path):
-    try:
-        shell("tercet pull")
-    except AssertionError:
-        need(False, "the default model cannot be fetched")
+    need_model()
     for step in blocks("README.md", "console")[0].split("$ ")[1:]:
         command, _, shown = step.partition("\n")
         command = re.sub(r"build/bin/tercet (\w+)", r"tercet \1 --local --device cpu", command)
@@ -88,7 +85,6 @@ def test_the_readmes_search_commands_run(shell, tmp_path):
 @pytest.mark.parametrize("page", ["api", "clients", "compare", "embed", "parse", "search"])
 def test_the_manuals_commands_run(shell, tmp_path, page):
     """On a small project with the files that they name."""
-    need_tool("grpcurl")
     shutil.copytree(ROOT / "client/python/tercet", tmp_path / "src/shop", ignore=shutil.ignore_patterns("v1", "*.pyc"))
     files = dict.fromkeys(["functions.jsonl", "expected.jsonl", "actual.jsonl"], '{"id": 1, "text": "x"}')
     write_files(tmp_path, files | {"a.py": "x", "python_out/t.csv": "price\n1.001", "rust_out/t.csv": "price\n1"})
@@ -96,6 +92,8 @@ def test_the_manuals_commands_run(shell, tmp_path, page):
     write_safetensors(tmp_path / "actual.safetensors", {"w": np.ones(2, "f4")})
     scripts = [block for block in blocks(f"docs/{page}.md", "sh") if block.startswith(("tercet", "grpcurl"))]
     scripts += re.findall(r"^\$ (.*)", "".join(blocks(f"docs/{page}.md", "console")), re.MULTILINE)
+    if any("grpcurl" in script for script in scripts):
+        need_tool("grpcurl")
     assert scripts and all(
         shell(script, (0, 1) if "duplicates" in script or "3.9" in script else (0,)) for script in scripts
     )
@@ -116,7 +114,7 @@ def test_the_manuals_openai_examples_run(shell, tmp_path):
         assert shell(f"{need_tool('python-with-clients')} example.py") == "True\n"
 
 
-def test_completions_and_the_unit(shell, prefix):
+def test_completions(shell, prefix):
     def complete(*words):
         script = f"source {prefix}/share/bash-completion/completions/tercet; COMP_WORDS=(tercet {' '.join(words)})"
         return shell(f'{script}; COMP_CWORD={len(words)}; _tercet; echo "${{COMPREPLY[@]}}"').split()
@@ -128,6 +126,9 @@ def test_completions_and_the_unit(shell, prefix):
         "drop",
     ]
     assert complete("parse", "''") == complete("verify", "--port", "''") == []
+
+
+def test_the_systemd_unit(shell, prefix):
     need_tool("systemd-analyze")
     unit = f"sed 's|/usr/bin|{prefix}/bin|' {prefix}/lib/systemd/system/tercet.service >t.service"
     assert "t.service" not in shell(f"{unit}; systemd-analyze verify --man=no ./t.service 2>&1")
@@ -145,11 +146,20 @@ def test_the_c_library_exports_just_its_header(shell, prefix):
     assert set(exported) == set(re.findall(r"(tercet_\w+)\(", (prefix / "include/tercet/tercet.h").read_text()))
 
 
-def test_the_rust_crate(shell, server, tmp_path):
-    need_tool("cargo-clippy")
+@pytest.fixture
+def rust_crate(server, tmp_path):
+    """A copy in the shell's folder, with the manual's example."""
+    need_tool("cargo")
     shutil.copytree(ROOT / "client/rust", tmp_path, dirs_exist_ok=True, ignore=shutil.ignore_patterns("target"))
     write_files(tmp_path, {"examples/manual.rs": example("rust", server)})
+
+
+def test_clippy_passes_the_rust_crate(shell, rust_crate):
+    need_tool("cargo-clippy")
     shell("cargo clippy --offline --all-targets -- -D warnings")
+
+
+def test_the_rust_crate(shell, rust_crate):
     assert "6 passed" in shell("cargo test --offline --test live")
     assert "[1]" in shell("cargo run --offline --example manual")
 
@@ -163,21 +173,22 @@ def test_the_manuals_stock_stubs_take_more_than_one_message_holds(shell, tmp_pat
 def wheel(tmp_path_factory):
     folder = tmp_path_factory.mktemp("wheel")
     shutil.copytree(ROOT / "client/python", folder / "source")
+    python = need_pip(need_tool("python3.15"))
     subprocess.run(
-        [need_tool("python3.15"), "-m", "pip", "wheel", "-q", "--no-deps", "./source"], cwd=folder, check=True
+        ["bash", "-ec", f"{python} -m venv v; v/bin/pip wheel -q --no-deps ./source"], cwd=folder, check=True
     )
     return next(folder.glob("*.whl"))
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_pip_installs_a_client_that_runs_the_manual(shell, tmp_path, wheel, source):
+def test_pip_installs_a_client_that_runs_the_manual(shell, tmp_path, request, source):
     """The wheel gets the newest Python, and the URL the oldest."""
-    need(source == "wheel" or (ROOT / ".git").exists(), "this is no git checkout")
-    python, what = (
-        ("python3.15", wheel)
-        if source == "wheel"
-        else (sys.executable, f"git+file://{ROOT}#subdirectory=client/python")
-    )
+    if source == "wheel":
+        python, what = "python3.15", request.getfixturevalue("wheel")
+    else:
+        need((ROOT / ".git").exists(), "this is no git checkout")
+        need_tool("git")
+        python, what = need_pip(), f"git+file://{ROOT}#subdirectory=client/python"
     shell(f"{python} -m venv v; v/bin/pip install -q '{what}'; test -f v/lib/*/site-packages/tercet/py.typed")
     write_files(tmp_path, {"manual.py": "\n".join(blocks("README.md", "python") + blocks("docs/python.md", "python"))})
     shell("v/bin/python -W error manual.py", TERCET_SERVER=None, TERCET_MODEL="mock:static")

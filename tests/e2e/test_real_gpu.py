@@ -6,7 +6,9 @@ import pytest
 from support import golden
 from support.programs import TESTDATA, Server, embed, run, tercet_json
 
-pytestmark = pytest.mark.skipif(os.environ.get("TERCET_GPU_TESTS") != "1", reason="set TERCET_GPU_TESTS=1")
+pytestmark = pytest.mark.skipif(
+    os.environ.get("TERCET_GPU_TESTS") != "1", reason="set TERCET_GPU_TESTS=1 to run on a GPU"
+)
 
 
 def test_the_doctor_passes_its_gate():

@@ -5,22 +5,29 @@ import shlex
 import shutil
 
 import pytest
-from support.needs import need_tool
-from support.ports import PLANTED, build_native, build_wasm, cargo, scaffold, verify
+from support.ports import PLANTED, build_native, build_wasm, clippy, scaffold, verify
 from support.programs import ROOT, TESTDATA, Server, run
 
 
-@pytest.fixture(autouse=True, scope="module")
-def tools():
-    for name in ("cargo", "cargo-clippy", "rustfmt", "node"):
-        need_tool(name)
+def copy_example(folder):
+    example = shutil.copytree(ROOT / "examples/invoice", folder / "e", ignore=shutil.ignore_patterns("target", ".*"))
+    return example, scaffold(example / "invoice.py", example / "port")
+
+
+def test_clippy_passes_the_stubs_of_every_type(tmp_path):
+    crate = scaffold(TESTDATA / "every_type.py", tmp_path)
+    clippy(crate, "-Aclippy::type_complexity", "-Aclippy::upper_case_acronyms")
+
+
+def test_clippy_passes_the_worked_example_and_the_planted_bugs(tmp_path):
+    clippy(copy_example(tmp_path)[1])
+    clippy(scaffold(PLANTED / "reference.py", tmp_path / "planted", PLANTED / "port.rs"))
 
 
 @pytest.fixture(scope="module")
 def identities(tmp_path_factory):
     """The scaffold of every type, with each stub made to give back its arguments."""
     crate = scaffold(TESTDATA / "every_type.py", tmp_path_factory.mktemp("identities"))
-    cargo(crate, "clippy", "--offline", "--", "-Aclippy::type_complexity", "-Aclippy::upper_case_acronyms")
 
     def give_back(stub):
         return f"{stub[1]}{stub[2]}) -> impl crate::wire::ToWire {{ ({', '.join(re.findall(r'([a-f]): ', stub[2]))}) }}"
@@ -67,9 +74,7 @@ def test_scaffolding_again_keeps_the_users_work(tmp_path):
 
 @pytest.mark.parametrize("build", [build_native, build_wasm])
 def test_the_worked_example_is_as_the_manual_shows_it(tmp_path, build):
-    example = shutil.copytree(ROOT / "examples/invoice", tmp_path / "e", ignore=shutil.ignore_patterns("target", ".*"))
-    crate = scaffold(example / "invoice.py", example / "port")
-    cargo(crate, "clippy", "--offline")
+    example, crate = copy_example(tmp_path)
     done = run("tercet", "verify", example / "invoice.py", "--port", build(crate), "--local")
     shown = (ROOT / "docs/verify.md").read_text().split("--port port/target/release/port --local\n")[1].split("```")[0]
     printed = [line for line in done.stdout.splitlines() if "replay: " not in line]
@@ -91,7 +96,6 @@ def test_a_trap_is_an_error_and_the_module_goes_on(tmp_path):
 @pytest.fixture(scope="module")
 def planted(tmp_path_factory):
     crate = scaffold(PLANTED / "reference.py", tmp_path_factory.mktemp("planted"), PLANTED / "port.rs")
-    cargo(crate, "clippy", "--offline")
     with Server("--model=none", "--device=cpu") as server:
         yield build_native(crate), f"--server={server.address}"
 

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 from support import checkpoints, golden, rpc
-from support.needs import need_tool
+from support.needs import need, need_tool
 from support.programs import ROOT, Server, embed, run, tercet_json, tokenize
 
 FILES = {row["model"]: row["files"] for row in golden.read("architectures.jsonl")}
@@ -21,7 +21,11 @@ def ids(*entries):
 
 def test_ids_and_offsets_are_those_of_hugging_faces_library():
     script = ROOT / "tests/reference/against_tokenizers.py"
-    done = subprocess.run([need_tool("python-with-clients"), script], stdout=sys.stdout, stderr=sys.stderr)
+    python = need_tool("python-with-clients")
+    fetch = "from against_tokenizers import *\nfor name in ON_THE_HUB: hf_hub_download(name, 'tokenizer.json')"
+    fetched = subprocess.run([python, "-c", fetch], cwd=script.parent, capture_output=True, text=True)
+    need(fetched.returncode == 0, f"the hub's tokenizers cannot be fetched\n{fetched.stderr}")
+    done = subprocess.run([python, script], stdout=sys.stdout, stderr=sys.stderr)
     assert done.returncode == 0
 
 

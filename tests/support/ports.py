@@ -6,6 +6,7 @@ import subprocess
 import sys
 import textwrap
 
+from support.needs import need_rust_target, need_tool
 from support.programs import ROOT, run, tercet_json
 
 PLANTED = ROOT / "tests/planted"
@@ -37,8 +38,13 @@ def scaffold(reference, folder, port=None):
 
 
 def cargo(crate, *arguments):
-    done = subprocess.run(["cargo", *arguments], cwd=crate, capture_output=True, text=True)
+    done = subprocess.run([need_tool("cargo"), *arguments], cwd=crate, capture_output=True, text=True)
     assert done.returncode == 0 and "warning" not in done.stderr, done.stderr
+
+
+def clippy(crate, *options):
+    need_tool("cargo-clippy")
+    cargo(crate, "clippy", "--offline", "--", *options)
 
 
 def build_native(crate):
@@ -47,6 +53,8 @@ def build_native(crate):
 
 
 def build_wasm(crate):
+    need_rust_target("wasm32-unknown-unknown")
+    need_tool("node")
     cargo(crate, "build", "--release", "--offline", "--lib", "--target=wasm32-unknown-unknown")
     module = crate / "target/wasm32-unknown-unknown/release/port.wasm"
     return shlex.join(["node", str(crate / "wasm.mjs"), str(module)])
