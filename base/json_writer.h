@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace tercet {
 
@@ -14,6 +15,15 @@ namespace tercet {
 // Python's `os.fsdecode` gives it, so that paths survive. An encoded surrogate stays itself.
 void AppendJsonString(std::string_view text, std::string& out);
 std::string JsonString(std::string_view text);
+
+// JsonString of each of `texts`, for JsonObject::AddArray.
+template <typename Texts>
+std::vector<std::string> JsonStrings(const Texts& texts) {
+  std::vector<std::string> json;
+  json.reserve(texts.size());
+  for (const auto& text : texts) json.push_back(JsonString(text));
+  return json;
+}
 
 // Spells NaN and the infinities as Python's `json` module does.
 std::string JsonNumber(double value);

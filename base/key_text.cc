@@ -5,7 +5,6 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
 #include "base/status.h"
-#include "base/utf8.h"
 
 namespace tercet {
 namespace {
@@ -33,7 +32,7 @@ absl::StatusOr<std::vector<std::string_view>> Split(std::string_view text, char 
 
 absl::StatusOr<std::vector<std::string_view>> KeysInFile(std::string_view text,
                                                          std::string_view source) {
-  return Split(text.substr(text.starts_with(kUtf8Bom) ? kUtf8Bom.size() : 0), '\n', source);
+  return Split(text, '\n', source);
 }
 
 absl::StatusOr<std::vector<std::string_view>> KeysInList(std::string_view with_commas,

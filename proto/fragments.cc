@@ -14,7 +14,7 @@ using google::protobuf::FieldDescriptor;
 using google::protobuf::Message;
 using Path = std::vector<const FieldDescriptor*>;
 
-// No message has enough fields for those under this size to overfill it.
+// Fields under this size are never cut. No message has enough of them to overfill a fragment.
 constexpr size_t kSmallField = 16 << 10;
 constexpr size_t kChunkBytes = kStreamMessageBytes - 1024;
 constexpr int kChunkIds = kChunkBytes / 10;  // An int32 takes up to ten bytes.
@@ -72,7 +72,8 @@ class Splitter {
     const auto& reflection = *message.GetReflection();
     std::string scratch;
     if (reflection.GetStringReference(message, field, &scratch).size() < kSmallField) return;
-    // It is freed with its last fragment. The field stays set, for a oneof's sake.
+    // The string is freed with its last fragment. The field stays set, so that a oneof keeps its
+    // case.
     const auto text = std::make_shared<std::string>(std::move(TextOf(message, field)));
     reflection.SetString(&message, field, "");
     for (std::string_view rest = *text; !rest.empty();) {
@@ -113,7 +114,7 @@ class Splitter {
     Filling filling;
     for (int i = 0; i < reflection.FieldSize(message, field); ++i) {
       Message& element = *reflection.MutableRepeatedMessage(&message, field, i);
-      Message& fragment = WithRoom(element.ByteSizeLong(), filling);
+      Message& fragment = WithRoom(element.GetCachedSize(), filling);
       element.GetReflection()->Swap(&element, reflection.AddMessage(&fragment, field));
     }
     reflection.ClearField(&message, field);
@@ -152,7 +153,7 @@ void SetContinued(Message& message, bool value) {
                                    value);
 }
 
-// Room that is never touched costs nothing, so it grows in long strides.
+// Memory that is never touched costs nothing, so the string grows in large steps.
 void Append(std::string_view more, std::string& text) {
   if (const size_t size = text.size() + more.size(); size > text.capacity()) {
     std::string larger;
@@ -165,22 +166,34 @@ void Append(std::string_view more, std::string& text) {
   text.append(more);
 }
 
-// Moves the singular strings, at any depth. The rest merges the usual way.
-void MoveTexts(Message& part, Message& whole) {
+void MoveMessages(Message& part, const FieldDescriptor* field, Message& whole) {
+  const auto& reflection = *whole.GetReflection();
+  std::vector<Message*> elements(reflection.FieldSize(part, field));
+  for (size_t i = elements.size(); i-- > 0;) elements[i] = reflection.ReleaseLast(&part, field);
+  for (Message* element : elements) reflection.AddAllocatedMessage(&whole, field, element);
+}
+
+// Moves the singular strings and the repeated messages, at any depth. MergeFrom copies the rest.
+void MoveLargeFields(Message& part, Message& whole) {
   const auto& reflection = *whole.GetReflection();
   Path fields;
   reflection.ListFields(part, &fields);
   for (const FieldDescriptor* field : fields) {
-    if (field->is_repeated()) continue;
+    if (field->is_repeated()) {
+      if (field->message_type() != nullptr) MoveMessages(part, field, whole);
+      continue;
+    }
     if (field->cpp_type() == FieldDescriptor::CPPTYPE_MESSAGE)
-      MoveTexts(*reflection.MutableMessage(&part, field),
-                *reflection.MutableMessage(&whole, field));
+      MoveLargeFields(*reflection.MutableMessage(&part, field),
+                      *reflection.MutableMessage(&whole, field));
     if (field->cpp_type() != FieldDescriptor::CPPTYPE_STRING) continue;
     std::string scratch;
     const std::string& more = reflection.GetStringReference(part, field, &scratch);
-    reflection.GetStringReference(whole, field, &scratch).empty()
-        ? reflection.SetString(&whole, field, more)
-        : Append(more, TextOf(whole, field));
+    if (reflection.GetStringReference(whole, field, &scratch).empty()) {
+      reflection.SetString(&whole, field, more);
+    } else {
+      Append(more, TextOf(whole, field));
+    }
     reflection.ClearField(&part, field);
   }
 }
@@ -194,9 +207,9 @@ bool IsSet(const Message& message, const char* name) {
   return field != nullptr && message.GetReflection()->GetBool(message, field);
 }
 
-std::vector<Fragment> Fragments(std::unique_ptr<Message> whole) {
+std::vector<Fragment> Fragments(std::unique_ptr<Message> whole, size_t bytes) {
   std::vector<Fragment> parts;
-  if (whole->ByteSizeLong() > kStreamMessageBytes) parts = TakeLargeFields(*whole);
+  if (bytes > kStreamMessageBytes) parts = TakeLargeFields(*whole);
   parts.insert(parts.begin(), Ready(std::move(whole)));
   for (size_t i = 0; i + 1 < parts.size(); ++i) {
     parts[i] = [make = std::move(parts[i])] {
@@ -210,7 +223,7 @@ std::vector<Fragment> Fragments(std::unique_ptr<Message> whole) {
 
 void Join(Message& fragment, Message& whole) {
   SetContinued(whole, false);
-  MoveTexts(fragment, whole);
+  MoveLargeFields(fragment, whole);
   whole.MergeFrom(fragment);
 }
 

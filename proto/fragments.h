@@ -15,17 +15,19 @@
 
 namespace tercet {
 
-// What a stream's messages are kept near.
+// The size that a stream's messages are kept near.
 inline constexpr size_t kStreamMessageBytes = size_t{1} << 20;
 
-// Makes a fragment, once. Made one at a time, they reuse the same memory.
+// Call it once to make the fragment. Fragments that are made one at a time reuse the same memory.
 using Fragment = std::function<std::unique_ptr<google::protobuf::Message>()>;
 
-// Empties the large fields of `item`, and returns fragments that carry their content.
+// Empties the large fields of `item`, and returns fragments that carry their content. Its
+// ByteSizeLong must have been called since it last changed.
 std::vector<Fragment> TakeLargeFields(google::protobuf::Message& item);
 
-// For messages that have `continued`: the parts that a stream carries.
-std::vector<Fragment> Fragments(std::unique_ptr<google::protobuf::Message> whole);
+// For messages that have `continued`: the parts that a stream carries. `bytes` is what
+// whole->ByteSizeLong() has just returned.
+std::vector<Fragment> Fragments(std::unique_ptr<google::protobuf::Message> whole, size_t bytes);
 
 // Adds the next fragment to those before it, and uses it up. `whole` takes its `continued`.
 void Join(google::protobuf::Message& fragment, google::protobuf::Message& whole);

@@ -23,7 +23,7 @@ inline constexpr uint8_t kExecutionField = 2;
 
 class MessageWriter {
  public:
-  // `value` has just been measured, and has `bytes`.
+  // `bytes` is what value.ByteSizeLong() has just returned.
   void Add(uint8_t field, const google::protobuf::Message& value, size_t bytes);
   size_t size() const { return size_; }
 

@@ -1,5 +1,7 @@
 #include "proto/status_json.h"
 
+#include <google/protobuf/util/json_util.h>
+
 #include <vector>
 
 #include "absl/strings/ascii.h"
@@ -7,18 +9,6 @@
 
 namespace tercet {
 namespace {
-
-std::string ToJson(const v1::Sensors& sensors) {
-  JsonObject json;
-  if (sensors.has_utilization()) json.Add("utilization", sensors.utilization());
-  if (sensors.has_power_watts()) json.Add("power_watts", sensors.power_watts());
-  if (sensors.has_power_limit_watts()) json.Add("power_limit_watts", sensors.power_limit_watts());
-  if (sensors.has_temperature_celsius())
-    json.Add("temperature_celsius", sensors.temperature_celsius());
-  if (sensors.has_energy_joules()) json.Add("energy_joules", sensors.energy_joules());
-  if (sensors.partitioned()) json.Add("partitioned", true);
-  return json.Finish();
-}
 
 std::string ToJson(const v1::Device& device) {
   JsonObject json;
@@ -38,7 +28,7 @@ std::string ToJson(const v1::Device& device) {
     ops.AddRaw(
         op.name(),
         JsonObject().Add("seconds", op.seconds()).Add("operations", op.operations()).Finish());
-  json.AddRaw("sensors", ToJson(device.sensors())).AddRaw("ops", ops.Finish());
+  json.AddRaw("sensors", ProtoJson(device.sensors()).value_or("{}")).AddRaw("ops", ops.Finish());
   return json.Finish();
 }
 
@@ -52,9 +42,7 @@ std::string ToJson(const v1::Model& model) {
       .Add("revision", model.revision())
       .Add("dimensions", model.dimensions());
   json.Add("max_tokens", model.max_tokens()).Add("vocabulary_size", model.vocabulary_size());
-  std::vector<std::string> prompts;
-  for (const std::string& name : model.prompt_names()) prompts.push_back(JsonString(name));
-  json.AddArray("prompt_names", prompts);
+  json.AddArray("prompt_names", JsonStrings(model.prompt_names()));
   return json.Add("pooling", model.pooling()).Add("normalized", model.normalized()).Finish();
 }
 
@@ -74,6 +62,14 @@ std::vector<std::string> EachToJson(const Messages& messages) {
 }
 
 }  // namespace
+
+absl::StatusOr<std::string> ProtoJson(const google::protobuf::Message& message) {
+  google::protobuf::util::JsonPrintOptions options;
+  options.preserve_proto_field_names = true;
+  std::string text;
+  if (google::protobuf::util::MessageToJsonString(message, &text, options).ok()) return text;
+  return absl::InternalError("the message cannot be written as JSON");
+}
 
 std::string EnumLabel(const google::protobuf::EnumDescriptor& type, int value) {
   const auto* found = type.FindValueByNumber(value);

@@ -2,20 +2,21 @@
 
 #include <grpcpp/create_channel.h>
 #include <grpcpp/create_channel_posix.h>
-#include <grpcpp/impl/codegen/proto_utils.h>
 #include <grpcpp/security/credentials.h>
-#include <grpcpp/support/sync_stream.h>
 
 #include <cstring>
 #include <thread>
 #include <utility>
 
-#include "absl/strings/match.h"
+#include "base/error_reason.h"
 #include "base/status.h"
+#include "client/cpp/blocking_stream.h"
 #include "client/cpp/credentials.h"
 #include "client/cpp/local_server.h"
 #include "proto/fragments.h"
+#include "proto/grpc_status.h"
 #include "proto/item_bytes.h"
+#include "proto/wire_format.h"
 
 namespace tercet {
 namespace {
@@ -28,15 +29,16 @@ constexpr char kEmbed[] = "/tercet.v1.EmbedService/StreamEmbed";
 constexpr char kTokenize[] = "/tercet.v1.EmbedService/StreamTokenize";
 constexpr char kVerify[] = "/tercet.v1.VerifyService/StreamVerify";
 
-// Under every job's limit, and few enough that results start to flow early.
+// This is under every job's limit on items, and small enough that results start to flow early.
 constexpr int kItemsPerMessage = 1000;
 constexpr int kRetries = 4;
 constexpr size_t kMaxRepeatedBytes = 1 << 20;
 
 grpc::ChannelArguments Arguments() {
   grpc::ChannelArguments arguments;
-  arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);  // They keep a copy of all that was sent.
-  arguments.SetMaxReceiveMessageSize(-1);        // One generated case is never cut into fragments.
+  // gRPC's own retries would keep a copy of all that was sent.
+  arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
+  arguments.SetMaxReceiveMessageSize(-1);  // One generated case is never cut into fragments.
   arguments.SetLoadBalancingPolicyName("round_robin");
   return arguments;
 }
@@ -60,29 +62,31 @@ class Client::Connection {
   }
 
   absl::Status Explain(const grpc::Status& status) const {
-    // gRPC's answer, with no reason, to a call that arrives as its server exits.
-    if (status.error_code() == grpc::CANCELLED &&
-        absl::EqualsIgnoreCase(status.error_message(), "cancelled"))
+    // This is how gRPC ends a call that arrives as its server exits, or that the server cancels.
+    if (status.error_code() == grpc::CANCELLED && !IsFromServer(status))
       return absl::UnavailableError("the server cancelled the call, to shut down or to make room");
-    if (status.error_code() == grpc::UNAVAILABLE && local != nullptr) {
+    if (status.error_code() != grpc::UNAVAILABLE || IsFromServer(status)) return FromGrpc(status);
+    if (local != nullptr) {
       return absl::UnavailableError(
           Cat("the local server is not serving (", status.error_message(), ")"));
     }
-    if (status.error_code() == grpc::UNAVAILABLE &&
-        channel->GetState(false) != GRPC_CHANNEL_READY) {
+    if (channel->GetState(false) != GRPC_CHANNEL_READY) {
+      // gRPC says why a connection failed only in words. They choose the advice, and nothing else.
       if (const std::string_view why = WhyNotConnected(status.error_message(), credentials);
           !why.empty())
         return absl::UnavailableError(Cat("cannot connect to ", address, ": ", why));
       if (status.error_message() == "Connection reset by peer")
         return absl::UnavailableError(Cat("the connection to ", address, " was reset in mid-call"));
-      return absl::UnavailableError(
-          Cat("no server answers at ", address, " (", status.error_message(), ")"));
+      return WithReason(ErrorReason::kNoServer,
+                        absl::UnavailableError(Cat("no server answers at ", address, " (",
+                                                   status.error_message(), ")")));
     }
-    return {static_cast<absl::StatusCode>(status.error_code()), status.error_message()};
+    return FromGrpc(status);
   }
 
-  // If a replica goes, another takes the call. That needs a copy, so only small inputs have it.
-  // `attempt` is told whether it must keep its input, and the deadline that all attempts share.
+  // Repeats a call whose replica has gone. That needs a copy of the input, so only small calls are
+  // repeatable. `attempt` is told whether it must keep its input, and the deadline that all
+  // attempts share.
   template <typename Attempt>
   auto Retry(bool repeatable, const Attempt& attempt) const {
     const Deadline deadline = NewDeadline();
@@ -123,23 +127,13 @@ class Client::Connection {
 
   absl::StatusOr<Message> CallOnce(Message request, Deadline deadline) const;
 
-  // On the wire, a unary call is a stream of one message each way.
-  template <typename Message>
-  std::unique_ptr<grpc::ClientReaderWriter<Message, Message>> Open(const char* path,
-                                                                   grpc::ClientContext& context,
-                                                                   Deadline deadline) const {
-    Prepare(context, deadline);
-    return std::unique_ptr<grpc::ClientReaderWriter<Message, Message>>(
-        grpc::internal::ClientReaderWriterFactory<Message, Message>::Create(
-            channel.get(), {path, grpc::internal::RpcMethod::BIDI_STREAMING}, &context));
-  }
-
   template <typename Item, typename Result>
   absl::Status Stream(const char* path, const google::protobuf::Message& options,
                       const Source<Item>& source, const Sink<Result>& sink,
                       Deadline deadline) const {
     grpc::ClientContext context;
-    const auto stream = Open<grpc::ByteBuffer>(path, context, deadline);
+    Prepare(context, deadline);
+    BlockingStream stream(channel, path, context);
     size_t sent = 0;
     std::thread writer([&] {
       bool open = true;
@@ -147,7 +141,7 @@ class Client::Connection {
       int items = 0;
       const auto flush = [&] {
         if (std::exchange(items, 0) > 0)
-          open = stream->Write(request.Finish(kOptionsField, &options)) && open;
+          open = stream.Write(request.Finish(kOptionsField, &options)) && open;
       };
       for (; open; ++sent) {
         std::optional<Item> item = source();
@@ -159,7 +153,7 @@ class Client::Connection {
         });
       }
       flush();
-      stream->WritesDone();
+      stream.WritesDone();
     });
     size_t received = 0;
     Joiner<Result> joiner;
@@ -171,12 +165,12 @@ class Client::Connection {
       }
     };
     bool readable = true;
-    for (grpc::ByteBuffer response; stream->Read(&response); response.Clear()) {
+    for (grpc::ByteBuffer response; stream.Read(response); response.Clear()) {
       readable = readable && ForEachResult(response, fragment, take);
       if (!readable) context.TryCancel();
     }
     writer.join();
-    const grpc::Status status = stream->Finish();
+    const grpc::Status status = stream.Finish();
     if (!readable) return absl::DataLossError("the server's reply is malformed");
     RETURN_IF_ERROR(Explain(status));
     if (received == sent) return absl::OkStatus();
@@ -279,7 +273,7 @@ absl::StatusOr<Client::Message> Client::Call(Message request) {
 absl::StatusOr<Client::Message> Client::Connection::CallOnce(Message request,
                                                              Deadline deadline) const {
   using Any = google::protobuf::Message;
-  // The last that takes the request is the streaming form, if there is one.
+  // Of the methods that take this request, the last is the streaming form, if there is one.
   const google::protobuf::ServiceDescriptor& service =
       *request->GetDescriptor()->file()->service(0);
   int index = service.method_count() - 1;
@@ -288,26 +282,35 @@ absl::StatusOr<Client::Message> Client::Connection::CallOnce(Message request,
       service.method(index)->output_type());
   const std::string path = Cat("/", service.full_name(), "/", service.method(index)->name());
   grpc::ClientContext context;
-  const auto stream = Open<Any>(path.c_str(), context, deadline);
-  const grpc::WriteOptions last = grpc::WriteOptions().set_last_message();
+  Prepare(context, deadline);
+  BlockingStream stream(channel, path, context);
+  std::vector<Fragment> parts;
   if (service.method(index)->client_streaming()) {
-    std::vector<Fragment> parts = Fragments(std::move(request));
-    for (Fragment& part : parts) {
-      const Message made = std::exchange(part, nullptr)();
-      if (!stream->Write(*made, &part == &parts.back() ? last : grpc::WriteOptions())) break;
-    }
+    const size_t size = request->ByteSizeLong();
+    parts = Fragments(std::move(request), size);
   } else {
-    stream->Write(*request, last);
+    parts.emplace_back([&request] { return std::move(request); });
+  }
+  grpc::ByteBuffer bytes;
+  absl::Status outcome;
+  for (Fragment& part : parts) {
+    outcome = Annotate(WriteMessage(*std::exchange(part, nullptr)(), bytes), "the request");
+    if (!outcome.ok() || !stream.Write(bytes, &part == &parts.back())) break;
   }
   Message whole;
-  for (Message part(kind.New()); stream->Read(part.get()); part.reset(kind.New())) {
-    if (whole == nullptr) {
+  for (bytes.Clear(); outcome.ok() && stream.Read(bytes);) {
+    Message part(kind.New());
+    if (!ReadMessage(bytes, *part).ok()) {
+      outcome = absl::DataLossError("the server's reply is malformed");
+    } else if (whole == nullptr) {
       whole = std::move(part);
     } else if (IsSet(*whole, "continued")) {
       Join(*part, *whole);
     }
   }
-  RETURN_IF_ERROR(Explain(stream->Finish()));
+  if (!outcome.ok()) context.TryCancel();
+  outcome.Update(Explain(stream.Finish()));
+  RETURN_IF_ERROR(outcome);
   if (whole == nullptr || IsSet(*whole, "continued"))
     return absl::DataLossError("the server gave no whole answer");
   return whole;
@@ -316,6 +319,8 @@ absl::StatusOr<Client::Message> Client::Connection::CallOnce(Message request,
 absl::StatusOr<v1::GetStatusResponse> Client::GetStatus() {
   return Call<v1::GetStatusResponse>(v1::GetStatusRequest());
 }
+
+std::string ErrorReasonOf(const absl::Status& status) { return ReasonOf(status); }
 
 std::vector<float> EmbeddingOf(const v1::EmbedResult& result) {
   std::vector<float> values(result.embedding().size() / sizeof(float));

@@ -164,11 +164,7 @@ class Client {
   // Calls the method that the request, one of tercet.v1, is named for.
   using Message = std::unique_ptr<google::protobuf::Message>;
   absl::StatusOr<Message> Call(Message request);
-
- private:
-  class Connection;
-  explicit Client(std::unique_ptr<Connection> connection);
-
+  // The same with types. `Response` must be that of the method.
   template <typename Response, typename Request>
   absl::StatusOr<Response> Call(Request request) {
     const absl::StatusOr<Message> response =
@@ -177,8 +173,15 @@ class Client {
     return std::move(static_cast<Response&>(**response));
   }
 
+ private:
+  class Connection;
+  explicit Client(std::unique_ptr<Connection> connection);
+
   std::unique_ptr<Connection> connection_;
 };
+
+// A stable name for the cause of a call's error, such as "QUEUE_FULL". docs/errors.md lists them.
+std::string ErrorReasonOf(const absl::Status& status);
 
 // The floats of EmbedResult.embedding.
 std::vector<float> EmbeddingOf(const v1::EmbedResult& result);

@@ -22,7 +22,7 @@ absl::StatusOr<Owned<T>> ReadPem(const std::string& path, std::string_view role,
                                  std::string_view kind,
                                  T* (*read)(BIO*, T**, pem_password_cb*, void*),
                                  void (*release)(T*), std::string& text) {
-  // An error that quoted this would give away a private key.
+  // The "path" may be a key's own text, which an error must not quote.
   if (path.find("-----BEGIN") != std::string::npos)
     return Invalid(role, " must be a file's path, not its text");
   ASSIGN_OR_RETURN(text, Annotate(ReadFile(path), role));
@@ -50,7 +50,7 @@ absl::StatusOr<std::shared_ptr<grpc::ChannelCredentials>> ChannelCredentials(
   if (!UsesTls(credentials)) return grpc::InsecureChannelCredentials();
   if (credentials.client_cert.empty() != credentials.client_key.empty())
     return Invalid("the client certificate and the client key must be given together");
-  // What is left on this thread's queue would be blamed on its next use of OpenSSL.
+  // An error left on OpenSSL's queue would be blamed on this thread's next use of OpenSSL.
   const absl::Cleanup clear = ERR_clear_error;
   grpc::SslCredentialsOptions pem;
   if (!credentials.tls_ca.empty())
@@ -72,7 +72,7 @@ absl::StatusOr<std::shared_ptr<grpc::ChannelCredentials>> ChannelCredentials(
 
 absl::StatusOr<std::string> Authorization(const Credentials& credentials) {
   const absl::string_view key = absl::StripAsciiWhitespace(credentials.api_key);
-  // gRPC aborts on any other header.
+  // gRPC aborts on a header that is not printable ASCII.
   if (!std::ranges::all_of(key, absl::ascii_isprint))
     return Invalid("the API key must be printable ASCII, on one line");
   return key.empty() ? "" : Cat("Bearer ", key);

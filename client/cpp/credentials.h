@@ -20,10 +20,10 @@ bool UsesTls(const Credentials& credentials);
 absl::StatusOr<std::shared_ptr<grpc::ChannelCredentials>> ChannelCredentials(
     const Credentials& credentials);
 
-// The header's value, or "" with no key.
+// The value of the Authorization header, or "" if there is no key.
 absl::StatusOr<std::string> Authorization(const Credentials& credentials);
 
-// From gRPC's message about a connection that failed. Empty if TLS has no part in it.
+// Guesses from gRPC's message why a TLS connection failed. Empty if TLS is not the cause.
 std::string_view WhyNotConnected(std::string_view message, const Credentials& credentials);
 
 }  // namespace tercet

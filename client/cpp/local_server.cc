@@ -32,8 +32,8 @@ absl::StatusOr<std::unique_ptr<LocalServer>> LocalServer::Start(
 
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, sockets[1],
-                                   sockets[1]);  // Keeps it open in the child alone.
+  // This clears close-on-exec for the socket, in the child only.
+  posix_spawn_file_actions_adddup2(&actions, sockets[1], sockets[1]);
   pid_t process = 0;
   const int error =
       posix_spawnp(&process, program.c_str(), &actions, nullptr, argv.data(), environ);

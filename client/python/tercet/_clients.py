@@ -137,6 +137,7 @@ class Client(_Connection):
         return self._verify_port(reference, port, options)
 
     def close(self) -> None:
+        self._settings.closed = True
         self._channel.close()
         if self._server:
             self._server.close()
@@ -187,6 +188,7 @@ class AsyncClient(_Connection):
         return await asyncio.to_thread(self._verify_port, reference, port, options)
 
     async def close(self) -> None:
+        self._settings.closed = True
         await self._channel.close(None)
         if self._server:
             self._server.close()

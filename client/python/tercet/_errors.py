@@ -1,15 +1,24 @@
 """Exceptions, each of which says what to do."""
 
+from typing import Any
+
 import grpc
+from google.protobuf.message import DecodeError
+
+from tercet.v1 import errors_pb2
 
 
 class TercetError(Exception):
-    """`code` is the name of a gRPC status. `index` is that of the item at fault, if one is."""
+    """`code` is the name of a gRPC status. `index` is that of the item at fault, if one is.
 
-    def __init__(self, message: str, code: str = "UNKNOWN", index: int | None = None) -> None:
+    `reason` is a stable name for the cause, such as "QUEUE_FULL". docs/errors.md lists them.
+    """
+
+    def __init__(self, message: str, code: str = "UNKNOWN", index: int | None = None, reason: str = "") -> None:
         super().__init__(message)
         self.code = code
         self.index = index
+        self.reason = reason or code
 
 
 class InvalidInputError(TercetError, ValueError):
@@ -56,7 +65,20 @@ _KINDS: dict[str, tuple[type[TercetError], str]] = {
 _NAMES = {code.value[0]: code.name for code in grpc.StatusCode}
 
 
-def make_error(code: str | int, message: str, index: int | None = None) -> TercetError:
+def reason_of(error: Any) -> str:
+    """The reason that the server gave for a failed call. Empty if gRPC itself made the error."""
+    for key, value in error.trailing_metadata() or ():
+        if key == "grpc-status-details-bin":
+            try:
+                for detail in errors_pb2.ErrorDetails.FromString(value).details:
+                    if detail.type_url.endswith("/google.rpc.ErrorInfo"):
+                        return errors_pb2.ErrorInfo.FromString(detail.value).reason
+            except DecodeError:
+                break
+    return ""
+
+
+def make_error(code: str | int, message: str, index: int | None = None, reason: str = "") -> TercetError:
     name = code if isinstance(code, str) else _NAMES.get(code, "UNKNOWN")
     kind, advice = _KINDS.get(name, (TercetError, ""))
-    return kind(("" if index is None else f"item {index}: ") + message + advice, name, index)
+    return kind(("" if index is None else f"item {index}: ") + message + advice, name, index, reason)

@@ -185,7 +185,7 @@ class Items(Exchange, Generic[T]):
 def raise_item_errors(results: Sequence[Any], first: int) -> None:
     for index, result in enumerate(results, first):
         if result.HasField("error"):
-            raise make_error(result.error.code, result.error.message, index)
+            raise make_error(result.error.code, result.error.message, index, result.error.reason)
 
 
 def choice(enum: Any, prefix: str, name: str | None) -> Any:

@@ -3,7 +3,6 @@
 import asyncio
 import ipaddress
 import random
-import re
 import socket
 import sys
 import time
@@ -14,7 +13,7 @@ from typing import Any, TypeVar, cast
 import grpc
 
 from tercet._credentials import Credentials
-from tercet._errors import TercetError, make_error
+from tercet._errors import TercetError, make_error, reason_of
 from tercet._exchange import Exchange, Plan
 
 T = TypeVar("T")
@@ -55,6 +54,7 @@ class Settings:
     progress: Progress
     credentials: Credentials
     obituary: Callable[[], str] = str  # Why a private server has ended, if it has.
+    closed: bool = False
 
     def __post_init__(self) -> None:
         self._security = self.credentials.for_channel()
@@ -105,20 +105,22 @@ class _Attempts:
         self._done = exchange.done
         pause = min(2.0, 0.025 * 2.0 ** min(self._failures, 9)) * random.uniform(0.7, 1)
         left = self.time_left()
-        # A connection that is closed under a call may give any of these. A bare "CANCELLED" is from a
-        # server that stopped just as the call arrived.
-        lost = code == "UNAVAILABLE" or (
-            code in ("CANCELLED", "INTERNAL", "UNKNOWN") and re.search("(?i)stream|from core|^cancelled$", message)
-        )
+        # When a connection is lost under a call, gRPC gives any of these codes, and no reason.
+        reason = reason_of(error)
+        broken = code in ("CANCELLED", "INTERNAL", "UNKNOWN") and not reason and not self._settings.closed
+        lost = code == "UNAVAILABLE" or broken
         if lost and exchange.repeatable and self._failures <= self._settings.retries and (left is None or pause < left):
             return pause
-        if code == "UNAVAILABLE" and (why := self._settings.credentials.why_not_connected(message)):
+        # gRPC says why a connection failed only in words. They choose the advice, and nothing else.
+        unreached = code == "UNAVAILABLE" and not reason
+        if unreached and (why := self._settings.credentials.why_not_connected(message)):
             message = f"cannot connect to {self._settings.address}: {why}"
-        elif code == "UNAVAILABLE" and " to all " in message:
+        elif unreached and " to all " in message:
             message = f"no server answers at {self._settings.address}; start tercetd, or use tercet.local()"
+            reason = "NO_SERVER"
         elif lost and not exchange.repeatable:
             message += "; the change may or may not have been made"
-        raise make_error(code, message) from None
+        raise make_error(code, message, reason=reason) from None
 
     def finish(self) -> None:
         if self._exchange.failure:

@@ -259,16 +259,18 @@ class SearchRequest(_message.Message):
     def __init__(self, continued: bool = ..., require_real_gpu: bool = ..., collection: _Optional[str] = ..., model: _Optional[str] = ..., queries: _Optional[_Iterable[_Union[Query, _Mapping]]] = ..., k: _Optional[int] = ..., min_score: _Optional[float] = ..., mode: _Optional[_Union[SearchMode, str]] = ..., filter: _Optional[str] = ..., as_documents: bool = ..., include_text: bool = ..., include_vectors: bool = ...) -> None: ...
 
 class SearchResponse(_message.Message):
-    __slots__ = ["continued", "embedding", "execution", "hits"]
+    __slots__ = ["continued", "embedding", "exceeded_gpu_memory", "execution", "hits"]
     CONTINUED_FIELD_NUMBER: _ClassVar[int]
     EMBEDDING_FIELD_NUMBER: _ClassVar[int]
+    EXCEEDED_GPU_MEMORY_FIELD_NUMBER: _ClassVar[int]
     EXECUTION_FIELD_NUMBER: _ClassVar[int]
     HITS_FIELD_NUMBER: _ClassVar[int]
     continued: bool
     embedding: _execution_pb2.Execution
+    exceeded_gpu_memory: bool
     execution: _execution_pb2.Execution
     hits: _containers.RepeatedCompositeFieldContainer[Hit]
-    def __init__(self, continued: bool = ..., execution: _Optional[_Union[_execution_pb2.Execution, _Mapping]] = ..., embedding: _Optional[_Union[_execution_pb2.Execution, _Mapping]] = ..., hits: _Optional[_Iterable[_Union[Hit, _Mapping]]] = ...) -> None: ...
+    def __init__(self, continued: bool = ..., execution: _Optional[_Union[_execution_pb2.Execution, _Mapping]] = ..., embedding: _Optional[_Union[_execution_pb2.Execution, _Mapping]] = ..., hits: _Optional[_Iterable[_Union[Hit, _Mapping]]] = ..., exceeded_gpu_memory: bool = ...) -> None: ...
 
 class UpsertRequest(_message.Message):
     __slots__ = ["collection", "continued", "delete_ids", "items", "model", "overflow", "require_real_gpu", "reuse_vectors"]

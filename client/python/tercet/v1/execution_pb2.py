@@ -13,7 +13,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19tercet/v1/execution.proto\x12\ttercet.v1\"\xbe\x01\n\tExecution\x12\x0e\n\x06\x64\x65vice\x18\x01 \x01(\t\x12\x31\n\x0eimplementation\x18\x02 \x01(\x0e\x32\x19.tercet.v1.Implementation\x12\x12\n\nbatch_size\x18\x03 \x01(\x05\x12\x11\n\tprecision\x18\x04 \x01(\t\x12\x15\n\rqueue_seconds\x18\x05 \x01(\x01\x12\x17\n\x0f\x63ompute_seconds\x18\x06 \x01(\x01\x12\x17\n\x0f\x66\x61llback_reason\x18\x07 \x01(\t\"*\n\tItemError\x12\x0c\n\x04\x63ode\x18\x01 \x01(\x05\x12\x0f\n\x07message\x18\x02 \x01(\t*\x80\x01\n\x0eImplementation\x12\x1e\n\x1aIMPLEMENTATION_UNSPECIFIED\x10\x00\x12\x17\n\x13IMPLEMENTATION_REAL\x10\x01\x12\x1c\n\x18IMPLEMENTATION_SIMULATED\x10\x02\x12\x17\n\x13IMPLEMENTATION_MOCK\x10\x03\x42\x34\n\ttercet.v1B\x13\x45xecutionOuterClassZ\x12tercet/v1;tercetv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19tercet/v1/execution.proto\x12\ttercet.v1\"\xbe\x01\n\tExecution\x12\x0e\n\x06\x64\x65vice\x18\x01 \x01(\t\x12\x31\n\x0eimplementation\x18\x02 \x01(\x0e\x32\x19.tercet.v1.Implementation\x12\x12\n\nbatch_size\x18\x03 \x01(\x05\x12\x11\n\tprecision\x18\x04 \x01(\t\x12\x15\n\rqueue_seconds\x18\x05 \x01(\x01\x12\x17\n\x0f\x63ompute_seconds\x18\x06 \x01(\x01\x12\x17\n\x0f\x66\x61llback_reason\x18\x07 \x01(\t\":\n\tItemError\x12\x0c\n\x04\x63ode\x18\x01 \x01(\x05\x12\x0f\n\x07message\x18\x02 \x01(\t\x12\x0e\n\x06reason\x18\x03 \x01(\t*\x80\x01\n\x0eImplementation\x12\x1e\n\x1aIMPLEMENTATION_UNSPECIFIED\x10\x00\x12\x17\n\x13IMPLEMENTATION_REAL\x10\x01\x12\x1c\n\x18IMPLEMENTATION_SIMULATED\x10\x02\x12\x17\n\x13IMPLEMENTATION_MOCK\x10\x03\x42\x34\n\ttercet.v1B\x13\x45xecutionOuterClassZ\x12tercet/v1;tercetv1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'tercet.v1.execution_pb2', globals())
@@ -21,10 +21,10 @@ if _descriptor._USE_C_DESCRIPTORS == False:
 
   DESCRIPTOR._options = None
   DESCRIPTOR._serialized_options = b'\n\ttercet.v1B\023ExecutionOuterClassZ\022tercet/v1;tercetv1'
-  _IMPLEMENTATION._serialized_start=278
-  _IMPLEMENTATION._serialized_end=406
+  _IMPLEMENTATION._serialized_start=294
+  _IMPLEMENTATION._serialized_end=422
   _EXECUTION._serialized_start=41
   _EXECUTION._serialized_end=231
   _ITEMERROR._serialized_start=233
-  _ITEMERROR._serialized_end=275
+  _ITEMERROR._serialized_end=291
 # @@protoc_insertion_point(module_scope)

@@ -28,12 +28,14 @@ class Execution(_message.Message):
     def __init__(self, device: _Optional[str] = ..., implementation: _Optional[_Union[Implementation, str]] = ..., batch_size: _Optional[int] = ..., precision: _Optional[str] = ..., queue_seconds: _Optional[float] = ..., compute_seconds: _Optional[float] = ..., fallback_reason: _Optional[str] = ...) -> None: ...
 
 class ItemError(_message.Message):
-    __slots__ = ["code", "message"]
+    __slots__ = ["code", "message", "reason"]
     CODE_FIELD_NUMBER: _ClassVar[int]
     MESSAGE_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
     code: int
     message: str
-    def __init__(self, code: _Optional[int] = ..., message: _Optional[str] = ...) -> None: ...
+    reason: str
+    def __init__(self, code: _Optional[int] = ..., message: _Optional[str] = ..., reason: _Optional[str] = ...) -> None: ...
 
 class Implementation(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = []
