@@ -7,7 +7,6 @@
 
 #include <chrono>
 #include <cstdio>
-#include <future>
 #include <utility>
 
 #include "base/file.h"
@@ -30,17 +29,12 @@ absl::Status TimeComparison(char** argv) {
                            {.preset = Preset::kNumpy, .relative = 1e-5}};
   ASSIGN_OR_RETURN(request.cases[0].expected, Load(argv[1]));
   ASSIGN_OR_RETURN(request.cases[0].actual, Load(argv[2]));
-  std::promise<absl::StatusOr<std::string>> line;
+  const CallContext context;
   const Clock::time_point start = Clock::now();
-  engine->Verify(
-      std::move(request), {}, [&](const absl::StatusOr<std::vector<Result<Comparison>>>& results) {
-        const std::chrono::duration<double> seconds = Clock::now() - start;
-        const absl::Status status = results.ok() ? results->front().status : results.status();
-        status.ok() ? line.set_value(Cat(seconds.count(), " ", results->front().value.mismatches))
-                    : line.set_value(status);
-      });
-  ASSIGN_OR_RETURN(const std::string text, line.get_future().get());
-  std::puts(text.c_str());
+  ASSIGN_OR_RETURN(const auto results, BlockOn(engine->Verify(request, context)));
+  const std::chrono::duration<double> seconds = Clock::now() - start;
+  RETURN_IF_ERROR(results[0].status);
+  std::puts(Cat(seconds.count(), " ", results[0].value.mismatches).c_str());
   return absl::OkStatus();
 }
 

@@ -9,6 +9,9 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 # -O3 takes a third longer to build. The targets that gain from it ask for it.
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+# For code whose speed does not matter. Not -O0, since the linker may give the whole program that
+# file's copies of the standard library's functions.
+set(TERCET_RUNS_ONCE -O1)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 # Where kernels/backends.cc looks, relative to the program.

@@ -26,6 +26,17 @@ function(add_folder_library name folder)
   target_link_libraries(${name} ${ARGN})
 endfunction()
 
+# Makes each further argument, a file of the current folder, a string literal that the target's
+# sources get with #include "FILE.inc".
+function(embed_files target)
+  foreach(name ${ARGN})
+    file(READ ${name} text)
+    file(CONFIGURE OUTPUT embedded/${name}.inc CONTENT "R\"file(@text@)file\"\n" @ONLY)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${name})
+  endforeach()
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded)
+endfunction()
+
 # Precompiled headers. GCC can use one only with the options that it was made with, so each set has
 # a target of its own, whose options its users share.
 function(add_precompiled name)

@@ -17,6 +17,12 @@ namespace {
 // The least batch of a GPU is 1/64 of the largest: 512 tokens of a transformer.
 constexpr int kMaxHalvings = 6;
 
+Admission::Limits LimitsOf(const EngineOptions& options) {
+  Admission::Limits limits = options.limits;
+  if (limits.memory_bytes == 0) limits.memory_bytes = UsableMemory(options.system_root) / 3;
+  return limits;
+}
+
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Engine>> Engine::Create(EngineOptions options) {
@@ -39,8 +45,7 @@ absl::StatusOr<std::unique_ptr<Engine>> Engine::Create(EngineOptions options) {
 
 Engine::Engine(EngineOptions options)
     : options_(std::move(options)),
-      memory_(options_.in_flight_bytes > 0 ? options_.in_flight_bytes
-                                           : UsableMemory(options_.system_root) / 3),
+      admission_(LimitsOf(options_)),
       sensors_(options_.system_root),
       parse_(options_.parse) {}
 
@@ -85,9 +90,7 @@ absl::Status Engine::Start() {
   scheduling.fallback_reason = std::string(fallback_.message());
   const bool only_cpu = std::ssize(workspaces) == pools_[0].workers;
   scheduler_ = std::make_unique<Scheduler>(std::move(scheduling), std::move(workspaces));
-  workers_.reset(new Workers{*scheduler_,
-                             Admission(options_.scheduler.max_queue_bytes, memory_),
-                             {*scheduler_, models_, options_.on_embedded}});
+  workers_ = std::make_unique<Workers>(*scheduler_, models_, options_.on_embedded);
   ASSIGN_OR_RETURN(std::unique_ptr<Workspace> disk, Workspace::Create(*pools_[0].device));
   collections_ =
       std::make_unique<Collections>(*workers_, options_.store, only_cpu, std::move(disk));
@@ -158,24 +161,24 @@ absl::Status Engine::AddWorkers(const Pool& pool, Workspaces& workspaces) const 
   return absl::OkStatus();
 }
 
-void Engine::Parse(ParseRequest request, CallContext options, Done<python::ParsedFile> done) {
-  parse_.Submit(*scheduler_, std::move(request), std::move(options), std::move(done));
+Async<Results<python::ParsedFile>> Engine::Parse(ParseRequest& request,
+                                                 const CallContext& context) {
+  return parse_.Run(*scheduler_, request, context);
 }
 
-void Engine::Embed(EmbedRequest request, CallContext options, Done<Embedding> done) {
-  const absl::StatusOr<EmbedJob*> job = FindModel(models_, request.model);
-  if (!job.ok()) return done(job.status());
-  (*job)->Submit(*scheduler_, std::move(request), std::move(options), std::move(done));
+Async<Results<Embedding>> Engine::Embed(EmbedRequest& request, const CallContext& context) {
+  CO_ASSIGN_OR_RETURN(EmbedJob* const job, FindModel(models_, request.model));
+  co_return co_await job->Run(*scheduler_, request, context);
 }
 
-void Engine::Tokenize(TokenizeRequest request, CallContext options, Done<Tokenization> done) {
-  const absl::StatusOr<EmbedJob*> job = FindModel(models_, request.model);
-  if (!job.ok()) return done(job.status());
-  (*job)->Submit(*scheduler_, std::move(request), std::move(options), std::move(done));
+Async<Results<Tokenization>> Engine::Tokenize(TokenizeRequest& request,
+                                              const CallContext& context) {
+  CO_ASSIGN_OR_RETURN(EmbedJob* const job, FindModel(models_, request.model));
+  co_return co_await job->Run(*scheduler_, request, context);
 }
 
-void Engine::Verify(VerifyRequest request, CallContext options, Done<Comparison> done) {
-  verify_.Submit(*scheduler_, std::move(request), std::move(options), std::move(done));
+Async<Results<Comparison>> Engine::Verify(VerifyRequest& request, const CallContext& context) {
+  return verify_.Run(*scheduler_, request, context);
 }
 
 DeviceStatus Engine::StatusOf(const Pool& pool, const absl::Status& retired) const {
@@ -204,8 +207,8 @@ EngineStatus Engine::Status() const {
                          .queues = scheduler_->Queues(),
                          .parse = parse_.Status(),
                          .collections = collections_->catalog().usage(),
-                         .in_flight_bytes = memory_.held(),
-                         .in_flight_limit = memory_.limit()};
+                         .in_flight_bytes = admission_.memory_in_use(),
+                         .in_flight_limit = admission_.limits().memory_bytes};
   std::vector<const DeviceInfo*> computing;  // Those that run device work.
   for (const Pool& pool : pools_) {
     if (status.devices.emplace_back(StatusOf(pool, retired)).error.ok())

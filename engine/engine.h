@@ -14,8 +14,8 @@
 #include "engine/compare/verify_job.h"
 #include "engine/embed/embed_job.h"
 #include "engine/python/parse_job.h"
+#include "engine/runtime/admission.h"
 #include "engine/runtime/execution.h"
-#include "engine/runtime/memory_budget.h"
 #include "engine/runtime/scheduler.h"
 #include "engine/runtime/sensors.h"
 
@@ -33,15 +33,15 @@ struct EngineOptions {
   bool models_required = true;
   bool load_on_first_use = false;
   HubOptions hub;
-  std::optional<DType> gpu_type;  // Of transformers; float16 if not set.
-  bool int8 = false;              // Of transformers, where there is no GPU.
+  std::optional<DType> gpu_type;  // The precision of transformers on GPUs; float16 if not set.
+  bool int8 = false;              // Run transformers in int8, if there is no GPU.
   Clock::duration gpu_timeout = kDefaultStreamTimeout;
   bool require_real = false;
   std::string system_root;         // Stands for "/" in tests.
   std::string store;               // A SQLite file, or PostgreSQL's URL.
-  bool opens_store = false;        // At the start, if it exists, and not on first use.
-  Embedder::Observer on_embedded;  // For other jobs' texts.
-  size_t in_flight_bytes = 0;      // 0 for a third of the usable memory.
+  bool opens_store = false;        // Open an existing store at the start, and not on first use.
+  Embedder::Observer on_embedded;  // Told of the texts that other jobs embed, for metrics.
+  Admission::Limits limits;        // A `memory_bytes` of 0 means a third of the usable memory.
   size_t collection_bytes = 0;     // 0 for half of it.
   ParseSettings parse;
   Scheduler::Options scheduler;
@@ -59,7 +59,7 @@ struct DeviceStatus {
   int workers = 0;
   uint64_t allocated_bytes = 0;
   uint64_t pinned_bytes = 0;
-  double budget_share = 1;  // Of the largest batch, that its memory has room for.
+  double budget_share = 1;  // The share of the largest batch that its memory has room for.
   bool tensor_cores = true;
   Readings readings;
   std::vector<OpTime> ops;
@@ -76,7 +76,7 @@ struct Placement {
 struct EngineStatus {
   std::vector<DeviceStatus> devices;
   std::string cuda_architectures;  // Empty in a build without CUDA.
-  int driver_version = 0;          // These two as CUDA counts; 0 if there is none.
+  int driver_version = 0;  // This and the next are in CUDA's form, such as 13000; 0 if unknown.
   int runtime_version = 0;
   absl::Status fallback;  // Why work meant for a GPU runs on the CPU.
   std::vector<ModelStatus> models;
@@ -93,16 +93,17 @@ class Engine {
  public:
   static absl::StatusOr<std::unique_ptr<Engine>> Create(EngineOptions options);
 
-  void Parse(ParseRequest request, CallContext options, Done<python::ParsedFile> done);
-  void Embed(EmbedRequest request, CallContext options, Done<Embedding> done);
-  void Tokenize(TokenizeRequest request, CallContext options, Done<Tokenization> done);
-  void Verify(VerifyRequest request, CallContext options, Done<Comparison> done);
+  // These use up their requests.
+  Async<Results<python::ParsedFile>> Parse(ParseRequest& request, const CallContext& context);
+  Async<Results<Embedding>> Embed(EmbedRequest& request, const CallContext& context);
+  Async<Results<Tokenization>> Tokenize(TokenizeRequest& request, const CallContext& context);
+  Async<Results<Comparison>> Verify(VerifyRequest& request, const CallContext& context);
 
-  // For the functions of engine/collections/. Their calls must end before the engine does.
+  // For the other jobs. Their calls must end before the engine does.
   Workers& workers() { return *workers_; }
   Collections& collections() { return *collections_; }
 
-  MemoryBudget& memory() { return memory_; }
+  Admission& admission() { return admission_; }
 
   EngineStatus Status() const;
   bool HasRetiredGpus() const { return retired_at_start_ || !scheduler_->retired().ok(); }
@@ -127,7 +128,7 @@ class Engine {
   DType gpu_type() const { return options_.gpu_type.value_or(DType::kFloat16); }
 
   const EngineOptions options_;
-  MemoryBudget memory_;
+  Admission admission_;
   mutable Sensors sensors_;
   std::vector<Pool> pools_;  // The CPU's comes first.
   int runtime_version_ = 0;

@@ -19,7 +19,7 @@ set_source_files_properties(backends.cc PROPERTIES COMPILE_DEFINITIONS TERCET_CU
 # nvcc takes six seconds over the headers of any file, and CMake groups CUDA files only from 3.31.
 file(GLOB ops CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} cuda/*.cu)
 list(FILTER ops EXCLUDE REGEX /parse_files.cu)
-list(TRANSFORM ops REPLACE ".+" "#include \"\\0\"  // NOLINT(bugprone-suspicious-include)\n")
+list(TRANSFORM ops REPLACE ".+" "#include \"\\0\"\n")
 list(JOIN ops "" includes)
 set(all_ops ${CMAKE_CURRENT_BINARY_DIR}/all_ops.cu)
 file(CONFIGURE OUTPUT ${all_ops} CONTENT "${includes}")

@@ -1,12 +1,13 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
 list(FILTER sources EXCLUDE REGEX /main.cc)
-add_library(tercet_server STATIC ${sources})
+# Objects, since nothing refers to a service but its own registration.
+add_library(tercet_server OBJECT ${sources})
 group_by_folder(tercet_server)
-# It runs once, and optimising CLI11 takes longer than any other file.
-set_source_files_properties(flags.cc PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
+# It runs once, and CLI11 is slow to optimise.
+set_source_files_properties(flags.cc PROPERTIES COMPILE_OPTIONS ${TERCET_RUNS_ONCE} SKIP_PRECOMPILE_HEADERS ON)
 target_link_libraries(tercet_server
   PUBLIC tercet_engine tercet_proto
-  PRIVATE CLI11::CLI11 OpenSSL::SSL spdlog::spdlog PkgConfig::httplib ${PROMETHEUS_LIBRARY})
+  PRIVATE tercet_text CLI11::CLI11 OpenSSL::SSL spdlog::spdlog PkgConfig::httplib ${PROMETHEUS_LIBRARY})
 
 add_executable(tercetd main.cc)
 target_link_libraries(tercetd PRIVATE tercet_server)

@@ -7,10 +7,8 @@
 #include <memory>
 
 #include "engine/engine.h"
-#include "engine/runtime/forecast.h"
 #include "server/access/access.h"
 #include "server/flags.h"
-#include "server/gate.h"
 #include "server/metrics/metrics.h"
 
 namespace tercet {
@@ -20,8 +18,6 @@ struct Backend {
   Metrics& metrics;
   const Access& access;
   Limits limits;
-  Gate gate{limits.open_calls};
-  Forecast forecast;
   // Set when a drain gives up, for the calls that gRPC does not cancel.
   std::shared_ptr<std::atomic<bool>> abandoned = std::make_shared<std::atomic<bool>>(false);
 };

@@ -10,7 +10,7 @@
 #include "base/status.h"
 #include "kernels/backends.h"
 #include "kernels/gpu_problem.h"
-#include "server/services/services.h"
+#include "server/services/status.h"
 
 namespace tercet {
 namespace {

@@ -158,13 +158,13 @@ std::optional<int> ParseFlags(int argc, char** argv, Flags& flags) {
            size_t{1} << 30, "Largest request message, such as 64MiB");
   AddBytes(app, "--max-item-bytes", flags.limits.item_bytes, 1024, size_t{1} << 40,
            "Largest item joined from a stream's fragments");
-  AddBytes(app, "--max-queue-bytes", engine.scheduler.max_queue_bytes, 1024, size_t{1} << 40,
+  AddBytes(app, "--max-queue-bytes", engine.limits.queue_bytes, 1024, size_t{1} << 40,
            "Input that each job may hold before it refuses calls");
-  AddBytes(app, "--max-in-flight-bytes", engine.in_flight_bytes, 0, size_t{1} << 50,
+  AddBytes(app, "--max-in-flight-bytes", engine.limits.memory_bytes, 0, size_t{1} << 50,
            "Memory for all requests and unread replies; 0 for a third of what is usable");
   AddBytes(app, "--max-collection-bytes", engine.collection_bytes, 0, size_t{1} << 50,
            "Memory for all collections; 0 for half of what is usable");
-  app.add_option("--max-open-calls", flags.limits.open_calls, "Most calls and streams at a time")
+  app.add_option("--max-open-calls", engine.limits.open_calls, "Most calls and streams at a time")
       ->check(CLI::Range(1, 1 << 20).description(""));
   AddSeconds(app, "--stall-seconds", flags.limits.stall,
              "When others need its room, a call whose client is silent this long is cancelled");
@@ -225,8 +225,7 @@ std::optional<int> ParseFlags(int argc, char** argv, Flags& flags) {
   if (precision == "bf16") engine.gpu_type = DType::kBFloat16;
   engine.int8 = precision == "int8";
   // So that one stream cannot fill the queue by itself.
-  flags.limits.window_bytes =
-      std::min(flags.limits.window_bytes, engine.scheduler.max_queue_bytes / 8);
+  flags.limits.window_bytes = std::min(flags.limits.window_bytes, engine.limits.queue_bytes / 8);
   engine.models_required = !engine.models.empty();
   if (engine.models.empty()) engine.models = {kDefaultModel};
   std::set<std::string> seen = {"none"};

@@ -17,9 +17,8 @@ struct Limits {
   size_t message_bytes = size_t{64} << 20;
   size_t item_bytes = size_t{1} << 30;    // Of an item joined from a stream's fragments.
   size_t window_bytes = size_t{8} << 20;  // What one stream may have unanswered.
-  size_t open_calls = 10'000;
-  Clock::duration stall =
-      std::chrono::seconds(10);  // How long a client may hold room that others need.
+  // How long a client may hold room that others need.
+  Clock::duration stall = std::chrono::seconds(10);
 };
 
 struct Flags {
@@ -31,7 +30,7 @@ struct Flags {
   int owner_socket = -1;  // If set, it is a private server, which ends when this closes.
   std::string doctor;  // "text" or "json" to report on the GPU and not serve, for `tercet doctor`.
   std::string pull;    // The same, to fetch the models, for `tercet pull`.
-  bool require_gpu = false;  // Of the doctor.
+  bool require_gpu = false;  // For the doctor: fail unless a real GPU is usable.
   LogLevel log_level = LogLevel::kInfo;
   int drain_seconds = 25;
   int drain_delay_seconds = 0;

@@ -25,7 +25,7 @@
 #include "server/metrics/metrics.h"
 #include "server/periodic.h"
 #include "server/pull.h"
-#include "server/services/services.h"
+#include "server/services/status.h"
 #include "server/transport/rpc_server.h"
 
 namespace tercet {
@@ -104,11 +104,11 @@ absl::Status Serve(Flags flags) {
   sem_init(&stop_requested, 0, 0);
   ASSIGN_OR_RETURN(const std::unique_ptr<Access> access, Access::Open(flags.access));
   const std::jthread reloader = Every(std::chrono::seconds(1), [&] { access->Reload(); });
-  // Or each of the allocator's arenas would keep the most that it has ever held.
+  // Without this, each of the allocator's arenas would keep the most that it has ever held.
   const std::jthread trimmer = Every(std::chrono::seconds(30), [] { malloc_trim(0); });
   Metrics metrics;
   std::atomic<const char*> why_not_ready = "starting";
-  std::atomic<bool> gpu_lost = false;  // And it was required.
+  std::atomic<bool> gpu_lost = false;  // The GPU has failed, and --device requires one.
   std::unique_ptr<Engine> engine;
   std::atomic<const Engine*> started = nullptr;
 

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "absl/strings/str_join.h"
+#include "base/error_reason.h"
 #include "base/status.h"
 #include "base/utf8.h"
 
@@ -53,9 +54,10 @@ absl::StatusOr<CollectionInfo> Catalog::Describe(const std::string& name) {
     return *found;
   const std::string names = absl::StrJoin(
       all, ", ", [](std::string* out, const CollectionInfo& one) { out->append(one.name); });
-  return absl::NotFoundError(Cat("there is no collection '", Utf8Prefix(name, 200),
-                                 "'; the server has ",
-                                 all.empty() ? "none" : Utf8Prefix(names, 500)));
+  return WithReason(ErrorReason::kCollectionNotFound,
+                    absl::NotFoundError(Cat("there is no collection '", Utf8Prefix(name, 200),
+                                            "'; the server has ",
+                                            all.empty() ? "none" : Utf8Prefix(names, 500))));
 }
 
 absl::Status Catalog::Create(const CollectionInfo& info) {

@@ -22,7 +22,7 @@ struct ClusterResult {
   NamedClustering clusters;
 };
 Async<absl::StatusOr<ClusterResult>> Cluster(Collections& collections, ClusterRequest& request,
-                                             const CallContext& options);
+                                             const CallContext& context);
 
 }  // namespace tercet
 

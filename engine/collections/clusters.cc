@@ -11,14 +11,15 @@ Async<absl::StatusOr<NamedClustering>> ClusterAndName(Workers& workers,
                                                       size_t dimensions,
                                                       const std::vector<std::string_view>& texts,
                                                       const KMeansSettings& settings,
-                                                      const CallContext& options) {
+                                                      const CallContext& context) {
   NamedClustering out;
-  CO_ASSIGN_OR_RETURN(out.clustering, co_await RunKMeans(std::move(points), dimensions, settings,
-                                                         workers.cluster, workers.assign, options));
+  CO_ASSIGN_OR_RETURN(out.clustering,
+                      co_await RunKMeans(std::move(points), dimensions, settings,
+                                         workers.Cpu("kmeans"), workers.assign, context));
   ClusterLabeler names(out.clustering.sizes.size());
   size_t next = 0;
   const auto counted =
-      co_await workers.cluster.ForEach(1, options, [&](Item& item, Workspace& /*workspace*/) {
+      co_await workers.Cpu("kmeans").ForEach(1, context, [&](Item& item, Workspace& /*workspace*/) {
         for (size_t bytes = 0; next < texts.size() && bytes < (256 << 10);
              bytes += texts[next++].size() + 1)
           names.Add(out.clustering.labels[next], texts[next]);

@@ -23,7 +23,7 @@ Async<absl::StatusOr<NamedClustering>> ClusterAndName(Workers& workers,
                                                       size_t dimensions,
                                                       const std::vector<std::string_view>& texts,
                                                       const KMeansSettings& settings,
-                                                      const CallContext& options);
+                                                      const CallContext& context);
 
 }  // namespace tercet
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "base/error_reason.h"
 #include "base/utf8.h"
 #include "engine/collections/limits.h"
 
@@ -69,11 +70,12 @@ absl::Status CheckModel(const CollectionInfo& info, const std::string& model, bo
   const std::string whole = ModelAtRevision(info.model, info.revision);
   if (model == info.model || model == whole || (model.empty() && !has_vectors))
     return absl::OkStatus();
-  return absl::FailedPreconditionError(Cat("the collection '", info.name, "' has vectors from ",
-                                           whole.empty() ? "no named model" : whole,
-                                           model.empty()
-                                               ? "; set `model` to say that these are from it too"
-                                               : Cat(", not from ", Utf8Prefix(model, 300))));
+  return WithReason(ErrorReason::kModelMismatch,
+                    absl::FailedPreconditionError(
+                        Cat("the collection '", info.name, "' has vectors from ",
+                            whole.empty() ? "no named model" : whole,
+                            model.empty() ? "; set `model` to say that these are from it too"
+                                          : Cat(", not from ", Utf8Prefix(model, 300)))));
 }
 
 Collections::Collections(Workers& workers, std::string store, bool for_cpu,
@@ -86,38 +88,38 @@ Collections::Collections(Workers& workers, std::string store, bool for_cpu,
 }
 
 template <typename T>
-Async<absl::StatusOr<T>> Collections::OnDisk(const CallContext& options,
+Async<absl::StatusOr<T>> Collections::OnDisk(const CallContext& context,
                                              std::function<absl::StatusOr<T>()> task) {
   absl::StatusOr<T> result;
   CO_RETURN_IF_ERROR(
-      co_await disk_->ForEachIndex(1, options, [&](size_t /*index*/) { result = task(); }));
+      co_await disk_->ForEachIndex(1, context, [&](size_t /*index*/) { result = task(); }));
   co_return result;
 }
 
 Async<absl::StatusOr<SharedSnapshot>> Collections::Load(const std::string& name,
-                                                        const CallContext& options) {
+                                                        const CallContext& context) {
   const SharedSnapshot loaded = catalog_.cache().Use(name);
   if (loaded != nullptr && !catalog_.shared()) co_return loaded;
-  co_return co_await OnDisk<SharedSnapshot>(options, [&] { return catalog_.Load(name); });
+  co_return co_await OnDisk<SharedSnapshot>(context, [&] { return catalog_.Load(name); });
 }
 
-Async<absl::StatusOr<std::vector<CollectionInfo>>> Collections::List(const CallContext& options) {
-  co_return co_await OnDisk<std::vector<CollectionInfo>>(options, [&] { return catalog_.List(); });
+Async<absl::StatusOr<std::vector<CollectionInfo>>> Collections::List(const CallContext& context) {
+  co_return co_await OnDisk<std::vector<CollectionInfo>>(context, [&] { return catalog_.List(); });
 }
 
 Async<absl::StatusOr<CollectionInfo>> Collections::Describe(const std::string& name,
-                                                            const CallContext& options) {
-  co_return co_await OnDisk<CollectionInfo>(options, [&] { return catalog_.Describe(name); });
+                                                            const CallContext& context) {
+  co_return co_await OnDisk<CollectionInfo>(context, [&] { return catalog_.Describe(name); });
 }
 
 Async<absl::StatusOr<CollectionInfo>> Collections::Create(CollectionInfo& wanted,
-                                                          const CallContext& options) {
+                                                          const CallContext& context) {
   CO_RETURN_IF_ERROR(CheckName(wanted.name));
   CO_RETURN_IF_ERROR(CheckLimit("model with its revision",
                                 wanted.model.size() + wanted.revision.size(), "bytes",
                                 kMaxIdBytes));
   if (wanted.dimensions == 0 || !wanted.model.empty()) {
-    const absl::StatusOr<EmbedJob*> job = co_await workers_.embedder.Named(wanted.model, options);
+    const absl::StatusOr<EmbedJob*> job = co_await workers_.embedder.Named(wanted.model, context);
     if (wanted.dimensions == 0) CO_RETURN_IF_ERROR(job.status());
     const ModelStatus model = job.ok() ? (*job)->status() : ModelStatus();
     const size_t most =
@@ -135,32 +137,32 @@ Async<absl::StatusOr<CollectionInfo>> Collections::Create(CollectionInfo& wanted
     }
   }
   CO_RETURN_IF_ERROR(CheckDimensions(wanted.dimensions));
-  CO_RETURN_IF_ERROR(co_await disk_->Once(options, [&] { return catalog_.Create(wanted); }));
+  CO_RETURN_IF_ERROR(co_await disk_->Once(context, [&] { return catalog_.Create(wanted); }));
   co_return wanted;
 }
 
-Async<absl::Status> Collections::Drop(const std::string& name, const CallContext& options) {
-  co_return co_await disk_->Once(options, [&] { return catalog_.Drop(name); });
+Async<absl::Status> Collections::Drop(const std::string& name, const CallContext& context) {
+  co_return co_await disk_->Once(context, [&] { return catalog_.Drop(name); });
 }
 
 Async<absl::StatusOr<Embedded>> Collections::Embed(const CollectionInfo& info,
-                                                   EmbedRequest& request,
-                                                   std::function<std::string(size_t)> field,
-                                                   const CallContext& options) {
+                                                   EmbedRequest& request, Embedder::Blame blame,
+                                                   const CallContext& context) {
   if (info.model.empty()) {
-    co_return absl::FailedPreconditionError(
-        Cat(field(0), ": the collection '", info.name,
-            "' has no model to embed text with; give a vector, or search by keyword"));
+    co_return blame(
+        0, absl::FailedPreconditionError(
+               Cat("the collection '", info.name,
+                   "' has no model to embed text with; give a vector, or search by keyword")));
   }
   const absl::StatusOr<EmbedJob*> model =
-      co_await workers_.embedder.Exactly(info.model, info.revision, options);
+      co_await workers_.embedder.Exactly(info.model, info.revision, context);
   CO_RETURN_IF_ERROR(Annotate(model.status(), Cat("the collection '", info.name, "'")));
   request.dimensions = static_cast<int>(info.dimensions);
-  co_return co_await workers_.embedder.Embed(**model, request, std::move(field), options);
+  co_return co_await workers_.embedder.Embed(**model, request, std::move(blame), context);
 }
 
 Async<absl::StatusOr<UpsertResult>> Collections::Upsert(UpsertRequest& request,
-                                                        const CallContext& options) {
+                                                        const CallContext& context) {
   std::vector<Record>& records = request.records;
   CO_RETURN_IF_ERROR(
       CheckLimit("items", std::ranges::count_if(records, &std::string::empty, &Record::vector),
@@ -169,12 +171,12 @@ Async<absl::StatusOr<UpsertResult>> Collections::Upsert(UpsertRequest& request,
   for (const Record& record : records)
     bytes += sizeof(Record) + record.bytes() + (record.vector.empty() ? 2048 : 0);
   for (const std::string& id : request.removed) bytes += sizeof(std::string) + id.size();
-  CO_ASSIGN_OR_RETURN(const auto ticket, workers_.admission.Admit("store", bytes));
-  CO_ASSIGN_OR_RETURN(SharedSnapshot snapshot, co_await Load(request.collection, options));
+  CO_RETURN_IF_ERROR(context.Charge(bytes));
+  CO_ASSIGN_OR_RETURN(SharedSnapshot snapshot, co_await Load(request.collection, context));
   const CollectionInfo info = snapshot->info;
   request.model = workers_.embedder.Resolve(request.model);
   std::vector<size_t> to_embed;
-  CO_RETURN_IF_ERROR(co_await workers_.search.Once(options, [&] {
+  CO_RETURN_IF_ERROR(co_await workers_.Cpu("search").Once(context, [&] {
     const SharedSnapshot before = std::move(snapshot);
     RETURN_IF_ERROR(Prepare(*before, request, to_embed));
     // Checking now avoids embedding for nothing. The write checks again, with the indexes counted.
@@ -189,10 +191,13 @@ Async<absl::StatusOr<UpsertResult>> Collections::Upsert(UpsertRequest& request,
     texts.prompt.name = "document";
     texts.overflow = request.overflow;
     for (const size_t i : to_embed) texts.inputs.emplace_back(records[i].text);
-    CO_ASSIGN_OR_RETURN(
-        const Embedded embedded,
-        co_await Embed(
-            info, texts, [&](size_t i) { return ItemName(records, to_embed[i]); }, options));
+    CO_ASSIGN_OR_RETURN(const Embedded embedded, co_await Embed(
+                                                     info, texts,
+                                                     [&](size_t i, const absl::Status& why) {
+                                                       return Annotate(
+                                                           why, ItemName(records, to_embed[i]));
+                                                     },
+                                                     context));
     const size_t size = info.dimensions * sizeof(float);
     for (size_t i = 0; i < to_embed.size(); ++i)
       records[to_embed[i]].vector = embedded.vectors.bytes.substr(i * size, size);
@@ -202,7 +207,7 @@ Async<absl::StatusOr<UpsertResult>> Collections::Upsert(UpsertRequest& request,
   }
   absl::StatusOr<int64_t> removed;
   CO_ASSIGN_OR_RETURN(out.ran.work, co_await disk_->ForEach(
-                                        1, options, [&](Item& /*item*/, Workspace& /*workspace*/) {
+                                        1, context, [&](Item& /*item*/, Workspace& /*workspace*/) {
                                           removed = catalog_.Write(info, request.removed, records);
                                           return removed.status();
                                         }));
@@ -213,11 +218,11 @@ Async<absl::StatusOr<UpsertResult>> Collections::Upsert(UpsertRequest& request,
 Async<absl::StatusOr<int64_t>> Collections::Delete(const std::string& name,
                                                    std::vector<std::string>& ids,
                                                    const std::string& filter,
-                                                   const CallContext& options) {
+                                                   const CallContext& context) {
   if (ids.empty() == filter.empty()) co_return Invalid("give either ids or a filter");
   size_t bytes = filter.size();
   for (const std::string& id : ids) bytes += sizeof(std::string) + id.size();
-  CO_ASSIGN_OR_RETURN(const auto ticket, workers_.admission.Admit("store", bytes));
+  CO_RETURN_IF_ERROR(context.Charge(bytes));
   CO_ASSIGN_OR_RETURN(const Filter wanted, FilterOf(filter));
   const auto choose = [&](const Snapshot& snapshot) {
     for (const ItemRef item : filter.empty() ? std::vector<ItemRef>() : snapshot.All()) {
@@ -225,51 +230,53 @@ Async<absl::StatusOr<int64_t>> Collections::Delete(const std::string& name,
     }
     return std::move(ids);
   };
-  co_return co_await OnDisk<int64_t>(options, [&] { return catalog_.Delete(name, choose); });
+  co_return co_await OnDisk<int64_t>(context, [&] { return catalog_.Delete(name, choose); });
 }
 
 Async<absl::StatusOr<Page>> Collections::Export(const ExportRequest& request,
-                                                const CallContext& options) {
+                                                const CallContext& context) {
   constexpr size_t kPageBytes = 1 << 20;
   if (request.most < 0) co_return Invalid("page_size must not be negative");
-  CO_ASSIGN_OR_RETURN(const auto ticket, workers_.admission.Admit("store", kPageBytes));
+  CO_RETURN_IF_ERROR(context.Charge(kPageBytes));
   CO_ASSIGN_OR_RETURN(const Filter filter, FilterOf(request.filter));
   Page page;
-  CO_ASSIGN_OR_RETURN(page.snapshot, co_await Load(request.collection, options));
-  CO_RETURN_IF_ERROR(co_await workers_.search.ForEachIndex(1, options, [&](size_t /*index*/) {
-    size_t bytes = 0;
-    std::string_view last;
-    page.snapshot->InOrder(request.after, [&](ItemRef item) {
-      if (bytes >= kPageBytes || (request.most > 0 && std::ssize(page.items) == request.most)) {
-        page.last = last;
-        return false;
-      }
-      const RecordView record = item.record();
-      last = record.id;
-      bytes += 8;  // Every item counts a little, so that a page also ends when few items match.
-      if (!filter.Matches(item.segment->fields(item.row))) return true;
-      bytes += 8 + record.bytes() - (request.texts ? 0 : record.text.size()) -
-               (request.vectors ? 0 : record.vector.size());
-      page.items.push_back(item);
-      return true;
-    });
-  }));
+  CO_ASSIGN_OR_RETURN(page.snapshot, co_await Load(request.collection, context));
+  CO_RETURN_IF_ERROR(
+      co_await workers_.Cpu("search").ForEachIndex(1, context, [&](size_t /*index*/) {
+        size_t bytes = 0;
+        std::string_view last;
+        page.snapshot->InOrder(request.after, [&](ItemRef item) {
+          if (bytes >= kPageBytes || (request.most > 0 && std::ssize(page.items) == request.most)) {
+            page.last = last;
+            return false;
+          }
+          const RecordView record = item.record();
+          last = record.id;
+          bytes += 8;  // Every item counts a little, so that a page also ends when few items match.
+          if (!filter.Matches(item.segment->fields(item.row))) return true;
+          bytes += 8 + record.bytes() - (request.texts ? 0 : record.text.size()) -
+                   (request.vectors ? 0 : record.vector.size());
+          page.items.push_back(item);
+          return true;
+        });
+      }));
   co_return page;
 }
 
 Async<absl::StatusOr<CollectionView>> Collections::Open(const std::string& name,
                                                         const std::string& filter,
-                                                        const CallContext& options) {
+                                                        const CallContext& context) {
   CollectionView view;
-  CO_ASSIGN_OR_RETURN(view.all, co_await Load(name, options));
+  CO_ASSIGN_OR_RETURN(view.all, co_await Load(name, context));
   view.filtered = *view.all;
   if (filter.empty()) co_return view;
   CO_ASSIGN_OR_RETURN(const Filter wanted, Filter::Parse(filter));
   std::vector<SegmentView>& parts = view.filtered.parts;
-  CO_RETURN_IF_ERROR(co_await workers_.search.ForEachIndex(parts.size(), options, [&](size_t i) {
-    parts[i] =
-        parts[i].Where([&](uint32_t row) { return wanted.Matches(parts[i].segment->fields(row)); });
-  }));
+  CO_RETURN_IF_ERROR(
+      co_await workers_.Cpu("search").ForEachIndex(parts.size(), context, [&](size_t i) {
+        parts[i] = parts[i].Where(
+            [&](uint32_t row) { return wanted.Matches(parts[i].segment->fields(row)); });
+      }));
   view.filtered.Recount();
   co_return view;
 }

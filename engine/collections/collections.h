@@ -63,37 +63,36 @@ class Collections {
   // refused.
   void set_max_bytes(size_t bytes) { catalog_.cache().set_max_bytes(bytes); }
 
-  Async<absl::StatusOr<std::vector<CollectionInfo>>> List(const CallContext& options);
+  Async<absl::StatusOr<std::vector<CollectionInfo>>> List(const CallContext& context);
   Async<absl::StatusOr<CollectionInfo>> Describe(const std::string& name,
-                                                 const CallContext& options);
+                                                 const CallContext& context);
   // If the server has the wanted model, it supplies the revision, and the dimensions unless they
   // are set.
-  Async<absl::StatusOr<CollectionInfo>> Create(CollectionInfo& wanted, const CallContext& options);
-  Async<absl::Status> Drop(const std::string& name, const CallContext& options);
-  Async<absl::StatusOr<UpsertResult>> Upsert(UpsertRequest& request, const CallContext& options);
+  Async<absl::StatusOr<CollectionInfo>> Create(CollectionInfo& wanted, const CallContext& context);
+  Async<absl::Status> Drop(const std::string& name, const CallContext& context);
+  Async<absl::StatusOr<UpsertResult>> Upsert(UpsertRequest& request, const CallContext& context);
   // Takes either ids or a filter. Returns how many items were deleted.
   Async<absl::StatusOr<int64_t>> Delete(const std::string& name, std::vector<std::string>& ids,
-                                        const std::string& filter, const CallContext& options);
-  Async<absl::StatusOr<Page>> Export(const ExportRequest& request, const CallContext& options);
+                                        const std::string& filter, const CallContext& context);
+  Async<absl::StatusOr<Page>> Export(const ExportRequest& request, const CallContext& context);
 
   Async<absl::StatusOr<CollectionView>> Open(const std::string& name, const std::string& filter,
-                                             const CallContext& options);
+                                             const CallContext& context);
   // Embeds texts with the collection's own model.
   Async<absl::StatusOr<Embedded>> Embed(const CollectionInfo& info, EmbedRequest& request,
-                                        std::function<std::string(size_t)> field,
-                                        const CallContext& options);
+                                        Embedder::Blame blame, const CallContext& context);
 
  private:
-  Async<absl::StatusOr<SharedSnapshot>> Load(const std::string& name, const CallContext& options);
+  Async<absl::StatusOr<SharedSnapshot>> Load(const std::string& name, const CallContext& context);
   template <typename T>
-  Async<absl::StatusOr<T>> OnDisk(const CallContext& options,
+  Async<absl::StatusOr<T>> OnDisk(const CallContext& context,
                                   std::function<absl::StatusOr<T>()> task);
 
   Workers& workers_;
   Catalog catalog_;
   std::unique_ptr<TaskLane> disk_;
-  std::unique_ptr<Scheduler>
-      disk_scheduler_;  // Declared last, so that it drains before the other members are destroyed.
+  // Declared last, so that it drains before the other members are destroyed.
+  std::unique_ptr<Scheduler> disk_scheduler_;
 };
 
 // Checks that `model`, which a request says made its vectors, is the collection's. A request that

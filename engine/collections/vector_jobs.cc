@@ -24,19 +24,22 @@ size_t BytesOf(const TextsOrVectors& inputs) {
 // Embeds the texts of `inputs`, or validates its vectors.
 Async<absl::Status> EnsureVectors(Workers& workers, const std::string& model,
                                   TextsOrVectors& inputs, const char* field, const char* prompt,
-                                  const CallContext& options, Executions& ran) {
+                                  const CallContext& context, Executions& ran) {
   if (inputs.empty()) co_return Invalid(field, " has neither texts nor vectors");
   if (inputs.texts.empty())
-    co_return co_await workers.search.Once(options, [&] { return inputs.vectors.Check(field); });
+    co_return co_await workers.Cpu("search").Once(context,
+                                                  [&] { return inputs.vectors.Check(field); });
   if (!inputs.vectors.bytes.empty()) co_return Invalid(field, " has both texts and vectors");
-  CO_ASSIGN_OR_RETURN(EmbedJob* const job, co_await workers.embedder.Named(model, options));
+  CO_ASSIGN_OR_RETURN(EmbedJob* const job, co_await workers.embedder.Named(model, context));
   EmbedRequest request;
   request.inputs.assign(inputs.texts.begin(), inputs.texts.end());
   request.prompt.name = prompt;
-  CO_ASSIGN_OR_RETURN(
-      Embedded embedded,
-      co_await workers.embedder.Embed(
-          *job, request, [&](size_t i) { return Cat(field, "[", i, "]"); }, options));
+  CO_ASSIGN_OR_RETURN(Embedded embedded, co_await workers.embedder.Embed(
+                                             *job, request,
+                                             [&](size_t i, const absl::Status& why) {
+                                               return Annotate(why, Cat(field, "[", i, "]"));
+                                             },
+                                             context));
   inputs.vectors = std::move(embedded.vectors);
   AddExecution(embedded.execution, ran.embedding);
   co_return CheckDimensions(inputs.vectors.dimensions);
@@ -85,54 +88,51 @@ absl::Status HitLimit::Check() const {
 }
 
 Async<absl::StatusOr<SimilarityResult>> Similarity(Workers& workers, SimilarityRequest& request,
-                                                   const CallContext& options) {
+                                                   const CallContext& context) {
   CO_RETURN_IF_ERROR(CheckTextCount(request.rows, "rows"));
   CO_RETURN_IF_ERROR(CheckTextCount(request.columns, "columns"));
   TextsOrVectors& columns = request.columns.empty() ? request.rows : request.columns;
   const size_t bytes = request.rows.count() * columns.count() * sizeof(float);
   CO_RETURN_IF_ERROR(CheckResultSize(bytes, "send fewer rows, or use TopK"));
-  CO_ASSIGN_OR_RETURN(const auto ticket,
-                      workers.admission.Admit(
-                          "similarity", BytesOf(request.rows) + BytesOf(request.columns) + bytes));
+  CO_RETURN_IF_ERROR(context.Charge(BytesOf(request.rows) + BytesOf(request.columns) + bytes));
   SimilarityResult out;
   CO_RETURN_IF_ERROR(co_await EnsureVectors(workers, request.model, request.rows, "rows",
-                                            "document", options, out.ran));
+                                            "document", context, out.ran));
   if (&columns != &request.rows)
     CO_RETURN_IF_ERROR(co_await EnsureVectors(workers, request.model, columns, "columns",
-                                              "document", options, out.ran));
+                                              "document", context, out.ran));
   CO_RETURN_IF_ERROR(CheckSameDimensions(request.rows.vectors, "rows", columns.vectors, "columns"));
   out.scores.dimensions = columns.vectors.rows();
   out.scores.bytes.resize(bytes);
   CO_ASSIGN_OR_RETURN(const Execution work,
                       co_await ComputeCosines(request.rows.vectors, columns.vectors,
-                                              workers.similarity, options, out.scores));
+                                              workers.similarity, context, out.scores));
   SetWork(work, out.ran);
   co_return out;
 }
 
 Async<absl::StatusOr<TopKResult>> FindTopK(Workers& workers, TopKRequest& request,
-                                           const CallContext& options) {
+                                           const CallContext& context) {
   CO_RETURN_IF_ERROR(request.limit.Check());
   CO_RETURN_IF_ERROR(CheckLimit("queries", request.queries.count(), "items", kMaxCallInputs));
   CO_RETURN_IF_ERROR(CheckTextCount(request.corpus, "corpus"));
   const size_t k = request.limit.Count(request.corpus.count());
   const size_t bytes = request.queries.count() * k * sizeof(Hit);
   CO_RETURN_IF_ERROR(CheckResultSize(bytes, "send fewer queries, or lower k"));
-  CO_ASSIGN_OR_RETURN(const auto ticket,
-                      workers.admission.Admit("search", BytesOf(request.queries) +
-                                                            2 * BytesOf(request.corpus) + bytes));
+  CO_RETURN_IF_ERROR(
+      context.Charge(BytesOf(request.queries) + 2 * BytesOf(request.corpus) + bytes));
   TopKResult out;
   CO_RETURN_IF_ERROR(co_await EnsureVectors(workers, request.model, request.queries, "queries",
-                                            "query", options, out.ran));
+                                            "query", context, out.ran));
   CO_RETURN_IF_ERROR(co_await EnsureVectors(workers, request.model, request.corpus, "corpus",
-                                            "document", options, out.ran));
+                                            "document", context, out.ran));
   const Matrix& corpus = request.corpus.vectors;
   CO_RETURN_IF_ERROR(CheckSameDimensions(request.queries.vectors, "queries", corpus, "corpus"));
 
   const Pieces pieces = {corpus.rows(), 1 << 13};
   std::vector<std::vector<SegmentView>> parts(pieces.number());
-  CO_RETURN_IF_ERROR(co_await workers.search.ForEachIndex(
-      parts.size(), options, [&](size_t i) { parts[i] = PartsOf(corpus, pieces[i]); }));
+  CO_RETURN_IF_ERROR(co_await workers.Cpu("search").ForEachIndex(
+      parts.size(), context, [&](size_t i) { parts[i] = PartsOf(corpus, pieces[i]); }));
   Snapshot snapshot;
   snapshot.info.dimensions = corpus.dimensions;
   snapshot.info.items = static_cast<int64_t>(corpus.rows());
@@ -141,7 +141,7 @@ Async<absl::StatusOr<TopKResult>> FindTopK(Workers& workers, TopKRequest& reques
   const std::vector<const float*> queries = RowsOf(request.queries.vectors);
   CO_ASSIGN_OR_RETURN(
       const Ranking ranking,
-      co_await workers.scan.Scan(snapshot, queries, k, request.limit.min_score, options));
+      co_await workers.scan.Scan(snapshot, queries, k, request.limit.min_score, context));
   for (const std::vector<Hit>& hits : ranking.hits) {
     out.counts.push_back(static_cast<int32_t>(hits.size()));
     for (const Hit& hit : hits) {
@@ -154,19 +154,18 @@ Async<absl::StatusOr<TopKResult>> FindTopK(Workers& workers, TopKRequest& reques
 }
 
 Async<absl::StatusOr<KMeansResult>> KMeans(Workers& workers, KMeansRequest& request,
-                                           const CallContext& options) {
+                                           const CallContext& context) {
   CO_RETURN_IF_ERROR(CheckTextCount(request.points, "points"));
-  CO_ASSIGN_OR_RETURN(const auto ticket,
-                      workers.admission.Admit("kmeans", BytesOf(request.points) * 5 / 4));
+  CO_RETURN_IF_ERROR(context.Charge(BytesOf(request.points) * 5 / 4));
   KMeansResult out;
   CO_RETURN_IF_ERROR(co_await EnsureVectors(workers, request.model, request.points, "points",
-                                            "document", options, out.ran));
+                                            "document", context, out.ran));
   const std::vector<std::string_view> texts(request.points.texts.begin(),
                                             request.points.texts.end());
   const Matrix& points = request.points.vectors;
   CO_ASSIGN_OR_RETURN(out.clusters,
                       co_await ClusterAndName(workers, RowsOf(points), points.dimensions, texts,
-                                              request.settings, options));
+                                              request.settings, context));
   SetWork(out.clusters.clustering.execution, out.ran);
   co_return out;
 }

@@ -31,7 +31,7 @@ struct SimilarityResult {
   Executions ran;
 };
 Async<absl::StatusOr<SimilarityResult>> Similarity(Workers& workers, SimilarityRequest& request,
-                                                   const CallContext& options);
+                                                   const CallContext& context);
 
 // Limits a search's hits by their number and their score.
 struct HitLimit {
@@ -57,7 +57,7 @@ struct TopKResult {
   Executions ran;
 };
 Async<absl::StatusOr<TopKResult>> FindTopK(Workers& workers, TopKRequest& request,
-                                           const CallContext& options);
+                                           const CallContext& context);
 
 struct KMeansRequest {
   std::string model;
@@ -69,7 +69,7 @@ struct KMeansResult {
   Executions ran;
 };
 Async<absl::StatusOr<KMeansResult>> KMeans(Workers& workers, KMeansRequest& request,
-                                           const CallContext& options);
+                                           const CallContext& context);
 
 }  // namespace tercet
 

@@ -1,33 +1,46 @@
-// The lanes and services that the jobs on vectors, collections and inputs share.
+// The lanes and services that jobs share.
 
 #ifndef TERCET_ENGINE_COLLECTIONS_WORKERS_H_
 #define TERCET_ENGINE_COLLECTIONS_WORKERS_H_
 
 #include <cstddef>
+#include <map>
+#include <mutex>
+#include <string_view>
+#include <utility>
 
 #include "engine/collections/search/scan_lane.h"
 #include "engine/embed/embedder.h"
-#include "engine/runtime/admission.h"
 
 namespace tercet {
 
 // The most that a result may take, so that its reply fits a protobuf message.
 inline constexpr size_t kMaxResultBytes = size_t{1} << 30;
 
-struct Workers {
+// Thread-safe.
+class Workers {
+ public:
+  Workers(Scheduler& given, const EmbedJobs& models, Embedder::Observer on_embedded)
+      : scheduler(given), embedder(given, models, std::move(on_embedded)) {}
+
+  // The lane for a job's tasks on the CPU pool. `operation`, a string literal, is its label in
+  // metrics.
+  TaskLane& Cpu(std::string_view operation) {
+    const std::lock_guard lock(mutex_);
+    return cpu_lanes_.try_emplace(operation, scheduler, operation, false).first->second;
+  }
+
   Scheduler& scheduler;
-  Admission admission;
   Embedder embedder;
+  // The lanes that run on a device.
   ScanLane scan{scheduler};
-  TaskLane search{scheduler, "search", false};
   TaskLane similarity{scheduler, "similarity", true, "fp32"};
-  TaskLane cluster{scheduler, "kmeans", false};
   TaskLane assign{scheduler, "kmeans", true};
-  TaskLane duplicates{scheduler, "duplicates", false};
-  TaskLane index{scheduler, "index", false};
-  TaskLane link{scheduler, "link", false};
-  TaskLane generate{scheduler, "generate", false};
   TaskLane fill{scheduler, "generate", true};
+
+ private:
+  std::mutex mutex_;
+  std::map<std::string_view, TaskLane> cpu_lanes_;
 };
 
 // Where a job's main work and its embedding ran. A part that had nothing to do has no device.

@@ -32,29 +32,31 @@ struct Piece {
   Findings findings = Findings::None();
 };
 
-class VerifyCall : public ItemCall<Comparison> {
+class VerifyCall : public Call {
  public:
-  using ItemCall::ItemCall;
+  VerifyCall(VerifyRequest given, const CallContext& context)
+      : Call(context), request(std::move(given)), results(request.cases.size()) {}
 
-  VerifyRequest request;
-  std::vector<Piece> pieces;  // One for each item, in the order of the cases.
-
- private:
-  void Complete(const absl::Status& status, std::span<const Execution> executions) override {
-    std::vector<Execution> by_case;
-    for (size_t i = 0; i < pieces.size() && status.ok();) {
+  // Merges the pieces of each case.
+  std::vector<Result<Comparison>> TakeResults() {
+    for (size_t i = 0; i < pieces.size();) {
       const Piece& first = pieces[i];
       Findings findings = Findings::None();
       for (; i < pieces.size() && pieces[i].case_index == first.case_index; ++i)
         findings.Merge(pieces[i].findings);
-      by_case.push_back(executions[i - 1]);
+      Result<Comparison>& result = results[first.case_index];
+      result.execution = executions()[i - 1];
       if (first.count == 0) continue;
       const VerifyCase& pair = request.cases[first.case_index];
       Report(std::get<Tensor>(pair.expected), std::get<Tensor>(pair.actual), findings,
-             results[first.case_index].value);
+             result.value);
     }
-    ItemCall::Complete(status, by_case);
+    return std::move(results);
   }
+
+  const VerifyRequest request;
+  std::vector<Result<Comparison>> results;
+  std::vector<Piece> pieces;  // One for each item, in the order of the cases.
 };
 
 class HostLane : public Lane {
@@ -184,34 +186,32 @@ MemoryNeed VerifyJob::Need(const DeviceInfo& device, int halvings) {
   return {MemoryNeed::Arrays(2, device.batch.compared_bytes >> halvings), 0};
 }
 
-void VerifyJob::Submit(Scheduler& scheduler, VerifyRequest request, CallContext options,
-                       Done<Comparison> done) {
-  if (const absl::Status status = Annotate(Validate(request.rule), "options"); !status.ok())
-    return done(status);
-  auto call =
-      std::make_unique<VerifyCall>(request.cases.size(), std::move(options), std::move(done));
+Async<Results<Comparison>> VerifyJob::Run(Scheduler& scheduler, VerifyRequest& request,
+                                          const CallContext& context) {
+  CO_RETURN_IF_ERROR(Annotate(Validate(request.rule), "options"));
+  VerifyCall call(std::move(request), context);
   std::vector<Item> items;
-  size_t bytes = 0;
-  for (uint32_t i = 0; i < request.cases.size(); ++i) {
-    const VerifyCase& pair = request.cases[i];
+  for (uint32_t i = 0; i < call.request.cases.size(); ++i) {
+    const VerifyCase& pair = call.request.cases[i];
     const uint64_t size = ByteSize(pair.expected) + ByteSize(pair.actual);
-    bytes += size + sizeof(Result<Comparison>);
-    const absl::StatusOr<uint64_t> screened = CheckCase(pair, request.rule, call->results[i].value);
-    call->results[i].status = screened.status();
+    const absl::StatusOr<uint64_t> screened =
+        CheckCase(pair, call.request.rule, call.results[i].value);
+    call.results[i].status = screened.status();
     const uint64_t elements = screened.value_or(0);
     if (elements == 0) {
-      call->pieces.push_back({i});
+      call.pieces.push_back({i});
       items.push_back({host_lane_.get(), size + 64});
     }
     for (uint64_t first = 0; first < elements; first += kPieceElements) {
       const uint64_t count = std::min(kPieceElements, elements - first);
-      call->pieces.push_back({i, first, count});
+      call.pieces.push_back({i, first, count});
       items.push_back(
           {device_lane_.get(), count * (size / elements) + SegmentCount(count) * kSegmentBytes});
     }
   }
-  call->request = std::move(request);
-  scheduler.Submit("verify", std::move(call), bytes, std::move(items));
+  Async<absl::Status> run = scheduler.Run(call, std::move(items));
+  CO_RETURN_IF_ERROR(co_await run);
+  co_return call.TakeResults();
 }
 
 }  // namespace tercet

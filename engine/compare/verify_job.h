@@ -37,8 +37,9 @@ class VerifyJob {
   // The memory for the largest batch on `device`.
   static MemoryNeed Need(const DeviceInfo& device, int halvings);
 
-  void Submit(Scheduler& scheduler, VerifyRequest request, CallContext options,
-              Done<Comparison> done);
+  // Uses up the request.
+  Async<Results<Comparison>> Run(Scheduler& scheduler, VerifyRequest& request,
+                                 const CallContext& context);
 
  private:
   std::unique_ptr<Lane> host_lane_;

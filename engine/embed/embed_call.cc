@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "absl/strings/str_join.h"
+#include "base/error_reason.h"
 #include "base/status.h"
 #include "base/utf8.h"
 
@@ -30,7 +31,8 @@ absl::Status CheckText(const Model& model, std::string_view text) {
 }  // namespace
 
 absl::StatusOr<std::string> PromptChoice::In(const ModelInfo& model) const {
-  if (text && !name.empty()) return Invalid("prompt and prompt_name cannot both be given");
+  if (text && !name.empty())
+    return InField(Invalid("prompt and prompt_name cannot both be given"), "prompt");
   if (text || name.empty()) return text.value_or(model.default_prompt);
   // Any model takes these two names, so that a client need not know whether it has prompts.
   const std::vector<std::string> names =
@@ -43,8 +45,9 @@ absl::StatusOr<std::string> PromptChoice::In(const ModelInfo& model) const {
   std::map<std::string, std::string> all = model.prompts;
   all.insert({{"query", ""}, {"document", ""}});
   const auto key = [](std::string* out, const auto& prompt) { out->append(prompt.first); };
-  return Invalid("prompt_name: the model has no prompt '", Utf8Prefix(name, 200), "'; it has ",
-                 absl::StrJoin(all, ", ", key));
+  return InField(Invalid("prompt_name: the model has no prompt '", Utf8Prefix(name, 200),
+                         "'; it has ", absl::StrJoin(all, ", ", key)),
+                 "prompt_name");
 }
 
 bool EmbedRequest::IsQuery() const {
@@ -55,20 +58,17 @@ bool EmbedRequest::IsQuery() const {
   return prompt.name == "query" || text->size() <= 256;
 }
 
-EmbedCall::EmbedCall(EmbedRequest request, CallContext options, Done<Embedding> done)
-    : ItemCall(request.inputs.size(), std::move(options), std::move(done)),
+EmbedCall::EmbedCall(EmbedRequest request, const CallContext& context)
+    : ItemCall(request.inputs.size(), context),
       request_(std::move(request)),
       progress_(request_.inputs.size()) {}
-
-void EmbedCall::Complete(const absl::Status& status, std::span<const Execution> executions) {
-  ItemCall::Complete(status.ok() ? options_status_ : status, executions);
-}
 
 absl::Status EmbedCall::CheckOptions(const ModelInfo& model) {
   ASSIGN_OR_RETURN(prompt_, request_.prompt.In(model));
   if (request_.dimensions < 0 || request_.dimensions > model.dimensions)
-    return Invalid("dimensions is ", request_.dimensions, ", but must be from 1 to the model's ",
-                   model.dimensions);
+    return InField(Invalid("dimensions is ", request_.dimensions,
+                           ", but must be from 1 to the model's ", model.dimensions),
+                   "dimensions");
   return absl::OkStatus();
 }
 

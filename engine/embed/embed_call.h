@@ -25,8 +25,8 @@ struct PromptChoice {
 };
 
 struct EmbedRequest {
-  using Input =
-      std::variant<std::monostate, std::string, std::vector<int32_t>>;  // Text or token ids.
+  // Text or token ids.
+  using Input = std::variant<std::monostate, std::string, std::vector<int32_t>>;
 
   // Whether the request is one short text, or one with the "query" prompt. Someone is probably
   // waiting for such a request.
@@ -67,7 +67,10 @@ struct Tokenization {
 // Thread-safe, given that one worker at a time has each item.
 class EmbedCall : public ItemCall<Embedding> {
  public:
-  EmbedCall(EmbedRequest request, CallContext options, Done<Embedding> done);
+  EmbedCall(EmbedRequest request, const CallContext& context);
+
+  // After the run: what was wrong with the request's options.
+  const absl::Status& options_status() const { return options_status_; }
 
   // The input's text, or empty for token ids. It is valid only until Prepare.
   std::string_view TextOf(size_t index) const {
@@ -95,7 +98,6 @@ class EmbedCall : public ItemCall<Embedding> {
     std::vector<double> sum;
   };
 
-  void Complete(const absl::Status& status, std::span<const Execution> executions) override;
   absl::Status CheckOptions(const ModelInfo& model);
   absl::StatusOr<Tokens> ToTokens(EmbedRequest::Input input, const Model& model) const;
   std::span<const int32_t> NextIds(size_t index) const;

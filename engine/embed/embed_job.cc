@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "absl/strings/str_join.h"
+#include "base/error_reason.h"
 #include "base/status.h"
 #include "base/utf8.h"
 #include "engine/models/load_model.h"
@@ -204,10 +205,9 @@ MemoryNeed EmbedJob::Need(const DeviceInfo& device, int halvings) const {
   return model_->Need(tokens, budget / batching.min_cost, device, TypeOn(device));
 }
 
-void EmbedJob::Submit(Scheduler& scheduler, EmbedRequest request, CallContext options,
-                      Done<Embedding> done) {
+Async<Results<Embedding>> EmbedJob::Run(Scheduler& scheduler, EmbedRequest& request,
+                                        const CallContext& context) {
   std::vector<Item> items;
-  size_t bytes = 0;
   for (const auto& input : request.inputs) {
     const auto* text = std::get_if<std::string>(&input);
     const auto* ids = std::get_if<std::vector<int32_t>>(&input);
@@ -215,39 +215,42 @@ void EmbedJob::Submit(Scheduler& scheduler, EmbedRequest request, CallContext op
         text != nullptr ? text->size() : (ids != nullptr ? ids->size() * sizeof(int32_t) : 0);
     items.push_back({prepare_.get(),
                      size + kItemCost + (request.prompt.text ? request.prompt.text->size() : 0)});
-    bytes += items.back().cost;
   }
-  if (options.priority == Priority::kUnspecified && request.IsQuery())
-    options.priority = Priority::kInteractive;
-  scheduler.Submit(
-      "embed", std::make_unique<EmbedCall>(std::move(request), std::move(options), std::move(done)),
-      bytes, std::move(items));
+  const bool is_query = request.IsQuery();
+  EmbedCall call(std::move(request), context);
+  if (is_query) call.PreferInteractive();
+  Async<absl::Status> run = scheduler.Run(call, std::move(items));
+  CO_RETURN_IF_ERROR(co_await run);
+  CO_RETURN_IF_ERROR(call.options_status());
+  co_return call.TakeResults();
 }
 
-void EmbedJob::Submit(Scheduler& scheduler, TokenizeRequest request, CallContext options,
-                      Done<Tokenization> done) {
+Async<Results<Tokenization>> EmbedJob::Run(Scheduler& scheduler, TokenizeRequest& request,
+                                           const CallContext& context) {
   std::vector<Item> items;
-  size_t bytes = 0;
-  for (const std::string& text : request.texts) {
+  items.reserve(request.texts.size());
+  for (const std::string& text : request.texts)
     items.push_back({tokenize_.get(), text.size() + kItemCost});
-    bytes += text.size();
-  }
-  auto call = std::make_unique<TokenizeCall>(items.size(), std::move(options), std::move(done));
-  call->request = std::move(request);
-  scheduler.Submit("tokenize", std::move(call), bytes, std::move(items));
+  TokenizeCall call(items.size(), context);
+  call.request = std::move(request);
+  Async<absl::Status> run = scheduler.Run(call, std::move(items));
+  CO_RETURN_IF_ERROR(co_await run);
+  co_return call.TakeResults();
 }
 
 absl::StatusOr<EmbedJob*> FindModel(const EmbedJobs& models, const std::string& name) {
   if (models.empty())
-    return absl::FailedPreconditionError(
-        "the server has no model: it was started with --model none");
+    return WithReason(
+        ErrorReason::kModelNotServed,
+        absl::FailedPreconditionError("the server has no model: it was started with --model none"));
   for (const auto& model : models) {
     if (name.empty() || model->IsCalled(name)) return model.get();
   }
   const auto list = [](std::string* out, const auto& model) { out->append(model->status().name); };
-  return absl::NotFoundError(Cat("the model '", Utf8Prefix(name, 200),
-                                 "' is not served; the server has ",
-                                 absl::StrJoin(models, ", ", list)));
+  return WithReason(ErrorReason::kModelNotServed,
+                    absl::NotFoundError(Cat("the model '", Utf8Prefix(name, 200),
+                                            "' is not served; the server has ",
+                                            absl::StrJoin(models, ", ", list))));
 }
 
 }  // namespace tercet

@@ -43,10 +43,11 @@ class EmbedJob {
   // The memory for the largest batch on `device`. It is zero until the model is loaded.
   MemoryNeed Need(const DeviceInfo& device, int halvings) const;
 
-  void Submit(Scheduler& scheduler, EmbedRequest request, CallContext options,
-              Done<Embedding> done);
-  void Submit(Scheduler& scheduler, TokenizeRequest request, CallContext options,
-              Done<Tokenization> done);
+  // These use up their requests.
+  Async<Results<Embedding>> Run(Scheduler& scheduler, EmbedRequest& request,
+                                const CallContext& context);
+  Async<Results<Tokenization>> Run(Scheduler& scheduler, TokenizeRequest& request,
+                                   const CallContext& context);
 
  private:
   class TextLane;

@@ -2,29 +2,31 @@
 
 #include <utility>
 
+#include "base/error_reason.h"
+
 namespace tercet {
 
-Async<absl::Status> Embedder::Load(EmbedJob& model, const CallContext& options) {
+Async<absl::Status> Embedder::Load(EmbedJob& model, const CallContext& context) {
   if (model.status().loaded) co_return absl::OkStatus();
-  co_return co_await loading_.Once(options, [&] {
+  co_return co_await loading_.Once(context, [&] {
     const absl::Status status = model.Load();
     return status.ok() ? status : absl::FailedPreconditionError(status.message());
   });
 }
 
 Async<absl::StatusOr<EmbedJob*>> Embedder::Named(const std::string& name,
-                                                 const CallContext& options) {
+                                                 const CallContext& context) {
   CO_ASSIGN_OR_RETURN(EmbedJob* const model, FindModel(models_, name));
-  CO_RETURN_IF_ERROR(co_await Load(*model, options));
+  CO_RETURN_IF_ERROR(co_await Load(*model, context));
   co_return model;
 }
 
 Async<absl::StatusOr<EmbedJob*>> Embedder::Exactly(const std::string& name,
                                                    const std::string& revision,
-                                                   const CallContext& options) {
+                                                   const CallContext& context) {
   std::string served;
   for (const std::unique_ptr<EmbedJob>& model : models_) {
-    const absl::Status loaded = co_await Load(*model, options);
+    const absl::Status loaded = co_await Load(*model, context);
     if (!loaded.ok() && model->IsCalled(name)) co_return loaded;
     const ModelStatus status = model->status();
     if (!status.loaded) continue;
@@ -32,9 +34,11 @@ Async<absl::StatusOr<EmbedJob*>> Embedder::Exactly(const std::string& name,
       co_return model.get();
     served += Cat(served.empty() ? "" : ", ", ModelAtRevision(status.name, status.info.revision));
   }
-  co_return absl::FailedPreconditionError(Cat(
-      "its vectors are from the model ", ModelAtRevision(name, revision), ", and the server has ",
-      served.empty() ? "none" : served, "; start it with that model, or use another collection"));
+  co_return WithReason(ErrorReason::kModelMismatch,
+                       absl::FailedPreconditionError(
+                           Cat("its vectors are from the model ", ModelAtRevision(name, revision),
+                               ", and the server has ", served.empty() ? "none" : served,
+                               "; start it with that model, or use another collection")));
 }
 
 std::string Embedder::Resolve(const std::string& name) const {
@@ -44,17 +48,15 @@ std::string Embedder::Resolve(const std::string& name) const {
   return model.loaded ? ModelAtRevision(model.name, model.info.revision) : name;
 }
 
-Async<absl::StatusOr<Embedded>> Embedder::Embed(EmbedJob& model, EmbedRequest& request,
-                                                std::function<std::string(size_t)> field,
-                                                const CallContext& options) {
+Async<absl::StatusOr<Embedded>> Embedder::Embed(EmbedJob& model, EmbedRequest& request, Blame blame,
+                                                const CallContext& context) {
   request.normalize = true;
-  Callback<absl::StatusOr<std::vector<Result<Embedding>>>> ended(
-      [&](auto done) { model.Submit(scheduler_, std::move(request), options, std::move(done)); });
-  CO_ASSIGN_OR_RETURN(const std::vector<Result<Embedding>> results, co_await ended);
+  CO_ASSIGN_OR_RETURN(const std::vector<Result<Embedding>> results,
+                      co_await model.Run(scheduler_, request, context));
   if (observer_) observer_(results);
   Embedded out;
   for (size_t i = 0; i < results.size(); ++i) {
-    if (!results[i].status.ok()) co_return Annotate(results[i].status, field(i));
+    if (!results[i].status.ok()) co_return blame(i, results[i].status);
     out.vectors.dimensions = results[i].value.vector.size() / sizeof(float);
     out.vectors.bytes += results[i].value.vector;
     out.truncated += results[i].value.truncated ? 1 : 0;

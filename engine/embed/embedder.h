@@ -25,6 +25,9 @@ class Embedder {
   // Gets the results of each call, for metrics. It may be empty.
   using Observer = std::function<void(const std::vector<Result<Embedding>>&)>;
 
+  // Turns the error of the text at an index into the request's, which should name that text.
+  using Blame = std::function<absl::Status(size_t index, const absl::Status& why)>;
+
   Embedder(Scheduler& scheduler, const EmbedJobs& models, Observer observer)
       : scheduler_(scheduler),
         models_(models),
@@ -32,22 +35,21 @@ class Embedder {
         loading_(scheduler, "load", false) {}
 
   // Finds a model by its name, and loads it.
-  Async<absl::StatusOr<EmbedJob*>> Named(const std::string& name, const CallContext& options);
+  Async<absl::StatusOr<EmbedJob*>> Named(const std::string& name, const CallContext& context);
   // Finds and loads the model with this revision, whatever its name is now. With no revision, the
   // name must match.
   Async<absl::StatusOr<EmbedJob*>> Exactly(const std::string& name, const std::string& revision,
-                                           const CallContext& options);
+                                           const CallContext& context);
 
   // Turns a served model's NAME@BRANCH into NAME@COMMIT. Any other name stays as it is.
   std::string Resolve(const std::string& name) const;
 
-  // An error in any text fails the whole request. `field` gives a text's name for the message.
-  Async<absl::StatusOr<Embedded>> Embed(EmbedJob& model, EmbedRequest& request,
-                                        std::function<std::string(size_t)> field,
-                                        const CallContext& options);
+  // An error in any text fails the whole request. `blame` makes that error.
+  Async<absl::StatusOr<Embedded>> Embed(EmbedJob& model, EmbedRequest& request, Blame blame,
+                                        const CallContext& context);
 
  private:
-  Async<absl::Status> Load(EmbedJob& model, const CallContext& options);
+  Async<absl::Status> Load(EmbedJob& model, const CallContext& context);
 
   Scheduler& scheduler_;
   const EmbedJobs& models_;

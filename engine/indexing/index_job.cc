@@ -51,13 +51,12 @@ struct FileState {
 class IndexCall {
  public:
   IndexCall(Collections& collections, const ParseFunction& parse, IndexRequest& request,
-            const CallContext& context, MemoryLease& lease, IndexResult& out)
+            const CallContext& context, IndexResult& out)
       : collections_(collections),
-        lane_(collections.workers().index),
+        lane_(collections.workers().Cpu("index")),
         parse_(parse),
         request_(request),
         context_(context),
-        lease_(lease),
         out_(out),
         states_(request.files.size()) {}
 
@@ -74,7 +73,9 @@ class IndexCall {
         bytes += kParseBytesPerFile + content->size();
       }
       if (bytes < kParseBatchBytes && (batch.empty() || i + 1 < states_.size())) continue;
+      const size_t charged = context_.memory != nullptr ? context_.memory->bytes() : 0;
       CO_RETURN_IF_ERROR(co_await Update(batch));
+      if (context_.memory != nullptr) context_.memory->Force(charged);  // The batch is freed.
       batch.clear();
       bytes = 0;
     }
@@ -104,12 +105,12 @@ class IndexCall {
   // The collection as it is now. One that does not exist is empty.
   Async<absl::StatusOr<SharedSnapshot>> Open() {
     const std::string no_filter;
-    const absl::StatusOr<View> view =
+    const absl::StatusOr<CollectionView> view =
         co_await collections_.Open(request_.collection, no_filter, context_);
     exists_ = view.ok();
     if (absl::IsNotFound(view.status())) co_return std::make_shared<const Snapshot>();
     CO_RETURN_IF_ERROR(view.status());
-    co_return view->whole;
+    co_return view->all;
   }
 
   Async<absl::Status> Compare() {
@@ -153,7 +154,7 @@ class IndexCall {
         item_bytes += ChunkItemBytes(request_.files[batch[at]].path, parsed[at].value);
       if (out_.parsing.fallback_reason.empty()) out_.parsing = parsed[at].execution;
     }
-    CO_RETURN_IF_ERROR(lease_.Resize(item_bytes));
+    CO_RETURN_IF_ERROR(context_.Charge(item_bytes));
     CO_RETURN_IF_ERROR(co_await lane_.ForEachIndex(
         batch.size(), context_, [&](size_t at) { MakeItems(batch[at], parsed[at].value); }));
 
@@ -239,7 +240,7 @@ class IndexCall {
     {
       CO_ASSIGN_OR_RETURN(const SharedSnapshot snapshot, co_await Open());
       ItemsByPath stored;
-      for (const Part& part : snapshot->parts) {
+      for (const SegmentView& part : snapshot->parts) {
         CO_RETURN_IF_ERROR(co_await lane_.ForEachIndex(
             1, context_, [&](size_t /*index*/) { GroupByPath(part, stored); }));
       }
@@ -261,7 +262,7 @@ class IndexCall {
         out_.other_paths.push_back(PathFromJsonString(path));
       if (verdict != RemovalRule::kRemoved) continue;
       ++out_.removed_files;
-      for (const Ref item : items) ids.emplace_back(item.id());
+      for (const ItemRef item : items) ids.emplace_back(item.id());
     }
   }
 
@@ -270,7 +271,6 @@ class IndexCall {
   const ParseFunction& parse_;
   IndexRequest& request_;
   const CallContext& context_;
-  MemoryLease& lease_;
   IndexResult& out_;
   std::vector<FileState> states_;  // One for each of the request's files.
   bool exists_ = false;
@@ -280,13 +280,10 @@ class IndexCall {
 
 Async<absl::Status> IndexSources(Collections& collections, const ParseFunction& parse,
                                  IndexRequest& request, const CallContext& context,
-                                 MemoryLease& lease, IndexResult& out) {
+                                 IndexResult& out) {
   CO_RETURN_IF_ERROR(CheckLimit("files", request.files.size(), "items", kMaxNamedFiles));
-  size_t bytes = 0;
-  for (const IndexRequest::File& file : request.files)
-    bytes += sizeof(FileState) + file.path.size() + (file.content ? file.content->size() : 0);
-  CO_ASSIGN_OR_RETURN(const auto ticket, collections.workers().admission.Admit("index", bytes));
-  IndexCall call(collections, parse, request, context, lease, out);
+  CO_RETURN_IF_ERROR(context.Charge(request.files.size() * sizeof(FileState)));
+  IndexCall call(collections, parse, request, context, out);
   co_return co_await call.Run();
 }
 

@@ -53,7 +53,7 @@ struct IndexResult {
 // Uses up the files' content. After an error too, `out` counts what was written.
 Async<absl::Status> IndexSources(Collections& collections, const ParseFunction& parse,
                                  IndexRequest& request, const CallContext& context,
-                                 MemoryLease& lease, IndexResult& out);
+                                 IndexResult& out);
 
 }  // namespace tercet::indexing
 

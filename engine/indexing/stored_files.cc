@@ -13,7 +13,7 @@ namespace tercet::indexing {
 namespace {
 
 // The string at `key` in an item's metadata. Empty if there is none.
-std::string_view MetadataText(Ref item, std::string_view key) {
+std::string_view MetadataText(ItemRef item, std::string_view key) {
   const uint64_t hash = Hash(key);
   std::string_view text;
   for (std::string_view fields = item.segment->fields(item.row); !fields.empty();) {
@@ -49,7 +49,7 @@ StoredFile::StoredFile(const Snapshot& snapshot, const std::string& path) {
   // Its ids begin with "PATH::", and so follow "PATH:" in order.
   const std::string before = RepairUtf8(path) + ":";
   const std::string stored = StoredPath(path);
-  snapshot.InOrder(before, [&](Ref item) {
+  snapshot.InOrder(before, [&](ItemRef item) {
     if (!item.id().starts_with(before)) return false;
     if (MetadataText(item, kSourceKey) == stored) items_.push_back(item);
     return true;
@@ -59,7 +59,8 @@ StoredFile::StoredFile(const Snapshot& snapshot, const std::string& path) {
 bool StoredFile::Matches(std::string_view key, std::string_view bytes) const {
   if (items_.empty()) return false;
   const std::string digest = ItemDigest(bytes, items_.size());
-  return std::ranges::all_of(items_, [&](Ref item) { return MetadataText(item, key) == digest; });
+  return std::ranges::all_of(items_,
+                             [&](ItemRef item) { return MetadataText(item, key) == digest; });
 }
 
 bool StoredFile::MatchesSha256(std::string_view sha256) const {
@@ -73,7 +74,7 @@ bool StoredFile::MatchesContent(std::string_view content) const {
 std::vector<std::string> StoredFile::Ids() const {
   std::vector<std::string> ids;
   ids.reserve(items_.size());
-  for (const Ref item : items_) ids.emplace_back(item.id());
+  for (const ItemRef item : items_) ids.emplace_back(item.id());
   return ids;
 }
 
@@ -89,10 +90,10 @@ RemovalRule::Verdict RemovalRule::Judge(std::string_view path) const {
   return prune_ || in_roots ? kRemoved : kOther;
 }
 
-void GroupByPath(const Part& part, ItemsByPath& out) {
+void GroupByPath(const SegmentView& part, ItemsByPath& out) {
   for (uint32_t row = 0; row < part.segment->size(); ++row) {
     if (!part.Has(row)) continue;
-    const Ref item = {part.segment.get(), row};
+    const ItemRef item = {part.segment.get(), row};
     if (const std::string_view path = MetadataText(item, kSourceKey); !path.empty())
       out[path].push_back(item);
   }

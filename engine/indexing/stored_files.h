@@ -28,7 +28,7 @@ class StoredFile {
  private:
   bool Matches(std::string_view key, std::string_view bytes) const;
 
-  std::vector<Ref> items_;
+  std::vector<ItemRef> items_;
 };
 
 // Decides which of a collection's files are gone. tercet/v1/indexing.proto has the rules.
@@ -53,8 +53,8 @@ class RemovalRule {
 };
 
 // The items that indexing wrote, by the path in their metadata, as Json::String reads it.
-using ItemsByPath = std::map<std::string_view, std::vector<Ref>>;
-void GroupByPath(const Part& part, ItemsByPath& out);
+using ItemsByPath = std::map<std::string_view, std::vector<ItemRef>>;
+void GroupByPath(const SegmentView& part, ItemsByPath& out);
 
 }  // namespace tercet::indexing
 

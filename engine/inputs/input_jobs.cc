@@ -109,12 +109,11 @@ absl::StatusOr<FillRandom> PlanFill(const TensorRequest& request, DType type) {
 
 Async<absl::StatusOr<Execution>> DescribeFunctions(Workers& workers, Reference& reference,
                                                    const std::vector<std::string>& names,
-                                                   const CallContext& options,
+                                                   const CallContext& context,
                                                    std::vector<Described>& out) {
   CO_RETURN_IF_ERROR(CheckLimits(reference));
   CO_RETURN_IF_ERROR(CheckLimit("functions", names.size(), "items", kMaxListed));
-  CO_ASSIGN_OR_RETURN(const auto ticket,
-                      workers.admission.Admit("generate", reference.source.size()));
+  CO_RETURN_IF_ERROR(context.Charge(reference.source.size()));
   std::unique_ptr<Module> module;
   std::vector<Expr> definitions;
   const auto find = [&]() -> absl::Status {
@@ -129,8 +128,8 @@ Async<absl::StatusOr<Execution>> DescribeFunctions(Workers& workers, Reference& 
     return CheckLimit("the module", definitions.size(), "public functions", kMaxListed);
   };
   // Each turn describes one function, so that a large module holds up no other call.
-  co_return co_await workers.generate.ForEach(
-      1, options, [&](Item& item, Workspace& /*workspace*/) {
+  co_return co_await workers.Cpu("generate")
+      .ForEach(1, context, [&](Item& item, Workspace& /*workspace*/) {
         if (module == nullptr) RETURN_IF_ERROR(find());
         if (out.size() < definitions.size())
           out.push_back(Describe(*module, definitions[out.size()], reference));
@@ -140,7 +139,7 @@ Async<absl::StatusOr<Execution>> DescribeFunctions(Workers& workers, Reference& 
 }
 
 Async<absl::StatusOr<Execution>> GenerateInputs(Workers& workers, GenerateRequest& request,
-                                                const CallContext& options, Generated& out) {
+                                                const CallContext& context, Generated& out) {
   if (request.count < 1 || request.count > kMaxCases)
     co_return Invalid("count is ", request.count, ", but must be from 1 to ", kMaxCases);
   if (request.first < 0) co_return Invalid("first must not be negative");
@@ -148,12 +147,10 @@ Async<absl::StatusOr<Execution>> GenerateInputs(Workers& workers, GenerateReques
   CO_RETURN_IF_ERROR(CheckLimit("too_costly", request.too_costly.size(), "items", kMaxListed));
   for (const std::string& args : request.too_costly)
     CO_RETURN_IF_ERROR(CheckLimit("a case of too_costly", args.size(), "bytes", kMaxArgsBytes));
-  CO_ASSIGN_OR_RETURN(const auto ticket,
-                      workers.admission.Admit("generate", request.reference.source.size() +
-                                                              size_t{256} * request.count));
+  CO_RETURN_IF_ERROR(context.Charge(request.reference.source.size() + size_t{256} * request.count));
   std::unique_ptr<Function> function;
   std::vector<SizeLimit> limits;
-  CO_RETURN_IF_ERROR(co_await workers.generate.Once(options, [&]() -> absl::Status {
+  CO_RETURN_IF_ERROR(co_await workers.Cpu("generate").Once(context, [&]() -> absl::Status {
     ASSIGN_OR_RETURN(function, OpenFunction(request.reference, request.function));
     limits = LearnSizeLimits(*function, request.too_costly);
     return absl::OkStatus();
@@ -162,8 +159,8 @@ Async<absl::StatusOr<Execution>> GenerateInputs(Workers& workers, GenerateReques
   out.cases.resize(request.count);
   const Pieces pieces = {out.cases.size(), kCasesPerTask};
   std::atomic<size_t> bytes = 0;
-  co_return co_await workers.generate.ForEach(
-      pieces.number(), options, [&](const Item& item, Workspace& /*workspace*/) {
+  co_return co_await workers.Cpu("generate")
+      .ForEach(pieces.number(), context, [&](const Item& item, Workspace& /*workspace*/) {
         for (size_t i = pieces[item.index].begin; i < pieces[item.index].end; ++i) {
           ASSIGN_OR_RETURN(out.cases[i],
                            GenerateCase(*function, limits, request.seed, request.first + i));
@@ -175,16 +172,14 @@ Async<absl::StatusOr<Execution>> GenerateInputs(Workers& workers, GenerateReques
 }
 
 Async<absl::StatusOr<Execution>> ShrinkInput(Workers& workers, ShrinkRequest& request,
-                                             const CallContext& options, Candidates& out) {
+                                             const CallContext& context, Candidates& out) {
   if (request.count < 0 || request.position < 0)
     co_return Invalid("count and position must not be negative");
   CO_RETURN_IF_ERROR(CheckLimits(request.reference));
   CO_RETURN_IF_ERROR(CheckLimit("args", request.args.size(), "bytes", kMaxArgsBytes));
-  CO_ASSIGN_OR_RETURN(
-      const auto ticket,
-      workers.admission.Admit("generate", request.reference.source.size() + request.args.size()));
-  co_return co_await workers.generate.ForEach(
-      1, options, [&](const Item& /*item*/, Workspace& /*workspace*/) {
+  CO_RETURN_IF_ERROR(context.Charge(request.reference.source.size() + request.args.size()));
+  co_return co_await workers.Cpu("generate")
+      .ForEach(1, context, [&](const Item& /*item*/, Workspace& /*workspace*/) {
         ASSIGN_OR_RETURN(const std::unique_ptr<Function> function,
                          OpenFunction(request.reference, request.function));
         std::optional<Value> arguments = FromJson(*function->arguments, request.args);
@@ -197,17 +192,19 @@ Async<absl::StatusOr<Execution>> ShrinkInput(Workers& workers, ShrinkRequest& re
 }
 
 Async<absl::StatusOr<Execution>> GenerateTensor(Workers& workers, const TensorRequest& request,
-                                                const CallContext& options, Tensor& out) {
+                                                const CallContext& context, Tensor& out) {
   CO_ASSIGN_OR_RETURN(const uint64_t bytes, BytesNeeded(out));
   CO_RETURN_IF_ERROR(CheckResultSize(bytes, "make it in parts, with offset"));
   CO_ASSIGN_OR_RETURN(const FillRandom plan, PlanFill(request, out.type));
-  CO_ASSIGN_OR_RETURN(const auto ticket, workers.admission.Admit("generate", bytes));
-  CO_RETURN_IF_ERROR(co_await workers.generate.ForEachIndex(
-      1, options, [&](size_t /*index*/) { out.data.resize(bytes); }));
+  CO_RETURN_IF_ERROR(context.Charge(bytes));
+  CO_RETURN_IF_ERROR(
+      co_await workers.Cpu("generate").ForEachIndex(1, context, [&](size_t /*index*/) {
+        out.data.resize(bytes);
+      }));
   const size_t width = SizeOf(out.type);
   const Pieces pieces = {bytes / width, kElementsPerTask};
   co_return co_await workers.fill.ForEach(
-      std::max<size_t>(pieces.number(), 1), options, [&](const Item& item, Workspace& workspace) {
+      std::max<size_t>(pieces.number(), 1), context, [&](const Item& item, Workspace& workspace) {
         if (bytes == 0) return absl::OkStatus();
         const Range range = pieces[item.index];
         RETURN_IF_ERROR(workspace.Begin({MemoryNeed::Arrays(1, range.size() * width)}));

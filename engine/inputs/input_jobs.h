@@ -30,7 +30,7 @@ struct Described {
 // Describes the functions in `names`, or all public functions if it is empty.
 Async<absl::StatusOr<Execution>> DescribeFunctions(Workers& workers, Reference& reference,
                                                    const std::vector<std::string>& names,
-                                                   const CallContext& options,
+                                                   const CallContext& context,
                                                    std::vector<Described>& out);
 
 struct GenerateRequest {
@@ -46,7 +46,7 @@ struct Generated {
   std::vector<std::string> narrowed;
 };
 Async<absl::StatusOr<Execution>> GenerateInputs(Workers& workers, GenerateRequest& request,
-                                                const CallContext& options, Generated& out);
+                                                const CallContext& context, Generated& out);
 
 struct ShrinkRequest {
   Reference reference;
@@ -56,7 +56,7 @@ struct ShrinkRequest {
   int count;
 };
 Async<absl::StatusOr<Execution>> ShrinkInput(Workers& workers, ShrinkRequest& request,
-                                             const CallContext& options, Candidates& out);
+                                             const CallContext& context, Candidates& out);
 
 struct TensorRequest {
   uint64_t seed;
@@ -66,7 +66,7 @@ struct TensorRequest {
 };
 // The caller sets the type and the shape of `out`.
 Async<absl::StatusOr<Execution>> GenerateTensor(Workers& workers, const TensorRequest& request,
-                                                const CallContext& options, Tensor& out);
+                                                const CallContext& context, Tensor& out);
 
 }  // namespace tercet::inputs
 

@@ -154,7 +154,7 @@ absl::StatusOr<std::unique_ptr<Model>> LoadFrom(ModelFiles& files, bool int8) {
       files.ReadJson(
           kName, {{"normalize", kBool}, {"prompts", kObject}, {"default_prompt_name", kString}}));
   ASSIGN_OR_RETURN(std::unique_ptr<Model> model, LoadEither(files, sentence, int8));
-  if (model->batching().heavy) RETURN_IF_ERROR(files.CheckKnown(kName));
+  if (model->batching().compute_bound) RETURN_IF_ERROR(files.CheckKnown(kName));
   RETURN_IF_ERROR(Annotate(ReadPrompts(sentence.root(), model->info()), kName));
   model->info().revision = files.revision();
   return model;

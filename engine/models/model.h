@@ -13,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/error_reason.h"
 #include "base/status.h"
 #include "engine/runtime/workspace.h"
 #include "engine/tokenizer/tokenizer.h"
@@ -40,9 +41,6 @@ inline constexpr size_t kUnlimitedTokens = size_t{1} << 30;
 
 // What becomes of input past the model's length. The values are those of tercet.v1.Overflow.
 enum class Overflow : uint8_t { kTruncate = 1, kRefuse, kWindows };
-
-// The start of the error message for input that is too long.
-inline constexpr std::string_view kTooLong = "the input is too long";
 
 // One input, ready for the model.
 struct Tokens {
@@ -102,8 +100,9 @@ class Model {
       : info_(std::move(info)), tokenizer_(std::move(tokenizer)) {}
 
   absl::Status TooLong(size_t tokens) const {
-    return Invalid(kTooLong, ": it has ", tokens, " tokens, and the model takes at most ",
-                   info_.max_tokens);
+    return WithReason(ErrorReason::kInputTooLong,
+                      Invalid("the input is too long: it has ", tokens,
+                              " tokens, and the model takes at most ", info_.max_tokens));
   }
 
   // The staging memory for `arrays` per-token arrays, as many arrays of offsets, and the output

@@ -10,14 +10,14 @@ namespace {
 // The tag and length of a field in a message.
 constexpr size_t kFieldBytes = 2;
 
-size_t TextBytes(const std::vector<std::string>& texts) {
+size_t PartBytes(const std::vector<std::string>& texts) {
   size_t bytes = 0;
   for (const std::string& text : texts) bytes += kFieldBytes + text.size();
   return bytes;
 }
 
-size_t TextBytes(const python::Signature& signature) {
-  size_t bytes = kFieldBytes + signature.returns.size() + TextBytes(signature.type_parameters);
+size_t PartBytes(const python::Signature& signature) {
+  size_t bytes = kFieldBytes + signature.returns.size() + PartBytes(signature.type_parameters);
   for (const python::Parameter& one : signature.parameters)
     bytes += 3 * kFieldBytes + one.name.size() + one.annotation.size() + one.default_value.size();
   return bytes;
@@ -52,12 +52,12 @@ std::string JoinNames(std::string_view outer, std::string_view inner) {
 
 size_t TextBytes(const python::Definition& definition) {
   size_t bytes = definition.name.size() + definition.scope.size() + definition.annotation.size() +
-                 definition.value.size() + TextBytes(definition.decorators) +
-                 TextBytes(definition.bases) + TextBytes(definition.type_parameters) +
-                 TextBytes(definition.labels);
+                 definition.value.size() + PartBytes(definition.decorators) +
+                 PartBytes(definition.bases) + PartBytes(definition.type_parameters) +
+                 PartBytes(definition.labels);
   if (definition.docstring) bytes += definition.docstring->size();
-  if (definition.signature) bytes += TextBytes(*definition.signature);
-  for (const python::Signature& overload : definition.overloads) bytes += TextBytes(overload);
+  if (definition.signature) bytes += PartBytes(*definition.signature);
+  for (const python::Signature& overload : definition.overloads) bytes += PartBytes(overload);
   return bytes;
 }
 

@@ -65,16 +65,13 @@ size_t AddFile(int index, const AnalyzeRequest::File& file, Result<python::Parse
 
 Async<absl::Status> AnalyzePackage(Workers& workers, const ParseFunction& parse,
                                    AnalyzeRequest& request, const CallContext& context,
-                                   MemoryLease& lease, AnalyzeResult& out) {
+                                   AnalyzeResult& out) {
   std::vector<AnalyzeRequest::File>& files = request.files;
   CO_RETURN_IF_ERROR(CheckLimit("files", files.size(), "items", kMaxNamedFiles));
-  size_t source_bytes = 0;
-  for (const AnalyzeRequest::File& file : files) source_bytes += file.content.size();
-  CO_ASSIGN_OR_RETURN(const auto ticket, workers.admission.Admit("package", source_bytes));
-
+  size_t result_bytes = 0;
   const Linker::Reserve reserve = [&](size_t bytes) {
-    RETURN_IF_ERROR(CheckResultSize(lease.bytes() + bytes, "send fewer files"));
-    return lease.Resize(lease.bytes() + bytes);
+    RETURN_IF_ERROR(CheckResultSize(result_bytes += bytes, "send fewer files"));
+    return context.Charge(bytes);
   };
   Linker linker(reserve);
   out.files.reserve(files.size());
@@ -88,7 +85,7 @@ Async<absl::Status> AnalyzePackage(Workers& workers, const ParseFunction& parse,
       batch.files.push_back({std::move(files[i].content), FormatOfPath(files[i].path)});
     }
     CO_ASSIGN_OR_RETURN(ParseResults results, co_await parse(batch, context));
-    CO_RETURN_IF_ERROR(co_await workers.link.Once(context, [&] {
+    CO_RETURN_IF_ERROR(co_await workers.Cpu("link").Once(context, [&] {
       size_t bytes = 0;
       for (Result<python::ParsedFile>& parsed : results) {
         const size_t index = out.files.size();
@@ -100,7 +97,7 @@ Async<absl::Status> AnalyzePackage(Workers& workers, const ParseFunction& parse,
   }
 
   CO_ASSIGN_OR_RETURN(out.execution,
-                      co_await workers.link.ForEach(1, context, [&](Item& item, Workspace&) {
+                      co_await workers.Cpu("link").ForEach(1, context, [&](Item& item, Workspace&) {
                         const Clock::time_point end = Clock::now() + kLinkTurn;
                         while (!linker.done() && Clock::now() < end) RETURN_IF_ERROR(linker.Step());
                         item.again = !linker.done();

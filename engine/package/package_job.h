@@ -29,10 +29,10 @@ struct AnalyzeResult {
   Execution execution;  // Of the linking.
 };
 
-// Uses up the request. `lease` grows to cover the result.
+// Uses up the request.
 Async<absl::Status> AnalyzePackage(Workers& workers, const ParseFunction& parse,
                                    AnalyzeRequest& request, const CallContext& context,
-                                   MemoryLease& lease, AnalyzeResult& out);
+                                   AnalyzeResult& out);
 
 }  // namespace tercet::package
 

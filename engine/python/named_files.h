@@ -26,7 +26,7 @@ inline constexpr size_t kParseBytesPerFile = 1024;
 // Runs the Parse job, and uses up the request.
 using ParseResults = std::vector<Result<python::ParsedFile>>;
 using ParseFunction =
-    std::function<Async<absl::StatusOr<ParseResults>>(ParseRequest&, const CallContext&)>;
+    std::function<Async<Results<python::ParsedFile>>(ParseRequest&, const CallContext&)>;
 
 inline absl::Status CheckPath(std::string_view field, std::string_view path) {
   if (path.empty()) return Invalid(field, " is empty");

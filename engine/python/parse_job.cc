@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/error_reason.h"
 #include "base/status.h"
 #include "engine/python/crossover.h"
 #include "engine/python/gpu_batch.h"
@@ -35,11 +36,6 @@ struct File {
 struct ParseCall : ItemCall<ParsedFile> {
   using ItemCall::ItemCall;
 
-  void Complete(const absl::Status& status, std::span<const Execution> executions) override {
-    *waiting -= bytes;
-    ItemCall::Complete(status, executions);
-  }
-
   void Answer(uint32_t index, absl::StatusOr<ParsedFile> file) {
     results[index].status = file.status();
     if (file.ok()) results[index].value = *std::move(file);
@@ -67,8 +63,6 @@ struct ParseCall : ItemCall<ParsedFile> {
 
   std::vector<File> files;
   python::Options options;
-  std::atomic<size_t>* waiting = nullptr;
-  size_t bytes = 0;
 };
 
 size_t BatchBytes(const Workspace& workspace) {
@@ -232,35 +226,40 @@ absl::Status ParseJob::UseGpus(Workspace& workspace, int cpu_workers) {
   return absl::OkStatus();
 }
 
-void ParseJob::Submit(Scheduler& scheduler, ParseRequest request, CallContext options,
-                      Done<ParsedFile> done) {
-  if (options.require_real_gpu && settings_.device == ParseDevice::kCpu)
-    return done(absl::FailedPreconditionError(
-        "options.require_real_gpu: the server has --parse-device cpu"));
-  const bool forced = settings_.device == ParseDevice::kGpu || options.require_real_gpu;
-  auto call =
-      std::make_unique<ParseCall>(request.files.size(), std::move(options), std::move(done));
-  call->options = request.options;
-  call->options.check_tree |= settings_.check_trees;
-  call->files.reserve(request.files.size());
+bool ParseJob::RunsInline(size_t bytes) { return python::GpuCost(bytes + 1) <= kInlineCost; }
+
+Async<Results<ParsedFile>> ParseJob::Run(Scheduler& scheduler, ParseRequest& request,
+                                         const CallContext& context) {
+  if (context.require_real_gpu && settings_.device == ParseDevice::kCpu)
+    co_return WithReason(ErrorReason::kGpuRequired,
+                         absl::FailedPreconditionError(
+                             "options.require_real_gpu: the server has --parse-device cpu"));
+  const bool forced = settings_.device == ParseDevice::kGpu || context.require_real_gpu;
+  ParseCall call(request.files.size(), context);
+  size_t bytes = 0;
+  call.options = request.options;
+  call.options.check_tree |= settings_.check_trees;
+  call.files.reserve(request.files.size());
   for (ParseRequest::File& file : request.files) {
-    call->bytes += file.bytes.size();
-    call->files.push_back({{std::move(file.bytes)}, file.format});
+    bytes += file.bytes.size();
+    call.files.push_back({{std::move(file.bytes)}, file.format});
   }
-  call->waiting = &lanes_->waiting;
-  const size_t waiting = lanes_->waiting += call->bytes;
+  const size_t waiting = lanes_->waiting += bytes;
   const bool on_gpu = forced || (crossover_bytes_ && waiting >= *crossover_bytes_);
   std::vector<Item> items;
-  items.reserve(call->files.size());
-  for (const File& file : call->files) {
+  items.reserve(call.files.size());
+  for (const File& file : call.files) {
     // A notebook is parsed a cell at a time, which is too little for a GPU.
     const bool fits = file.format != python::Format::kNotebook;
     // One more byte, for the newline that decoding may add.
     items.push_back({on_gpu && fits ? static_cast<Lane*>(&lanes_->gpu) : &lanes_->cpu,
                      python::GpuCost(file.source.text.size() + 1)});
   }
-  const size_t bytes = call->bytes;
-  scheduler.Submit("parse", std::move(call), bytes, std::move(items));
+  Async<absl::Status> run = scheduler.Run(call, std::move(items));
+  const absl::Status status = co_await run;
+  lanes_->waiting -= bytes;
+  CO_RETURN_IF_ERROR(status);
+  co_return call.TakeResults();
 }
 
 ParseStatus ParseJob::Status() const {

@@ -58,9 +58,11 @@ class ParseJob {
   // request.
   absl::Status UseGpus(Workspace& workspace, int cpu_workers);
 
-  void Submit(Scheduler& scheduler, ParseRequest request, CallContext options,
-              Done<python::ParsedFile> done);
-
+  // Uses up the request.
+  Async<Results<python::ParsedFile>> Run(Scheduler& scheduler, ParseRequest& request,
+                                         const CallContext& context);
+  // Whether a lone file of this size is parsed at once, and never waits in a queue.
+  static bool RunsInline(size_t bytes);
   ParseStatus Status() const;
 
  private:

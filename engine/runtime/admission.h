@@ -1,46 +1,131 @@
-// Bounds the bytes of requests that take several turns in the scheduler.
+// The one place that refuses work for want of room. Jobs and the scheduler refuse nothing.
+//
+//   Reason          Code                When
+//   SHUTTING_DOWN   UNAVAILABLE         The server is draining.
+//   TOO_MANY_CALLS  UNAVAILABLE         --max-open-calls are open.
+//   MEMORY_LIMIT    RESOURCE_EXHAUSTED  The request would not fit --max-in-flight-bytes even alone.
+//   MEMORY_IN_USE   UNAVAILABLE         Other calls hold the memory that it needs.
+//   QUEUE_FULL      UNAVAILABLE         Its job already holds --max-queue-bytes.
+//   OVERLOADED      UNAVAILABLE         The work ahead of it would make it miss its deadline.
+//
+// The first two are known from a call's headers, so OpenCall::Enter checks them. Admit checks the
+// rest for each request of the call. Memory is checked again whenever the request's account grows.
 
 #ifndef TERCET_ENGINE_RUNTIME_ADMISSION_H_
 #define TERCET_ENGINE_RUNTIME_ADMISSION_H_
 
+#include <atomic>
+#include <condition_variable>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <string_view>
+#include <unordered_set>
+#include <utility>
 
-#include "base/status.h"
-#include "engine/runtime/memory_budget.h"
-#include "engine/runtime/scheduler.h"
+#include "absl/status/statusor.h"
+#include "engine/runtime/call_context.h"
+#include "engine/runtime/forecast.h"
 
 namespace tercet {
 
-// Thread-safe.
+// Thread-safe. It must outlive its calls, tickets and accounts.
 class Admission {
  public:
-  // Holds a request's place.
-  using Ticket = std::shared_ptr<void>;
+  struct Limits {
+    size_t open_calls = 10'000;
+    size_t queue_bytes = size_t{512} << 20;  // For each job, counting requests that are running.
+    size_t memory_bytes = 0;                 // For all requests, and all replies not yet read.
+  };
 
-  Admission(size_t limit, MemoryBudget& memory) : limit_(limit), memory_(memory) {}
+  // What one request asks of the server.
+  struct Demand {
+    std::string_view method;
+    // Its model or collection. With `method` and `bytes`, it predicts the cost.
+    std::string_view subject;
+    std::string_view queue;   // A string literal that names its job. Empty if it never queues.
+    size_t bytes = 0;         // Of the request.
+    size_t memory_bytes = 0;  // The least that its account must hold.
+    bool under_way = false;   // It is a stream's later message, which is never refused for time.
+  };
 
-  // `job` is a literal.
-  absl::StatusOr<Ticket> Admit(std::string_view job, size_t bytes) {
-    bytes += 1024;
-    const std::lock_guard lock(mutex_);
-    RETURN_IF_ERROR(CheckQueueRoom(job, held_[job], bytes, limit_));
-    const auto lease = std::make_shared<MemoryLease>(memory_);
-    RETURN_IF_ERROR(lease->Resize(bytes));
-    held_[job] += bytes;
-    return Ticket(nullptr, [this, job, bytes, lease](void* /*nothing*/) {
-      const std::lock_guard later(mutex_);
-      held_[job] -= bytes;
-    });
-  }
+  // A call's place among the open ones, from Enter until it is destroyed.
+  class OpenCall {
+   public:
+    enum class Wait : uint8_t { kServer, kClient, kClientWithMemory };
+
+    // `cancel` must not destroy this object before it returns. With none, the call is never
+    // cancelled.
+    explicit OpenCall(std::function<void()> cancel = nullptr) : cancel_(std::move(cancel)) {}
+    ~OpenCall();
+
+    absl::Status Enter(Admission& admission);
+    // Says what the call now waits for, so that one whose client has stalled can be found.
+    void WaitFor(Wait next) {
+      if (next != Wait::kServer) since_ = Clock::now();
+      wait_ = next;
+    }
+
+   private:
+    friend class Admission;
+    const std::function<void()> cancel_;
+    Admission* admission_ = nullptr;
+    std::atomic<Clock::time_point> since_;
+    std::atomic<Wait> wait_ = Wait::kServer;
+  };
+
+  // An admitted request's place in its queue. Destroy it when the job ends.
+  class Ticket {
+   public:
+    Ticket(Admission& admission, Forecast::Key key, std::string_view queue, size_t bytes)
+        : admission_(admission), key_(std::move(key)), queue_(queue), bytes_(bytes) {}
+    ~Ticket();
+
+    // Call it if the job ran to its end, so that its time counts as its whole cost.
+    void MarkSucceeded() { succeeded_ = true; }
+
+   private:
+    friend class Admission;
+    Admission& admission_;
+    const Forecast::Key key_;
+    const std::string_view queue_;
+    const size_t bytes_;
+    std::atomic<double> busy_seconds_ = 0;
+    bool succeeded_ = false;
+  };
+
+  explicit Admission(Limits limits) : limits_(limits) {}
+
+  // Grows the context's account if need be, and points its `busy_seconds` at the ticket.
+  absl::StatusOr<std::unique_ptr<Ticket>> Admit(const Demand& demand, CallContext& context);
+
+  // Refuses all later calls, and waits for the open ones. Returns how many are left at the
+  // deadline.
+  int Drain(Clock::time_point deadline);
+  // If a call was refused since the last time, this cancels the calls that hold the room that it
+  // lacked, and that have waited for their clients since before `time`. Returns how many.
+  int CancelStalled(Clock::time_point time);
+
+  const Limits& limits() const { return limits_; }
+  size_t memory_in_use() const { return memory_in_use_; }
 
  private:
-  const size_t limit_;
-  MemoryBudget& memory_;
-  std::mutex mutex_;
-  std::map<std::string_view, size_t> held_;
+  friend class MemoryAccount;
+
+  const Limits limits_;
+  std::atomic<size_t> memory_in_use_ = 0;
+  std::atomic<bool> lacked_memory_ = false;
+
+  std::mutex mutex_;  // Guards the rest.
+  std::condition_variable drained_;
+  std::unordered_set<OpenCall*> open_;
+  bool draining_ = false;
+  bool lacked_calls_ = false;
+  std::map<std::string_view, size_t> queued_bytes_;
+  Forecast forecast_;
 };
 
 }  // namespace tercet

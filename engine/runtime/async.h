@@ -1,5 +1,5 @@
-// Coroutines, for requests that take several turns in the scheduler. They hold no thread while they
-// wait, and go on in whichever thread ended the wait. So they do only light work themselves.
+// Coroutines, in which every job is written. One holds no thread while it waits, and goes on in
+// whichever thread ended the wait. So it does only light work itself, and gives the rest to a lane.
 //
 // GCC 12 copies a temporary in a co_await expression bit by bit. Lambdas there must capture by
 // reference, and aggregates must be named first.
@@ -11,6 +11,7 @@
 #include <coroutine>
 #include <exception>
 #include <functional>
+#include <future>
 #include <new>
 #include <utility>
 
@@ -80,6 +81,23 @@ struct Detached {
   };
 };
 
+// Runs `work` until it first waits, and returns. `done` later gets its result, on any thread.
+template <typename T, typename Done>
+Detached Spawn(Async<T> work, Done done) {
+  T result = co_await work;
+  done(std::move(result));
+}
+
+// Runs `work`, and holds this thread until it ends.
+template <typename T>
+T BlockOn(Async<T> work) {
+  std::promise<T> promise;
+  std::future<T> future = promise.get_future();
+  Spawn(std::move(work),
+        [promise = std::move(promise)](T result) mutable { promise.set_value(std::move(result)); });
+  return future.get();
+}
+
 // Awaits a function that takes a callback, and may call it on any thread, possibly at once.
 template <typename T>
 class Callback {
@@ -88,7 +106,7 @@ class Callback {
   explicit Callback(Start start) : start_(std::move(start)) {}
 
   bool await_ready() const { return false; }
-  // Whichever of the two ends last goes on.
+  // The callback and this function race. Whichever ends last resumes the coroutine.
   bool await_suspend(std::coroutine_handle<> caller) {
     start_([this, caller](T value) {
       value_ = std::move(value);

@@ -1,12 +1,9 @@
-// Where and how work ran, and the options that every call has.
+// Where and how work ran.
 
 #ifndef TERCET_ENGINE_RUNTIME_EXECUTION_H_
 #define TERCET_ENGINE_RUNTIME_EXECUTION_H_
 
-#include <atomic>
 #include <cstdint>
-#include <functional>
-#include <memory>
 #include <string_view>
 #include <vector>
 
@@ -34,19 +31,6 @@ struct Execution {
   std::string_view fallback_reason;  // Why work meant for a GPU ran on the CPU.
 };
 
-// The values are those of tercet.v1.Priority. Unless its job decides otherwise, a call is bulk.
-enum class Priority : uint8_t { kUnspecified, kInteractive, kBulk };
-
-struct CallContext {
-  Clock::time_point deadline = Clock::time_point::max();
-  std::shared_ptr<const std::atomic<bool>> cancelled;  // May be null.
-  bool require_real_gpu = false;  // Device work that would run anywhere else fails the call.
-  Priority priority = Priority::kUnspecified;
-  const void* stream = nullptr;  // Calls with the same one share their turns, oldest first.
-  // If set, it gains the call's share of each batch's time, in seconds of the batch's whole pool.
-  std::atomic<double>* busy_seconds = nullptr;
-};
-
 // What came of one item. An item that fails does not fail its call.
 template <typename Value>
 struct Result {
@@ -55,10 +39,9 @@ struct Result {
   Execution execution;
 };
 
-// Gets a result for each item, in order. Called exactly once, on any thread,
-// possibly before the submitting function returns.
+// A result for each item, in order, or the error that failed them all.
 template <typename Value>
-using Done = std::function<void(absl::StatusOr<std::vector<Result<Value>>>)>;
+using Results = absl::StatusOr<std::vector<Result<Value>>>;
 
 }  // namespace tercet
 

@@ -5,12 +5,14 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
+#include "engine/runtime/call_context.h"
 #include "engine/runtime/execution.h"
 #include "engine/runtime/workspace.h"
 
@@ -18,48 +20,47 @@ namespace tercet {
 
 class Lane;
 
-// One request. Each job derives from it to hold its inputs and outputs.
+// What the items of one Scheduler::Run share. A job derives from it to hold its inputs and outputs,
+// and keeps it in its coroutine.
 class Call {
  public:
-  explicit Call(CallContext options) : options_(std::move(options)) {}
-  virtual ~Call() = default;
+  explicit Call(const CallContext& context) : context_(context), priority_(context.priority) {}
+  Call(const Call&) = delete;
+  Call& operator=(const Call&) = delete;
 
- protected:
-  // Called once, when no item is queued or running. Without an error every item
-  // has run, and `executions` has an entry for each.
-  virtual void Complete(const absl::Status& status, std::span<const Execution> executions) = 0;
+  // Makes the call interactive, unless its caller chose a priority.
+  void PreferInteractive() {
+    if (priority_ == Priority::kUnspecified) priority_ = Priority::kInteractive;
+  }
+  // Where each item ran, once the run has succeeded.
+  const std::vector<Execution>& executions() const { return executions_; }
 
  private:
   friend class Scheduler;
 
-  CallContext options_;
+  const CallContext& context_;
+  Priority priority_;
   Clock::time_point arrival_;
   std::vector<Execution> executions_;
-  // The rest is guarded by the scheduler's mutex.
+  std::function<void(absl::Status)> resume_;
+  // The scheduler's mutex guards these two.
   absl::Status status_;
   size_t unfinished_ = 0;
-  size_t bytes_ = 0;
-  size_t* queued_bytes_ = nullptr;
 };
 
 // A call with one item, and one result, for each input.
 template <typename Value>
 class ItemCall : public Call {
  public:
-  ItemCall(size_t count, CallContext options, Done<Value> done)
-      : Call(std::move(options)), results(count), done_(std::move(done)) {}
+  ItemCall(size_t count, const CallContext& context) : Call(context), results(count) {}
 
-  std::vector<Result<Value>> results;
-
- protected:
-  void Complete(const absl::Status& status, std::span<const Execution> executions) override {
-    if (!status.ok()) return done_(status);
-    for (size_t i = 0; i < results.size(); ++i) results[i].execution = executions[i];
-    done_(std::move(results));
+  // The results, each with where it ran.
+  std::vector<Result<Value>> TakeResults() {
+    for (size_t i = 0; i < results.size(); ++i) results[i].execution = executions()[i];
+    return std::move(results);
   }
 
- private:
-  Done<Value> done_;
+  std::vector<Result<Value>> results;
 };
 
 struct Item {
@@ -79,10 +80,11 @@ class Lane {
     bool on_device = false;      // Otherwise it always runs on the CPU pool.
     bool mock = false;
     bool follows_up = false;  // Its items keep the Execution of the lane that did the real work.
-    // A call of one item that costs no more runs in the thread that submits it, since waking a
-    // worker would take longer. The lane must not use its workspace, nor pass an item on.
+    // A call of one item that costs at most this runs in the thread that submits it, since waking a
+    // worker would take longer. The lane must then not use its workspace, nor pass the item on.
     uint64_t inline_cost = 0;
-    // A call that costs no more in all is interactive, unless it says otherwise.
+    // A call whose items cost at most this in all is interactive, unless its caller chose a
+    // priority.
     uint64_t interactive_cost = 0;
   };
 
@@ -99,9 +101,10 @@ class Lane {
   // Whether idle CPU workers should lend their cores to its batches.
   virtual bool TakesHelp() const { return false; }
 
-  // Called on many workers at once. To pass an item on, set its `lane` and `cost`, or its
-  // `fallback`, or `again`. A bad item gets its own error. One returned here fails every call in
-  // the batch on the CPU; on a GPU the items are run again, so they must be left as they were.
+  // Runs a batch. It is called on many workers at once. To pass an item on, set its `lane` and
+  // `cost`, or its `fallback`, or `again`. Put a bad item's error in its own result. An error that
+  // is returned fails every call in the batch on the CPU. On a GPU the items are run again instead,
+  // so they must be left as they were.
   virtual absl::Status Run(std::span<Item> batch, Workspace& workspace) = 0;
 
  private:

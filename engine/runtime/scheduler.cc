@@ -6,6 +6,7 @@
 #include <numeric>
 #include <utility>
 
+#include "base/error_reason.h"
 #include "base/status.h"
 #include "engine/runtime/probe.h"
 
@@ -21,17 +22,19 @@ constexpr int kMaxHelpers = 11;
 
 double Seconds(Clock::duration duration) { return std::chrono::duration<double>(duration).count(); }
 
-absl::Status ReasonToDrop(const CallContext& options, const Lane& lane, const DeviceInfo& device,
+absl::Status ReasonToDrop(const CallContext& context, const Lane& lane, const DeviceInfo& device,
                           Clock::time_point now) {
-  if (options.require_real_gpu && lane.traits().on_device &&
+  if (context.require_real_gpu && lane.traits().on_device &&
       (!device.is_gpu() || device.simulated || lane.traits().mock)) {
     const char* instead = device.is_gpu() ? "would run on the simulator" : "would run on the CPU";
-    return absl::FailedPreconditionError(Cat("options.require_real_gpu: this work ",
-                                             lane.traits().mock ? "has a mock model" : instead));
+    return WithReason(
+        ErrorReason::kGpuRequired,
+        absl::FailedPreconditionError(Cat("options.require_real_gpu: this work ",
+                                          lane.traits().mock ? "has a mock model" : instead)));
   }
-  if (now >= options.deadline)
+  if (now >= context.deadline)
     return absl::DeadlineExceededError("the deadline passed while the call was queued");
-  if (options.cancelled != nullptr && *options.cancelled)
+  if (context.cancelled != nullptr && *context.cancelled)
     return absl::CancelledError("the call was cancelled");
   return absl::OkStatus();
 }
@@ -44,14 +47,6 @@ bool IsSmall(const std::vector<Item>& items) {
 }
 
 }  // namespace
-
-absl::Status CheckQueueRoom(std::string_view job, size_t held, size_t bytes, size_t limit) {
-  // An empty queue takes any call, or a large one could never run.
-  if (held == 0 || held + bytes <= limit) return absl::OkStatus();
-  return absl::UnavailableError(Cat("the ", job, " queue is full: it holds ", held,
-                                    " bytes, and --max-queue-bytes is ", limit,
-                                    "; try again in a second"));
-}
 
 Scheduler::Scheduler(Options options, std::vector<std::unique_ptr<Workspace>> workspaces)
     : options_(std::move(options)), workspaces_(std::move(workspaces)) {
@@ -79,43 +74,36 @@ Scheduler::~Scheduler() {
   for (std::thread& thread : threads_) thread.join();
 }
 
-void Scheduler::Submit(std::string_view job, std::unique_ptr<Call> call, size_t bytes,
-                       std::vector<Item> items) {
-  if (items.empty()) return call->Complete(absl::OkStatus(), {});
-  call->executions_.resize(items.size());
-  call->arrival_ = options_.now();
+Async<absl::Status> Scheduler::Run(Call& call, std::vector<Item> items) {
+  if (items.empty()) co_return absl::OkStatus();
+  call.executions_.resize(items.size());
+  call.arrival_ = options_.now();
   if (items.size() == 1 && items[0].cost <= items[0].lane->traits().inline_cost)
-    return RunInline(*call, items[0]);
-  if (call->options_.priority == Priority::kUnspecified && IsSmall(items))
-    call->options_.priority = Priority::kInteractive;
-  bytes += items.size() * (sizeof(Item) + sizeof(Execution));
+    co_return RunInline(call, items[0]);
+  if (IsSmall(items)) call.PreferInteractive();
+  Callback<absl::Status> ended([&](std::function<void(absl::Status)> resume) {
+    call.resume_ = std::move(resume);
+    Submit(call, std::exchange(items, {}));
+  });
+  co_return co_await ended;
+}
+
+void Scheduler::Submit(Call& call, std::span<const Item> items) {
   std::unique_lock lock(mutex_);
-  size_t& held = bytes_by_job_.try_emplace(std::string(job)).first->second;
-  const absl::Status full =
-      CheckQueueRoom(job, job == kAdmitted ? 0 : held, bytes, options_.max_queue_bytes);
-  if (!full.ok()) {
-    lock.unlock();
-    return call->Complete(full, {});
-  }
-  held += bytes;
   ++open_calls_;
-  call->bytes_ = bytes;
-  call->queued_bytes_ = &held;
-  call->unfinished_ = items.size();
-  Call* const shared = call.release();  // Its items own it together, until Settle.
-  for (uint32_t i = 0; i < items.size(); ++i) Enqueue({items[i].lane, items[i].cost, shared, i});
+  call.unfinished_ = items.size();
+  for (uint32_t i = 0; i < items.size(); ++i) Enqueue({items[i].lane, items[i].cost, &call, i});
   ++changes_;
   lock.unlock();
   changed_.notify_all();
 }
 
-void Scheduler::RunInline(Call& call, Item item) {
+absl::Status Scheduler::RunInline(Call& call, Item item) {
   Workspace& cpu = *workspaces_.front();
   item.call = &call;
   Batch batch = {item.lane, {item}};
-  absl::Status status = ReasonToDrop(call.options_, *item.lane, cpu.device().info(), call.arrival_);
-  if (status.ok()) status = RunBatch(batch, cpu);
-  call.Complete(status, call.executions_);
+  RETURN_IF_ERROR(ReasonToDrop(call.context_, *item.lane, cpu.device().info(), call.arrival_));
+  return RunBatch(batch, cpu);
 }
 
 std::vector<Scheduler::QueueStatus> Scheduler::Queues() const {
@@ -147,14 +135,14 @@ absl::Status Scheduler::retired() const {
 
 void Scheduler::Enqueue(const Item& item) {
   const bool for_cpu = item.fallback != nullptr;
-  const bool interactive = item.call->options_.priority == Priority::kInteractive;
+  const bool interactive = item.call->priority_ == Priority::kInteractive;
   auto queue = std::ranges::find_if(queues_, [&](const Queue& q) {
     return q.lane == item.lane && q.for_cpu == for_cpu && q.interactive == interactive;
   });
   if (queue == queues_.end())
     queue = queues_.insert(queues_.begin(), Queue{item.lane, for_cpu, interactive, {}, {}});
   const void* owner =
-      item.call->options_.stream != nullptr ? item.call->options_.stream : item.call;
+      item.call->context_.stream != nullptr ? item.call->context_.stream : item.call;
   std::deque<Item>& waiting = queue->waiting[owner];
   if (waiting.empty()) queue->turns.push_back(owner);
   waiting.emplace_back(item).again = false;
@@ -205,12 +193,15 @@ Scheduler::Batch Scheduler::TakeBatch(const Worker& worker, std::list<Queue>::it
     const Item item = waiting->second.front();
     Call& call = *item.call;
     const absl::Status drop =
-        call.status_.ok() ? ReasonToDrop(call.options_, *queue->lane, device, now) : call.status_;
+        call.status_.ok() ? ReasonToDrop(call.context_, *queue->lane, device, now) : call.status_;
     if (drop.ok() && cost > 0 && cost + item.cost > budget) break;
     waiting->second.pop_front();
     queue->turns.pop_front();
-    waiting->second.empty() ? void(queue->waiting.erase(waiting))
-                            : queue->turns.push_back(waiting->first);
+    if (waiting->second.empty()) {
+      queue->waiting.erase(waiting);
+    } else {
+      queue->turns.push_back(waiting->first);
+    }
     queue->cost -= item.cost;
     --queue->items;
     if (queue->interactive) --interactive_items_;
@@ -227,7 +218,6 @@ Scheduler::Batch Scheduler::TakeBatch(const Worker& worker, std::list<Queue>::it
 void Scheduler::Settle(Call& call, const absl::Status& status, Calls& ended) {
   call.status_.Update(status);
   if (--call.unfinished_ > 0) return;
-  *call.queued_bytes_ -= call.bytes_;
   --open_calls_;
   ended.emplace_back(&call);
 }
@@ -305,22 +295,25 @@ void Scheduler::Serve(Worker& worker, Workspace& workspace, Batch& batch, Calls&
                       std::unique_lock<std::mutex>& lock) {
   const bool gpu = workspace.device().info().is_gpu();
   const bool outermost = &workspace == &worker.workspace;
-  const auto complete_ended = [&] {
-    for (const auto& call : ended) call->Complete(call->status_, call->executions_);
+  const auto resume_ended = [&] {
+    // Resuming its job destroys the call.
+    for (Call* call : ended) std::exchange(call->resume_, nullptr)(call->status_);
     ended.clear();
   };
   if (outermost) worker.takes_help = !gpu && batch.lane->TakesHelp();
   const bool wake = outermost && worker.takes_help && idle_cpu_workers_ > 0;
   lock.unlock();
   if (wake) changed_.notify_all();
-  complete_ended();
+  resume_ended();
   std::vector<double> costs(batch.items.size());  // The lane may change them.
   std::ranges::transform(batch.items, costs.begin(), &Item::cost);
   const absl::Status status = batch.items.empty() ? absl::OkStatus() : RunBatch(batch, workspace);
   if (gpu && absl::IsResourceExhausted(status)) {
-    batch.items.size() > 1
-        ? workspace.HalveBudget()
-        : void(batch.items[0].fallback = "the item does not fit the GPU's memory");
+    if (batch.items.size() > 1) {
+      workspace.HalveBudget();
+    } else {
+      batch.items[0].fallback = "the item does not fit the GPU's memory";
+    }
   } else if (gpu && !status.ok()) {
     Retire(workspace, status);
   }
@@ -333,7 +326,7 @@ void Scheduler::Serve(Worker& worker, Workspace& workspace, Batch& batch, Calls&
   bool queued = false;
   for (size_t i = 0; const Item& item : batch.items) {
     // The mutex keeps other workers from it.
-    if (auto* busy = item.call->options_.busy_seconds)
+    if (auto* busy = item.call->context_.busy_seconds)
       busy->store(*busy + price * costs[i], std::memory_order_relaxed);
     ++i;
     const bool again = gpu && (!status.ok() || item.fallback != nullptr);
@@ -346,7 +339,7 @@ void Scheduler::Serve(Worker& worker, Workspace& workspace, Batch& batch, Calls&
   }
   if (queued || stopping_) changed_.notify_all();
   lock.unlock();
-  complete_ended();
+  resume_ended();
   lock.lock();
 }
 
@@ -370,8 +363,11 @@ void Scheduler::Work(Worker& worker) {
   while ((!stopping_ || open_calls_ > 0) && (!gpu || has_gpu_)) {
     Batch batch = TakeBatch(worker, NextQueue(worker), ended);
     worker.running = &batch;
-    batch.lane != nullptr ? Serve(worker, worker.workspace, batch, ended, lock)
-                          : Idle(worker, lock);
+    if (batch.lane != nullptr) {
+      Serve(worker, worker.workspace, batch, ended, lock);
+    } else {
+      Idle(worker, lock);
+    }
     worker.running = nullptr;
   }
 }

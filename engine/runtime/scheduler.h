@@ -27,6 +27,7 @@
 #include <thread>
 #include <vector>
 
+#include "engine/runtime/async.h"
 #include "engine/runtime/lane.h"
 
 namespace tercet {
@@ -34,7 +35,6 @@ namespace tercet {
 class Scheduler {
  public:
   struct Options {
-    size_t max_queue_bytes = size_t{512} << 20;  // For each job, counting items that are running.
     std::string fallback_reason;
     // Called after each batch, on its worker.
     std::function<void(std::string_view operation, const Execution&)> on_batch;
@@ -48,18 +48,15 @@ class Scheduler {
     size_t items;
   };
 
-  // The job of calls that were admitted elsewhere, and are never refused.
-  static constexpr std::string_view kAdmitted = "admitted";
-
-  // Starts a worker for each workspace. The CPU's also serve device lanes if there are no others.
+  // Starts a worker for each workspace. If there is no GPU, the CPU's workers also serve the device
+  // lanes.
   Scheduler(Options options, std::vector<std::unique_ptr<Workspace>> workspaces);
   // Finishes all accepted work first.
   ~Scheduler();
 
-  // Queues `items`, or completes the call at once with UNAVAILABLE if its job
-  // already holds too many bytes. Each lane must outlive the scheduler.
-  void Submit(std::string_view job, std::unique_ptr<Call> call, size_t bytes,
-              std::vector<Item> items);
+  // Runs `items` for `call`. It ends when none is queued or running, and if it succeeds, all have
+  // run. Each lane must outlive the scheduler.
+  Async<absl::Status> Run(Call& call, std::vector<Item> items);
 
   std::vector<QueueStatus> Queues() const;
 
@@ -75,7 +72,7 @@ class Scheduler {
  private:
   struct Queue {
     Lane* lane;
-    bool for_cpu;  // Of items that have left the GPU.
+    bool for_cpu;  // It holds items that fell back from the GPU.
     bool interactive;
     std::map<const void*, std::deque<Item>> waiting;  // By stream, or else by call.
     std::deque<const void*> turns;  // The keys of `waiting`, in the order of their turns.
@@ -94,14 +91,15 @@ class Scheduler {
   struct Worker {
     Workspace& workspace;
     Clock::time_point probe_at;
-    int pool_size;                     // The workers of its kind, CPU or GPU.
-    std::unique_ptr<Workspace> spare;  // For what it runs while its batch yields.
+    int pool_size;  // The workers of its kind, CPU or GPU.
+    // For the interactive batches that it runs while its own batch yields.
+    std::unique_ptr<Workspace> spare;
     Batch* running = nullptr;
     int bulk_passed_over = 0;  // How many batches in a row it has taken ahead of bulk work.
     bool takes_help = false;
     int helpers = 0;
   };
-  using Calls = std::vector<std::unique_ptr<Call>>;
+  using Calls = std::vector<Call*>;
 
   void Work(Worker& worker);
   void Idle(Worker& worker, std::unique_lock<std::mutex>& lock);
@@ -110,10 +108,11 @@ class Scheduler {
   void Serve(Worker& worker, Workspace& workspace, Batch& batch, Calls& ended,
              std::unique_lock<std::mutex>& lock);
   void Yield(Worker& worker);
-  void RunInline(Call& call, Item item);
+  void Submit(Call& call, std::span<const Item> items);
+  absl::Status RunInline(Call& call, Item item);
   absl::Status RunBatch(Batch& batch, Workspace& workspace);
 
-  // These need the mutex. Calls that end are added to `ended`, to be completed without it.
+  // These need the mutex. Calls that end are added to `ended`, to be resumed without it.
   void Enqueue(const Item& item);
   bool Serves(const DeviceInfo& device, const Queue& queue) const;
   std::list<Queue>::iterator FirstQueue(const Worker& worker, bool interactive);
@@ -130,7 +129,6 @@ class Scheduler {
   std::atomic<size_t> interactive_items_ = 0;  // Queued. Yield reads it without the mutex.
   std::vector<Worker> workers_;
   std::list<Queue> queues_;  // The next to be served comes first.
-  std::map<std::string, size_t, std::less<>> bytes_by_job_;
   bool has_gpu_ = false;
   absl::Status retired_;
   std::string retired_reason_;  // Set once.
@@ -139,9 +137,6 @@ class Scheduler {
   bool stopping_ = false;
   std::vector<std::thread> threads_;
 };
-
-// UNAVAILABLE if a job that holds `held` bytes has no room for `bytes` more.
-absl::Status CheckQueueRoom(std::string_view job, size_t held, size_t bytes, size_t limit);
 
 }  // namespace tercet
 

@@ -1,4 +1,4 @@
-// Power and its kin, from NVML for GPUs and from RAPL for the CPU.
+// Readings of power, energy, temperature and load, from NVML for GPUs and from RAPL for the CPU.
 
 #ifndef TERCET_ENGINE_RUNTIME_SENSORS_H_
 #define TERCET_ENGINE_RUNTIME_SENSORS_H_

@@ -5,46 +5,38 @@
 
 namespace tercet {
 
-void StepLane::Step::Complete(const absl::Status& status, std::span<const Execution> executions) {
-  if (!status.ok()) return done(status);
-  done(std::vector(executions.begin(), executions.end()));
-}
-
 Async<absl::StatusOr<std::vector<Execution>>> StepLane::Queue(size_t count, uint64_t cost,
-                                                              const CallContext& options,
+                                                              const CallContext& context,
                                                               void* state) {
-  Callback<absl::StatusOr<std::vector<Execution>>> ended([&](auto done) {
-    auto step = std::make_unique<Step>(options);
-    step->state = state;
-    step->done = std::move(done);
-    scheduler_.Submit(Scheduler::kAdmitted, std::move(step), 0,
-                      std::vector<Item>(count, {this, cost}));
-  });
-  co_return co_await ended;
+  Step step(context, state);
+  std::vector<Item> items(count, {this, cost});
+  Async<absl::Status> run = scheduler_.Run(step, std::move(items));
+  CO_RETURN_IF_ERROR(co_await run);
+  co_return step.executions();
 }
 
-Async<absl::StatusOr<Execution>> TaskLane::ForEach(size_t count, const CallContext& options,
+Async<absl::StatusOr<Execution>> TaskLane::ForEach(size_t count, const CallContext& context,
                                                    Task task) {
   CO_ASSIGN_OR_RETURN(const std::vector<Execution> executions,
-                      co_await Queue(count, 1, options, &task));
+                      co_await Queue(count, 1, context, &task));
   Execution all;
   for (const Execution& one : executions) AddExecution(one, all);
   co_return all;
 }
 
-Async<absl::Status> TaskLane::ForEachIndex(size_t count, const CallContext& options,
+Async<absl::Status> TaskLane::ForEachIndex(size_t count, const CallContext& context,
                                            std::function<void(size_t)> task) {
   Task whole = [&](const Item& item, Workspace& /*workspace*/) {
     task(item.index);
     return absl::OkStatus();
   };
-  const auto ran = co_await Queue(count, 1, options, &whole);
+  const auto ran = co_await Queue(count, 1, context, &whole);
   co_return ran.status();
 }
 
-Async<absl::Status> TaskLane::Once(const CallContext& options, std::function<absl::Status()> task) {
+Async<absl::Status> TaskLane::Once(const CallContext& context, std::function<absl::Status()> task) {
   absl::Status status;
-  CO_RETURN_IF_ERROR(co_await ForEachIndex(1, options, [&](size_t /*index*/) { status = task(); }));
+  CO_RETURN_IF_ERROR(co_await ForEachIndex(1, context, [&](size_t /*index*/) { status = task(); }));
   co_return status;
 }
 

@@ -1,4 +1,4 @@
-// Lanes for the steps of a coroutine. Their bytes are counted by whoever admits the request.
+// Lanes for the steps of a coroutine.
 
 #ifndef TERCET_ENGINE_RUNTIME_STEPS_H_
 #define TERCET_ENGINE_RUNTIME_STEPS_H_
@@ -17,9 +17,9 @@ class StepLane : public Lane {
   StepLane(Scheduler& scheduler, Traits traits) : Lane(traits), scheduler_(scheduler) {}
 
  protected:
-  // Queues `count` items, each of whose calls is a Step with `state`. Gives where each ran.
+  // Runs `count` items, from which StateOf gives `state`. Returns where each ran.
   Async<absl::StatusOr<std::vector<Execution>>> Queue(size_t count, uint64_t cost,
-                                                      const CallContext& options, void* state);
+                                                      const CallContext& context, void* state);
 
   template <typename State>
   static State& StateOf(const Item& item) {
@@ -28,11 +28,8 @@ class StepLane : public Lane {
 
  private:
   struct Step : Call {
-    using Call::Call;
-    void Complete(const absl::Status& status, std::span<const Execution> executions) override;
-
-    void* state = nullptr;
-    std::function<void(absl::StatusOr<std::vector<Execution>>)> done;
+    Step(const CallContext& context, void* given) : Call(context), state(given) {}
+    void* const state;
   };
 
   Scheduler& scheduler_;
@@ -50,11 +47,11 @@ class TaskLane : public StepLane {
         precision_(precision) {}
 
   // Calls `task` with items 0 to count - 1, in parallel, under the rules of Lane::Run.
-  Async<absl::StatusOr<Execution>> ForEach(size_t count, const CallContext& options, Task task);
+  Async<absl::StatusOr<Execution>> ForEach(size_t count, const CallContext& context, Task task);
   // The same on the host, for tasks that cannot fail.
-  Async<absl::Status> ForEachIndex(size_t count, const CallContext& options,
+  Async<absl::Status> ForEachIndex(size_t count, const CallContext& context,
                                    std::function<void(size_t)> task);
-  Async<absl::Status> Once(const CallContext& options, std::function<absl::Status()> task);
+  Async<absl::Status> Once(const CallContext& context, std::function<absl::Status()> task);
 
   uint64_t Budget(const DeviceInfo& /*device*/) const override { return 1; }
   std::string_view Precision(const DeviceInfo& /*device*/) const override { return precision_; }
@@ -66,8 +63,8 @@ class TaskLane : public StepLane {
   const std::string_view precision_;
 };
 
-// Folds `next` into `all`, which then stands for both: times add up, and a fallback is never
-// hidden.
+// Merges `next` into `all`. Compute times add up, and if either fell back to the CPU, the result
+// says so.
 void AddExecution(const Execution& next, Execution& all);
 
 }  // namespace tercet

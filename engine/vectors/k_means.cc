@@ -44,8 +44,8 @@ class Lloyd {
   }
 
   Async<absl::StatusOr<Clustering>> Run(TaskLane& host, TaskLane& device,
-                                        const CallContext& options) {
-    CO_RETURN_IF_ERROR(co_await Start(host, options));
+                                        const CallContext& context) {
+    CO_RETURN_IF_ERROR(co_await Start(host, context));
     const int64_t most = settings_.max_rounds > 0 ? settings_.max_rounds : 100;
     // Each task reads all the labels, so there are only as many tasks as the work justifies.
     const Pieces clusters = {
@@ -53,9 +53,9 @@ class Lloyd {
                                          summed_labels_.size() * points_.dimensions >> 22, 1, 64))};
     for (;; ++out_.rounds) {
       CO_RETURN_IF_ERROR(co_await host.ForEachIndex(
-          1, options, [&](size_t) { assigner_.SetCentroids(out_.centroids); }));
+          1, context, [&](size_t) { assigner_.SetCentroids(out_.centroids); }));
       CO_ASSIGN_OR_RETURN(const Execution ran,
-                          co_await device.ForEach(assigner_.pieces().number(), options,
+                          co_await device.ForEach(assigner_.pieces().number(), context,
                                                   [&](Item& item, Workspace& workspace) {
                                                     return assigner_.Assign(item, workspace,
                                                                             out_.labels);
@@ -65,32 +65,32 @@ class Lloyd {
       for (const int32_t label : out_.labels) ++out_.sizes[label];
       bool repaired = false;
       if (std::ranges::count(out_.sizes, 0) > 0 && out_.rounds < most + kMaxRepairRounds) {
-        CO_RETURN_IF_ERROR(co_await MeasureDistances(host, options));
+        CO_RETURN_IF_ERROR(co_await MeasureDistances(host, context));
         CO_RETURN_IF_ERROR(co_await host.ForEachIndex(
-            1, options, [&](size_t) { repaired = FillEmptyClusters(); }));
+            1, context, [&](size_t) { repaired = FillEmptyClusters(); }));
       }
       out_.converged =
           !repaired && out_.rounds > 0 &&
           (out_.labels == summed_labels_ ||
            std::reduce(moves_.begin(), moves_.end()) <= settings_.tolerance * points_.variance);
       if (out_.converged || (!repaired && out_.rounds >= most)) break;
-      CO_RETURN_IF_ERROR(co_await host.ForEachIndex(clusters.number(), options,
+      CO_RETURN_IF_ERROR(co_await host.ForEachIndex(clusters.number(), context,
                                                     [&](size_t i) { MoveCentroids(clusters[i]); }));
       summed_labels_ = out_.labels;
     }
-    CO_RETURN_IF_ERROR(co_await MeasureDistances(host, options));
+    CO_RETURN_IF_ERROR(co_await MeasureDistances(host, context));
     co_return std::move(out_);
   }
 
  private:
-  Async<absl::Status> Start(TaskLane& host, const CallContext& options) {
+  Async<absl::Status> Start(TaskLane& host, const CallContext& context) {
     std::atomic<bool> in_range = true;
     CO_RETURN_IF_ERROR(
-        co_await host.ForEachIndex(assigner_.pieces().number(), options, [&](size_t piece) {
+        co_await host.ForEachIndex(assigner_.pieces().number(), context, [&](size_t piece) {
           if (!assigner_.Prepare(piece)) in_range = false;
         }));
     if (!in_range) co_return Invalid("k-means takes only points within 1e15 of their mean");
-    const auto seeded = co_await host.ForEach(1, options, [&](Item& item, Workspace&) {
+    const auto seeded = co_await host.ForEach(1, context, [&](Item& item, Workspace&) {
       item.again = seeding_.Continue();
       return absl::OkStatus();
     });
@@ -99,10 +99,10 @@ class Lloyd {
     co_return seeded.status();
   }
 
-  Async<absl::Status> MeasureDistances(TaskLane& host, const CallContext& options) {
+  Async<absl::Status> MeasureDistances(TaskLane& host, const CallContext& context) {
     const Pieces& pieces = assigner_.pieces();
     std::vector<double> sums(pieces.number());
-    CO_RETURN_IF_ERROR(co_await host.ForEachIndex(pieces.number(), options, [&](size_t piece) {
+    CO_RETURN_IF_ERROR(co_await host.ForEachIndex(pieces.number(), context, [&](size_t piece) {
       double sum = 0;
       for (size_t row = pieces[piece].begin; row < pieces[piece].end; ++row) {
         const double distance = points_.Distance(row, out_.centroids.row(out_.labels[row]));
@@ -194,13 +194,13 @@ class Lloyd {
 
 Async<absl::StatusOr<Clustering>> RunKMeans(std::vector<const float*> rows, size_t dimensions,
                                             const KMeansSettings& settings, TaskLane& host,
-                                            TaskLane& device, const CallContext& options) {
+                                            TaskLane& device, const CallContext& context) {
   CO_RETURN_IF_ERROR(Check(settings, rows.size(), dimensions));
   std::unique_ptr<Lloyd> job;
-  CO_RETURN_IF_ERROR(co_await host.ForEachIndex(1, options, [&](size_t) {
+  CO_RETURN_IF_ERROR(co_await host.ForEachIndex(1, context, [&](size_t) {
     job = std::make_unique<Lloyd>(std::move(rows), dimensions, settings);
   }));
-  co_return co_await job->Run(host, device, options);
+  co_return co_await job->Run(host, device, context);
 }
 
 }  // namespace tercet

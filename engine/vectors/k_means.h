@@ -34,7 +34,7 @@ struct Clustering {
 
 Async<absl::StatusOr<Clustering>> RunKMeans(std::vector<const float*> rows, size_t dimensions,
                                             const KMeansSettings& settings, TaskLane& host,
-                                            TaskLane& device, const CallContext& options);
+                                            TaskLane& device, const CallContext& context);
 
 }  // namespace tercet
 

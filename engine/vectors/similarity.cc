@@ -46,13 +46,13 @@ absl::Status ComputeTile(const Matrix& left, Range rows, const Matrix& right, Ra
 }  // namespace
 
 Async<absl::StatusOr<Execution>> ComputeCosines(const Matrix& left, const Matrix& right,
-                                                TaskLane& device, const CallContext& options,
+                                                TaskLane& device, const CallContext& context,
                                                 Matrix& out) {
   const size_t side = std::clamp<size_t>((1 << 19) / left.dimensions, 64, 1024);
   const Pieces rows = {left.rows(), side};
   const Pieces columns = {right.rows(), side};
   co_return co_await device.ForEach(
-      rows.number() * columns.number(), options, [&](const Item& item, Workspace& workspace) {
+      rows.number() * columns.number(), context, [&](const Item& item, Workspace& workspace) {
         return ComputeTile(left, rows[item.index / columns.number()], right,
                            columns[item.index % columns.number()], workspace, out);
       });

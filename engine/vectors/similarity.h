@@ -10,7 +10,7 @@ namespace tercet {
 
 // Fills `out`, which has a row for each of `left` and a column for each of `right`.
 Async<absl::StatusOr<Execution>> ComputeCosines(const Matrix& left, const Matrix& right,
-                                                TaskLane& device, const CallContext& options,
+                                                TaskLane& device, const CallContext& context,
                                                 Matrix& out);
 
 }  // namespace tercet

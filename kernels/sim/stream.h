@@ -18,8 +18,8 @@ struct CUstream_st {  // NOLINT(readability-identifier-naming): NVIDIA's name.
   bool hung = false;
   uint64_t issued = 0;  // How many pieces of work were ever enqueued.
   std::atomic<uint64_t> done = 0;
-  std::map<const CUstream_st*, uint64_t>
-      awaited;  // For each other stream, how many of its pieces this stream's next work waits for.
+  // For each other stream, how many of its pieces this stream's next work waits for.
+  std::map<const CUstream_st*, uint64_t> awaited;
   std::mutex mutex;  // Held while its work runs.
   std::deque<std::function<void()>> pending;
 };

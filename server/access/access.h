@@ -13,13 +13,13 @@
 
 namespace tercet {
 
-// With none of them, anyone may call, in plain text.
+// If all are empty, anyone may call, in plain text.
 struct AccessOptions {
   std::string tls_cert;
   std::string tls_key;
   std::string tls_client_ca;
   std::string api_keys_file;
-  std::string api_keys;  // With commas.
+  std::string api_keys;  // Separated by commas.
 };
 
 // Thread-safe, but for Reload.
@@ -27,7 +27,7 @@ class Access {
  public:
   static absl::StatusOr<std::unique_ptr<Access>> Open(const AccessOptions& options);
 
-  // Takes up files that have changed, and logs the outcome.
+  // Reads the certificates and keys again if their files have changed, and logs the outcome.
   void Reload();
 
   bool has_tls() const { return !options_.tls_cert.empty(); }

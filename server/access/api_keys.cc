@@ -7,6 +7,7 @@
 #include "absl/strings/match.h"
 #include "base/key_text.h"
 #include "base/status.h"
+#include "base/text.h"
 
 namespace tercet {
 
@@ -16,7 +17,8 @@ ApiKeys::Digest ApiKeys::DigestOf(std::string_view key) {
   return digest;
 }
 
-absl::Status ApiKeys::AddFile(std::string_view text) {
+absl::Status ApiKeys::AddFile(std::string_view bytes) {
+  ASSIGN_OR_RETURN(const std::string text, DecodeText(std::string(bytes), "--api-keys-file"));
   return Add(KeysInFile(text, "--api-keys-file"));
 }
 

@@ -14,8 +14,8 @@ namespace tercet {
 // It keeps only digests, and no error quotes a key.
 class ApiKeys {
  public:
-  // Each adds at least one key, or fails. See base/key_text.h.
-  absl::Status AddFile(std::string_view text);
+  // A file has a key on each line. Each of these adds at least one key, or fails.
+  absl::Status AddFile(std::string_view bytes);
   absl::Status AddList(std::string_view with_commas);
 
   // UNAUTHENTICATED unless this value of an Authorization header has one of the keys. The time

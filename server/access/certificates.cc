@@ -18,7 +18,7 @@ std::shared_ptr<BIO> Open(const std::string& pem) {
   return {BIO_new_mem_buf(pem.data(), static_cast<int>(pem.size())), BIO_free};
 }
 
-// Without it, OpenSSL would ask on the terminal.
+// Without this callback, OpenSSL would ask for a passphrase on the terminal.
 int NoPassword(char* /*out*/, int /*size*/, int /*writing*/, void* /*data*/) { return -1; }
 
 absl::Status Unusable(std::string_view flag) {

@@ -23,7 +23,7 @@ class HttpListener {
  public:
   struct Tls {
     const Access* access = nullptr;  // Null for plain HTTP.
-    bool admits_anyone = false;      // With no certificate, though the server has an authority.
+    bool admits_anyone = false;      // Accept clients with no certificate, even under mutual TLS.
   };
 
   // `address` is HOST:PORT, from `flag`. `set_up` adds the routes.

@@ -3,12 +3,11 @@
 #include <httplib.h>
 
 #include <atomic>
-#include <cmath>
 #include <ctime>
-#include <future>
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
+#include "base/error_reason.h"
 #include "base/json_writer.h"
 #include "base/status.h"
 #include "base/utf8.h"
@@ -19,12 +18,13 @@ namespace {
 
 using httplib::Request;
 using httplib::Response;
-using Results = std::vector<Result<Embedding>>;
+using EmbedResults = std::vector<Result<Embedding>>;
 
-// The library gives a connection a thread. Some are kept from the engine, so that they can refuse.
+// httplib gives each connection a thread. Only kMaxWaiting may wait for the engine, so that the
+// rest are free to refuse.
 constexpr int kThreads = 160;
 constexpr int kMaxWaiting = 128;
-// What a byte of a body takes as it is read, and what an input's vector takes as JSON.
+// Estimates of memory: the copies of a body while it is read, and the JSON of one input's vector.
 constexpr size_t kBodyCopies = 4;
 constexpr size_t kBytesOfAnAnswer = 32 << 10;
 constexpr char kEmbeddings[] = "/v1/embeddings";
@@ -62,8 +62,8 @@ void Refuse(int http, const absl::Status& why, Response& reply, std::string_view
 void Refuse(const absl::Status& why, Response& reply) {
   using enum absl::StatusCode;
   switch (why.code()) {
-    case kInvalidArgument: return Refuse(400, openai::WithField(why), reply);
-    case kNotFound: return Refuse(404, openai::InField(why, "model"), reply, "model_not_found");
+    case kInvalidArgument: return Refuse(400, why, reply);
+    case kNotFound: return Refuse(404, InField(why, "model"), reply, "model_not_found");
     case kUnauthenticated: return Refuse(401, why, reply, "invalid_api_key");
     case kUnavailable: return Refuse(429, why, reply, "rate_limit_exceeded");
     case kResourceExhausted:
@@ -73,21 +73,20 @@ void Refuse(const absl::Status& why, Response& reply) {
 }
 
 // The protocol has no place for one input's error, so the first fails the request.
-absl::Status FirstError(const Results& results) {
+absl::Status FirstError(const EmbedResults& results) {
   const auto bad = std::ranges::find_if(results, [](const auto& one) { return !one.status.ok(); });
   if (bad == results.end()) return absl::OkStatus();
-  const bool too_long = ToStd(bad->status.message()).starts_with(kTooLong);
+  const bool too_long = HasReason(bad->status, ErrorReason::kInputTooLong);
   const char* hint =
       R"(; add "overflow": "truncate" or "windows" to the request, or start the server with --http-overflow)";
-  return openai::InField(
-      {bad->status.code(),
-       Cat("input[", bad - results.begin(), "]: ", bad->status.message(), too_long ? hint : "")},
-      "input");
+  return InField({bad->status.code(), Cat("input[", bad - results.begin(),
+                                          "]: ", bad->status.message(), too_long ? hint : "")},
+                 "input");
 }
 
-class Routes {
+class OpenAiRoutes {
  public:
-  Routes(Backend& backend, Overflow overflow) : backend_(backend), overflow_(overflow) {
+  OpenAiRoutes(Backend& backend, Overflow overflow) : backend_(backend), overflow_(overflow) {
     for (const ModelStatus& model : backend.engine.Status().models) models_.push_back(model);
   }
 
@@ -117,7 +116,7 @@ class Routes {
  private:
   absl::StatusCode Answer(const Request& request, Response& reply,
                           const httplib::ContentReader& read) {
-    const auto lease = std::make_shared<MemoryLease>(backend_.engine.memory());
+    const auto memory = std::make_shared<MemoryAccount>(backend_.engine.admission());
     absl::Status refusal = Authenticate(backend_.access, request);
     // The library's own limit misses chunked and compressed bodies. A refused body is still read,
     // or its client would miss the reason.
@@ -126,7 +125,7 @@ class Routes {
     size_t size = 0;
     const auto take = [&](const char* data, size_t count) {
       size += count;
-      if (refusal.ok() && size <= limit) refusal = lease->Resize(kBodyCopies * size);
+      if (refusal.ok() && size <= limit) refusal = memory->Resize(kBodyCopies * size);
       if (refusal.ok() && size <= limit) body.append(data, count);
       return size <= 4 * limit;
     };
@@ -138,31 +137,36 @@ class Routes {
     }
     if (form) refusal.Update(Invalid("the body must be JSON, not a form"));
     if (!whole) refusal.Update(Invalid("the body could not be read"));
-    const auto open = std::make_shared<Gate::Visitor>();
-    if (const absl::Status shut = refusal.ok() ? open->Enter(backend_.gate) : absl::OkStatus();
+    const auto open = std::make_shared<Admission::OpenCall>();
+    if (const absl::Status shut =
+            refusal.ok() ? open->Enter(backend_.engine.admission()) : absl::OkStatus();
         !shut.ok()) {
       Refuse(503, shut, reply);
       return shut.code();
     }
-    absl::StatusOr<std::string> answer = refusal.ok() ? Embed(std::move(body), *lease) : refusal;
+    absl::StatusOr<std::string> answer =
+        refusal.ok() ? Embed(std::move(body), request.remote_addr, *memory) : refusal;
     if (!answer.ok()) {
       Refuse(answer.status(), reply);
       return answer.status().code();
     }
-    lease->Force(answer->size());
-    // Until the reply has been sent, the provider holds the lease, and a drain waits for it: the
+    memory->Force(answer->size());
+    // Until the reply has been sent, the provider holds the memory, and a drain waits for it: the
     // library drops a body that it has not begun when it is stopped.
     const auto text = std::make_shared<std::string>(*std::move(answer));
     reply.set_content_provider(
-        text->size(), kJson, [text, lease, open](size_t at, size_t count, httplib::DataSink& sink) {
+        text->size(), kJson,
+        [text, memory, open](size_t at, size_t count, httplib::DataSink& sink) {
           return sink.write(text->data() + at, count);
         });
     return absl::StatusCode::kOk;
   }
 
-  absl::StatusOr<std::string> Embed(std::string body, MemoryLease& lease) {
+  absl::StatusOr<std::string> Embed(std::string body, const std::string& caller,
+                                    MemoryAccount& memory) {
     ASSIGN_OR_RETURN(openai::Request request, openai::ReadRequest(body, overflow_));
-    RETURN_IF_ERROR(lease.Resize(2 * body.size() + request.embed.inputs.size() * kBytesOfAnAnswer));
+    RETURN_IF_ERROR(
+        memory.Resize(2 * body.size() + request.embed.inputs.size() * kBytesOfAnAnswer));
     const size_t bytes = std::exchange(body, {}).size();
     const absl::Cleanup leave = [this] { --waiting_; };
     if (++waiting_ > kMaxWaiting)
@@ -171,17 +175,15 @@ class Routes {
     const std::string model =
         request.embed.model.empty() && !models_.empty() ? models_[0].name : request.embed.model;
     // It has no deadline, but counts against those of others.
-    ASSIGN_OR_RETURN(const auto ticket,
-                     backend_.forecast.Admit(kEmbeddings, model, bytes, INFINITY));
-    CallContext options = {.cancelled = backend_.abandoned, .priority = request.priority};
-    options.busy_seconds = &ticket->busy_seconds;
-    const auto promise = std::make_shared<std::promise<absl::StatusOr<Results>>>();
-    std::future<absl::StatusOr<Results>> future = promise->get_future();
-    backend_.engine.Embed(
-        std::move(request.embed), std::move(options),
-        [promise](absl::StatusOr<Results> results) { promise->set_value(std::move(results)); });
-    ASSIGN_OR_RETURN(const Results results, future.get());
-    ticket->succeeded = true;
+    CallContext context = {.cancelled = backend_.abandoned,
+                           .caller = caller,
+                           .memory = &memory,
+                           .priority = request.priority};
+    ASSIGN_OR_RETURN(const auto ticket, backend_.engine.admission().Admit(
+                                            {kEmbeddings, model, "embed", bytes}, context));
+    ASSIGN_OR_RETURN(const EmbedResults results,
+                     BlockOn(backend_.engine.Embed(request.embed, context)));
+    ticket->MarkSucceeded();
     backend_.metrics.RecordResults("embed", results);
     RETURN_IF_ERROR(FirstError(results));
     return openai::WriteEmbeddings(results, model, request.base64);
@@ -218,7 +220,11 @@ httplib::Server::HandlerResponse Screen(const Access& access, const Request& req
   if (who.ok() && bodiless) return Unhandled;
   // No other route takes a body, and the library would decompress one without limit.
   if (!bodiless) reply.set_header("Connection", "close");
-  who.ok() ? void(reply.status = 404) : Refuse(who, reply);
+  if (who.ok()) {
+    reply.status = 404;
+  } else {
+    Refuse(who, reply);
+  }
   return Handled;
 }
 
@@ -226,7 +232,7 @@ httplib::Server::HandlerResponse Screen(const Access& access, const Request& req
 
 absl::StatusOr<std::unique_ptr<HttpListener>> StartOpenAiServer(const Flags& flags,
                                                                 Backend& backend) {
-  const auto routes = std::make_shared<Routes>(backend, flags.http_overflow);
+  const auto routes = std::make_shared<OpenAiRoutes>(backend, flags.http_overflow);
   return HttpListener::Start(
       flags.http_listen, "--http-listen", {backend.access.has_tls() ? &backend.access : nullptr},
       [&](httplib::Server& server) {

@@ -7,17 +7,17 @@
 #include "absl/strings/cord.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_join.h"
+#include "base/error_reason.h"
 #include "base/json.h"
 #include "base/json_writer.h"
 #include "base/status.h"
 #include "base/utf8.h"
 #include "proto/status_json.h"
-#include "server/transport/call_state.h"
+#include "server/transport/wire.h"
 
 namespace tercet::openai {
 namespace {
 
-constexpr char kFieldPayload[] = "tercet/field";
 constexpr size_t kMaxInputs = 2048;
 
 absl::Status ReadInputs(const Json& input, EmbedRequest& out) {
@@ -48,7 +48,7 @@ absl::StatusOr<std::optional<std::string>> ReadString(const Json& body, const ch
   return InField(Invalid(key, " must be a string, not ", TypeName(body[key].type())), key);
 }
 
-// Counts from 1, and gives `usual` if the key is absent.
+// Returns the choice at its position from 1, or `usual` if the key is absent.
 template <typename T>
 absl::StatusOr<T> ReadChoice(const Json& body, const char* key,
                              const std::vector<std::string>& choices, T usual) {
@@ -67,23 +67,11 @@ std::string WriteVector(const std::string& bytes, bool base64) {
 
 }  // namespace
 
-absl::Status InField(absl::Status status, std::string_view field) {
-  status.SetPayload(kFieldPayload, absl::Cord(ToAbsl(field)));
-  return status;
-}
-
-absl::Status WithField(const absl::Status& status) {
-  for (const char* field : {"dimensions", "prompt_name", "prompt"}) {
-    if (ToStd(status.message()).starts_with(field)) return InField(status, field);
-  }
-  return status;
-}
-
 absl::StatusOr<Request> ReadRequest(std::string_view body, Overflow overflow) {
   ASSIGN_OR_RETURN(const JsonDocument document, Annotate(JsonDocument::Parse(body), "the body"));
   const Json& json = document.root();
   if (json.type() != JsonType::kObject) return Invalid("the body must be a JSON object");
-  // That API's vectors always have length 1, and its clients count on it.
+  // OpenAI's vectors always have length 1, and its clients count on that.
   Request request = {{.normalize = true}};
   EmbedRequest& embed = request.embed;
   RETURN_IF_ERROR(InField(ReadInputs(json["input"], embed), "input"));
@@ -147,8 +135,7 @@ std::string WriteError(const absl::Status& status, std::string_view type, std::s
   };
   JsonObject error;
   error.Add("message", RepairUtf8(ToStd(status.message()))).Add("type", type);
-  error.AddRaw("param",
-               or_null(std::string(status.GetPayload(kFieldPayload).value_or(absl::Cord()))));
+  error.AddRaw("param", or_null(FieldOf(status)));
   return JsonObject().AddRaw("error", error.AddRaw("code", or_null(code)).Finish()).Finish();
 }
 

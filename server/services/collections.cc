@@ -6,7 +6,7 @@
 #include "engine/collections/cluster_job.h"
 #include "engine/collections/duplicates/duplicates_job.h"
 #include "engine/collections/search/search.h"
-#include "server/services/services.h"
+#include "engine/vectors/gpu_copy.h"
 #include "server/services/vector_messages.h"
 #include "server/transport/whole_calls.h"
 #include "tercet/v1/collections.pb.h"
@@ -38,38 +38,38 @@ size_t ToProto(ItemRef item, bool text, bool vector, v1::Item& out) {
 }
 
 Async<absl::Status> OnCreate(Backend& backend, v1::CreateCollectionRequest& in,
-                             v1::CreateCollectionResponse& out, const CallContext& options) {
+                             v1::CreateCollectionResponse& out, const CallContext& context) {
   CollectionInfo wanted = {in.collection(), in.model(), in.revision(),
                            static_cast<size_t>(in.dimensions())};
   CO_ASSIGN_OR_RETURN(const CollectionInfo made,
-                      co_await backend.engine.collections().Create(wanted, options));
+                      co_await backend.engine.collections().Create(wanted, context));
   ToProto(backend, made, *out.mutable_collection());
   co_return absl::OkStatus();
 }
 
 Async<absl::Status> OnList(Backend& backend, v1::ListCollectionsRequest& /*in*/,
-                           v1::ListCollectionsResponse& out, const CallContext& options) {
+                           v1::ListCollectionsResponse& out, const CallContext& context) {
   CO_ASSIGN_OR_RETURN(const std::vector<CollectionInfo> all,
-                      co_await backend.engine.collections().List(options));
+                      co_await backend.engine.collections().List(context));
   for (const CollectionInfo& info : all) ToProto(backend, info, *out.add_collections());
   co_return absl::OkStatus();
 }
 
 Async<absl::Status> OnDescribe(Backend& backend, v1::DescribeCollectionRequest& in,
-                               v1::DescribeCollectionResponse& out, const CallContext& options) {
+                               v1::DescribeCollectionResponse& out, const CallContext& context) {
   CO_ASSIGN_OR_RETURN(const CollectionInfo info,
-                      co_await backend.engine.collections().Describe(in.collection(), options));
+                      co_await backend.engine.collections().Describe(in.collection(), context));
   ToProto(backend, info, *out.mutable_collection());
   co_return absl::OkStatus();
 }
 
 Async<absl::Status> OnDrop(Backend& backend, v1::DropCollectionRequest& in,
-                           v1::DropCollectionResponse& /*out*/, const CallContext& options) {
-  return backend.engine.collections().Drop(in.collection(), options);
+                           v1::DropCollectionResponse& /*out*/, const CallContext& context) {
+  return backend.engine.collections().Drop(in.collection(), context);
 }
 
 Async<absl::Status> OnUpsert(Backend& backend, v1::UpsertRequest& in, v1::UpsertResponse& out,
-                             const CallContext& options) {
+                             const CallContext& context) {
   if (!v1::Overflow_IsValid(in.overflow())) co_return Invalid("overflow has an unknown value");
   UpsertRequest request = {in.collection(),
                            in.model(),
@@ -83,7 +83,7 @@ Async<absl::Status> OnUpsert(Backend& backend, v1::UpsertRequest& in, v1::Upsert
                                std::move(*item.mutable_vector())});
   }
   CO_ASSIGN_OR_RETURN(const UpsertResult result,
-                      co_await backend.engine.collections().Upsert(request, options));
+                      co_await backend.engine.collections().Upsert(request, context));
   out.set_embedded_count(result.embedded);
   out.set_truncated_count(result.truncated);
   out.set_deleted_count(result.removed);
@@ -92,20 +92,20 @@ Async<absl::Status> OnUpsert(Backend& backend, v1::UpsertRequest& in, v1::Upsert
 }
 
 Async<absl::Status> OnDelete(Backend& backend, v1::DeleteRequest& in, v1::DeleteResponse& out,
-                             const CallContext& options) {
+                             const CallContext& context) {
   std::vector<std::string> ids = TakeStrings(*in.mutable_ids());
   CO_ASSIGN_OR_RETURN(const int64_t count, co_await backend.engine.collections().Delete(
-                                               in.collection(), ids, in.filter(), options));
+                                               in.collection(), ids, in.filter(), context));
   out.set_deleted_count(count);
   co_return absl::OkStatus();
 }
 
 Async<absl::Status> OnExport(Backend& backend, v1::ExportRequest& in, v1::ExportResponse& out,
-                             const CallContext& options) {
+                             const CallContext& context) {
   const ExportRequest request = {in.collection(), in.filter(),     in.page_token(),
                                  in.page_size(),  !in.omit_text(), !in.omit_vectors()};
   CO_ASSIGN_OR_RETURN(const Page page,
-                      co_await backend.engine.collections().Export(request, options));
+                      co_await backend.engine.collections().Export(request, context));
   for (const ItemRef item : page.items)
     ToProto(item, request.texts, request.vectors, *out.add_items());
   out.set_next_page_token(page.last);
@@ -113,7 +113,7 @@ Async<absl::Status> OnExport(Backend& backend, v1::ExportRequest& in, v1::Export
 }
 
 Async<absl::Status> OnSearch(Backend& backend, v1::SearchRequest& in, v1::SearchResponse& out,
-                             const CallContext& options) {
+                             const CallContext& context) {
   if (!v1::SearchMode_IsValid(in.mode())) co_return Invalid("mode has an unknown value");
   SearchRequest request = {
       in.collection(), in.model(),       {}, HitLimitOf(in), static_cast<SearchMode>(in.mode()),
@@ -122,9 +122,8 @@ Async<absl::Status> OnSearch(Backend& backend, v1::SearchRequest& in, v1::Search
     request.queries.push_back(
         {std::move(*query.mutable_text()), std::move(*query.mutable_vector())});
   CO_ASSIGN_OR_RETURN(const SearchResult result,
-                      co_await Search(backend.engine.collections(), request, options));
+                      co_await Search(backend.engine.collections(), request, context));
   size_t bytes = 0;
-  MemoryLease lease(backend.engine.memory());
   for (int query = 0; query < in.queries_size(); ++query) {
     for (const Hit& found : result.hits[query]) {
       v1::Hit& hit = *out.add_hits();
@@ -132,20 +131,22 @@ Async<absl::Status> OnSearch(Backend& backend, v1::SearchRequest& in, v1::Search
       hit.set_score(found.score);
       hit.set_cosine(found.cosine);
       hit.set_bm25(found.keywords);
-      bytes += ToProto(found.item, in.include_text(), in.include_vectors(), *hit.mutable_item());
-      CO_RETURN_IF_ERROR(CheckResultSize(bytes, "send fewer queries, or lower k"));
-      CO_RETURN_IF_ERROR(lease.Resize(bytes));
+      const size_t added =
+          ToProto(found.item, in.include_text(), in.include_vectors(), *hit.mutable_item());
+      CO_RETURN_IF_ERROR(CheckResultSize(bytes += added, "send fewer queries, or lower k"));
+      CO_RETURN_IF_ERROR(context.Charge(added));
     }
   }
+  out.set_exceeded_gpu_memory(result.ran.work.fallback_reason == kNoRoomOnGpu);
   Report(backend, "search", result.hits.size(), result.ran, out);
   co_return absl::OkStatus();
 }
 
 Async<absl::Status> OnCluster(Backend& backend, v1::ClusterRequest& in, v1::ClusterResponse& out,
-                              const CallContext& options) {
+                              const CallContext& context) {
   ClusterRequest request = {in.collection(), in.filter(), SettingsOf(in.options())};
   CO_ASSIGN_OR_RETURN(ClusterResult result,
-                      co_await Cluster(backend.engine.collections(), request, options));
+                      co_await Cluster(backend.engine.collections(), request, context));
   for (const ItemRef item : result.items) out.add_ids(std::string(item.id()));
   Report(backend, "kmeans", result.items.size(), {result.clusters.clustering.execution, {}}, out);
   ToProto(result.clusters, *out.mutable_clustering());
@@ -153,15 +154,14 @@ Async<absl::Status> OnCluster(Backend& backend, v1::ClusterRequest& in, v1::Clus
 }
 
 Async<absl::Status> OnFindDuplicates(Backend& backend, v1::FindDuplicatesRequest& in,
-                                     v1::FindDuplicatesResponse& out, const CallContext& options) {
+                                     v1::FindDuplicatesResponse& out, const CallContext& context) {
   if (!v1::Likeness_IsValid(in.likeness())) co_return Invalid("likeness has an unknown value");
   DuplicatesRequest request = {in.collection(), in.filter(), in.likeness() == v1::LIKENESS_VECTORS};
   if (in.has_threshold()) request.threshold = in.threshold();
   if (in.has_min_tokens()) request.min_tokens = in.min_tokens();
   CO_ASSIGN_OR_RETURN(const DuplicatesResult result,
-                      co_await FindDuplicates(backend.engine.collections(), request, options));
+                      co_await FindDuplicates(backend.engine.collections(), request, context));
   size_t bytes = 0;
-  MemoryLease lease(backend.engine.memory());
   for (int group = 0; group < std::ssize(result.groups); ++group) {
     for (const Groups::Member& member : result.groups[group]) {
       v1::Duplicate& duplicate = *out.add_duplicates();
@@ -169,9 +169,10 @@ Async<absl::Status> OnFindDuplicates(Backend& backend, v1::FindDuplicatesRequest
       duplicate.set_nearest_id(std::string(result.items[member.nearest].id()));
       duplicate.set_similarity(member.similarity);
       duplicate.mutable_item()->set_text(std::string(result.TextOf(member.item)));
-      bytes += ToProto(result.items[member.item], false, false, *duplicate.mutable_item());
-      CO_RETURN_IF_ERROR(CheckResultSize(bytes, "use a filter, or a higher threshold"));
-      CO_RETURN_IF_ERROR(lease.Resize(bytes));
+      const size_t added =
+          ToProto(result.items[member.item], false, false, *duplicate.mutable_item());
+      CO_RETURN_IF_ERROR(CheckResultSize(bytes += added, "use a filter, or a higher threshold"));
+      CO_RETURN_IF_ERROR(context.Charge(added));
     }
   }
   out.set_compared_count(result.compared);
@@ -181,19 +182,14 @@ Async<absl::Status> OnFindDuplicates(Backend& backend, v1::FindDuplicatesRequest
   co_return absl::OkStatus();
 }
 
+const ServiceRegistration kCollectionService(
+    "tercet.v1.CollectionService",
+    {WholeMethod("CreateCollection", "", OnCreate), WholeMethod("ListCollections", "", OnList),
+     WholeMethod("DescribeCollection", "", OnDescribe), WholeMethod("DropCollection", "", OnDrop),
+     WholeMethod("Upsert", "store", OnUpsert), WholeMethod("Delete", "store", OnDelete),
+     WholeMethod("Export", "store", OnExport), WholeMethod("Search", "search", OnSearch),
+     WholeMethod("Cluster", "kmeans", OnCluster),
+     WholeMethod("FindDuplicates", "duplicates", OnFindDuplicates)});
+
 }  // namespace
-
-std::vector<Method> CollectionMethods() {
-  return {WholeMethod("CreateCollection", OnCreate),
-          WholeMethod("ListCollections", OnList),
-          WholeMethod("DescribeCollection", OnDescribe),
-          WholeMethod("DropCollection", OnDrop),
-          WholeMethod("Upsert", OnUpsert),
-          WholeMethod("Delete", OnDelete),
-          WholeMethod("Export", OnExport),
-          WholeMethod("Search", OnSearch),
-          WholeMethod("Cluster", OnCluster),
-          WholeMethod("FindDuplicates", OnFindDuplicates)};
-}
-
 }  // namespace tercet

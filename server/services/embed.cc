@@ -4,7 +4,6 @@
 #include <utility>
 #include <vector>
 
-#include "server/services/services.h"
 #include "server/transport/job_method.h"
 #include "tercet/v1/embed.pb.h"
 
@@ -22,21 +21,22 @@ struct EmbedRpc {
 
   static auto* Items(auto& request) { return request.mutable_inputs(); }
 
-  // Its ids, and a vector of 1,024 floats as a value and as a message.
+  // For each input: its token ids, and a vector of 1,024 floats, both as a result and as a message.
   static size_t WorkBytes(const Options& options, const auto& inputs) {
     size_t bytes = 0;
     for (const Item& input : inputs) bytes += input.text().size() + options.prompt().size() + 8192;
     return bytes;
   }
 
-  static void Submit(Engine& engine, const Options& options, auto& items, CallContext call,
-                     Done<Value> done) {
+  static Async<Results<Value>> Run(Engine& engine, const Options& options,
+                                   google::protobuf::RepeatedPtrField<Item>& items,
+                                   CallContext& context) {
     if (!v1::Overflow_IsValid(options.overflow()))
-      return done(Invalid("options.overflow has an unknown value"));
+      co_return Invalid("options.overflow has an unknown value");
     if (!v1::Priority_IsValid(options.priority()))
-      return done(Invalid("options.priority has an unknown value"));
+      co_return Invalid("options.priority has an unknown value");
     if (options.priority() != v1::PRIORITY_UNSPECIFIED)
-      call.priority = static_cast<Priority>(options.priority());
+      context.priority = static_cast<Priority>(options.priority());
     EmbedRequest request = {
         .model = options.model(),
         .return_token_ids = options.include_token_ids(),
@@ -53,7 +53,7 @@ struct EmbedRpc {
         content =
             std::vector<int32_t>(input.token_ids().ids().begin(), input.token_ids().ids().end());
     }
-    engine.Embed(std::move(request), std::move(call), std::move(done));
+    co_return co_await engine.Embed(request, context);
   }
 
   static void ToReply(Value& value, Reply& reply) {
@@ -82,15 +82,16 @@ struct TokenizeRpc {
     return bytes;
   }
 
-  static void Submit(Engine& engine, const Options& options, auto& items, const CallContext& call,
-                     Done<Value> done) {
+  static Async<Results<Value>> Run(Engine& engine, const Options& options,
+                                   google::protobuf::RepeatedPtrField<Item>& items,
+                                   CallContext& context) {
     TokenizeRequest request = {.model = options.model(),
                                .special_tokens = !options.omit_special_tokens(),
                                .ids = !options.omit_ids(),
                                .offsets = !options.omit_offsets()};
     request.texts.reserve(items.size());
     for (Item& input : items) request.texts.push_back(std::move(*input.mutable_text()));
-    engine.Tokenize(std::move(request), call, std::move(done));
+    co_return co_await engine.Tokenize(request, context);
   }
 
   static void ToReply(const Value& value, Reply& reply) {
@@ -105,11 +106,10 @@ struct TokenizeRpc {
   }
 };
 
+const ServiceRegistration kEmbedService(
+    "tercet.v1.EmbedService",
+    {JobMethod<EmbedRpc, v1::EmbedRequest, v1::StreamEmbedRequest>("Embed"),
+     JobMethod<TokenizeRpc, v1::TokenizeRequest, v1::StreamTokenizeRequest>("Tokenize")});
+
 }  // namespace
-
-std::vector<Method> EmbedMethods() {
-  return {JobMethod<EmbedRpc, v1::EmbedRequest, v1::StreamEmbedRequest>("Embed"),
-          JobMethod<TokenizeRpc, v1::TokenizeRequest, v1::StreamTokenizeRequest>("Tokenize")};
-}
-
 }  // namespace tercet

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "absl/cleanup/cleanup.h"
+#include "base/error_reason.h"
 #include "base/status.h"
 #include "grpc/health/v1/health.pb.h"
 #include "server/transport/unpack.h"
@@ -22,69 +24,6 @@ absl::Status WriteAnswer(int status, grpc::ByteBuffer& bytes) {
 
 }  // namespace
 
-// Deletes itself when gRPC is done with it.
-class Health::Watcher : public StreamReactor {
- public:
-  Watcher(Health& health, size_t most) : health_(health) {
-    const std::lock_guard lock(health_.mutex_);
-    if (health_.watchers_.size() >= most) {
-      End(absl::UnavailableError(Cat("--max-open-calls is ", most, ", and that many watch")));
-      return;
-    }
-    health_.watchers_.insert(this);
-    StartRead(&buffer_);
-  }
-
-  // Needs the mutex.
-  void Step() {
-    if (busy_ || ended_) return;
-    if (health_.shut_down_ && status_ == HealthResponse::SERVING)
-      status_ = HealthResponse::NOT_SERVING;
-    if (std::exchange(sent_, status_) != status_ && WriteAnswer(status_, buffer_).ok()) {
-      busy_ = true;
-      StartWrite(&buffer_);
-    } else if (health_.shut_down_) {
-      End(absl::UnavailableError("the server is shutting down"));
-    }
-  }
-
- private:
-  void End(const absl::Status& status) {
-    if (!std::exchange(ended_, true)) Finish(ToGrpc(status));
-  }
-
-  void OnReadDone(bool /*ok*/) override {
-    const absl::StatusOr<int> status = health_.Answer(buffer_);
-    const std::lock_guard lock(health_.mutex_);
-    if (!status.ok()) return End(status.status());
-    status_ = *status;
-    OnWriteDone(true);
-  }
-  void OnWriteDone(bool ok) override {
-    const std::lock_guard lock(health_.mutex_);
-    busy_ = false;
-    ok ? Step() : End(absl::CancelledError());
-  }
-  void OnCancel() override {
-    const std::lock_guard lock(health_.mutex_);
-    End(absl::CancelledError());
-  }
-  void OnDone() override {
-    {
-      const std::lock_guard lock(health_.mutex_);
-      health_.watchers_.erase(this);
-    }
-    delete this;
-  }
-
-  Health& health_;
-  grpc::ByteBuffer buffer_;
-  int status_ = HealthResponse::UNKNOWN;
-  int sent_ = HealthResponse::UNKNOWN;
-  bool busy_ = true;
-  bool ended_ = false;
-};
-
 absl::StatusOr<int> Health::Answer(grpc::ByteBuffer& request) const {
   grpc::health::v1::HealthCheckRequest asked;
   RETURN_IF_ERROR(Unpack(request, kMaxRequestBytes));
@@ -94,26 +33,62 @@ absl::StatusOr<int> Health::Answer(grpc::ByteBuffer& request) const {
   return found->second && !shut_down_ ? HealthResponse::SERVING : HealthResponse::NOT_SERVING;
 }
 
-std::unique_ptr<grpc::Service> Health::NewService(Backend& backend) {
-  const auto check = [this](const Arrival& call, grpc::ByteBuffer& in, grpc::ByteBuffer& out) {
-    absl::StatusOr<int> status = Answer(in);
-    if (status.ok() && *status == HealthResponse::SERVICE_UNKNOWN)
-      status = absl::NotFoundError("the server has no such service");
-    grpc::ServerUnaryReactor* const reactor = call.context.DefaultReactor();
-    reactor->Finish(ToGrpc(status.ok() ? WriteAnswer(*status, out) : status.status()));
-    return reactor;
+Async<absl::Status> Health::Check(Rpc& rpc) const {
+  grpc::ByteBuffer request;
+  co_await rpc.Read(request);
+  CO_ASSIGN_OR_RETURN(const int status, Answer(request));
+  if (status == HealthResponse::SERVICE_UNKNOWN)
+    co_return absl::NotFoundError("the server has no such service");
+  co_return WriteAnswer(status, rpc.reply());
+}
+
+// A service's health changes only at shutdown, so a watcher gets at most two answers.
+Async<absl::Status> Health::Watch(Rpc& rpc) {
+  {
+    const std::lock_guard lock(mutex_);
+    if (const size_t most = rpc.backend().engine.admission().limits().open_calls;
+        watchers_.size() >= most) {
+      co_return WithReason(
+          ErrorReason::kTooManyCalls,
+          absl::UnavailableError(Cat("--max-open-calls is ", most, ", and that many watch")));
+    }
+    watchers_.insert(&rpc);
+  }
+  const absl::Cleanup leave = [&] {
+    const std::lock_guard lock(mutex_);
+    watchers_.erase(&rpc);
   };
-  const auto watch = [this](const Arrival& call) {
-    return new Watcher(*this, call.backend.limits.open_calls);
-  };
-  return tercet::NewService(backend, HealthResponse::descriptor()->file()->service(0)->full_name(),
-                            {{"Check", check, nullptr}, {"Watch", nullptr, watch}});
+  grpc::ByteBuffer buffer;
+  co_await rpc.Read(buffer);
+  CO_ASSIGN_OR_RETURN(const int status, Answer(buffer));
+  CO_RETURN_IF_ERROR(WriteAnswer(status, buffer));
+  co_await rpc.Write(buffer);
+  Callback<bool> cancelled([&](const std::function<void(bool)>& resume) {
+    rpc.OnCancel(std::bind_front(resume, true));
+  });
+  if (!shut_down_) co_await cancelled;
+  if (!shut_down_) co_return absl::CancelledError("the client went away");
+  if (status == HealthResponse::SERVING) {
+    CO_RETURN_IF_ERROR(WriteAnswer(HealthResponse::NOT_SERVING, buffer));
+    co_await rpc.Write(buffer);
+  }
+  co_return WithReason(ErrorReason::kShuttingDown,
+                       absl::UnavailableError("the server is shutting down"));
+}
+
+std::vector<Method> Health::Methods() {
+  return {{"Check", std::bind_front(&Health::Check, this), nullptr, Route::kNone},
+          {"Watch", nullptr, std::bind_front(&Health::Watch, this), Route::kNone}};
 }
 
 void Health::Shutdown() {
-  const std::lock_guard lock(mutex_);
-  shut_down_ = true;
-  for (Watcher* watcher : watchers_) watcher->Step();
+  std::vector<std::shared_ptr<Rpc>> watchers;
+  {
+    const std::lock_guard lock(mutex_);
+    shut_down_ = true;
+    for (Rpc* watcher : watchers_) watchers.push_back(watcher->shared_from_this());
+  }
+  for (const std::shared_ptr<Rpc>& watcher : watchers) watcher->Cancel();
 }
 
 }  // namespace tercet

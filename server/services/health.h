@@ -3,11 +3,13 @@
 #ifndef TERCET_SERVER_SERVICES_HEALTH_H_
 #define TERCET_SERVER_SERVICES_HEALTH_H_
 
+#include <atomic>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "server/transport/service.h"
 
@@ -19,21 +21,23 @@ class Health {
   // Whether each service serves. "" stands for the server.
   explicit Health(std::map<std::string, bool> serving) : serving_(std::move(serving)) {}
 
-  std::unique_ptr<grpc::Service> NewService(Backend& backend);
+  static constexpr char kService[] = "grpc.health.v1.Health";
+  std::vector<Method> Methods();
 
   // From now on nothing serves. Watchers are told, and their calls end.
   void Shutdown();
 
  private:
-  class Watcher;
+  Async<absl::Status> Check(Rpc& rpc) const;
+  Async<absl::Status> Watch(Rpc& rpc);
 
   // A HealthCheckResponse::ServingStatus. Uses up `request`.
   absl::StatusOr<int> Answer(grpc::ByteBuffer& request) const;
 
   const std::map<std::string, bool> serving_;
   std::atomic<bool> shut_down_ = false;
-  std::recursive_mutex mutex_;  // gRPC may end a watcher's step inside the call that starts it.
-  std::set<Watcher*> watchers_;
+  std::mutex mutex_;
+  std::set<Rpc*> watchers_;
 };
 
 }  // namespace tercet

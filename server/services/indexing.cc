@@ -8,9 +8,8 @@
 #include "base/utf8.h"
 #include "engine/indexing/index_job.h"
 #include "server/services/named_files.h"
-#include "server/services/services.h"
-#include "server/transport/call_state.h"
 #include "server/transport/whole_calls.h"
+#include "server/transport/wire.h"
 #include "tercet/v1/indexing.pb.h"
 
 namespace tercet {
@@ -44,7 +43,7 @@ void WriteIndexResponse(const v1::IndexSourcesRequest& in, const indexing::Index
     v1::IndexError& error = *out.add_errors();
     error.set_file(static_cast<int>(file));
     error.set_path(std::string(Utf8Prefix(in.files(error.file()).path(), 3 * kMaxPathBytes)));
-    ToProto(status, *error.mutable_error());
+    WriteItemError(status, *error.mutable_error());
   }
   for (const std::string& path : result.other_paths) out.add_other_paths(EscapePath(path));
   out.set_changed_file_count(result.changed_files);
@@ -58,22 +57,21 @@ void WriteIndexResponse(const v1::IndexSourcesRequest& in, const indexing::Index
 
 Async<absl::Status> OnIndexSources(Backend& backend, v1::IndexSourcesRequest& in,
                                    v1::IndexSourcesResponse& out, const CallContext& context) {
-  TaskLane& lane = backend.engine.workers().index;
+  TaskLane& lane = backend.engine.workers().Cpu("index");
   indexing::IndexRequest request;
   CO_RETURN_IF_ERROR(co_await lane.Once(context, [&] { return ReadIndexRequest(in, request); }));
   const ParseFunction parse = std::bind_front(ParseAndCount, std::ref(backend));
-  MemoryLease lease(backend.engine.memory());
   indexing::IndexResult result;
   const absl::Status status = co_await indexing::IndexSources(backend.engine.collections(), parse,
-                                                              request, context, lease, result);
+                                                              request, context, result);
   if (result.written > 0) backend.metrics.RecordAlike("upsert", result.writing, result.written);
   CO_RETURN_IF_ERROR(status);
   co_return co_await lane.ForEachIndex(
       1, context, [&](size_t /*index*/) { WriteIndexResponse(in, result, out); });
 }
 
+const ServiceRegistration kIndexService("tercet.v1.IndexService",
+                                        {WholeMethod("IndexSources", "index", OnIndexSources)});
+
 }  // namespace
-
-std::vector<Method> IndexMethods() { return {WholeMethod("IndexSources", OnIndexSources)}; }
-
 }  // namespace tercet

@@ -4,7 +4,6 @@
 
 #include "base/utf8.h"
 #include "engine/inputs/input_jobs.h"
-#include "server/services/services.h"
 #include "server/services/vector_messages.h"
 #include "server/transport/whole_calls.h"
 #include "tercet/v1/inputs.pb.h"
@@ -52,13 +51,13 @@ void ToProto(const inputs::Function& function, v1::ReferenceFunction& out) {
 
 Async<absl::Status> OnDescribeFunctions(Backend& backend, v1::DescribeFunctionsRequest& in,
                                         v1::DescribeFunctionsResponse& out,
-                                        const CallContext& options) {
+                                        const CallContext& context) {
   inputs::Reference reference = Take(*in.mutable_module());
   const std::vector<std::string> names = TakeStrings(*in.mutable_functions());
   std::vector<inputs::Described> all;
   CO_ASSIGN_OR_RETURN(
       const Execution ran,
-      co_await DescribeFunctions(backend.engine.workers(), reference, names, options, all));
+      co_await DescribeFunctions(backend.engine.workers(), reference, names, context, all));
   for (const inputs::Described& described : all) {
     v1::ReferenceFunction& function = *out.add_functions();
     function.set_name(described.name);
@@ -72,13 +71,13 @@ Async<absl::Status> OnDescribeFunctions(Backend& backend, v1::DescribeFunctionsR
 }
 
 Async<absl::Status> OnGenerate(Backend& backend, v1::GenerateInputsRequest& in,
-                               v1::GenerateInputsResponse& out, const CallContext& options) {
+                               v1::GenerateInputsResponse& out, const CallContext& context) {
   inputs::GenerateRequest request = {
       Take(*in.mutable_module()),           in.function(), in.seed(), in.first(), in.count(),
       TakeStrings(*in.mutable_too_costly())};
   inputs::Generated generated;
   CO_ASSIGN_OR_RETURN(const Execution ran, co_await GenerateInputs(backend.engine.workers(),
-                                                                   request, options, generated));
+                                                                   request, context, generated));
   for (std::string& args : generated.cases) out.add_cases(std::move(args));
   out.mutable_narrowed()->Add(generated.narrowed.begin(), generated.narrowed.end());
   Report(backend, "generate", out.cases_size(), {ran}, out);
@@ -86,12 +85,12 @@ Async<absl::Status> OnGenerate(Backend& backend, v1::GenerateInputsRequest& in,
 }
 
 Async<absl::Status> OnShrink(Backend& backend, v1::ShrinkInputRequest& in,
-                             v1::ShrinkInputResponse& out, const CallContext& options) {
+                             v1::ShrinkInputResponse& out, const CallContext& context) {
   inputs::ShrinkRequest request = {Take(*in.mutable_module()), in.function(),
                                    std::move(*in.mutable_args()), in.position(), in.count()};
   inputs::Candidates candidates;
   CO_ASSIGN_OR_RETURN(const Execution ran,
-                      co_await ShrinkInput(backend.engine.workers(), request, options, candidates));
+                      co_await ShrinkInput(backend.engine.workers(), request, context, candidates));
   for (inputs::Candidate& candidate : candidates.list) {
     v1::ShrinkCandidate& added = *out.add_candidates();
     added.set_args(std::move(candidate.args));
@@ -103,7 +102,7 @@ Async<absl::Status> OnShrink(Backend& backend, v1::ShrinkInputRequest& in,
 }
 
 Async<absl::Status> OnTensor(Backend& backend, v1::GenerateTensorRequest& in,
-                             v1::GenerateTensorResponse& out, const CallContext& options) {
+                             v1::GenerateTensorResponse& out, const CallContext& context) {
   inputs::TensorRequest request = {in.seed(), in.offset()};
   if (in.has_low()) request.low = in.low();
   if (in.has_high()) request.high = in.high();
@@ -111,7 +110,7 @@ Async<absl::Status> OnTensor(Backend& backend, v1::GenerateTensorRequest& in,
       v1::DataType_IsValid(in.dtype()) ? static_cast<DType>(in.dtype()) : DType::kUnknown,
       {in.shape().begin(), in.shape().end()}};
   CO_ASSIGN_OR_RETURN(const Execution ran,
-                      co_await GenerateTensor(backend.engine.workers(), request, options, tensor));
+                      co_await GenerateTensor(backend.engine.workers(), request, context, tensor));
   out.mutable_tensor()->set_dtype(in.dtype());
   *out.mutable_tensor()->mutable_shape() = in.shape();
   out.mutable_tensor()->set_data(std::move(tensor.data));
@@ -119,12 +118,12 @@ Async<absl::Status> OnTensor(Backend& backend, v1::GenerateTensorRequest& in,
   co_return absl::OkStatus();
 }
 
+const ServiceRegistration kInputService("tercet.v1.InputService",
+                                        {WholeMethod("DescribeFunctions", "generate",
+                                                     OnDescribeFunctions),
+                                         WholeMethod("GenerateInputs", "generate", OnGenerate),
+                                         WholeMethod("ShrinkInput", "generate", OnShrink),
+                                         WholeMethod("GenerateTensor", "generate", OnTensor)});
+
 }  // namespace
-
-std::vector<Method> InputMethods() {
-  return {WholeMethod("DescribeFunctions", OnDescribeFunctions),
-          WholeMethod("GenerateInputs", OnGenerate), WholeMethod("ShrinkInput", OnShrink),
-          WholeMethod("GenerateTensor", OnTensor)};
-}
-
 }  // namespace tercet

@@ -34,9 +34,7 @@ absl::Status JoinContinuedFiles(google::protobuf::RepeatedPtrField<File>& files)
 // Runs the Parse job, and counts its files in the metrics.
 inline Async<absl::StatusOr<ParseResults>> ParseAndCount(Backend& backend, ParseRequest& request,
                                                          const CallContext& context) {
-  Callback<absl::StatusOr<ParseResults>> parsed(
-      [&](auto done) { backend.engine.Parse(std::move(request), context, std::move(done)); });
-  CO_ASSIGN_OR_RETURN(ParseResults results, co_await parsed);
+  CO_ASSIGN_OR_RETURN(ParseResults results, co_await backend.engine.Parse(request, context));
   backend.metrics.RecordResults("parse", results);
   co_return results;
 }

@@ -8,9 +8,8 @@
 #include "engine/vectors/matrix.h"
 #include "server/services/named_files.h"
 #include "server/services/parse_reply.h"
-#include "server/services/services.h"
-#include "server/transport/call_state.h"
 #include "server/transport/whole_calls.h"
+#include "server/transport/wire.h"
 #include "tercet/v1/packages.pb.h"
 
 namespace tercet {
@@ -67,7 +66,7 @@ void MoveFileResult(Result<python::ParsedFile>& file, v1::ParseResult& out) {
   if (file.status.ok()) {
     MoveToReply(file.value, out);
   } else {
-    ToProto(file.status, *out.mutable_error());
+    WriteItemError(file.status, *out.mutable_error());
   }
 }
 
@@ -76,12 +75,10 @@ Async<absl::Status> OnAnalyzePackage(Backend& backend, v1::AnalyzePackageRequest
   Workers& workers = backend.engine.workers();
   package::AnalyzeRequest request;
   CO_RETURN_IF_ERROR(
-      co_await workers.link.Once(context, [&] { return ReadPackageRequest(in, request); }));
+      co_await workers.Cpu("link").Once(context, [&] { return ReadPackageRequest(in, request); }));
   const ParseFunction parse = std::bind_front(ParseAndCount, std::ref(backend));
-  MemoryLease lease(backend.engine.memory());
   package::AnalyzeResult result;
-  CO_RETURN_IF_ERROR(
-      co_await package::AnalyzePackage(workers, parse, request, context, lease, result));
+  CO_RETURN_IF_ERROR(co_await package::AnalyzePackage(workers, parse, request, context, result));
   ToProto(result.execution, *out.mutable_execution());
   backend.metrics.RecordAlike("link", result.execution, result.modules.size());
 
@@ -89,7 +86,7 @@ Async<absl::Status> OnAnalyzePackage(Backend& backend, v1::AnalyzePackageRequest
   while (out.modules_size() < std::ssize(result.modules)) out.add_modules();
   // There are no more modules than files.
   const Pieces pieces = {result.files.size(), kModulesPerTask};
-  co_return co_await workers.link.ForEachIndex(pieces.number(), context, [&](size_t piece) {
+  co_return co_await workers.Cpu("link").ForEachIndex(pieces.number(), context, [&](size_t piece) {
     for (size_t i = pieces[piece].begin; i < pieces[piece].end; ++i) {
       MoveFileResult(result.files[i], *out.mutable_files(static_cast<int>(i)));
       if (i < result.modules.size())
@@ -98,8 +95,9 @@ Async<absl::Status> OnAnalyzePackage(Backend& backend, v1::AnalyzePackageRequest
   });
 }
 
+const ServiceRegistration kPackageService("tercet.v1.PackageService",
+                                          {WholeMethod("AnalyzePackage", "package",
+                                                       OnAnalyzePackage)});
+
 }  // namespace
-
-std::vector<Method> PackageMethods() { return {WholeMethod("AnalyzePackage", OnAnalyzePackage)}; }
-
 }  // namespace tercet

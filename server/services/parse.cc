@@ -2,7 +2,6 @@
 #include <utility>
 
 #include "server/services/parse_reply.h"
-#include "server/services/services.h"
 #include "server/transport/job_method.h"
 #include "tercet/v1/parse.pb.h"
 
@@ -43,7 +42,8 @@ struct ParseRpc {
   static auto* Items(auto& request) { return request.mutable_files(); }
 
   static size_t WorkBytes(const Options& options, const auto& files) {
-    // In sizes of the source, for real code. Each output is held as a value, and as a message.
+    // Each output's memory as a multiple of the source's size, for real code. It is held both as a
+    // result and as a message.
     const size_t outputs = (options.include_tokens() ? 6 : 0) + (options.include_tree() ? 6 : 0) +
                            (options.include_dump() ? 40 : 0) + (options.include_api() ? 2 : 0) +
                            (options.include_chunks() ? 3 : 0);
@@ -57,23 +57,27 @@ struct ParseRpc {
     return bytes + kArenas * largest;
   }
 
-  static void Submit(Engine& engine, const Options& options, auto& items, const CallContext& call,
-                     Done<Value> done) {
+  static bool Queues(const auto& files) {
+    return files.size() != 1 || !ParseJob::RunsInline(files[0].source().size());
+  }
+
+  static Async<Results<Value>> Run(Engine& engine, const Options& options,
+                                   google::protobuf::RepeatedPtrField<Item>& items,
+                                   CallContext& context) {
     const absl::StatusOr<python::Options> read = ReadOptions(options);
-    if (!read.ok()) return done(read.status());
+    if (!read.ok()) co_return read.status();
     ParseRequest request = {{}, *read};
     for (Item& file : items)
       request.files.push_back({std::move(*file.mutable_source()), FormatOf(file)});
-    engine.Parse(std::move(request), call, std::move(done));
+    co_return co_await engine.Parse(request, context);
   }
 
   static void ToReply(Value& value, Reply& reply) { MoveToReply(value, reply); }
 };
 
+const ServiceRegistration kParseService(
+    "tercet.v1.ParseService",
+    {JobMethod<ParseRpc, v1::ParseRequest, v1::StreamParseRequest>("Parse")});
+
 }  // namespace
-
-std::vector<Method> ParseMethods() {
-  return {JobMethod<ParseRpc, v1::ParseRequest, v1::StreamParseRequest>("Parse")};
-}
-
 }  // namespace tercet

@@ -69,7 +69,7 @@ void MoveChunk(python::Chunk& chunk, v1::Chunk& out) {
   out.set_end_line(chunk.end_line);
 }
 
-// A definition cannot be cut into fragments, and a larger message would end a stock client's
+// A definition cannot be cut into fragments, and a message over 4 MiB would end a stock client's
 // stream.
 void RefuseHugeDefinitions(v1::ParseResult& reply) {
   for (const v1::Definition& definition : reply.api().definitions()) {

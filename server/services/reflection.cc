@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "grpc/reflection/v1alpha/reflection.pb.h"
-#include "server/services/services.h"
+#include "server/services/health.h"
 #include "server/transport/whole_calls.h"
 
 namespace tercet {
@@ -16,9 +16,7 @@ using google::protobuf::FileDescriptor;
 using ReflectionRequest = grpc::reflection::v1alpha::ServerReflectionRequest;
 using ReflectionResponse = grpc::reflection::v1alpha::ServerReflectionResponse;
 
-constexpr char kReflectionService[] = "grpc.reflection.v1alpha.ServerReflection";
-
-// With all that it imports.
+// Adds the file, and every file that it imports.
 void AddFile(const FileDescriptor& first, ReflectionResponse& out) {
   std::vector<const FileDescriptor*> files = {&first};
   for (size_t i = 0; i < files.size(); ++i) {
@@ -33,7 +31,7 @@ void AddFile(const FileDescriptor& first, ReflectionResponse& out) {
 }
 
 Async<absl::Status> OnInfo(Backend& /*backend*/, ReflectionRequest& in, ReflectionResponse& out,
-                           const CallContext& /*options*/) {
+                           const CallContext& /*context*/) {
   const auto& pool = *google::protobuf::DescriptorPool::generated_pool();
   const FileDescriptor* file = nullptr;
   if (in.has_file_by_filename()) file = pool.FindFileByName(in.file_by_filename());
@@ -43,9 +41,8 @@ Async<absl::Status> OnInfo(Backend& /*backend*/, ReflectionRequest& in, Reflecti
     AddFile(*file, out);
   } else if (in.has_list_services()) {
     auto& list = *out.mutable_list_services_response();
-    for (const ServiceEntry& service : kServices) list.add_service()->set_name(service.name);
-    for (const char* name : {"grpc.health.v1.Health", kReflectionService})
-      list.add_service()->set_name(name);
+    for (const auto& [name, methods] : RegisteredServices()) list.add_service()->set_name(name);
+    list.add_service()->set_name(Health::kService);
   } else if (in.has_all_extension_numbers_of_type() &&
              pool.FindMessageTypeByName(in.all_extension_numbers_of_type()) != nullptr) {
     // No message here has extensions.
@@ -60,10 +57,8 @@ Async<absl::Status> OnInfo(Backend& /*backend*/, ReflectionRequest& in, Reflecti
   co_return absl::OkStatus();
 }
 
+const ServiceRegistration kReflectionService("grpc.reflection.v1alpha.ServerReflection",
+                                             {WholeMethod("ServerReflectionInfo", "", OnInfo)});
+
 }  // namespace
-
-std::unique_ptr<grpc::Service> NewReflectionService(Backend& backend) {
-  return NewService(backend, kReflectionService, {WholeMethod("ServerReflectionInfo", OnInfo)});
-}
-
 }  // namespace tercet

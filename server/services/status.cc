@@ -1,13 +1,12 @@
 #include "base/status.h"
 
-#include <chrono>
 #include <string>
 
 #include "base/utf8.h"
 #include "kernels/backends.h"
 #include "proto/status_json.h"
-#include "server/services/services.h"
-#include "server/transport/call_state.h"
+#include "server/services/status.h"
+#include "server/transport/service.h"
 #include "server/transport/wire.h"
 #include "tercet/v1/status.pb.h"
 
@@ -88,22 +87,17 @@ v1::GetStatusResponse ReadStatus(const Engine& engine) {
   return out;
 }
 
-// It answers during a drain too.
-grpc::ServerUnaryReactor* GetStatus(const Arrival& call, grpc::ByteBuffer& /*request*/,
-                                    grpc::ByteBuffer& response) {
-  const Clock::time_point start = Clock::now();
-  absl::Status status = Authenticate(call);
-  if (status.ok()) status = WriteMessage(ReadStatus(call.backend.engine), response);
-  call.backend.metrics.RecordRequest(call.method, status.code(),
-                                     std::chrono::duration<double>(Clock::now() - start).count());
-  grpc::ServerUnaryReactor* const reactor = call.context.DefaultReactor();
-  reactor->Finish(ToGrpc(status));
-  return reactor;
+Async<absl::Status> GetStatus(Rpc& rpc) {
+  grpc::ByteBuffer request;
+  co_await rpc.Read(request);
+  co_return WriteMessage(ReadStatus(rpc.backend().engine), rpc.reply());
 }
 
-}  // namespace
+// It needs no admission, so it answers during a drain too.
+const ServiceRegistration kStatusService("tercet.v1.StatusService",
+                                         {{"GetStatus", GetStatus, nullptr, Route::kKey}});
 
-std::vector<Method> StatusMethods() { return {{"GetStatus", GetStatus, nullptr}}; }
+}  // namespace
 
 std::string StatusJson(const Engine& engine) { return ToJson(ReadStatus(engine)); }
 

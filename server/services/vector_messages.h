@@ -9,7 +9,7 @@
 
 #include "engine/collections/vector_jobs.h"
 #include "server/backend.h"
-#include "server/transport/call_state.h"
+#include "server/transport/wire.h"
 #include "tercet/v1/vectors.pb.h"
 
 namespace tercet {

@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "server/services/services.h"
 #include "server/services/vector_messages.h"
 #include "server/transport/whole_calls.h"
 
@@ -15,10 +14,10 @@ TextsOrVectors Take(v1::Inputs& inputs) {
 }
 
 Async<absl::Status> OnSimilarity(Backend& backend, v1::SimilarityRequest& in,
-                                 v1::SimilarityResponse& out, const CallContext& options) {
+                                 v1::SimilarityResponse& out, const CallContext& context) {
   SimilarityRequest request = {in.model(), Take(*in.mutable_rows()), Take(*in.mutable_columns())};
   CO_ASSIGN_OR_RETURN(SimilarityResult result,
-                      co_await Similarity(backend.engine.workers(), request, options));
+                      co_await Similarity(backend.engine.workers(), request, context));
   out.set_row_count(static_cast<int>(result.scores.rows()));
   out.set_column_count(static_cast<int>(result.scores.dimensions));
   out.set_scores(std::move(result.scores.bytes));
@@ -27,11 +26,11 @@ Async<absl::Status> OnSimilarity(Backend& backend, v1::SimilarityRequest& in,
 }
 
 Async<absl::Status> OnTopK(Backend& backend, v1::TopKRequest& in, v1::TopKResponse& out,
-                           const CallContext& options) {
+                           const CallContext& context) {
   TopKRequest request = {in.model(), Take(*in.mutable_queries()), Take(*in.mutable_corpus()),
                          HitLimitOf(in)};
   CO_ASSIGN_OR_RETURN(const TopKResult result,
-                      co_await FindTopK(backend.engine.workers(), request, options));
+                      co_await FindTopK(backend.engine.workers(), request, context));
   out.mutable_hit_counts()->Add(result.counts.begin(), result.counts.end());
   out.set_indices(Packed(result.indices));
   out.set_scores(Packed(result.scores));
@@ -40,14 +39,19 @@ Async<absl::Status> OnTopK(Backend& backend, v1::TopKRequest& in, v1::TopKRespon
 }
 
 Async<absl::Status> OnKMeans(Backend& backend, v1::KMeansRequest& in, v1::KMeansResponse& out,
-                             const CallContext& options) {
+                             const CallContext& context) {
   KMeansRequest request = {in.model(), Take(*in.mutable_points()), SettingsOf(in.options())};
   CO_ASSIGN_OR_RETURN(KMeansResult result,
-                      co_await KMeans(backend.engine.workers(), request, options));
+                      co_await KMeans(backend.engine.workers(), request, context));
   Report(backend, "kmeans", result.clusters.clustering.labels.size(), result.ran, out);
   ToProto(result.clusters, *out.mutable_clustering());
   co_return absl::OkStatus();
 }
+
+const ServiceRegistration kVectorService("tercet.v1.VectorService",
+                                         {WholeMethod("Similarity", "similarity", OnSimilarity),
+                                          WholeMethod("TopK", "search", OnTopK),
+                                          WholeMethod("KMeans", "kmeans", OnKMeans)});
 
 }  // namespace
 
@@ -70,11 +74,6 @@ void ToProto(NamedClustering& clusters, v1::Clustering& out) {
   out.set_inertia(found.inertia);
   out.set_round_count(found.rounds);
   out.set_converged(found.converged);
-}
-
-std::vector<Method> VectorMethods() {
-  return {WholeMethod("Similarity", OnSimilarity), WholeMethod("TopK", OnTopK),
-          WholeMethod("KMeans", OnKMeans)};
 }
 
 }  // namespace tercet

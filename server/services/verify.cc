@@ -1,7 +1,6 @@
 #include <string_view>
 #include <utility>
 
-#include "server/services/services.h"
 #include "server/transport/job_method.h"
 #include "tercet/v1/verify.pb.h"
 
@@ -84,16 +83,17 @@ struct VerifyRpc {
     return 4 * largest + size_t{1024} * cases.size();
   }
 
-  static void Submit(Engine& engine, const Options& options, auto& items, const CallContext& call,
-                     Done<Value> done) {
+  static Async<Results<Value>> Run(Engine& engine, const Options& options,
+                                   google::protobuf::RepeatedPtrField<Item>& items,
+                                   CallContext& context) {
     absl::StatusOr<RuleOptions> rule = ReadRule(options);
-    if (!rule.ok()) return done(rule.status());
+    if (!rule.ok()) co_return rule.status();
     VerifyRequest request = {{}, *std::move(rule)};
     request.cases.reserve(items.size());
     for (Item& pair : items)
       request.cases.push_back(
           {TakeOutput(*pair.mutable_expected()), TakeOutput(*pair.mutable_actual()), pair.name()});
-    engine.Verify(std::move(request), call, std::move(done));
+    co_return co_await engine.Verify(request, context);
   }
 
   static void ToReply(Value& value, Reply& reply) {
@@ -112,10 +112,9 @@ struct VerifyRpc {
   }
 };
 
+const ServiceRegistration kVerifyService(
+    "tercet.v1.VerifyService",
+    {JobMethod<VerifyRpc, v1::VerifyRequest, v1::StreamVerifyRequest>("Verify")});
+
 }  // namespace
-
-std::vector<Method> VerifyMethods() {
-  return {JobMethod<VerifyRpc, v1::VerifyRequest, v1::StreamVerifyRequest>("Verify")};
-}
-
 }  // namespace tercet

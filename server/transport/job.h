@@ -7,7 +7,8 @@
 //   kMaxItems                in one message
 //   Items(request)           that field, of the unary or the streaming request
 //   WorkBytes(options, items)  about what the work and its results take, beyond the items
-//   Submit(engine, options, items, call options, done)
+//   Queues(items)            optional: false if the items run at once, and never wait in a queue
+//   Run(engine, options, items, context)  a coroutine that gives the results, and uses up the items
 //   ToReply(value, reply)
 
 #ifndef TERCET_SERVER_TRANSPORT_JOB_H_
@@ -25,7 +26,7 @@
 #include "base/status.h"
 #include "proto/fragments.h"
 #include "proto/item_bytes.h"
-#include "server/transport/call_state.h"
+#include "server/transport/service.h"
 #include "server/transport/unpack.h"
 #include "server/transport/wire.h"
 
@@ -34,7 +35,8 @@ namespace tercet {
 // What protobuf can read, less room for the execution.
 inline constexpr size_t kMaxResponseBytes = INT_MAX - (1 << 16);
 
-// Measuring a message takes time, and one of up to this size cannot come to much.
+// Measuring a message's memory takes time, so it is skipped up to this size, which cannot take
+// much.
 inline constexpr size_t kUnmeasuredBytes = 2 * kStreamMessageBytes;
 
 using Responses = std::deque<grpc::ByteBuffer>;
@@ -61,14 +63,17 @@ absl::StatusOr<Responses> WriteResults(std::vector<Result<typename Job::Value>>&
       responses.push_back(writer.Finish(kExecutionField, &last));
     writer.Add(kResultsField, part, bytes);
   };
-  // One message serves them all, which saves most of a small result's allocations.
+  // Reusing one message for every result saves most of a small result's allocations.
   typename Job::Reply reply;
   for (auto& result : results) {
     v1::Execution* const execution = reply.release_execution();
     reply.Clear();
     reply.set_allocated_execution(execution);
-    result.status.ok() ? Job::ToReply(result.value, reply)
-                       : ToProto(result.status, *reply.mutable_error());
+    if (result.status.ok()) {
+      Job::ToReply(result.value, reply);
+    } else {
+      WriteItemError(result.status, *reply.mutable_error());
+    }
     ToProto(result.execution, *reply.mutable_execution());
     if (stream) {
       ForEachFragment(reply, add);
@@ -84,16 +89,17 @@ absl::StatusOr<Responses> WriteResults(std::vector<Result<typename Job::Value>>&
   return responses;
 }
 
-// Reads one request message, within the limits. `reserve` is first told about what it will take.
+// Reads one request message, within the limits. Before that, `reserve` gets an estimate of its
+// memory.
 template <typename Job, typename Request>
-absl::StatusOr<Refusals> ReadItems(const CallState& call, grpc::ByteBuffer& bytes, Request& request,
+absl::StatusOr<Refusals> ReadItems(const Limits& limits, grpc::ByteBuffer& bytes, Request& request,
                                    absl::FunctionRef<absl::Status(size_t)> reserve) {
   const auto check_count = [](size_t items) {
     if (items <= Job::kMaxItems) return absl::OkStatus();
     return Invalid(Job::kField, ": the message has ", items, " items, over the limit of ",
                    Job::kMaxItems, "; stream them in smaller messages");
   };
-  RETURN_IF_ERROR(Annotate(Unpack(bytes, call.backend().limits.message_bytes), Job::kField));
+  RETURN_IF_ERROR(Annotate(Unpack(bytes, limits.message_bytes), Job::kField));
   Footprint size = {bytes.Length()};
   if (size.bytes > kUnmeasuredBytes) {
     ASSIGN_OR_RETURN(size, Annotate(Measure(bytes, *Request::descriptor()), Job::kField));
@@ -111,39 +117,43 @@ struct Load {
   typename Job::Options options;
   google::protobuf::RepeatedPtrField<typename Job::Item> items;
   Refusals refusals;
-  size_t bytes = 0;  // Of the items.
+  size_t bytes = 0;       // Of the items.
+  size_t work_bytes = 0;  // Job::WorkBytes of them.
   bool stream = false;
-  bool continues = false;  // It is a stream's later message, which is never refused for time.
-  Priority priority = Priority::kUnspecified;  // The options outrank it.
+  bool under_way = false;  // It is a stream's later message.
+  CallContext context;
 };
 
-// Uses up `load`. `done` runs on any thread, possibly at once.
+// Admits the load, runs it, and gives its responses. The context's account then holds just those.
 template <typename Job>
-void RunJob(const CallState& call, Load<Job>& load,
-            std::function<void(absl::StatusOr<Responses>)> done) {
-  std::string_view model;
-  if constexpr (requires { load.options.model(); }) model = load.options.model();
-  auto admitted = call.AdmitWork(model, load.bytes, load.continues);
-  if (!admitted.ok()) return done(admitted.status());
-  std::shared_ptr<Forecast::Ticket> ticket = *std::move(admitted);
-  CallContext options = call.options();
-  options.priority = load.priority;
-  options.busy_seconds = &ticket->busy_seconds;
+Async<absl::StatusOr<Responses>> RunJob(Backend& backend, std::string_view method,
+                                        Load<Job>& load) {
+  Admission::Demand demand = {.method = BaseName(method),
+                              .queue = Job::kOperation,
+                              .bytes = load.bytes,
+                              .memory_bytes = load.bytes + load.work_bytes,
+                              .under_way = load.under_way};
+  if constexpr (requires { load.options.model(); }) demand.subject = load.options.model();
+  if constexpr (requires { Job::Queues(load.items); }) {
+    if (!Job::Queues(load.items)) demand.queue = {};
+  }
   if constexpr (requires { load.options.require_real_gpu(); })
-    options.require_real_gpu = load.options.require_real_gpu();
-  using Results = std::vector<Result<typename Job::Value>>;
-  auto convert = [&metrics = call.backend().metrics, stream = load.stream,
-                  refusals = std::move(load.refusals), ticket = std::move(ticket),
-                  done = std::move(done)](absl::StatusOr<Results> results) mutable {
-    ticket->succeeded = results.ok();
-    ticket.reset();  // Once the call is done, the server may go.
-    if (!results.ok()) return done(results.status());
-    for (const auto& [index, status] : refusals) (*results)[index].status = status;
-    metrics.RecordResults(Job::kOperation, *results);
-    done(WriteResults<Job>(*results, stream));
-  };
-  Job::Submit(call.backend().engine, load.options, load.items, std::move(options),
-              std::move(convert));
+    load.context.require_real_gpu = load.options.require_real_gpu();
+  Admission& admission = backend.engine.admission();
+  // Unlike `backend`, it outlives the work of a cancelled call.
+  Metrics& metrics = backend.metrics;
+  CO_ASSIGN_OR_RETURN(std::unique_ptr<Admission::Ticket> ticket,
+                      admission.Admit(demand, load.context));
+  CO_ASSIGN_OR_RETURN(std::vector<Result<typename Job::Value>> results,
+                      co_await Job::Run(backend.engine, load.options, load.items, load.context));
+  ticket->MarkSucceeded();
+  ticket.reset();
+  load.items = {};
+  for (const auto& [index, status] : load.refusals) results[index].status = status;
+  metrics.RecordResults(Job::kOperation, results);
+  CO_ASSIGN_OR_RETURN(Responses responses, WriteResults<Job>(results, load.stream));
+  load.context.memory->Force(BytesOf(responses));
+  co_return responses;
 }
 
 }  // namespace tercet

@@ -9,27 +9,31 @@
 #include <chrono>
 #include <climits>
 
+#include "base/cgroup.h"
 #include "base/status.h"
 #include "server/log.h"
 #include "server/periodic.h"
 #include "server/services/health.h"
-#include "server/services/services.h"
 #include "server/transport/credentials.h"
 
 namespace tercet {
 
 namespace {
 
+// So that a burst of calls need not wait for the server to ask for each.
+constexpr int kWaitingAcceptsPerTurn = 64;
+
 void Configure(const Flags& flags, size_t budget, grpc::ServerBuilder& builder) {
-  // gRPC's own refusal cannot name the field or the flag, so it is kept for gross excess.
+  // gRPC's own refusal cannot name the field or the flag, so its limit is set well above ours.
   const size_t gross = std::min<size_t>(4 * flags.limits.message_bytes, INT_MAX);
   builder.SetMaxReceiveMessageSize(static_cast<int>(gross));
-  // Messages that are still arriving are gRPC's. Past this, it resets streams until they fit.
+  // gRPC holds the messages that are still arriving. Past this quota, it resets streams until they
+  // fit.
   builder.SetResourceQuota(
       grpc::ResourceQuota().Resize(std::max(budget / 4, gross + flags.limits.message_bytes)));
   // gRPC would decompress without limit.
   builder.AddChannelArgument(GRPC_ARG_ENABLE_PER_MESSAGE_DECOMPRESSION, 0);
-  // Or two servers would share a port, unnoticed.
+  // With SO_REUSEPORT, two servers could share a port unnoticed.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   // With no limit on the grace, calls under way go on to their end.
   if (flags.max_connection_age_seconds > 0)
@@ -44,7 +48,9 @@ void Configure(const Flags& flags, size_t budget, grpc::ServerBuilder& builder) 
 
 std::map<std::string, bool> WhatServes(const Engine& engine) {
   std::map<std::string, bool> serving = {{"", true}};
-  for (const ServiceEntry& service : kServices) serving[service.name] = true;
+  for (const auto& [name, methods] : RegisteredServices()) {
+    if (name.starts_with("tercet.")) serving[name] = true;
+  }
   serving["tercet.v1.EmbedService"] = std::ranges::any_of(
       engine.Status().models, [](const ModelStatus& model) { return model.error.ok(); });
   return serving;
@@ -56,26 +62,57 @@ RpcServer::RpcServer(const Flags& flags, Engine& engine, Metrics& metrics, const
     : backend_{engine, metrics, access, flags.limits},
       health_(std::make_unique<Health>(WhatServes(engine))),
       credentials_(NewCredentials(access)) {}
-RpcServer::~RpcServer() = default;
+RpcServer::~RpcServer() {
+  if (server_ != nullptr) server_->Shutdown(std::chrono::system_clock::now());
+  listener_.reset();
+  turns_to_poll_.release();
+  Poll();  // The queue must be drained even if the server never started.
+  for (std::thread& poller : pollers_) poller.join();
+}
+
+// Threads that share a queue wake each other at every step, which slows small calls. So only some
+// poll at a time. One gives up its turn while it reads a large message, so that others do not wait.
+void RpcServer::Poll() {
+  constexpr size_t kLargeMessageBytes = 64 << 10;
+  turns_to_poll_.acquire();
+  void* tag = nullptr;
+  for (bool ok = false; queue_->Next(&tag, &ok);) {
+    auto& step = *static_cast<Rpc::Step*>(tag);
+    const bool large = step.received != nullptr && step.received->Length() > kLargeMessageBytes;
+    if (large) turns_to_poll_.release();
+    step.Complete(ok);
+    if (large) turns_to_poll_.acquire();
+  }
+  turns_to_poll_.release();
+}
 
 absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(const Flags& flags, Engine& engine,
                                                             Metrics& metrics,
                                                             const Access& access) {
   std::unique_ptr<RpcServer> rpc(new RpcServer(flags, engine, metrics, access));
   grpc::ServerBuilder builder;
-  Configure(flags, engine.memory().limit(), builder);
+  Configure(flags, engine.admission().limits().memory_bytes, builder);
   int port = 0;
   if (flags.local_socket < 0) builder.AddListeningPort(flags.listen, rpc->credentials_, &port);
-  for (const ServiceEntry& service : kServices)
-    rpc->services_.push_back(NewService(rpc->backend_, service.name, service.methods()));
-  rpc->services_.push_back(rpc->health_->NewService(rpc->backend_));
-  rpc->services_.push_back(NewReflectionService(rpc->backend_));
-  for (const auto& service : rpc->services_) builder.RegisterService(service.get());
+  for (const auto& [name, methods] : RegisteredServices()) AddRoutes(name, methods, rpc->routes_);
+  AddRoutes(Health::kService, rpc->health_->Methods(), rpc->routes_);
+  builder.RegisterAsyncGenericService(&rpc->service_);
+  rpc->queue_ = builder.AddCompletionQueue();
+  const auto find_route = [&routes = rpc->routes_](const std::string& path) {
+    const auto found = routes.find(path);
+    return found != routes.end() ? &found->second : nullptr;
+  };
+  rpc->listener_.reset(new Rpc::Listener{rpc->backend_, rpc->service_, *rpc->queue_, find_route});
   rpc->server_ = builder.BuildAndStart();
   if (rpc->server_ == nullptr) {
     return absl::UnavailableError(Cat("cannot listen on ", flags.listen,
                                       " (--listen): is it in use, or not this machine's?"));
   }
+  // These threads read and write messages, and leave the work to the engine's.
+  const int turns = std::clamp(UsableCores() / 2, 1, 16);
+  rpc->turns_to_poll_.release(turns);
+  for (int i = 0; i < kWaitingAcceptsPerTurn * turns; ++i) Rpc::Accept(rpc->listener_);
+  for (int i = 0; i <= turns; ++i) rpc->pollers_.emplace_back(&RpcServer::Poll, rpc.get());
   rpc->sweeper_ =
       Every(std::chrono::milliseconds(250), [self = rpc.get()] { self->CancelStalledCalls(); });
   if (flags.local_socket >= 0)
@@ -88,10 +125,7 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(const Flags& flags, 
 
 // A client may leave a call waiting until others need the room that it holds.
 void RpcServer::CancelStalledCalls() {
-  const bool calls = backend_.gate.TakeShortage();
-  const bool memory = backend_.engine.memory().TakeShortage();
-  if (!calls && !memory) return;
-  const int count = backend_.gate.CancelStalled(Clock::now() - backend_.limits.stall, !calls);
+  const int count = backend_.engine.admission().CancelStalled(Clock::now() - backend_.limits.stall);
   if (count > 0)
     Log(LogLevel::kWarning, "cancelled stalled calls, to make room",
         JsonObject().Add("calls", count));
@@ -99,10 +133,10 @@ void RpcServer::CancelStalledCalls() {
 
 int RpcServer::Drain(Clock::time_point deadline, bool finish_work) {
   health_->Shutdown();
-  int open = backend_.gate.CloseAndWait(deadline);
+  int open = backend_.engine.admission().Drain(deadline);
   for (bool busy = finish_work; busy && open > 0;) {
     busy = backend_.engine.busy();
-    open = backend_.gate.CloseAndWait(Clock::now() + std::chrono::seconds(1));
+    open = backend_.engine.admission().Drain(Clock::now() + std::chrono::seconds(1));
   }
   *backend_.abandoned = true;
   // Time for the last replies to leave.

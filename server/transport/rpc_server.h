@@ -3,7 +3,10 @@
 #ifndef TERCET_SERVER_TRANSPORT_RPC_SERVER_H_
 #define TERCET_SERVER_TRANSPORT_RPC_SERVER_H_
 
+#include <grpcpp/server.h>
+
 #include <memory>
+#include <semaphore>
 #include <string>
 #include <thread>
 #include <vector>
@@ -11,12 +14,7 @@
 #include "absl/status/statusor.h"
 #include "server/backend.h"
 #include "server/flags.h"
-
-namespace grpc {
-class Server;
-class ServerCredentials;
-class Service;
-}  // namespace grpc
+#include "server/transport/service.h"
 
 namespace tercet {
 
@@ -41,14 +39,20 @@ class RpcServer {
  private:
   RpcServer(const Flags& flags, Engine& engine, Metrics& metrics, const Access& access);
 
+  void Poll();
   void CancelStalledCalls();
 
   Backend backend_;
   std::unique_ptr<Health> health_;
   std::shared_ptr<grpc::ServerCredentials> credentials_;
-  std::vector<std::unique_ptr<grpc::Service>> services_;
+  Routes routes_;
+  grpc::AsyncGenericService service_;
+  std::unique_ptr<grpc::ServerCompletionQueue> queue_;
+  std::shared_ptr<const Rpc::Listener> listener_;  // The queue shuts down once no call shares it.
   std::unique_ptr<grpc::Server> server_;
   std::string address_;
+  std::counting_semaphore<> turns_to_poll_{0};
+  std::vector<std::thread> pollers_;
   std::jthread sweeper_;
 };
 

@@ -1,64 +1,44 @@
 #include "server/transport/service.h"
 
 #include <google/protobuf/descriptor.h>
-#include <grpcpp/impl/codegen/server_callback_handlers.h>
 
 #include <algorithm>
-#include <deque>
-#include <string>
+#include <cstdlib>
 #include <utility>
 
 #include "base/status.h"
+#include "server/log.h"
 
 namespace tercet {
 namespace {
 
-using grpc::ByteBuffer;
-using grpc::CallbackServerContext;
-using grpc::internal::RpcMethod;
-
-// It registers its methods as gRPC's generated code does, but by name.
-class NamedService : public grpc::Service {
- public:
-  NamedService(Backend& backend, const std::string& name, std::vector<Method> methods)
-      : methods_(std::move(methods)) {
-    const auto& service =
-        *google::protobuf::DescriptorPool::generated_pool()->FindServiceByName(name);
-    for (int i = 0; i < service.method_count(); ++i) {
-      const std::string_view full = service.method(i)->name();
-      const bool streams = service.method(i)->server_streaming();
-      const Method& method = *std::ranges::find(methods_, BaseName(full), &Method::name);
-      AddMethod(new grpc::internal::RpcServiceMethod(
-          paths_.emplace_back(Cat("/", name, "/", full)).c_str(),
-          streams ? RpcMethod::BIDI_STREAMING : RpcMethod::NORMAL_RPC, nullptr));
-      if (streams) {
-        const auto start = [&, full](CallbackServerContext* context) {
-          return method.stream({backend, *context, full});
-        };
-        MarkMethodRawCallback(
-            i, new grpc::internal::CallbackBidiHandler<ByteBuffer, ByteBuffer>(start));
-      } else {
-        // gRPC owns the request but never reads it again, so it can be used up.
-        const auto start = [&, full](CallbackServerContext* context, const ByteBuffer* in,
-                                     ByteBuffer* out) {
-          return method.unary({backend, *context, full}, const_cast<ByteBuffer&>(*in), *out);
-        };
-        MarkMethodRawCallback(
-            i, new grpc::internal::CallbackUnaryHandler<ByteBuffer, ByteBuffer>(start));
-      }
-    }
-  }
-
- private:
-  const std::vector<Method> methods_;
-  std::deque<std::string> paths_;
-};
+std::map<std::string, std::vector<Method>>& Registry() {
+  static auto& services = *new std::map<std::string, std::vector<Method>>;
+  return services;
+}
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> NewService(Backend& backend, const std::string& name,
-                                          std::vector<Method> methods) {
-  return std::make_unique<NamedService>(backend, name, std::move(methods));
+ServiceRegistration::ServiceRegistration(const char* name, std::vector<Method> methods) {
+  Registry()[name] = std::move(methods);
+}
+
+const std::map<std::string, std::vector<Method>>& RegisteredServices() { return Registry(); }
+
+void AddRoutes(const std::string& service, const std::vector<Method>& methods, Routes& routes) {
+  const auto& descriptor =
+      *google::protobuf::DescriptorPool::generated_pool()->FindServiceByName(service);
+  for (int i = 0; i < descriptor.method_count(); ++i) {
+    const std::string& name = descriptor.method(i)->name();
+    const auto method = std::ranges::find(methods, BaseName(name), &Method::name);
+    if (method == methods.end()) {
+      Log(LogLevel::kError, Cat(service, " has no handler for ", name));
+      std::abort();
+    }
+    routes[Cat("/", service, "/", name)] = {
+        name, method->checks,
+        descriptor.method(i)->server_streaming() ? method->stream : method->unary};
+  }
 }
 
 }  // namespace tercet

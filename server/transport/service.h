@@ -1,22 +1,18 @@
-// A gRPC service whose methods take and give bytes.
+// The services of the server, and the routes to their methods.
 
 #ifndef TERCET_SERVER_TRANSPORT_SERVICE_H_
 #define TERCET_SERVER_TRANSPORT_SERVICE_H_
 
-#include <grpcpp/impl/service_type.h>
-#include <grpcpp/server_context.h>
-#include <grpcpp/support/server_callback.h>
-
 #include <functional>
-#include <memory>
+#include <map>
+#include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
-#include "server/backend.h"
+#include "server/transport/rpc.h"
 
 namespace tercet {
-
-using StreamReactor = grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer>;
 
 // The name that both forms of a method share: "Parse" for "StreamParse".
 constexpr std::string_view BaseName(std::string_view method) {
@@ -24,25 +20,24 @@ constexpr std::string_view BaseName(std::string_view method) {
   return method.substr(method.starts_with(kPrefix) ? kPrefix.size() : 0);
 }
 
-// A call, as it arrives.
-struct Arrival {
-  Backend& backend;
-  grpc::CallbackServerContext& context;
-  std::string_view method;
-};
-
-// `unary` may use up its request. `stream` also serves "Stream" + name.
+// A method in its unary and its streaming form. The service's proto says which of them exist.
 struct Method {
-  std::string_view name;
-  std::function<grpc::ServerUnaryReactor*(const Arrival&, grpc::ByteBuffer& request,
-                                          grpc::ByteBuffer& response)>
-      unary;
-  std::function<StreamReactor*(const Arrival&)> stream;
+  std::string_view name;  // Its BaseName.
+  std::function<Async<absl::Status>(Rpc&)> unary;
+  std::function<Async<absl::Status>(Rpc&)> stream;
+  Route::Checks checks = Route::kKeyAndAdmission;
 };
 
-// `methods` must cover the service of this full name. `backend` outlives it.
-std::unique_ptr<grpc::Service> NewService(Backend& backend, const std::string& name,
-                                          std::vector<Method> methods);
+// Define one of these at namespace scope to add a service to the server. `name` is its full name,
+// and `methods` must cover it.
+struct ServiceRegistration {
+  ServiceRegistration(const char* name, std::vector<Method> methods);
+};
+const std::map<std::string, std::vector<Method>>& RegisteredServices();
+
+// By path, such as "/tercet.v1.ParseService/Parse".
+using Routes = std::unordered_map<std::string, Route>;
+void AddRoutes(const std::string& service, const std::vector<Method>& methods, Routes& routes);
 
 }  // namespace tercet
 

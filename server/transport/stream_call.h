@@ -3,8 +3,6 @@
 #ifndef TERCET_SERVER_TRANSPORT_STREAM_CALL_H_
 #define TERCET_SERVER_TRANSPORT_STREAM_CALL_H_
 
-#include <grpcpp/support/server_callback.h>
-
 #include <deque>
 #include <functional>
 #include <memory>
@@ -21,69 +19,57 @@ namespace tercet {
 // results go out in order. Reading pauses while too much is unanswered, so a
 // client that does not read holds only a bounded amount.
 template <typename Job, typename Request>
-class StreamCall : public StreamReactor {
+class StreamCall : public std::enable_shared_from_this<StreamCall<Job, Request>> {
  public:
-  static StreamCall* Start(const Arrival& arrival) {
-    const std::shared_ptr<StreamCall> self(new StreamCall(arrival));
-    self->self_ = self;
-    self->Update([&] {
-      if (const absl::Status status = self->call_.admission(); !status.ok()) self->EndInput(status);
+  static Async<absl::Status> Serve(Rpc& rpc) {
+    Callback<absl::Status> ended([&](std::function<void(absl::Status)> finish) {
+      const auto self = std::make_shared<StreamCall>(rpc, std::move(finish));
+      rpc.OnCancel([self] { self->Update([&] { self->broken_ = true; }); });
+      self->Update([] {});
     });
-    return self.get();
+    co_return co_await ended;
   }
+
+  StreamCall(Rpc& rpc, std::function<void(absl::Status)> finish)
+      : rpc_(rpc), finish_(std::move(finish)), input_(rpc) {}
 
  private:
   static constexpr size_t kWindowMessages = 8;
   using Slot = StreamSlot<Job>;
+  using enum Rpc::Wait;
 
-  explicit StreamCall(const Arrival& arrival) : call_(arrival), input_(call_) {}
-
-  void OnReadDone(bool ok) override {
+  void OnReadDone(bool ok) {
     const absl::StatusOr<std::shared_ptr<Slot>> slot = ok ? input_.Take(request_) : nullptr;
     Update([&] {
       reading_ = false;
       joining_ = input_.joining();
-      if (!writing_) wait_ = Gate::Wait::kServer;
+      if (!writing_) wait_ = kServer;
       if (!ok) return EndInput(input_.CheckEnd());
       if (!slot.ok()) return EndInput(slot.status());
       if ((*slot)->items.empty()) return;
-      if (!slots_.empty()) (*slot)->priority = Priority::kBulk;
+      if (!slots_.empty()) (*slot)->context.priority = Priority::kBulk;
       slots_.push_back(*slot);
       window_bytes_ += (*slot)->bytes;
     });
   }
 
-  void OnWriteDone(bool ok) override {
+  void OnWriteDone(bool ok) {
     Update([&] {
       writing_ = false;
-      wait_ = Gate::Wait::kServer;
+      wait_ = kServer;
       broken_ = broken_ || !ok;
     });
   }
 
-  void OnCancel() override {
-    Update([&] { broken_ = true; });
-  }
-
-  void OnDone() override {
-    input_.Drop();
-    call_.Release();
-    // It outlives the lock. Engine callbacks may hold the object longer.
-    std::shared_ptr<StreamCall> self;
-    const std::lock_guard lock(mutex_);
-    self.swap(self_);
-  }
-
-  void Submit(const std::shared_ptr<Slot>& slot, const std::shared_ptr<StreamCall>& self) {
-    RunJob<Job>(call_, *slot, [self, slot](absl::StatusOr<Responses> responses) {
-      if (responses.ok()) slot->responses = std::move(*responses);
-      slot->lease.Force(BytesOf(slot->responses));
-      self->Update([&] {
-        slot->status = responses.status();
-        slot->answered = true;
-      });
-    });
-    slot->items = {};
+  void Submit(const std::shared_ptr<Slot>& slot) {
+    Spawn(RunJob<Job>(rpc_.backend(), rpc_.method(), *slot),
+          [self = this->shared_from_this(), slot](absl::StatusOr<Responses> responses) {
+            self->Update([&] {
+              slot->status = responses.status();
+              if (responses.ok()) slot->responses = std::move(*responses);
+              slot->answered = true;
+            });
+          });
   }
 
   // Needs the mutex.
@@ -97,25 +83,24 @@ class StreamCall : public StreamReactor {
   // so that nothing can follow Finish.
   template <typename Change>
   void Update(const Change& change) {
-    std::shared_ptr<StreamCall> self;  // Outlives the lock.
+    const auto keep = this->shared_from_this();  // It outlives the lock.
     std::unique_lock lock(mutex_);
-    self = self_;
     change();
     if (std::exchange(stepping_, true)) return;
-    while (const std::function<void()> step = NextStep(self)) {
+    while (const std::function<void()> step = NextStep()) {
       lock.unlock();
       step();
       lock.lock();
     }
     stepping_ = false;
-    using enum Gate::Wait;
-    const Gate::Wait idle = joining_ ? kClientWithMemory : kClient;
-    const Gate::Wait wait = writing_ ? kClientWithMemory : (slots_.empty() ? idle : kServer);
-    if (std::exchange(wait_, wait) != wait || wait == kServer) call_.WaitFor(wait);
+    if (finished_) return;
+    const Rpc::Wait idle = joining_ ? kClientWithMemory : kClient;
+    const Rpc::Wait wait = writing_ ? kClientWithMemory : (slots_.empty() ? idle : kServer);
+    if (std::exchange(wait_, wait) != wait || wait == kServer) rpc_.WaitFor(wait);
   }
 
   // Needs the mutex.
-  std::function<void()> NextStep(const std::shared_ptr<StreamCall>& self) {
+  std::function<void()> NextStep() {
     if (finished_) return nullptr;
     if (!writing_) {
       while (!slots_.empty() && slots_.front()->answered && slots_.front()->status.ok() &&
@@ -131,35 +116,44 @@ class StreamCall : public StreamReactor {
         response_.Swap(&slot.responses.front());
         slot.responses.pop_front();
         writing_ = true;
-        return [this] { this->StartWrite(&response_); };
+        return [this] {
+          rpc_.StartWrite(response_,
+                          std::bind_front(&StreamCall::OnWriteDone, this->shared_from_this()));
+        };
       }
     }
     if (broken_) return nullptr;
-    const size_t window = call_.backend().limits.window_bytes;
+    const size_t window = rpc_.backend().limits.window_bytes;
     if (!slots_.empty() && !slots_.back()->submitted) {
-      // A huge item waits for those before it, since only an empty queue is sure to take it.
+      // An item larger than the window waits for those before it, since only an empty queue is sure
+      // to admit it.
       if (slots_.size() > 1 && slots_.back()->bytes > window) return nullptr;
       Slot& last = *slots_.back();
-      // So does one that finds no memory, which those before it may hold.
-      const absl::Status room = last.lease.Resize(last.bytes + last.work_bytes);
+      // If there is no memory for it, it also waits, since those before it may hold that memory.
+      const absl::Status room = last.memory.Resize(last.bytes + last.work_bytes);
       if (!room.ok() && slots_.size() > 1) return nullptr;
       if (!room.ok()) return FinishStep(room);
       last.submitted = true;
-      return [this, &self, slot = slots_.back()] { Submit(slot, self); };
+      return [this, slot = slots_.back()] { Submit(slot); };
     }
     if (reading_ || input_ended_ || slots_.size() >= kWindowMessages || window_bytes_ >= window)
       return nullptr;
     reading_ = true;
-    return [this] { this->StartRead(&request_); };
+    return [this] {
+      rpc_.StartRead(request_, std::bind_front(&StreamCall::OnReadDone, this->shared_from_this()));
+    };
   }
 
   std::function<void()> FinishStep(const absl::Status& status) {
     finished_ = true;
-    call_.Cancel();
-    return [this, status] { this->Finish(call_.End(status)); };
+    return [this, status] {
+      rpc_.Cancel();
+      finish_(status);
+    };
   }
 
-  CallState call_;
+  Rpc& rpc_;  // Once the call has finished, only a read that was under way may use it.
+  const std::function<void(absl::Status)> finish_;
   grpc::ByteBuffer response_;  // Being written.
 
   // Only reads use these, one at a time.
@@ -167,11 +161,10 @@ class StreamCall : public StreamReactor {
   StreamInput<Job, Request> input_;
 
   std::mutex mutex_;
-  std::shared_ptr<StreamCall> self_;  // gRPC's share.
   std::deque<std::shared_ptr<Slot>> slots_;
   size_t window_bytes_ = 0;
   absl::Status input_status_;
-  Gate::Wait wait_ = Gate::Wait::kServer;
+  Rpc::Wait wait_ = kServer;
   bool joining_ = false;
   bool input_ended_ = false;
   bool reading_ = false;

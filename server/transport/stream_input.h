@@ -9,6 +9,7 @@
 #include <optional>
 #include <utility>
 
+#include "base/error_reason.h"
 #include "base/status.h"
 #include "proto/fragments.h"
 #include "server/transport/job.h"
@@ -18,10 +19,13 @@ namespace tercet {
 // One request message, from its arrival until its last reply is written.
 template <typename Job>
 struct StreamSlot : Load<Job> {
-  explicit StreamSlot(MemoryBudget& budget) : Load<Job>{.stream = true}, lease(budget) {}
+  explicit StreamSlot(Rpc& rpc)
+      : Load<Job>{.stream = true, .context = rpc.context()},
+        memory(rpc.backend().engine.admission()) {
+    this->context.memory = &memory;
+  }
 
-  MemoryLease lease;
-  size_t work_bytes = 0;
+  MemoryAccount memory;
   bool submitted = false;
   bool answered = false;
   absl::Status status;  // An error ends the stream, after the slots before it.
@@ -34,22 +38,23 @@ class StreamInput {
  public:
   using Slot = StreamSlot<Job>;
 
-  explicit StreamInput(const CallState& call)
-      : call_(call), joiner_lease_(call.backend().engine.memory()) {}
+  explicit StreamInput(Rpc& rpc) : rpc_(rpc) {}
 
   // Uses up `message`. The slot has the items that it completes, which may be none.
   absl::StatusOr<std::shared_ptr<Slot>> Take(grpc::ByteBuffer& message) {
     Request request;
-    auto slot = std::make_shared<Slot>(call_.backend().engine.memory());
+    auto slot = std::make_shared<Slot>(rpc_);
     size_t bytes = 0;
-    // A stream under way is not failed for a usual message. It reads no more until that has run.
+    // A stream that has begun is not failed for want of memory for a message of the usual size. It
+    // reads no further until that message has run.
     const auto reserve = [&](size_t size) {
       bytes = size;
-      if (!started_ || size > kUnmeasuredBytes) return slot->lease.Resize(size);
-      slot->lease.Force(size);
+      if (!started_ || size > kUnmeasuredBytes) return slot->memory.Resize(size);
+      slot->memory.Force(size);
       return absl::OkStatus();
     };
-    ASSIGN_OR_RETURN(const Refusals unreadable, ReadItems<Job>(call_, message, request, reserve));
+    ASSIGN_OR_RETURN(const Refusals unreadable,
+                     ReadItems<Job>(rpc_.backend().limits, message, request, reserve));
     if (request.has_options()) options_ = request.options();
     slot->options = options_;
     auto& items = *Job::Items(request);
@@ -61,7 +66,7 @@ class StreamInput {
       RETURN_IF_ERROR(JoinItems(items, unreadable, *slot));
     }
     slot->work_bytes = Job::WorkBytes(slot->options, slot->items);
-    if (!slot->items.empty()) slot->continues = std::exchange(started_, true);
+    if (!slot->items.empty()) slot->under_way = std::exchange(started_, true);
     return slot;
   }
 
@@ -73,14 +78,8 @@ class StreamInput {
     return Invalid(Job::kField, ": the stream ended in an item that has `continued` set");
   }
 
-  // Gives back the memory of an unfinished item.
-  void Drop() {
-    joiner_ = {};
-    joiner_lease_.Force(0);
-  }
-
  private:
-  size_t limit() const { return call_.backend().limits.item_bytes; }
+  size_t limit() const { return rpc_.backend().limits.item_bytes; }
 
   absl::Status JoinItems(auto& items, const Refusals& unreadable, Slot& slot) {
     auto refusal = unreadable.begin();
@@ -90,14 +89,16 @@ class StreamInput {
       ++index;
       item_bytes_ += fragment.ByteSizeLong() + sizeof(fragment);
       if (item_bytes_ > limit()) {
-        item_status_.Update(absl::ResourceExhaustedError(
-            Cat(Job::kField, ": the item is larger than --max-item-bytes, which is ", limit())));
+        item_status_.Update(WithReason(
+            ErrorReason::kItemTooLarge,
+            absl::ResourceExhaustedError(Cat(
+                Job::kField, ": the item is larger than --max-item-bytes, which is ", limit()))));
       }
-      if (item_status_.ok() && (!last || joiner_lease_.bytes() > 0)) {
-        item_status_ = joiner_lease_.Resize(2 * item_bytes_);  // Joining copies it.
+      if (item_status_.ok() && (!last || rpc_.memory().bytes() > 0)) {
+        item_status_ = rpc_.memory().Resize(2 * item_bytes_);  // Joining copies it.
         if (absl::IsUnavailable(item_status_)) return item_status_;
       }
-      if (last || !item_status_.ok()) joiner_lease_.Force(0);
+      if (last || !item_status_.ok()) rpc_.memory().Force(0);
       if (!item_status_.ok()) {
         joiner_ = {};
         if (!last) continue;
@@ -109,14 +110,13 @@ class StreamInput {
       }
       if (last) item_bytes_ = 0;
     }
-    slot.lease.Force(slot.bytes);
+    slot.memory.Force(slot.bytes);
     return absl::OkStatus();
   }
 
-  const CallState& call_;
+  Rpc& rpc_;  // Its account holds the item that is being joined.
   typename Job::Options options_;
   Joiner<typename Job::Item> joiner_;
-  MemoryLease joiner_lease_;
   bool started_ = false;
   size_t item_bytes_ = 0;  // Of the item under way.
   absl::Status item_status_;

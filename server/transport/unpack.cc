@@ -2,33 +2,34 @@
 
 #include <google/protobuf/io/coded_stream.h>
 #include <google/protobuf/io/gzip_stream.h>
-#include <google/protobuf/wire_format_lite.h>
-#include <grpc/byte_buffer.h>
 #include <grpcpp/support/proto_buffer_reader.h>
 
 #include <vector>
 
+#include "base/error_reason.h"
 #include "base/status.h"
 #include "proto/item_bytes.h"
+#include "proto/wire_format.h"
 
 namespace tercet {
 namespace {
 
 using google::protobuf::Descriptor;
 using google::protobuf::FieldDescriptor;
-using google::protobuf::internal::WireFormatLite;
 using google::protobuf::io::CodedInputStream;
 
-// The largest job's message has about a million.
+// The largest message that a job accepts has about a million fields.
 constexpr size_t kMaxFields = 8'000'000;
 // What a message or a string costs beyond its content, with the allocator's share.
 constexpr size_t kObjectBytes = 80;
 
-// The C++ class has no way to ask, but gRPC asserts that it is laid out as this one pointer.
-bool IsCompressed(const grpc::ByteBuffer& bytes) {
-  static_assert(sizeof(bytes) == sizeof(void*));
-  return (*reinterpret_cast<grpc_byte_buffer* const*>(&bytes))->data.raw.compression !=
-         GRPC_COMPRESS_NONE;
+// gRPC does not say whether a message is compressed, but its first byte does. gzip's is no valid
+// tag, and zlib's would be a number in field 15, which no request may have.
+bool IsCompressed(grpc::ByteBuffer& bytes) {
+  grpc::ProtoBufferReader reader(&bytes);
+  CodedInputStream input(&reader);
+  uint8_t first = 0;
+  return input.ReadRaw(&first, 1) && (first == 0x1f || first == 0x78);
 }
 
 absl::StatusOr<grpc::ByteBuffer> Inflate(grpc::ByteBuffer& bytes, size_t limit) {
@@ -40,9 +41,11 @@ absl::StatusOr<grpc::ByteBuffer> Inflate(grpc::ByteBuffer& bytes, size_t limit) 
   for (int size = 0; input.Next(&data, &size); slices.emplace_back(data, size)) {
     total += size;
     if (total > limit) {
-      return absl::ResourceExhaustedError(
-          Cat("decompressed, the message is larger than --max-message-bytes, which is ", limit,
-              "; stream it in smaller messages"));
+      return WithReason(
+          ErrorReason::kMessageTooLarge,
+          absl::ResourceExhaustedError(
+              Cat("decompressed, the message is larger than --max-message-bytes, which is ", limit,
+                  "; stream it in smaller messages")));
     }
   }
   if (input.ZlibErrorCode() != Z_STREAM_END) return Invalid("the message cannot be decompressed");
@@ -57,10 +60,10 @@ class Walker {
   bool Walk(const Descriptor& type, bool top) {
     while (const uint32_t tag = input_.ReadTag()) {
       if (++fields > kMaxFields) return false;
-      const int number = WireFormatLite::GetTagFieldNumber(tag);
-      if (WireFormatLite::GetTagWireType(tag) != WireFormatLite::WIRETYPE_LENGTH_DELIMITED) {
+      const int number = FieldNumberOf(tag);
+      if (tag != LengthDelimitedTag(number)) {
         footprint.bytes += 16;
-        if (!WireFormatLite::SkipField(&input_, tag)) return false;
+        if (!SkipValue(input_, tag)) return false;
         continue;
       }
       footprint.items += top && number == kItemsField ? 1 : 0;
@@ -98,9 +101,10 @@ class Walker {
 absl::Status Unpack(grpc::ByteBuffer& bytes, size_t limit) {
   if (!bytes.Valid()) return Invalid("the call has no request message");
   if (bytes.Length() > limit) {
-    return absl::ResourceExhaustedError(Cat("the message has ", bytes.Length(),
-                                            " bytes, and --max-message-bytes is ", limit,
-                                            "; stream it in smaller messages"));
+    return WithReason(ErrorReason::kMessageTooLarge,
+                      absl::ResourceExhaustedError(Cat("the message has ", bytes.Length(),
+                                                       " bytes, and --max-message-bytes is ", limit,
+                                                       "; stream it in smaller messages")));
   }
   if (!IsCompressed(bytes)) return absl::OkStatus();
   ASSIGN_OR_RETURN(grpc::ByteBuffer plain, Inflate(bytes, limit));

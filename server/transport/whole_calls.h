@@ -16,6 +16,7 @@ namespace tercet {
 struct WholeHandler {
   using Message = google::protobuf::Message;
 
+  std::string_view queue;
   const Message* request;
   const Message* response;
   std::function<Async<absl::Status>(Backend&, Message&, Message&, const CallContext&)> run;
@@ -23,16 +24,18 @@ struct WholeHandler {
 
 Method WholeMethod(std::string_view name, const WholeHandler& handler);
 
-// `handler` may use up its request.
+// `queue`, a string literal, is the job whose --max-queue-bytes its requests count against. It is
+// empty for a method that never waits behind others. `handler` may use up its request.
 template <typename Request, typename Response>
-Method WholeMethod(std::string_view name,
+Method WholeMethod(std::string_view name, std::string_view queue,
                    Async<absl::Status> (*handler)(Backend&, Request&, Response&,
                                                   const CallContext&)) {
   const auto run = [handler](Backend& backend, WholeHandler::Message& in,
-                             WholeHandler::Message& out, const CallContext& options) {
-    return handler(backend, static_cast<Request&>(in), static_cast<Response&>(out), options);
+                             WholeHandler::Message& out, const CallContext& context) {
+    return handler(backend, static_cast<Request&>(in), static_cast<Response&>(out), context);
   };
-  return WholeMethod(name, {&Request::default_instance(), &Response::default_instance(), run});
+  return WholeMethod(name,
+                     {queue, &Request::default_instance(), &Response::default_instance(), run});
 }
 
 }  // namespace tercet

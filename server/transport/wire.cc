@@ -1,11 +1,11 @@
 #include "server/transport/wire.h"
 
 #include <google/protobuf/unknown_field_set.h>
-#include <grpcpp/impl/codegen/proto_utils.h>
 #include <grpcpp/support/proto_buffer_reader.h>
 
 #include <string>
 
+#include "base/error_reason.h"
 #include "base/status.h"
 #include "base/utf8.h"
 
@@ -59,35 +59,29 @@ absl::StatusOr<Refusals> ReadItemByItem(grpc::ByteBuffer& bytes, Message& reques
 
 }  // namespace
 
-grpc::Status ToGrpc(const absl::Status& status) {
-  if (status.ok()) return grpc::Status::OK;
-  // The message travels in a header, which clients limit to 8 KiB once escaped.
-  return {static_cast<grpc::StatusCode>(status.code()),
-          RepairUtf8(Utf8Prefix(ToStd(status.message()), 2000))};
-}
-
-absl::Status ReadMessage(grpc::ByteBuffer& bytes, Message& message) {
-  if (grpc::ProtoBufferReader reader(&bytes); !message.ParseFromZeroCopyStream(&reader)) {
-    return Invalid("the message is not a valid ", message.GetTypeName(),
-                   ", or has a string that is not UTF-8");
-  }
-  bytes.Clear();
-  return absl::OkStatus();
-}
-
-absl::Status WriteMessage(const Message& message, grpc::ByteBuffer& bytes) {
-  bool owned = false;
-  bytes.Clear();
-  return grpc::SerializationTraits<Message>::Serialize(message, &bytes, &owned).ok()
-             ? absl::OkStatus()
-             : absl::ResourceExhaustedError("the response is too large for a message");
-}
-
 absl::StatusOr<Refusals> ReadRequest(grpc::ByteBuffer& bytes, Message& request) {
   const bool whole = ReadMessage(bytes, request).ok();
   absl::StatusOr<Refusals> refusals = whole ? Refusals() : ReadItemByItem(bytes, request);
   bytes.Clear();
   return refusals;
+}
+
+void ToProto(const Execution& execution, v1::Execution& out) {
+  out.set_device(execution.device.data(), execution.device.size());
+  out.set_implementation(static_cast<v1::Implementation>(execution.implementation));
+  out.set_batch_size(execution.batch_size);
+  out.set_precision(execution.precision.data(), execution.precision.size());
+  out.set_queue_seconds(execution.queue_seconds);
+  out.set_compute_seconds(execution.compute_seconds);
+  out.clear_fallback_reason();
+  if (!execution.fallback_reason.empty())
+    out.set_fallback_reason(RepairUtf8(execution.fallback_reason));
+}
+
+void WriteItemError(const absl::Status& status, v1::ItemError& out) {
+  out.set_code(status.raw_code());
+  out.set_message(RepairUtf8(ToStd(status.message())));
+  out.set_reason(ReasonOf(status));
 }
 
 }  // namespace tercet

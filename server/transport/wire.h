@@ -6,26 +6,25 @@
 
 #include <google/protobuf/message.h>
 #include <grpcpp/support/byte_buffer.h>
-#include <grpcpp/support/status.h>
 
 #include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "engine/runtime/execution.h"
+#include "proto/wire_format.h"
+#include "tercet/v1/execution.pb.h"
 
 namespace tercet {
 
 // Items that the server refused before the engine saw them, by index. Each is left empty.
 using Refusals = std::vector<std::pair<int, absl::Status>>;
 
-grpc::Status ToGrpc(const absl::Status& status);
-
-// Uses up `bytes`.
-absl::Status ReadMessage(grpc::ByteBuffer& bytes, google::protobuf::Message& message);
-absl::Status WriteMessage(const google::protobuf::Message& message, grpc::ByteBuffer& bytes);
-
 // Fills a job's request, whose field 2 holds its items, and uses up `bytes`.
 absl::StatusOr<Refusals> ReadRequest(grpc::ByteBuffer& bytes, google::protobuf::Message& request);
+
+void ToProto(const Execution& execution, v1::Execution& out);
+void WriteItemError(const absl::Status& status, v1::ItemError& out);
 
 }  // namespace tercet
 

@@ -5,14 +5,15 @@
 
 #include "base/json.h"
 #include "base/status.h"
-#include "client/cli/item_sources.h"
+#include "base/text.h"
 #include "client/cli/output/items.h"
-#include "client/cli/verify/causes.h"
-#include "client/cli/verify/config.h"
-#include "client/cli/verify/failures.h"
-#include "client/cli/verify/protocol.h"
 #include "client/lib/files/ignore_rules.h"
 #include "client/lib/files/records.h"
+#include "client/lib/port/process/protocol.h"
+#include "client/lib/port/report/likely_cause.h"
+#include "client/lib/port/storage/config.h"
+#include "client/lib/port/storage/saved_failures.h"
+#include "client/lib/sources/record_item.h"
 #include "tests/fuzz/fuzz.h"
 
 namespace tercet::fuzz {
@@ -44,9 +45,10 @@ void CheckRecords(std::string_view bytes) {
   files::Records records;
   if (!records.Read(TemporaryFile("records.jsonl", bytes)).ok()) return;
   while (records.Next()) continue;
-  const std::string text = *files::ToUtf8(std::string(bytes), "");
+  const std::string text = *DecodeText(std::string(bytes), "");
   for (const files::Line& line : files::SplitLines(text)) {
-    const absl::StatusOr<cli::RecordItem> record = cli::ItemOfRecord("/records.jsonl", line);
+    const absl::StatusOr<sources::RecordItem> record =
+        sources::ItemOfRecord("/records.jsonl", line);
     if (!record.ok()) continue;
     RequireJson(record->item.metadata());
     RequireJson(cli::OwnMetadata(record->item));
@@ -58,27 +60,27 @@ void CheckRecords(std::string_view bytes) {
 // A line from the reference, one from the port, and the case's arguments.
 void CheckReplies(std::string_view input) {
   const Parts parts(input, 3);
-  cli::Trial trial = {.args = std::string(parts[2]), .result = cli::Trial::kValue};
+  port::CaseResult result = {.args = std::string(parts[2]), .kind = port::CaseResult::kValue};
   for (const int side : {0, 1}) {
-    const cli::ReplyLine reply = cli::ReadReply(parts[side], /*from_reference=*/side == 0);
+    const port::ReplyLine reply = port::ReadReply(parts[side], /*from_reference=*/side == 0);
     if (!reply.outcome) return;
-    Require(reply.outcome->kind == cli::Outcome::kBadReply || reply.id.has_value());
-    if (reply.outcome->kind == cli::Outcome::kReturned) RequireJson(reply.outcome->text);
+    Require(reply.outcome->kind == port::Outcome::kBadReply || reply.id.has_value());
+    if (reply.outcome->kind == port::Outcome::kReturned) RequireJson(reply.outcome->text);
     if (!reply.outcome->args_after.empty()) RequireJson(reply.outcome->args_after);
-    (side == 0 ? trial.expected : trial.actual) = *reply.outcome;
+    (side == 0 ? result.expected : result.actual) = *reply.outcome;
   }
-  if (!trial.actual.answered() || !trial.expected.answered()) return;
-  if (trial.actual.kind == cli::Outcome::kRaised) trial.result = cli::Trial::kPortFailed;
-  trial.expected_there = trial.expected.text;
-  trial.actual_there = trial.actual.text;
-  cli::LikelyCause(trial, {"//", "%", "**", "round", "len", "sorted", "strip", "split", "int"});
+  if (!result.actual.answered() || !result.expected.answered()) return;
+  if (result.actual.kind == port::Outcome::kRaised) result.kind = port::CaseResult::kPortFailed;
+  result.expected_at_path = result.expected.text;
+  result.actual_at_path = result.actual.text;
+  port::LikelyCause(result, {"//", "%", "**", "round", "len", "sorted", "strip", "split", "int"});
 }
 
 // The two files that `verify` reads beside a reference. An error names the file.
 void CheckVerifyFiles(std::string_view bytes) {
   const std::string path = TemporaryFile("beside", bytes);
   for (const absl::Status& status :
-       {cli::ReadConfig(path).status(), cli::Failures::Read(path).status()}) {
+       {port::ReadConfig(path).status(), port::SavedFailures::Read(path).status()}) {
     Require(status.ok() || ToStd(status.message()).find(path) != std::string::npos,
             status.ToString());
   }

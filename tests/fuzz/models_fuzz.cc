@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <future>
 #include <map>
 #include <regex>
 #include <string>
@@ -90,15 +89,11 @@ void Embed(const std::string& folder, Overflow overflow) {
   const absl::StatusOr<std::unique_ptr<Engine>> engine =
       Engine::Create({.device = DeviceChoice::kCpu, .cpu_workers = 1, .models = {folder}});
   Require(engine.status());
-  const EmbedRequest request = {.inputs = {std::string(), std::string("def f(é): <s> [SEP]"),
-                                           std::string(100, '+'), std::vector<int32_t>{0, 199}},
-                                .overflow = overflow};
-  std::promise<void> done;
-  (*engine)->Embed(request, {}, [&](const auto& results) {
-    Require(!absl::IsInternal(results.status()), results.status().ToString());
-    done.set_value();
-  });
-  done.get_future().wait();
+  EmbedRequest request = {.inputs = {std::string(), std::string("def f(é): <s> [SEP]"),
+                                     std::string(100, '+'), std::vector<int32_t>{0, 199}},
+                          .overflow = overflow};
+  const absl::Status status = BlockOn((*engine)->Embed(request, {})).status();
+  Require(!absl::IsInternal(status), status.ToString());
 }
 
 // The harness's own rule, so that a fault in the product's cannot make it write elsewhere.

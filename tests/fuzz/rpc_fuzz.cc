@@ -6,7 +6,6 @@
 #include <grpcpp/client_context.h>
 #include <grpcpp/create_channel_posix.h>
 #include <grpcpp/support/byte_buffer.h>
-#include <grpcpp/support/sync_stream.h>
 #include <sys/socket.h>
 
 #include <chrono>
@@ -16,6 +15,7 @@
 #include <vector>
 
 #include "base/status.h"
+#include "client/cpp/blocking_stream.h"
 #include "server/flags.h"
 #include "server/metrics/metrics.h"
 #include "server/transport/rpc_server.h"
@@ -82,21 +82,19 @@ class Server {
     context.set_deadline(std::chrono::system_clock::now() + timeout);
     if (messages.front().size() % 4 == 3) context.set_compression_algorithm(GRPC_COMPRESS_GZIP);
     using Bytes = grpc::ByteBuffer;
-    const std::unique_ptr<grpc::ClientReaderWriter<Bytes, Bytes>> stream(
-        grpc::internal::ClientReaderWriterFactory<Bytes, Bytes>::Create(
-            channel_.get(), {path.c_str(), grpc::internal::RpcMethod::BIDI_STREAMING}, &context));
+    BlockingStream stream(channel_, path, context);
     for (const std::string& message : messages) {
       const grpc::Slice slice(message);
-      if (!stream->Write(Bytes(&slice, 1))) break;
+      if (!stream.Write(Bytes(&slice, 1))) break;
     }
-    stream->WritesDone();
+    stream.WritesDone();
     Reply reply;
-    for (Bytes bytes; stream->Read(&bytes);) {
+    for (Bytes bytes; stream.Read(bytes);) {
       grpc::Slice slice;
       Require(bytes.DumpToSingleSlice(&slice).ok());
       reply.messages.emplace_back(slice.begin(), slice.end());
     }
-    reply.status = stream->Finish();
+    reply.status = stream.Finish();
     // Work that goes on long after its deadline shows as libFuzzer's timeout.
     while (engine_->busy()) std::this_thread::sleep_for(std::chrono::microseconds(100));
     return reply;
@@ -159,7 +157,8 @@ class Server {
 bool Writes(const MethodDescriptor& method) {
   const std::string& request = method.input_type()->name();
   return request == "CreateCollectionRequest" || request == "DropCollectionRequest" ||
-         request == "UpsertRequest" || request == "DeleteRequest";
+         request == "UpsertRequest" || request == "DeleteRequest" ||
+         request == "IndexSourcesRequest";
 }
 
 // A stock client can read each reply, and a request never shows as the server's own fault.

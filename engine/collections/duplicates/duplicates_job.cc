@@ -5,6 +5,7 @@
 #include <tuple>
 #include <utility>
 
+#include "base/error_reason.h"
 #include "base/hash.h"
 #include "engine/collections/duplicates/set_join.h"
 #include "engine/collections/duplicates/shingles.h"
@@ -23,8 +24,8 @@ constexpr size_t kNeighbours = 16;
 // places.
 void JoinParts(DuplicatesResult& out) {
   const uint64_t key = Hash("part_of");
-  std::vector<std::tuple<size_t, size_t, size_t>>
-      parts;  // The first part's index, the length of this part's id, and this part's index.
+  // The first part's index, the length of this part's id, and this part's index.
+  std::vector<std::tuple<size_t, size_t, size_t>> parts;
   for (size_t i = 0; i < out.items.size(); ++i) {
     const ItemRef item = out.items[i];
     for (std::string_view fields = item.segment->fields(item.row); !fields.empty();) {
@@ -60,18 +61,19 @@ size_t TextBytes(const Snapshot& snapshot) {
 
 Async<absl::StatusOr<Execution>> LinkByVectors(Workers& workers, const DuplicatesResult& found,
                                                const std::vector<bool>& eligible, float threshold,
-                                               const CallContext& options, Groups& groups) {
+                                               const CallContext& context, Groups& groups) {
   const auto index_of = [&](ItemRef item) {
     return static_cast<uint32_t>(
         std::ranges::lower_bound(found.items, item.id(), {}, &ItemRef::id) - found.items.begin());
   };
   Snapshot compared = found.view.filtered;
-  CO_RETURN_IF_ERROR(
-      co_await workers.duplicates.ForEachIndex(compared.parts.size(), options, [&](size_t i) {
-        SegmentView& part = compared.parts[i];
-        part =
-            part.Where([&](uint32_t row) { return eligible[index_of({part.segment.get(), row})]; });
-      }));
+  CO_RETURN_IF_ERROR(co_await workers.Cpu("duplicates")
+                         .ForEachIndex(compared.parts.size(), context, [&](size_t i) {
+                           SegmentView& part = compared.parts[i];
+                           part = part.Where([&](uint32_t row) {
+                             return eligible[index_of({part.segment.get(), row})];
+                           });
+                         }));
   Execution all;
   for (uint32_t next = 0; next < found.items.size();) {
     std::vector<uint32_t> queries;
@@ -84,7 +86,7 @@ Async<absl::StatusOr<Execution>> LinkByVectors(Workers& workers, const Duplicate
     if (queries.empty()) break;
     CO_ASSIGN_OR_RETURN(
         const Ranking ranking,
-        co_await workers.scan.Scan(compared, vectors, kNeighbours, threshold, options));
+        co_await workers.scan.Scan(compared, vectors, kNeighbours, threshold, context));
     AddExecution(ranking.execution, all);
     for (size_t i = 0; i < queries.size(); ++i) {
       for (const Hit& hit : ranking.hits[i]) {
@@ -117,23 +119,24 @@ void Summarise(Groups& groups, DuplicatesResult& out) {
 
 Async<absl::StatusOr<DuplicatesResult>> FindDuplicates(Collections& collections,
                                                        const DuplicatesRequest& request,
-                                                       const CallContext& options) {
+                                                       const CallContext& context) {
   Workers& workers = collections.workers();
   const double threshold =
       request.threshold.value_or(request.by_vectors ? kVectorThreshold : kTokenThreshold);
   const int64_t min_tokens = request.min_tokens.value_or(kMinTokens);
   if (!(threshold >= 0.3 && threshold <= 1)) co_return Invalid("threshold must be from 0.3 to 1");
   if (min_tokens < 0) co_return Invalid("min_tokens must not be negative");
-  if (options.require_real_gpu && !request.by_vectors)
-    co_return absl::FailedPreconditionError("require_real_gpu: tokens are compared on the CPU");
+  if (context.require_real_gpu && !request.by_vectors)
+    co_return WithReason(
+        ErrorReason::kGpuRequired,
+        absl::FailedPreconditionError("require_real_gpu: tokens are compared on the CPU"));
   DuplicatesResult out;
   CO_ASSIGN_OR_RETURN(out.view,
-                      co_await collections.Open(request.collection, request.filter, options));
-  CO_ASSIGN_OR_RETURN(const auto ticket,
-                      workers.admission.Admit("duplicates", 4 * TextBytes(out.view.filtered)));
+                      co_await collections.Open(request.collection, request.filter, context));
+  CO_RETURN_IF_ERROR(context.Charge(4 * TextBytes(out.view.filtered)));
   CO_ASSIGN_OR_RETURN(const Execution listed,
-                      co_await workers.duplicates.ForEach(
-                          1, options, [&](Item& /*item*/, Workspace& /*workspace*/) {
+                      co_await workers.Cpu("duplicates")
+                          .ForEach(1, context, [&](Item& /*item*/, Workspace& /*workspace*/) {
                             out.items = out.view.filtered.All();
                             JoinParts(out);
                             return absl::OkStatus();
@@ -142,7 +145,7 @@ Async<absl::StatusOr<DuplicatesResult>> FindDuplicates(Collections& collections,
   const Pieces pieces = {out.items.size(), 256};
   std::vector<std::vector<uint64_t>> sets(out.items.size());
   CO_RETURN_IF_ERROR(
-      co_await workers.duplicates.ForEachIndex(pieces.number(), options, [&](size_t piece) {
+      co_await workers.Cpu("duplicates").ForEachIndex(pieces.number(), context, [&](size_t piece) {
         for (size_t i = pieces[piece].begin; i < pieces[piece].end; ++i) {
           sets[i] = Shingles(out.TextOf(i));
           if (std::cmp_less(sets[i].size() + kShingleTokens - 1, min_tokens)) sets[i] = {};
@@ -158,18 +161,21 @@ Async<absl::StatusOr<DuplicatesResult>> FindDuplicates(Collections& collections,
   if (request.by_vectors) {
     CO_ASSIGN_OR_RETURN(
         out.execution, co_await LinkByVectors(workers, out, eligible, static_cast<float>(threshold),
-                                              options, groups));
+                                              context, groups));
   } else {
     SetJoin join(std::move(sets), threshold);
-    CO_ASSIGN_OR_RETURN(out.execution, co_await workers.duplicates.ForEach(
-                                           1, options, [&](Item& item, Workspace& /*workspace*/) {
-                                             item.again = join.Continue(groups);
-                                             return absl::OkStatus();
-                                           }));
+    CO_ASSIGN_OR_RETURN(out.execution,
+                        co_await workers.Cpu("duplicates")
+                            .ForEach(1, context, [&](Item& item, Workspace& /*workspace*/) {
+                              item.again = join.Continue(groups);
+                              return absl::OkStatus();
+                            }));
   }
   if (out.compared == 0) out.execution = listed;
-  CO_RETURN_IF_ERROR(co_await workers.duplicates.ForEachIndex(
-      1, options, [&](size_t /*index*/) { Summarise(groups, out); }));
+  CO_RETURN_IF_ERROR(
+      co_await workers.Cpu("duplicates").ForEachIndex(1, context, [&](size_t /*index*/) {
+        Summarise(groups, out);
+      }));
   co_return out;
 }
 

@@ -43,7 +43,7 @@ struct DuplicatesResult {
 };
 Async<absl::StatusOr<DuplicatesResult>> FindDuplicates(Collections& collections,
                                                        const DuplicatesRequest& request,
-                                                       const CallContext& options);
+                                                       const CallContext& context);
 
 }  // namespace tercet
 

@@ -42,7 +42,7 @@ struct ScanLane::State {
 
 Async<absl::StatusOr<Ranking>> ScanLane::Scan(const Snapshot& snapshot,
                                               std::span<const float* const> queries, size_t k,
-                                              float least, const CallContext& options) {
+                                              float least, const CallContext& context) {
   State state = {snapshot.info.dimensions, {}, {0}};
   size_t cost = 0;
   size_t total = 0;
@@ -63,7 +63,7 @@ Async<absl::StatusOr<Ranking>> ScanLane::Scan(const Snapshot& snapshot,
                            std::max<size_t>(state.dimensions, 256);
   CO_ASSIGN_OR_RETURN(
       const std::vector<Execution> executions,
-      co_await Queue(queries.size(), std::min(total, kSliceCost) + rescoring, options, &state));
+      co_await Queue(queries.size(), std::min(total, kSliceCost) + rescoring, context, &state));
   state.ranking.execution = *std::ranges::max_element(executions, {}, [](const Execution& one) {
     return std::pair(!one.fallback_reason.empty(), one.queue_seconds + one.compute_seconds);
   });

@@ -26,7 +26,7 @@ class ScanLane : public StepLane {
   // Finds each query's best `k` items among those whose cosine is at least `least`.
   Async<absl::StatusOr<Ranking>> Scan(const Snapshot& snapshot,
                                       std::span<const float* const> queries, size_t k, float least,
-                                      const CallContext& options);
+                                      const CallContext& context);
 
   uint64_t Budget(const DeviceInfo& device) const override {
     return device.batch.screened_multiplications;

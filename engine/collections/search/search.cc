@@ -4,6 +4,7 @@
 #include <optional>
 #include <utility>
 
+#include "base/error_reason.h"
 #include "engine/collections/limits.h"
 #include "engine/collections/search/keywords.h"
 #include "engine/models/load_model.h"
@@ -31,6 +32,11 @@ absl::Status CheckQuery(const Query& query, SearchMode mode, size_t dimensions) 
   return query.vector.empty() ? absl::OkStatus() : CheckVector(query.vector, dimensions);
 }
 
+absl::Status BlameQuery(size_t index, const absl::Status& why) {
+  const std::string field = Cat("queries[", index, "]");
+  return WithReason(ErrorReason::kBadQuery, InField(Annotate(why, field), field));
+}
+
 absl::Status Check(const SearchRequest& request, const CollectionInfo& info) {
   if (request.queries.empty()) return Invalid("there are no queries");
   RETURN_IF_ERROR(request.limit.Check());
@@ -40,13 +46,13 @@ absl::Status Check(const SearchRequest& request, const CollectionInfo& info) {
   for (size_t i = 0; i < request.queries.size(); ++i) {
     if (const absl::Status status = CheckQuery(request.queries[i], request.mode, info.dimensions);
         !status.ok())
-      return Annotate(status, Cat("queries[", i, "]"));
+      return BlameQuery(i, status);
   }
   return absl::OkStatus();
 }
 
 Async<absl::Status> EmbedQueries(Collections& collections, const CollectionInfo& info,
-                                 SearchRequest& request, const CallContext& options,
+                                 SearchRequest& request, const CallContext& context,
                                  Execution& ran) {
   EmbedRequest texts;
   texts.prompt.name = request.as_documents ? "document" : "query";
@@ -57,10 +63,12 @@ Async<absl::Status> EmbedQueries(Collections& collections, const CollectionInfo&
     texts.inputs.emplace_back(request.queries[i].text);
   }
   if (to_embed.empty()) co_return absl::OkStatus();
-  CO_ASSIGN_OR_RETURN(
-      const Embedded embedded,
-      co_await collections.Embed(
-          info, texts, [&](size_t i) { return Cat("queries[", to_embed[i], "]"); }, options));
+  CO_ASSIGN_OR_RETURN(const Embedded embedded, co_await collections.Embed(
+                                                   info, texts,
+                                                   [&](size_t i, const absl::Status& why) {
+                                                     return BlameQuery(to_embed[i], why);
+                                                   },
+                                                   context));
   const size_t size = info.dimensions * sizeof(float);
   for (size_t i = 0; i < to_embed.size(); ++i)
     request.queries[to_embed[i]].vector = embedded.vectors.bytes.substr(i * size, size);
@@ -73,12 +81,12 @@ const float* VectorOf(const Query& query) {
 }
 
 Async<absl::StatusOr<Execution>> RankByWords(Workers& workers, const SearchRequest& request,
-                                             size_t k, const CallContext& options,
+                                             size_t k, const CallContext& context,
                                              SearchResult& out) {
   const Pieces pieces = {request.queries.size(),
                          std::clamp<size_t>((1 << 19) / (out.view.all->info.items + 1), 1, 64)};
-  co_return co_await workers.search.ForEach(
-      pieces.number(), options, [&](const Item& item, Workspace& /*workspace*/) {
+  co_return co_await workers.Cpu("search").ForEach(
+      pieces.number(), context, [&](const Item& item, Workspace& /*workspace*/) {
         const KeywordRanker ranker(*out.view.all, out.view.filtered);
         for (size_t i = pieces[item.index].begin; i < pieces[item.index].end; ++i) {
           const Query& query = request.queries[i];
@@ -111,7 +119,7 @@ Async<absl::StatusOr<SearchResult>> Search(Collections& collections, SearchReque
   CO_RETURN_IF_ERROR(CheckResultSize(bytes, "send fewer queries, or lower k"));
   for (const Query& query : request.queries)
     bytes += query.text.size() + info.dimensions * sizeof(float);
-  CO_ASSIGN_OR_RETURN(const auto ticket, workers.admission.Admit("search", bytes));
+  CO_RETURN_IF_ERROR(options.Charge(bytes));
 
   const bool words = std::ranges::any_of(
       request.queries, [&](const Query& one) { return UsesWords(one, request.mode); });
@@ -129,7 +137,9 @@ Async<absl::StatusOr<SearchResult>> Search(Collections& collections, SearchReque
     out.ran.work = ranking.execution;
     MarkIfMock(IsMock(info.model), out.ran.work);
   } else if (options.require_real_gpu) {
-    co_return absl::FailedPreconditionError("require_real_gpu: a keyword search runs on the CPU");
+    co_return WithReason(
+        ErrorReason::kGpuRequired,
+        absl::FailedPreconditionError("require_real_gpu: a keyword search runs on the CPU"));
   }
   if (words) {
     CO_ASSIGN_OR_RETURN(const Execution ranked,

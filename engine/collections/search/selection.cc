@@ -25,8 +25,8 @@ Selection::Selection(const float* vector, size_t dimensions, size_t k, float lea
 
 float Selection::CosineWith(ItemRef item) const {
   const double dot = Dot(vector_, item.segment->vector(item.row), dimensions_);
-  return static_cast<float>(dot * unit_factor_ * item.segment->unit_factor(item.row)) +
-         0.0F;  // Never -0.
+  // Never -0.
+  return static_cast<float>(dot * unit_factor_ * item.segment->unit_factor(item.row)) + 0.0F;
 }
 
 void Selection::Offer(ItemRef item, float low, float high) {

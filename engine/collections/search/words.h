@@ -40,9 +40,8 @@ class WordReader {
 
 struct QueryWord {
   uint64_t whole;
-  std::vector<uint64_t>
-      // Hashes of its prefixes of three letters or more, such as "dict" for "dictionary".
-      abbreviations;
+  // Hashes of its prefixes of three letters or more, such as "dict" for "dictionary".
+  std::vector<uint64_t> abbreviations;
 };
 
 // The query's distinct words. Stop words are kept, since `to_json` and `from_json` differ in

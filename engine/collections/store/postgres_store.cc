@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/error_reason.h"
 #include "base/status.h"
 #include "engine/collections/store/postgres.h"
 #include "engine/collections/store/store.h"
@@ -102,7 +103,9 @@ class PostgresStore : public Store {
               {name}, [&](const Postgres::Row& /*row*/) { locked = true; }));
           // A collection that was created after this point would be visible, but not locked.
           return locked ? body()
-                        : absl::NotFoundError(Cat("there is no collection '", name, "' any more"));
+                        : WithReason(ErrorReason::kCollectionNotFound,
+                                     absl::NotFoundError(
+                                         Cat("there is no collection '", name, "' any more")));
         });
   }
 

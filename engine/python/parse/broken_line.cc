@@ -109,7 +109,8 @@ bool LineReader::IsOutdented(const Margin& next, const Margin& line) const {
 // Whether the triple quotes that close a string were rather meant to open the next one.
 bool LineReader::OpensString(uint32_t quotes) const {
   const size_t last = text_.find_last_not_of(" \t\nrRfFbB", quotes - 1);
-  const bool alone = last != std::string_view::npos && text_.substr(last, quotes - last).find('\n') != std::string_view::npos;
+  const bool alone = last != std::string_view::npos &&
+                     text_.substr(last, quotes - last).find('\n') != std::string_view::npos;
   RowPrefix row = LexRowPrefix(quotes + 3);
   if (row.Is(0, kName)) return true;
   if (row.count > 0 && IsProse(row)) return true;

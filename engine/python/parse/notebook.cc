@@ -9,6 +9,7 @@
 #include "absl/strings/ascii.h"
 #include "base/json.h"
 #include "base/status.h"
+#include "base/text.h"
 #include "base/utf8.h"
 #include "kernels/python/lex_file.h"
 
@@ -123,10 +124,8 @@ absl::StatusOr<std::string> CellText(const Json& cell, int number) {
 }
 
 absl::Status ReadNotebook(Source& source) {
-  std::string_view json = source.text;
-  if (json.starts_with(kUtf8Bom)) json.remove_prefix(kUtf8Bom.size());
-  if (json.starts_with("\xFF\xFE") || json.starts_with("\xFE\xFF"))
-    return Invalid("it is UTF-16, which Jupyter cannot read");
+  ASSIGN_OR_RETURN(const std::string text, DecodeText(std::move(source.text), "the JSON"));
+  const std::string_view json = text;
   Source joined = {.recoded = true};
   // Jupyter makes an empty file for a new notebook.
   ASSIGN_OR_RETURN(const JsonDocument document,

@@ -69,8 +69,8 @@ void Recode(Source& source, const std::string& encoding, bool bom) {
     source.problem = {0, std::string(decoded.status().message())};
   } else {
     source.text = *std::move(decoded);
-    UnifyNewlines(
-        source.text);  // Only an exotic encoding can bring a CR back, or lose the newline.
+    // Only an exotic encoding can bring a CR back, or lose the newline.
+    UnifyNewlines(source.text);
     if (!source.text.ends_with('\n')) source.text.push_back('\n');
   }
 }

@@ -1,0 +1,147 @@
+#include "engine/runtime/admission.h"
+
+#include <algorithm>
+#include <chrono>
+
+#include "base/error_reason.h"
+#include "base/status.h"
+
+namespace tercet {
+namespace {
+
+// What a request counts for in its queue besides its bytes, so that empty ones are bounded too.
+constexpr size_t kQueueBytesPerRequest = 128;
+
+template <typename... Parts>
+absl::Status TryLater(std::string_view reason, const Parts&... parts) {
+  return WithReason(reason, absl::UnavailableError(Cat(parts..., "; try again in a second")));
+}
+
+int Milliseconds(double seconds) { return static_cast<int>(std::clamp(seconds * 1e3, 0.0, 1e9)); }
+
+// Under overload, calls that take turns would all run a little and then expire. So a request is
+// refused unless it can finish in half of the time that it has left.
+bool WouldBeLate(const Forecast::Prediction& prediction, double seconds_left) {
+  const auto [own, wait] = prediction;
+  // A second large request gets less margin, or the pool would stand idle between two of them.
+  if (wait <= own && wait + own <= 0.75 * seconds_left) return false;
+  // A short wait is never the reason, whatever the request itself may cost.
+  return wait > std::max({0.0, seconds_left / 2 - own, seconds_left / 10});
+}
+
+}  // namespace
+
+absl::Status Admission::OpenCall::Enter(Admission& admission) {
+  const std::lock_guard lock(admission.mutex_);
+  if (admission.draining_)
+    return WithReason(ErrorReason::kShuttingDown,
+                      absl::UnavailableError("the server is shutting down"));
+  if (const size_t most = admission.limits_.open_calls; admission.open_.size() >= most) {
+    admission.lacked_calls_ = true;
+    return TryLater(ErrorReason::kTooManyCalls, "--max-open-calls is ", most,
+                    ", and that many are open");
+  }
+  admission.open_.insert(this);
+  admission_ = &admission;
+  return absl::OkStatus();
+}
+
+Admission::OpenCall::~OpenCall() {
+  if (admission_ == nullptr) return;
+  const std::lock_guard lock(admission_->mutex_);
+  admission_->open_.erase(this);
+  if (admission_->open_.empty() && admission_->draining_) admission_->drained_.notify_all();
+}
+
+absl::StatusOr<std::unique_ptr<Admission::Ticket>> Admission::Admit(const Demand& demand,
+                                                                    CallContext& context) {
+  if (context.memory != nullptr && context.memory->bytes() < demand.memory_bytes)
+    RETURN_IF_ERROR(context.memory->Resize(demand.memory_bytes));
+  const Forecast::Key key = Forecast::KeyOf(demand.method, demand.subject, demand.bytes);
+  const size_t bytes = demand.queue.empty() ? 0 : demand.bytes + kQueueBytesPerRequest;
+
+  const std::lock_guard lock(mutex_);
+  size_t& queued = queued_bytes_[demand.queue];
+  // An empty queue takes any request, or a large one could never run.
+  if (queued > 0 && queued + bytes > limits_.queue_bytes) {
+    return TryLater(ErrorReason::kQueueFull, "the ", demand.queue, " queue is full: it holds ",
+                    queued, " bytes, and --max-queue-bytes is ", limits_.queue_bytes);
+  }
+  if (!demand.under_way && context.deadline != Clock::time_point::max()) {
+    const double left = std::chrono::duration<double>(context.deadline - Clock::now()).count();
+    if (const Forecast::Prediction prediction = forecast_.Predict(key);
+        WouldBeLate(prediction, left)) {
+      return TryLater(ErrorReason::kOverloaded, "the server is overloaded: about ",
+                      Milliseconds(prediction.wait_seconds),
+                      " ms of work is ahead of this call, and its deadline is in ",
+                      Milliseconds(left), " ms");
+    }
+  }
+  queued += bytes;
+  forecast_.Open(key);
+  auto ticket = std::make_unique<Ticket>(*this, key, demand.queue, bytes);
+  context.busy_seconds = &ticket->busy_seconds_;
+  return ticket;
+}
+
+Admission::Ticket::~Ticket() {
+  const std::lock_guard lock(admission_.mutex_);
+  admission_.queued_bytes_[queue_] -= bytes_;
+  admission_.forecast_.Close(key_, busy_seconds_, succeeded_);
+}
+
+absl::Status MemoryAccount::Resize(size_t bytes) {
+  if (bytes <= bytes_) {
+    Force(bytes);
+    return absl::OkStatus();
+  }
+  const size_t limit = admission_.limits_.memory_bytes;
+  // The last sixteenth is kept for small requests, so that large ones cannot shut them out.
+  const size_t room = bytes <= limit / 256 ? limit : limit - limit / 16;
+  if (bytes > room) {
+    return WithReason(
+        ErrorReason::kMemoryLimit,
+        absl::ResourceExhaustedError(Cat("the request needs about ", bytes,
+                                         " bytes of memory, and --max-in-flight-bytes is ", limit,
+                                         "; send less at a time")));
+  }
+  size_t in_use = admission_.memory_in_use_;
+  do {
+    if (in_use + (bytes - bytes_) > room) {
+      admission_.lacked_memory_ = true;
+      return TryLater(ErrorReason::kMemoryInUse, "calls in flight hold ", in_use,
+                      " bytes of memory, and --max-in-flight-bytes is ", limit);
+    }
+  } while (!admission_.memory_in_use_.compare_exchange_weak(in_use, in_use + (bytes - bytes_)));
+  bytes_ = bytes;
+  return absl::OkStatus();
+}
+
+void MemoryAccount::Force(size_t bytes) {
+  admission_.memory_in_use_ += bytes - std::exchange(bytes_, bytes);
+}
+
+int Admission::Drain(Clock::time_point deadline) {
+  std::unique_lock lock(mutex_);
+  draining_ = true;
+  drained_.wait_until(lock, deadline, [this] { return open_.empty(); });
+  return static_cast<int>(open_.size());
+}
+
+int Admission::CancelStalled(Clock::time_point time) {
+  using enum OpenCall::Wait;
+  const std::lock_guard lock(mutex_);
+  const bool lacked_calls = std::exchange(lacked_calls_, false);
+  if (!lacked_memory_.exchange(false) && !lacked_calls) return 0;
+  const OpenCall::Wait least = lacked_calls ? kClient : kClientWithMemory;
+  int count = 0;
+  for (OpenCall* call : open_) {
+    if (!call->cancel_ || call->wait_ < least || call->since_.load() >= time) continue;
+    call->WaitFor(kServer);
+    call->cancel_();
+    ++count;
+  }
+  return count;
+}
+
+}  // namespace tercet

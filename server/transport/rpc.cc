@@ -1,0 +1,155 @@
+#include "server/transport/rpc.h"
+
+#include <algorithm>
+#include <chrono>
+#include <string>
+#include <utility>
+
+#include "base/status.h"
+#include "proto/grpc_status.h"
+#include "server/log.h"
+
+namespace tercet {
+
+void Rpc::Accept(std::shared_ptr<const Listener> listener) {
+  const auto shared = std::make_shared<Rpc>(std::move(listener));
+  Rpc* const rpc = shared.get();
+  rpc->grpc_context_.AsyncNotifyWhenDone(rpc->Begin(rpc->close_, [rpc](bool /*ok*/) {
+    rpc->client_gone_ = rpc->grpc_context_.IsCancelled();
+    rpc->Cancel();
+  }));
+  const auto arrived = [rpc](bool ok) {
+    if (!ok) {
+      rpc->close_ = {};  // The server has stopped. gRPC never closes a call that did not start.
+      return;
+    }
+    Accept(rpc->listener_);
+    rpc->Serve();
+  };
+  const Listener& at = *rpc->listener_;
+  at.service.RequestCall(&rpc->grpc_context_, &rpc->stream_, &at.queue, &at.queue,
+                         rpc->Begin(rpc->accept_, arrived));
+}
+
+Rpc::Rpc(std::shared_ptr<const Listener> listener)
+    : listener_(std::move(listener)),
+      open_call_([this] { grpc_context_.TryCancel(); }),
+      memory_(backend().engine.admission()) {}
+
+Rpc::~Rpc() {
+  using enum absl::StatusCode;
+  if (route_ == nullptr || route_->checks == Route::kNone) return;
+  const Clock::time_point now = Clock::now();
+  if (code_ == kOk && client_gone_) code_ = kCancelled;
+  // gRPC shows a deadline that has passed as a cancellation. Ours is later than the client's, by as
+  // long as the call took to get here.
+  const Clock::duration slack = std::clamp<Clock::duration>(
+      (now - arrival_) / 10, std::chrono::milliseconds(5), std::chrono::milliseconds(250));
+  if (code_ == kCancelled && now + slack >= context_.deadline) code_ = kDeadlineExceeded;
+  const double seconds = std::chrono::duration<double>(now - arrival_).count();
+  backend().metrics.RecordRequest(method(), code_, seconds);
+  if (IsLogged(LogLevel::kDebug)) {
+    Log(LogLevel::kDebug, "call ended",
+        JsonObject()
+            .Add("method", method())
+            .Add("caller", context_.caller)
+            .Add("code", absl::StatusCodeToString(code_))
+            .Add("seconds", seconds));
+  }
+}
+
+void* Rpc::Begin(Step& step, std::function<void(bool)> done) {
+  step = {shared_from_this(), std::move(done)};
+  return &step;
+}
+
+void Rpc::Serve() {
+  arrival_ = Clock::now();
+  route_ = listener_->find_route(grpc_context_.method());
+  context_ = {.cancelled = cancelled_, .caller = grpc_context_.peer(), .stream = this};
+  const auto left = grpc_context_.deadline() - std::chrono::system_clock::now();
+  if (left < std::chrono::hours(24 * 365)) context_.deadline = arrival_ + left;
+  if (const absl::Status refusal = Check(); !refusal.ok()) return Finish(refusal);
+  Spawn(route_->handler(*this),
+        [self = shared_from_this()](const absl::Status& status) { self->Finish(status); });
+}
+
+absl::Status Rpc::Check() {
+  if (route_ == nullptr) return absl::UnimplementedError("the server has no such method");
+  if (route_->checks == Route::kNone) return absl::OkStatus();
+  const auto& headers = grpc_context_.client_metadata();
+  const auto key = headers.find("authorization");
+  RETURN_IF_ERROR(backend().access.CheckKey(
+      key != headers.end() ? std::string_view(key->second.data(), key->second.size()) : ""));
+  return route_->checks == Route::kKey ? absl::OkStatus()
+                                       : open_call_.Enter(backend().engine.admission());
+}
+
+void Rpc::Finish(const absl::Status& status) {
+  code_ = status.code();
+  // Messages can quote users' input, so only the server's own faults are logged.
+  if (absl::IsInternal(status)) {
+    Log(LogLevel::kError, "call failed",
+        JsonObject()
+            .Add("method", method())
+            .Add("caller", context_.caller)
+            .Add("error", ToStd(status.message())));
+  }
+  WaitFor(Wait::kClientWithMemory);
+  void* const tag = Begin(finish_, [](bool /*ok*/) {});
+  if (status.ok() && reply_.Valid()) {
+    stream_.WriteAndFinish(reply_, {}, grpc::Status::OK, tag);
+  } else {
+    stream_.Finish(ToGrpc(status), tag);
+  }
+}
+
+void Rpc::StartRead(grpc::ByteBuffer& message, std::function<void(bool)> done) {
+  void* const tag = Begin(read_, std::move(done));
+  read_.received = &message;
+  stream_.Read(&message, tag);
+}
+
+void Rpc::StartWrite(const grpc::ByteBuffer& message, std::function<void(bool)> done) {
+  stream_.Write(message, Begin(write_, std::move(done)));
+}
+
+std::function<void(bool)> Rpc::WaitingForClient(std::function<void(bool)> done) {
+  WaitFor(memory_.bytes() > 0 ? Wait::kClientWithMemory : Wait::kClient);
+  return [this, done = std::move(done)](bool ok) {
+    WaitFor(Wait::kServer);
+    done(ok);
+  };
+}
+
+Callback<bool> Rpc::Read(grpc::ByteBuffer& message) {
+  return Callback<bool>([this, &message](std::function<void(bool)> done) {
+    StartRead(message, WaitingForClient(std::move(done)));
+  });
+}
+
+Callback<bool> Rpc::Write(const grpc::ByteBuffer& message) {
+  return Callback<bool>([this, &message](std::function<void(bool)> done) {
+    StartWrite(message, WaitingForClient(std::move(done)));
+  });
+}
+
+void Rpc::Cancel() {
+  std::unique_lock lock(cancel_mutex_);
+  *cancelled_ = true;
+  const std::function<void()> notify = std::exchange(on_cancel_, nullptr);
+  lock.unlock();
+  if (notify) notify();
+}
+
+void Rpc::OnCancel(std::function<void()> notify) {
+  std::unique_lock lock(cancel_mutex_);
+  if (!*cancelled_) {
+    on_cancel_ = std::move(notify);
+    return;
+  }
+  lock.unlock();
+  notify();
+}
+
+}  // namespace tercet
