@@ -11,18 +11,9 @@
 #include <vector>
 
 #include "base/status.h"
+#include "client/c/guard.h"
 #include "client/cpp/client.h"
 #include "proto/status_json.h"
-
-// NOLINTBEGIN(readability-identifier-naming): these are C's names.
-struct tercet_client {
-  std::unique_ptr<tercet::Client> client;
-};
-struct tercet_error {
-  absl::StatusCode code;
-  std::string message;
-};
-// NOLINTEND(readability-identifier-naming)
 
 namespace tercet {
 namespace {
@@ -45,28 +36,6 @@ struct Compared : tercet_comparison {
   std::string label;
 };
 
-tercet_error out_of_memory = {absl::StatusCode::kResourceExhausted, "out of memory"};
-
-// No exception may reach C. `body` gives what `out` gets.
-template <typename Out, typename Body>
-tercet_error* Guard(Out** out, const Body& body) noexcept {
-  try {
-    if (out != nullptr) *out = nullptr;
-    auto result = out != nullptr ? body() : Invalid("the place for the result is NULL");
-    if (!result.ok())
-      return new tercet_error{result.status().code(), std::string(result.status().message())};
-    *out = result->release();
-    return nullptr;
-  } catch (...) {
-    return &out_of_memory;
-  }
-}
-
-absl::Status CheckGiven(std::initializer_list<const void*> pointers) {
-  return std::ranges::count(pointers, nullptr) == 0 ? absl::OkStatus()
-                                                    : Invalid("an argument is NULL");
-}
-
 absl::StatusOr<std::string> Copy(tercet_bytes bytes) {
   if (bytes.size > 0) RETURN_IF_ERROR(CheckGiven({bytes.data}));
   return bytes.size == 0 ? "" : std::string(static_cast<const char*>(bytes.data), bytes.size);
@@ -74,13 +43,8 @@ absl::StatusOr<std::string> Copy(tercet_bytes bytes) {
 
 template <typename Result>
 absl::Status ItemStatus(const Result& result) {
-  return {static_cast<absl::StatusCode>(result.error().code()), result.error().message()};
-}
-
-void Describe(const v1::Execution& ran, std::string& label, const char*& device,
-              const char*& implementation) {
-  device = ran.device().c_str();
-  implementation = (label = EnumLabel(ran.implementation())).c_str();
+  return WithReason(result.error().reason(), {static_cast<absl::StatusCode>(result.error().code()),
+                                              result.error().message()});
 }
 
 absl::StatusOr<std::unique_ptr<Compared>> Compare(tercet_client* client, v1::VerifyCase pair,
@@ -105,34 +69,33 @@ absl::StatusOr<std::unique_ptr<Compared>> Compare(tercet_client* client, v1::Ver
   return out;
 }
 
-absl::StatusOr<std::string> CallWithJson(Client& client, const std::string& method,
-                                         const char* json) {
+absl::StatusOr<Client::Message> CallWithJson(Client& client, const std::string& method,
+                                             const char* json) {
   namespace pb = google::protobuf;
-  const pb::MethodDescriptor* found = nullptr;
-  for (const pb::Descriptor* any :
-       {v1::ParseRequest::descriptor(), v1::EmbedRequest::descriptor(),
-        v1::VerifyRequest::descriptor(), v1::GenerateInputsRequest::descriptor(),
-        v1::TopKRequest::descriptor(), v1::SearchRequest::descriptor(),
-        v1::IndexSourcesRequest::descriptor(), v1::AnalyzePackageRequest::descriptor(),
-        v1::GetStatusRequest::descriptor()}) {
-    if (found == nullptr) found = any->file()->service(0)->FindMethodByName(method);
-  }
+  // Each method has a request that is named for it, in the file of its service.
+  const pb::Descriptor* request_type = pb::DescriptorPool::generated_pool()->FindMessageTypeByName(
+      Cat("tercet.v1.", method, "Request"));
+  const pb::MethodDescriptor* found =
+      request_type == nullptr ? nullptr
+                              : request_type->file()->service(0)->FindMethodByName(method);
   if (found == nullptr || found->client_streaming())
     return absl::NotFoundError(Cat("there is no unary method ", method));
   Client::Message request(
       pb::MessageFactory::generated_factory()->GetPrototype(found->input_type())->New());
   if (const auto read = pb::util::JsonStringToMessage(json, request.get()); !read.ok())
     return Invalid("the request: ", std::string(read.message()));
-  ASSIGN_OR_RETURN(const Client::Message response, client.Call(std::move(request)));
-  pb::util::JsonPrintOptions options;
-  options.preserve_proto_field_names = true;
-  std::string text;
-  if (!pb::util::MessageToJsonString(*response, &text, options).ok())
-    return absl::InternalError("the response cannot be written as JSON");
-  return text;
+  return client.Call(std::move(request));
 }
 
 }  // namespace
+
+absl::StatusOr<std::unique_ptr<char[]>> ToJsonText(const google::protobuf::Message& message) {
+  ASSIGN_OR_RETURN(const std::string text, ProtoJson(message));
+  auto copy = std::make_unique<char[]>(text.size() + 1);
+  text.copy(copy.get(), text.size());
+  return copy;
+}
+
 }  // namespace tercet
 
 using tercet::CheckGiven;
@@ -145,6 +108,10 @@ const char* tercet_version(void) { return TERCET_VERSION; }
 int tercet_error_code(const tercet_error* error) {
   return error == nullptr ? 0 : static_cast<int>(error->code);
 }
+const char* tercet_error_reason(const tercet_error* error) {
+  return error == nullptr ? "" : error->reason.c_str();
+}
+
 const char* tercet_error_message(const tercet_error* error) {
   return error == nullptr ? "" : error->message.c_str();
 }
@@ -276,11 +243,9 @@ tercet_error* tercet_call(tercet_client* client, const char* method, const char*
                           char** out) {
   return Guard(out, [&]() -> absl::StatusOr<std::unique_ptr<char[]>> {
     RETURN_IF_ERROR(CheckGiven({client, method, request}));
-    ASSIGN_OR_RETURN(const std::string text,
+    ASSIGN_OR_RETURN(const Client::Message response,
                      tercet::CallWithJson(*client->client, method, request));
-    auto copy = std::make_unique<char[]>(text.size() + 1);
-    text.copy(copy.get(), text.size());
-    return copy;
+    return tercet::ToJsonText(*response);
   });
 }
 

@@ -4,7 +4,8 @@
 // which is NULL after an error. Every `_free` takes NULL too. Strings are UTF-8, end in a NUL, and
 // last as long as what holds them. A client may be used by many threads at once.
 //
-// Within one SONAME, functions are only added, and the three result structs only grow at their end.
+// Within one SONAME, functions are only added, and the structs that `out` points to only
+// grow at their end.
 
 #ifndef TERCET_CLIENT_C_TERCET_H_
 #define TERCET_CLIENT_C_TERCET_H_
@@ -30,6 +31,8 @@ const char* tercet_version(void);
 
 // A gRPC status code, such as 14 for UNAVAILABLE.
 int tercet_error_code(const tercet_error* error);
+// A stable name for the cause, such as "QUEUE_FULL". docs/errors.md lists them.
+const char* tercet_error_reason(const tercet_error* error);
 const char* tercet_error_message(const tercet_error* error);
 void tercet_error_free(tercet_error* error);
 
@@ -136,6 +139,72 @@ tercet_error* tercet_compare_tensors(tercet_client* client, const tercet_tensor*
                                      const tercet_tensor* actual, double rtol, double atol,
                                      tercet_comparison** out);
 void tercet_comparison_free(tercet_comparison* comparison);
+
+// The next two functions take files and folders of this machine, and search the folders as the
+// `tercet` program does. Paths, in results too, are bytes, and need not be UTF-8.
+
+#define TERCET_FIND_NO_IGNORE 1U  // Also takes what git or .ignore ignores, and tools' folders.
+#define TERCET_INDEX_PRUNE 2U     // Also removes the files of any other path.
+
+typedef struct tercet_indexed {
+  int64_t file_count;
+  int64_t changed_file_count;
+  int64_t removed_file_count;
+  int64_t written_count;  // These four count items.
+  int64_t embedded_count;
+  int64_t truncated_count;
+  int64_t deleted_count;
+  const char* const* errors;  // Of the files that failed alone. Each names its file.
+  size_t error_count;
+  const char* device;  // These two are of the embedding, and empty if nothing was embedded.
+  const char* implementation;
+} tercet_indexed;
+
+// Brings a collection up to date, as `tercet index` does. It makes the collection if need be, with
+// `model`, or with the server's default if that is NULL.
+tercet_error* tercet_index(tercet_client* client, const char* collection, const char* model,
+                           const char* const* paths, size_t path_count, uint32_t flags,
+                           tercet_indexed** out);
+void tercet_indexed_free(tercet_indexed* indexed);
+
+typedef struct tercet_definition {
+  // "class", "function", "property", "variable", "constant", "type_alias" or "import".
+  const char* kind;
+  const char* scope;  // The class that it is in, or empty.
+  const char* name;
+  const char* docstring;  // Empty if it has none.
+  const char* target;     // For an import, the dotted path where the name is defined.
+  int32_t line;
+  int32_t is_public;
+} tercet_definition;
+
+typedef struct tercet_module {
+  const char* name;
+  const char* path;  // One of these two may be empty.
+  const char* stub_path;
+  const tercet_definition* definitions;
+  size_t definition_count;
+  const tercet_syntax_error* errors;
+  size_t error_count;
+  int32_t is_public;
+} tercet_module;
+
+typedef struct tercet_package {
+  const tercet_module* modules;  // In order of name.
+  size_t module_count;
+  const char* const* errors;  // Of the files that could not be read or parsed. Each names its file.
+  size_t error_count;
+  const char* device;  // These two are of the linking.
+  const char* implementation;
+} tercet_package;
+
+// Links the modules' APIs, as `tercet api` does.
+tercet_error* tercet_api(tercet_client* client, const char* const* paths, size_t path_count,
+                         uint32_t flags, tercet_package** out);
+// All of it, with signatures and imports: an AnalyzePackageResponse, in protobuf's JSON. Free it
+// with tercet_text_free.
+tercet_error* tercet_package_json(const tercet_package* package, char** out);
+void tercet_package_free(tercet_package* package);
 
 // Any unary method of tercet.v1, such as "Search", in protobuf's JSON.
 tercet_error* tercet_call(tercet_client* client, const char* method, const char* request,

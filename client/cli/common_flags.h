@@ -43,7 +43,7 @@ void AddRequireGpuFlag(Flags& flags, Message& message,
 
 // The paths, --exclude and --no-ignore. `help` is for the paths.
 void AddFileSearchFlags(Flags& flags, files::FileSearch& search, const char* help);
-// Those, and how Python is parsed.
+// The flags of AddFileSearchFlags, and those that say how Python is parsed.
 void AddSourceFlags(Flags& flags, files::FileSearch& search, v1::ParseOptions& options);
 
 void AddOverflowFlag(Flags& flags, std::function<void(v1::Overflow)> set);

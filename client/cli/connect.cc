@@ -11,6 +11,7 @@
 #include "base/key_text.h"
 #include "base/status.h"
 #include "client/cli/output/print.h"
+#include "client/lib/files/text_file.h"
 
 namespace tercet::cli {
 namespace {
@@ -32,12 +33,12 @@ absl::StatusOr<bool> TlsFromEnvironment() {
 }
 
 absl::StatusOr<std::string> FirstKey(const std::string& path) {
-  ASSIGN_OR_RETURN(const std::string text, Annotate(ReadFile(path), "--api-key-file"));
+  ASSIGN_OR_RETURN(const std::string text, Annotate(files::ReadText(path), "--api-key-file"));
   ASSIGN_OR_RETURN(const auto keys, KeysInFile(text, Cat("--api-key-file: ", path)));
   return std::string(keys.front());
 }
 
-// A handshake that fails is in the call's error, in better words.
+// Hides gRPC's log of a failed TLS handshake, since the call's error explains it better.
 void LogAllButHandshakes(gpr_log_func_args* entry) {
   if (std::strstr(entry->file, "ssl_transport_security") == nullptr)
     PrintError(Cat("gRPC: ", entry->message));

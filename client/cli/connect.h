@@ -11,12 +11,12 @@
 
 namespace tercet::cli {
 
-// Gives TERCET_API_KEY, and takes it and the server's TERCET_API_KEYS from the environment, so that
-// the programs that `tercet verify` runs get neither. Call it before there are other threads.
+// Returns TERCET_API_KEY. It removes that and TERCET_API_KEYS from the environment, so that the
+// programs that `tercet verify` runs see no key. Call it before there are other threads.
 std::string TakeApiKey();
 
-// The environment gives the TLS settings that `credentials` lacks. The first key in
-// `api_key_file`, if that is not empty, replaces their key.
+// TLS settings that `credentials` lacks come from the environment. If `api_key_file` is not empty,
+// its first key replaces the one in `credentials`.
 absl::StatusOr<std::unique_ptr<Client>> Connect(const std::string& address, Credentials credentials,
                                                 const std::string& api_key_file);
 

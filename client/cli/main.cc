@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/error_reason.h"
 #include "base/process_tuning.h"
 #include "base/status.h"
 #include "client/cli/commands/all.h"
@@ -21,7 +22,7 @@ ExitCode RunCommand(Command& command) {
   const absl::StatusOr<ExitCode> code = command.Run();
   if (code.ok()) return *code;
   PrintError(ToStd(code.status().message()));
-  if (ToStd(code.status().message()).starts_with("no server"))
+  if (HasReason(code.status(), ErrorReason::kNoServer))
     PrintError("start one with tercetd, or add --local");
   if (absl::IsUnauthenticated(code.status()))
     PrintError("give one of the server's keys in TERCET_API_KEY, or with --api-key-file");

@@ -14,15 +14,15 @@
 
 namespace tercet::cli {
 
-absl::StatusOr<v1::ParseResult> ParseForChunks(Client& client, const std::string& path,
-                                               const std::string& source) {
-  v1::ParseOptions options;
-  options.set_include_chunks(true);
-  std::vector<v1::SourceFile> sources(1);
-  sources[0].set_source(source);
-  sources[0].set_format(files::SourceFormatOf(path));
-  ASSIGN_OR_RETURN(std::vector<v1::ParseResult> results, client.Parse(options, std::move(sources)));
-  return std::move(results[0]);
+void ParseTally::Add(const ParsedInput& input) {
+  if (!input.file.status.ok()) {
+    ++failed;
+    return PrintError(ToStd(input.file.status.message()));
+  }
+  ++parsed;
+  invalid += input.result.syntax_errors().empty() ? 0 : 1;
+  python2 += input.result.python2() ? 1 : 0;
+  places.Add(input.result.execution());
 }
 
 std::string ParseTally::Text() const {
@@ -63,16 +63,8 @@ absl::StatusOr<ParseTally> ParseFiles(const ParseJob& job, Client& client,
     absl::Status& status = input.file.status;
     if (result.has_error() && status.ok())
       status = Invalid(input.file.path, ": ", result.error().message());
-    if (status.ok()) {
-      ++tally.parsed;
-      tally.invalid += result.syntax_errors().empty() ? 0 : 1;
-      tally.python2 += result.python2() ? 1 : 0;
-      tally.places.Add(result.execution());
-      input.result = std::move(result);
-    } else {
-      ++tally.failed;
-      PrintError(ToStd(status.message()));
-    }
+    if (status.ok()) input.result = std::move(result);
+    tally.Add(input);
     sink(input);
     progress.Show(tally.parsed);
   }));

@@ -36,6 +36,8 @@ struct ParseTally {
   int64_t failed = 0;
   Places places;
 
+  // Counts a file, and reports it on standard error if it could not be parsed.
+  void Add(const ParsedInput& input);
   // "Parsed 2 files on cpu (real): no syntax errors."
   std::string Text() const;
   ExitCode code() const { return failed > 0 ? kFailed : (invalid > 0 ? kFindings : kAllWell); }
@@ -46,12 +48,10 @@ struct ParseTally {
 absl::StatusOr<ParseTally> ParseFiles(const ParseJob& job, Client& client,
                                       const std::function<void(ParsedInput&)>& sink);
 
-absl::StatusOr<v1::ParseResult> ParseForChunks(Client& client, const std::string& path,
-                                               const std::string& source);
-
-// Each with its source line and a caret.
+// The lines that report a file's syntax errors, each with its source line and a caret.
 std::vector<std::string> ErrorLines(const ParsedInput& input);
-// As the JSON of `errors`. A file that failed has one too, so that no script takes it for valid.
+// A file's errors as JSON objects. A file that could not be read has one too, so that no script
+// takes it for valid.
 std::vector<std::string> ErrorsToJson(const ParsedInput& input);
 
 }  // namespace tercet::cli

@@ -28,13 +28,13 @@ void PrintParsedJson(const ParsedInput& input, const v1::ParseOptions& options, 
     json.Add("omitted_error_count", result.omitted_error_count());
   if (result.python2()) json.Add("python2", true);
   std::vector<std::string> cells;
-  for (const v1::Cell& cell : result.cells()) cells.push_back(MessageToJson(cell).Finish());
+  for (const v1::Cell& cell : result.cells()) cells.push_back(MessageToJson(cell));
   if (!cells.empty()) json.AddArray("cells", cells);
   if (!quiet) {
     if (result.has_tokens()) json.AddArray("tokens", TokensToJson(result, input.source));
     if (result.has_tree()) json.AddArray("tree", NodesToJson(result));
     if (!result.dump().empty()) json.Add("dump", result.dump());
-    if (result.has_api()) json.AddRaw("api", MessageToJson(result.api()).Finish());
+    if (result.has_api()) json.AddRaw("api", MessageToJson(result.api()));
     if (options.include_chunks()) json.AddArray("chunks", ChunksToJson(result, input.source));
   }
   PrintRaw(json.AddRaw("execution", ToJson(result.execution())).Finish());

@@ -3,13 +3,13 @@
 #include <cstdint>
 #include <set>
 
+#include "base/message_text.h"
 #include "base/status.h"
 #include "client/cli/common_flags.h"
-#include "client/cli/verify/summary.h"
 
 namespace tercet::cli {
 
-void AddLimitFlags(Flags& flags, RunLimits& limits) {
+void AddLimitFlags(Flags& flags, port::RunLimits& limits) {
   flags
       .Add("-j,--jobs", limits.jobs,
            "How many processes for each side; by default, one for each core, up to 8")
@@ -26,7 +26,7 @@ void AddFunctionFlag(Flags& flags, std::vector<std::string>& functions) {
   flags.Add("--function", functions, "Only these functions, with commas").CommaSeparated().Utf8();
 }
 
-void AddReferenceFlags(Flags& flags, ReferenceOptions& reference) {
+void AddReferenceFlags(Flags& flags, port::ReferenceOptions& reference) {
   flags.Add("reference", reference.path, "The Python file that defines the functions").Required();
   AddFunctionFlag(flags, reference.functions);
   flags.Add("--cases", reference.cases, "How many cases for each function")
@@ -42,9 +42,9 @@ void AddReferenceFlags(Flags& flags, ReferenceOptions& reference) {
   flags.Add("--python", reference.python, "The interpreter that runs the reference").ShowDefault();
 }
 
-Flag AddPortFlags(Flags& flags, PortOptions& port) {
+Flag AddPortFlags(Flags& flags, port::PortOptions& port, std::string& junit) {
   const Flag command = flags.Add("--port", port.command, "The shell command that runs the port");
-  flags.Add("--junit", port.junit, "Also write JUnit XML to this file");
+  flags.Add("--junit", junit, "Also write JUnit XML to this file");
   AddRuleFlags(flags, port.rule);
   return command;
 }

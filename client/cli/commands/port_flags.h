@@ -7,15 +7,17 @@
 #include <vector>
 
 #include "client/cli/flags.h"
-#include "client/cli/verify/commands.h"
+#include "client/lib/port/checking/port_options.h"
+#include "client/lib/port/process/run_limits.h"
+#include "client/lib/port/reference/reference_options.h"
 
 namespace tercet::cli {
 
-void AddLimitFlags(Flags& flags, RunLimits& limits);
+void AddLimitFlags(Flags& flags, port::RunLimits& limits);
 void AddFunctionFlag(Flags& flags, std::vector<std::string>& functions);
-void AddReferenceFlags(Flags& flags, ReferenceOptions& reference);
+void AddReferenceFlags(Flags& flags, port::ReferenceOptions& reference);
 // Returns --port.
-Flag AddPortFlags(Flags& flags, PortOptions& port);
+Flag AddPortFlags(Flags& flags, port::PortOptions& port, std::string& junit);
 
 // The command line that was given, less what chooses the cases and the outputs.
 std::string RerunLine(const char* command, const std::vector<GivenFlag>& given);

@@ -1,11 +1,17 @@
 // tercet record
 
+#include "client/lib/port/record.h"
+
+#include <filesystem>
 #include <memory>
 
+#include "base/file.h"
+#include "base/json_writer.h"
+#include "base/status.h"
 #include "client/cli/client_command.h"
 #include "client/cli/commands/all.h"
 #include "client/cli/commands/port_flags.h"
-#include "client/cli/verify/commands.h"
+#include "client/cli/output/print.h"
 
 namespace tercet::cli {
 namespace {
@@ -16,14 +22,32 @@ class RecordCommand final : public ClientCommand {
 
  private:
   void AddFlags(Flags& flags) override {
-    AddReferenceFlags(flags, job_.reference);
-    flags.Add("-o,--output", job_.output, "The JSON Lines file; by default, standard output");
-    AddLimitFlags(flags, job_.limits);
+    AddReferenceFlags(flags, reference_);
+    flags.Add("-o,--output", output_, "The JSON Lines file; by default, standard output");
+    AddLimitFlags(flags, limits_);
   }
 
-  absl::StatusOr<ExitCode> Call(Client& client) override { return cli::Run(job_, client, json()); }
+  absl::StatusOr<ExitCode> Call(Client& client) override {
+    if (std::error_code error; std::filesystem::equivalent(output_, reference_.path, error))
+      return Invalid("--output is the reference itself");
+    ASSIGN_OR_RETURN(const port::Recording recording,
+                     port::Record(reference_, limits_, client, PrintError));
+    if (output_ == "-") {
+      PrintRaw(std::string_view(recording.text).substr(0, recording.text.size() - 1));
+      return kAllWell;
+    }
+    RETURN_IF_ERROR(WriteFile(output_, recording.text));
+    if (json()) {
+      PrintRaw(JsonObject().Add("path", output_).Add("cases", recording.cases).Finish());
+    } else {
+      Print(Cat("Recorded ", Count(recording.cases, "case"), " in ", output_, "."));
+    }
+    return kAllWell;
+  }
 
-  RecordJob job_;
+  port::ReferenceOptions reference_;
+  port::RunLimits limits_;
+  std::string output_ = "-";
 };
 
 }  // namespace

@@ -1,11 +1,14 @@
 // tercet replay
 
+#include "client/lib/port/replay.h"
+
 #include <memory>
 
+#include "base/status.h"
 #include "client/cli/client_command.h"
 #include "client/cli/commands/all.h"
 #include "client/cli/commands/port_flags.h"
-#include "client/cli/verify/commands.h"
+#include "client/cli/output/run_printer.h"
 
 namespace tercet::cli {
 namespace {
@@ -16,19 +19,23 @@ class ReplayCommand final : public ClientCommand {
 
  private:
   void AddFlags(Flags& flags) override {
-    flags.Add("recording", job_.recording, "What tercet record wrote").Required();
-    AddFunctionFlag(flags, job_.functions);
-    flags.Add("--id", job_.id, "Run only the case with this id");
-    AddPortFlags(flags, job_.port).Required();
-    AddLimitFlags(flags, job_.limits);
+    flags.Add("recording", options_.recording, "What tercet record wrote").Required();
+    AddFunctionFlag(flags, options_.functions);
+    flags.Add("--id", options_.id, "Run only the case with this id");
+    AddPortFlags(flags, options_.port, junit_).Required();
+    AddLimitFlags(flags, options_.limits);
   }
 
   absl::StatusOr<ExitCode> Call(Client& client) override {
-    job_.port.rerun = RerunLine(name(), given_flags());
-    return cli::Run(job_, client, json());
+    RunPrinter printer(json(), [&](const port::FunctionReport&, const port::CaseResult& result) {
+      return Cat(RerunLine(name(), given_flags()), " --id ", result.id);
+    });
+    ASSIGN_OR_RETURN(const port::RunReport run, port::Replay(options_, client, printer));
+    return printer.Finish(run, options_.recording, junit_);
   }
 
-  ReplayJob job_;
+  port::ReplayOptions options_;
+  std::string junit_;
 };
 
 }  // namespace

@@ -8,16 +8,16 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "base/error_reason.h"
 #include "base/status.h"
 #include "base/utf8.h"
 #include "client/cli/client_command.h"
 #include "client/cli/commands/all.h"
 #include "client/cli/common_flags.h"
-#include "client/cli/item_sources.h"
 #include "client/cli/output/items.h"
-#include "client/cli/parse_files.h"
-#include "client/lib/files/source_file.h"
+#include "client/cli/output/print.h"
 #include "client/lib/files/text_file.h"
+#include "client/lib/sources/item_at.h"
 #include "proto/status_json.h"
 
 namespace tercet::cli {
@@ -27,11 +27,13 @@ constexpr size_t kSnippetLines = 3;
 constexpr size_t kSnippetBytes = 110;
 constexpr size_t kQueriesPerCall = 256;
 
+using sources::RecordItem;
+
 struct SearchQuery {
   std::string id = "null";  // As JSON.
   v1::Query query;
   std::string model;
-  std::string place;  // Of a record.
+  std::string place;  // FILE:LINE, if the query is a record of a file.
   absl::Status status;
 };
 
@@ -40,7 +42,7 @@ SearchQuery QueryOfRecord(const std::string& path, const files::Line& line) {
   if (const auto document = JsonDocument::Parse(line.text);
       document.ok() && document->root()["id"].present())
     question.id = document->root()["id"].text();
-  absl::StatusOr<RecordItem> record = ItemOfRecord(path, line);
+  absl::StatusOr<RecordItem> record = sources::ItemOfRecord(path, line);
   question.place = Cat(path, ":", line.number);
   question.status = Annotate(record.status(), question.place);
   if (!record.ok()) return question;
@@ -50,32 +52,14 @@ SearchQuery QueryOfRecord(const std::string& path, const files::Line& line) {
   return question;
 }
 
-// The item at FILE:LINE, as the file is now. It need not be in the collection.
-absl::StatusOr<RecordItem> ItemAt(const std::string& like, Client& client) {
+// `like` is FILE:LINE.
+absl::StatusOr<RecordItem> ReadExample(const std::string& like, Client& client) {
   const size_t colon = like.rfind(':');
   int number = 0;
   if (colon == std::string::npos || !absl::SimpleAtoi(like.substr(colon + 1), &number) ||
       number < 1)
     return Invalid("--like must be FILE:LINE");
-  const std::string file = like.substr(0, colon);
-  const std::string path = files::SourcePath(file);
-  if (IsJsonLines(file)) {
-    ASSIGN_OR_RETURN(const std::string text, files::ReadText(file));
-    for (const files::Line& line : files::SplitLines(text)) {
-      if (line.number == number) return Annotate(ItemOfRecord(path, line), like);
-    }
-  } else {
-    ASSIGN_OR_RETURN(const std::string source, files::ReadSource(file));
-    ASSIGN_OR_RETURN(const v1::ParseResult parsed, ParseForChunks(client, file, source));
-    if (parsed.has_error()) return Invalid(file, ": ", parsed.error().message());
-    if (!parsed.cells().empty())
-      return Invalid("--like takes no notebook, since its lines are counted by cell");
-    for (v1::Item& item : ItemsOfChunks(path, source, parsed)) {
-      if (const ItemLabel label(item); label.line <= number && number <= label.end_line)
-        return RecordItem{std::move(item), "", ""};
-    }
-  }
-  return Invalid("there is no code at ", like);
+  return sources::ItemAt(client, like.substr(0, colon), number);
 }
 
 void PrintHit(const v1::Hit& hit) {
@@ -106,7 +90,7 @@ class Searcher {
   Searcher(Client& client, v1::SearchRequest blank, bool json)
       : client_(client), blank_(std::move(blank)), json_(json) {}
 
-  // The example itself is no answer.
+  // Keeps an item out of the hits, so that --like does not find its own example.
   void LeaveOut(const std::string& id) { left_out_ = id; }
 
   absl::Status Ask(std::span<SearchQuery> questions, bool titled) {
@@ -118,8 +102,8 @@ class Searcher {
     }
     absl::StatusOr<v1::SearchResponse> response = v1::SearchResponse();
     if (!request.queries().empty()) response = client_.Search(std::move(request));
-    // One query's fault fails it alone.
-    if (titled && ToStd(response.status().message()).starts_with("queries[")) {
+    // If one query of a batch is bad, each half is tried, until that query fails alone.
+    if (titled && HasReason(response.status(), ErrorReason::kBadQuery)) {
       if (questions.size() == 1) {
         questions[0].status = Annotate(response.status(), questions[0].place);
         return Ask(questions, titled);
@@ -129,7 +113,7 @@ class Searcher {
     }
     RETURN_IF_ERROR(response.status());
     if (response->has_execution()) places_.Add(response->execution());
-    if (fallback_.empty()) fallback_ = response->execution().fallback_reason();
+    if (response->exceeded_gpu_memory()) fallback_ = response->execution().fallback_reason();
     auto next = response->hits().begin();
     for (int index = 0; const SearchQuery& question : questions) {
       std::vector<const v1::Hit*> hits;
@@ -146,7 +130,7 @@ class Searcher {
   ExitCode Finish() const {
     if (!json_)
       Print(Cat(Count(hit_count_, "hit"), " in ", blank_.collection(), places_.Text(), "."));
-    if (!json_ && fallback_.starts_with("the vectors"))
+    if (!json_ && !fallback_.empty())
       Print(Cat("It was searched from the host's memory: ", fallback_, "."));
     return failed_ ? kFailed : kAllWell;
   }
@@ -236,7 +220,7 @@ absl::StatusOr<ExitCode> SearchCommand::Call(Client& client) {
       questions.push_back(QueryOfRecord(queries_, line));
     if (questions.empty()) return Invalid(queries_, " has no records");
   } else if (!like_.empty()) {
-    ASSIGN_OR_RETURN(const RecordItem example, ItemAt(like_, client));
+    ASSIGN_OR_RETURN(const RecordItem example, ReadExample(like_, client));
     SearchQuery& question = questions.emplace_back(JsonString(like_));
     question.query.set_text(example.item.text());
     question.query.set_vector(example.item.vector());

@@ -1,11 +1,19 @@
 // tercet verify
 
+#include "client/lib/port/verify.h"
+
+#include <filesystem>
 #include <memory>
 
+#include "absl/strings/str_join.h"
+#include "base/json_writer.h"
+#include "base/status.h"
 #include "client/cli/client_command.h"
 #include "client/cli/commands/all.h"
 #include "client/cli/commands/port_flags.h"
-#include "client/cli/verify/commands.h"
+#include "client/cli/output/print.h"
+#include "client/cli/output/run_printer.h"
+#include "client/lib/port/scaffold/rust_scaffold.h"
 
 namespace tercet::cli {
 namespace {
@@ -19,28 +27,75 @@ class VerifyCommand final : public ClientCommand {
 
  private:
   void AddFlags(Flags& flags) override {
-    AddReferenceFlags(flags, job_.reference);
-    AddPortFlags(flags, job_.port);
-    AddLimitFlags(flags, job_.limits);
-    flags.Add("--args", job_.args, "Run only this case, a JSON array").Needs("--function");
-    flags.Add("--failures", job_.failures,
+    AddReferenceFlags(flags, options_.reference);
+    AddPortFlags(flags, options_.port, junit_);
+    AddLimitFlags(flags, options_.limits);
+    flags.Add("--args", options_.args, "Run only this case, a JSON array").Needs("--function");
+    flags.Add("--failures", options_.failures,
               "Where failures are saved; by default in .tercet, beside the reference");
-    flags.AddSwitch("--no-failures", job_.no_failures, "Neither try nor save failures")
+    flags.AddSwitch("--no-failures", options_.no_failures, "Neither try nor save failures")
         .Excludes("--failures");
-    flags.Add("--scaffold", job_.scaffold, "Write a port's adapter and its stubs instead")
+    flags.Add("--scaffold", scaffold_, "Write a port's adapter and its stubs instead")
         .OneOf({"rust"})
         .Excludes("--port");
-    flags.Add("-o,--output", job_.output, "The scaffold's folder")
-        .ShowDefault()
-        .Needs("--scaffold");
+    flags.Add("-o,--output", output_, "The scaffold's folder").ShowDefault().Needs("--scaffold");
   }
 
   absl::StatusOr<ExitCode> Call(Client& client) override {
-    job_.port.rerun = RerunLine(name(), given_flags());
-    return cli::Run(job_, client, json());
+    if (scaffold_.empty() && options_.port.command.empty())
+      return Invalid("give the port's command with --port, or start one with --scaffold rust");
+    if (options_.args && options_.reference.functions.size() != 1)
+      return Invalid("--args needs just one --function");
+    if (!scaffold_.empty()) return WriteScaffold(client);
+    RunPrinter printer(json(), std::bind_front(&VerifyCommand::ReplayLineFor, this));
+    ASSIGN_OR_RETURN(const port::RunReport run,
+                     port::Verify(options_, client, printer, PrintError));
+    return printer.Finish(run, options_.reference.path, junit_);
   }
 
-  VerifyJob job_;
+  std::string ReplayLineFor(const port::FunctionReport& report,
+                            const port::CaseResult& result) const {
+    // Linux allows 128 KiB in one argument. For longer ones, the seed leads to the same case.
+    const std::string args = Shown(result.args);
+    return Cat(RerunLine(name(), given_flags()), " --function ", ShellWord(report.name),
+               args.size() < 100'000 ? Cat(" --args ", ShellWord(args))
+                                     : Cat(" --seed ", options_.reference.seed, " --cases ",
+                                           options_.reference.cases));
+  }
+
+  absl::StatusOr<ExitCode> WriteScaffold(Client& client) const {
+    ASSIGN_OR_RETURN(const port::RustScaffold scaffold,
+                     port::WriteRustScaffold(options_.reference, output_, client, PrintError));
+    for (const auto& [path, written] : scaffold.files) {
+      if (json()) {
+        PrintRaw(JsonObject().Add("path", path).Add("written", written).Finish());
+      } else {
+        Print(Cat(written ? "wrote " : "kept  ", path));
+      }
+    }
+    for (const std::string& signature : scaffold.missing_stubs)
+      PrintError(Cat("src/port.rs still needs: ", signature));
+    if (json()) return kAllWell;
+
+    // The scaffold has only the functions that were named, so the next command names them too.
+    std::string next = RerunLine(name(), given_flags());
+    if (const std::vector<std::string>& functions = options_.reference.functions;
+        !functions.empty())
+      next += Cat(" --function ", ShellWord(absl::StrJoin(functions, ",")));
+    const std::filesystem::path root = output_;
+    Print(Cat("Fill in ", (root / "src/port.rs").string(), ", and then:"));
+    Print(
+        Cat("  cargo build --release --manifest-path ", ShellWord((root / "Cargo.toml").string())));
+    // The port's command goes through two shells: the user's, and the one that runs the port.
+    Print(
+        Cat("  ", next, " --port ", ShellWord(ShellWord((root / "target/release/port").string()))));
+    return kAllWell;
+  }
+
+  port::VerifyOptions options_;
+  std::string junit_;
+  std::string scaffold_;  // Its language.
+  std::string output_ = "port";
 };
 
 }  // namespace

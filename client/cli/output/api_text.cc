@@ -12,6 +12,10 @@
 namespace tercet::cli {
 namespace {
 
+bool HasLabel(const v1::Definition& definition, std::string_view label) {
+  return std::ranges::find(definition.labels(), label) != definition.labels().end();
+}
+
 template <typename Texts>
 std::string Bracketed(const char* open, const Texts& texts, const char* close) {
   return texts.empty() ? "" : Cat(open, absl::StrJoin(texts, ", "), close);
@@ -78,10 +82,6 @@ std::vector<std::string> LinesOf(const v1::Definition& definition, std::string_v
 }
 
 }  // namespace
-
-bool HasLabel(const v1::Definition& definition, std::string_view label) {
-  return std::ranges::find(definition.labels(), label) != definition.labels().end();
-}
 
 int DepthOf(const v1::Definition& definition) {
   return definition.scope().empty()

@@ -9,12 +9,10 @@
 
 namespace tercet::cli {
 
-bool HasLabel(const v1::Definition& definition, std::string_view label);
-
-// How many classes it is in.
+// How many classes the definition is nested in.
 int DepthOf(const v1::Definition& definition);
 
-// Under `name`, with the first line of its docstring.
+// Prints the definition as `name`, with the first line of its docstring.
 void PrintDefinition(const v1::Definition& definition, std::string_view name, int depth);
 
 }  // namespace tercet::cli

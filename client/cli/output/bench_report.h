@@ -9,7 +9,7 @@
 
 namespace tercet::cli {
 
-// At least one call was answered.
+// `load` must have at least one answered call.
 void PrintBenchReport(const std::string& job, const bench::Load& load, bool json);
 
 }  // namespace tercet::cli

@@ -28,7 +28,7 @@ class CompareReport final : public compare::Listener {
 
  private:
   const bool json_;
-  // As text, only the first few of each are printed.
+  // The text report prints only the first few findings of each kind.
   int64_t findings_ = 0;
   int64_t errors_ = 0;
   Places places_;

@@ -5,10 +5,10 @@
 
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "base/indexed_items.h"
 #include "base/json.h"
-#include "base/plural.h"
+#include "base/message_text.h"
 #include "base/status.h"
-#include "client/lib/collections/collections.h"
 #include "client/lib/files/source_file.h"
 
 namespace tercet::cli {
@@ -17,8 +17,7 @@ ItemLabel::ItemLabel(const v1::Item& item) : id(item.id()), id_json(JsonString(i
   const absl::StatusOr<JsonDocument> document = JsonDocument::Parse(item.metadata());
   if (!document.ok()) return;
   const Json& metadata = document->root();
-  if (metadata[collections::kNumberKey].is_number())
-    id_json = metadata[collections::kNumberKey].text();
+  if (metadata[kNumberKey].is_number()) id_json = metadata[kNumberKey].text();
   path = metadata["path"].String();
   name = metadata["name"].String();
   cell = metadata["cell"].Int().value_or(0);
@@ -50,8 +49,7 @@ std::string OwnMetadata(const v1::Item& item) {
   const absl::StatusOr<JsonDocument> document = JsonDocument::Parse(item.metadata());
   if (!document.ok()) return json.Finish();
   for (const auto& [key, value] : document->root().Members()) {
-    if (key == collections::kSourceKey || key == collections::kDigestKey ||
-        key == collections::kNumberKey)
+    if (key == kSourceKey || key == kDigestKey || key == kFileDigestKey || key == kNumberKey)
       continue;
     // A line break in JSON is never inside a string.
     json.AddRaw(key, absl::StrReplaceAll(ToAbsl(value->text()), {{"\n", " "}, {"\r", " "}}));

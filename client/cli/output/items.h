@@ -18,7 +18,7 @@ struct ItemLabel {
 
   // Such as "src/net.py:12", or the id.
   std::string Place() const;
-  // An object that is still open, with `id`, and the place and name if it has them.
+  // A JSON object with the item's id, and its place and name if it has them. More can be added.
   JsonObject ToJson() const;
 
   std::string id;
@@ -36,7 +36,7 @@ std::string OwnMetadata(const v1::Item& item);
 // Its lines, less their common indentation, with tabs as spaces.
 std::vector<std::string> DedentedLines(std::string_view text);
 
-// An object that is still open.
+// The caller may add more keys to the result.
 JsonObject CollectionToJson(const v1::Collection& collection);
 std::string CollectionText(const v1::Collection& collection);
 

@@ -16,13 +16,13 @@ namespace {
 
 // The build makes these of the files in client/cli/output/page/.
 constexpr char kHtml[] =
-#include "output/page/page.html.inc"
+#include "cli/output/page/page.html.inc"
     ;
 constexpr char kStyle[] =
-#include "output/page/page.css.inc"
+#include "cli/output/page/page.css.inc"
     ;
 constexpr char kScript[] =
-#include "output/page/page.js.inc"
+#include "cli/output/page/page.js.inc"
     ;
 
 std::string TwoDecimals(double value) { return absl::StrFormat("%.2f", value); }
@@ -84,7 +84,7 @@ absl::Status WriteMapPage(const std::string& path, const std::string& collection
                           const std::string& summary,
                           std::span<const collections::ItemCluster> clusters,
                           const v1::FindDuplicatesResponse& duplicates) {
-  // With no "<", nothing in it can end its element or begin a comment.
+  // "<" is escaped, so that users' text cannot close the script element or open an HTML comment.
   const std::string data =
       absl::StrReplaceAll(PageData(collection, summary, clusters, duplicates), {{"<", "\\u003c"}});
   return WriteFile(

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "base/json_writer.h"
 #include "proto/status_json.h"
 
 namespace tercet::cli {
@@ -11,41 +12,58 @@ namespace {
 using google::protobuf::FieldDescriptor;
 using google::protobuf::Message;
 
-std::string ScalarToJson(const Message& message, const FieldDescriptor* field) {
+void AppendMessage(const Message& message, std::string& out);
+
+void AppendScalar(const Message& message, const FieldDescriptor* field, std::string& out) {
   const auto& reflection = *message.GetReflection();
   switch (field->cpp_type()) {
     case FieldDescriptor::CPPTYPE_MESSAGE:
-      return MessageToJson(reflection.GetMessage(message, field)).Finish();
-    case FieldDescriptor::CPPTYPE_STRING: return JsonString(reflection.GetString(message, field));
+      return AppendMessage(reflection.GetMessage(message, field), out);
+    case FieldDescriptor::CPPTYPE_STRING:
+      return AppendJsonString(reflection.GetStringReference(message, field, nullptr), out);
     case FieldDescriptor::CPPTYPE_ENUM:
-      return JsonString(EnumLabel(*field->enum_type(), reflection.GetEnumValue(message, field)));
+      return AppendJsonString(
+          EnumLabel(*field->enum_type(), reflection.GetEnumValue(message, field)), out);
     case FieldDescriptor::CPPTYPE_BOOL:
-      return reflection.GetBool(message, field) ? "true" : "false";
-    default: return std::to_string(reflection.GetInt32(message, field));
+      out += reflection.GetBool(message, field) ? "true" : "false";
+      return;
+    default: out += std::to_string(reflection.GetInt32(message, field));
   }
+}
+
+void AppendArray(const Message& message, const FieldDescriptor* field, std::string& out) {
+  const auto& reflection = *message.GetReflection();
+  for (int i = 0, count = reflection.FieldSize(message, field); i < count; ++i) {
+    out += i == 0 ? '[' : ',';
+    if (field->message_type() != nullptr) {
+      AppendMessage(reflection.GetRepeatedMessage(message, field, i), out);
+    } else {
+      AppendJsonString(reflection.GetRepeatedStringReference(message, field, i, nullptr), out);
+    }
+  }
+  out += ']';
+}
+
+void AppendMessage(const Message& message, std::string& out) {
+  out += '{';
+  AppendFields(message, out);
+  out += '}';
 }
 
 }  // namespace
 
-JsonObject MessageToJson(const Message& message) {
-  const auto& reflection = *message.GetReflection();
+void AppendFields(const Message& message, std::string& out) {
   std::vector<const FieldDescriptor*> fields;
-  reflection.ListFields(message, &fields);
-  JsonObject json;
+  message.GetReflection()->ListFields(message, &fields);
   for (const FieldDescriptor* field : fields) {
-    if (!field->is_repeated()) {
-      json.AddRaw(field->name(), ScalarToJson(message, field));
-      continue;
-    }
-    std::vector<std::string> elements(reflection.FieldSize(message, field));
-    for (int i = 0; std::string & element : elements) {
-      element = field->message_type() != nullptr
-                    ? MessageToJson(reflection.GetRepeatedMessage(message, field, i)).Finish()
-                    : JsonString(reflection.GetRepeatedString(message, field, i));
-      ++i;
-    }
-    json.AddArray(field->name(), elements);
+    out.append(field == fields[0] ? "\"" : ",\"").append(field->name()).append("\":");
+    (field->is_repeated() ? AppendArray : AppendScalar)(message, field, out);
   }
+}
+
+std::string MessageToJson(const Message& message) {
+  std::string json;
+  AppendMessage(message, json);
   return json;
 }
 

@@ -22,7 +22,7 @@ std::vector<uint32_t> Words(const std::string& column) {
 
 std::string Position(size_t line, size_t column) { return Cat("[", line, ",", column, "]"); }
 
-// Finds the lines and character columns of offsets that never go back.
+// Turns byte offsets into lines and character columns. The offsets must come in increasing order.
 class Cursor {
  public:
   explicit Cursor(std::string_view text) : text_(text) {}

@@ -17,7 +17,7 @@ std::vector<std::string> TokensToJson(const v1::ParseResult& result, std::string
 // In post-order, as on the wire. Columns count UTF-8 bytes, as in Python's `ast`.
 std::vector<std::string> NodesToJson(const v1::ParseResult& result);
 
-// With their text.
+// The file's chunks, each with its text.
 std::vector<std::string> ChunksToJson(const v1::ParseResult& result, std::string_view source);
 
 }  // namespace tercet::cli

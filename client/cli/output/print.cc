@@ -1,5 +1,6 @@
 #include "client/cli/output/print.h"
 
+#include <algorithm>
 #include <clocale>
 #include <cstdio>
 #include <cstdlib>
@@ -15,6 +16,8 @@ namespace tercet::cli {
 namespace {
 
 std::string Visible(std::string_view given) {
+  if (std::ranges::all_of(given, [](char c) { return c >= ' ' && c <= '~'; }))
+    return std::string(given);
   const std::string text = RepairUtf8(given);
   std::string out;
   for (size_t i = 0; i < text.size();) {
@@ -37,26 +40,6 @@ void PrintRaw(std::string_view line) {
 }
 
 void Print(std::string_view line) { PrintRaw(Visible(line)); }
-
-std::string Shown(std::string_view text, size_t most) {
-  const std::string_view part = text.size() > most ? Utf8Prefix(text, most) : text;
-  const std::string valid = RepairUtf8(part);
-  std::string out;
-  for (size_t at = 0; at < valid.size();) {
-    const uint32_t code = NextCodePoint(valid, at);
-    if (code >= 0x20 && code < 0x7F) {
-      out.push_back(static_cast<char>(code));
-    } else if (code == '\n') {
-      out += "\\n";
-    } else if (code < 0x10000) {
-      absl::StrAppendFormat(&out, "\\u%04x", code);
-    } else {
-      absl::StrAppendFormat(&out, "\\u%04x\\u%04x", 0xD800 + ((code - 0x10000) >> 10),
-                            0xDC00 + (code & 0x3FF));
-    }
-  }
-  return part.size() < text.size() ? Cat(out, "... (", text.size(), " bytes)") : out;
-}
 
 size_t PrintedWidth(std::string_view text) {
   static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);

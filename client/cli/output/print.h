@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/plural.h"
+#include "base/message_text.h"
 #include "tercet/v1/execution.pb.h"
 
 namespace tercet::cli {
@@ -18,10 +18,6 @@ void PrintRaw(std::string_view line);
 
 // A line on standard output. Control characters, which could drive a terminal, are escaped.
 void Print(std::string_view line);
-
-// With every character but printable ASCII escaped as JSON does, so that none is invisible or
-// passes for another. It is cut after `most` bytes.
-std::string Shown(std::string_view text, size_t most = std::string_view::npos);
 
 // How many columns of a terminal Print takes for `text`.
 size_t PrintedWidth(std::string_view text);

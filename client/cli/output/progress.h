@@ -9,7 +9,7 @@
 
 namespace tercet::cli {
 
-// For the thread that prints.
+// Use it only on the thread that prints the command's output.
 class Progress {
  public:
   Progress(std::string_view verb, std::string_view noun);
@@ -25,7 +25,7 @@ class Progress {
   std::chrono::steady_clock::time_point next_;
 };
 
-// Makes way for other output.
+// Erases the count from the terminal, before other output is printed.
 void EraseProgress();
 
 }  // namespace tercet::cli

@@ -17,7 +17,7 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-// Each holds memory, and a server takes 10,000 unless told otherwise.
+// Each open call holds memory, and by default a server allows 10,000.
 constexpr int kMaxOpenCalls = 20'000;
 
 double SecondsSince(Clock::time_point start) {

@@ -11,7 +11,7 @@
 namespace tercet::bench {
 
 struct Pace {
-  double seconds = 0;  // For which calls start. The first starts in any case.
+  double seconds = 0;  // How long calls are started for. At least one is.
   int concurrency = 1;
   double rate = 0;  // If set, calls start on a timetable, however many are open.
 };

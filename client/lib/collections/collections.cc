@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/indexed_items.h"
 #include "base/json.h"
 #include "base/json_writer.h"
 #include "base/status.h"

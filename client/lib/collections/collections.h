@@ -12,11 +12,6 @@
 
 namespace tercet::collections {
 
-// The keys that indexing adds to an item's metadata.
-inline constexpr char kSourceKey[] = "_source";  // The file that the item is from.
-inline constexpr char kDigestKey[] = "_digest";  // A hash that changes when the source does.
-inline constexpr char kNumberKey[] = "_id";      // A record's id, if that is a number.
-
 // Chooses the items that match `metadata` and are from one of `paths`. An empty part allows all.
 struct ItemFilter {
   bool empty() const { return metadata.empty() && paths.empty(); }

@@ -15,8 +15,8 @@ namespace tercet::compare {
 namespace {
 
 constexpr size_t kCopyBytes = 1 << 16;
-// Of an archive's compressed members. They stream, so this bounds the time and the room in TMPDIR
-// that a small file can ask for.
+// The limit on an archive's compressed members, once unpacked. It bounds the time, and the room in
+// TMPDIR, that a small file can ask for.
 constexpr uint64_t kMaxUnpackedBytes = uint64_t{64} << 30;
 
 // `next` fills its argument, and gives how much it has; 0 at the end.

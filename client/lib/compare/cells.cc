@@ -63,7 +63,7 @@ std::optional<std::string> ReadNumber(std::string_view cell, char mark) {
   return cell.empty() ? std::optional(json) : std::nullopt;
 }
 
-// Which marks the numbers that have only one reading use.
+// Counts the decimal marks of the numbers that can be read in only one way.
 struct Evidence {
   void Add(const std::string& cell) {
     if (cell.find_first_of(".,") == std::string::npos) return;
@@ -111,7 +111,7 @@ absl::Status ConvertCells(Table& table, const std::string& decimal, char delimit
       std::optional<std::string> number = ReadNumber(cell, mark != 0 ? mark : '.');
       if (mark == 0 && cell.find_first_of(".,") != std::string::npos) {
         const std::optional<std::string> other = ReadNumber(cell, ',');
-        // Only where semicolons part the cells is a point in doubt.
+        // A point can be a thousands mark only in a table whose delimiter is a semicolon.
         if (number && other && (delimiter == ';' || cell.find(',') != std::string::npos))
           return Invalid(row.line, ": ", Trimmed(cell), " could be ", *number, " or ", *other,
                          "; say --decimal point or --decimal comma");

@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "base/json_writer.h"
-#include "base/plural.h"
+#include "base/message_text.h"
 #include "base/status.h"
 #include "client/lib/compare/comparers.h"
 

@@ -8,7 +8,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
 #include "base/json_writer.h"
-#include "base/plural.h"
+#include "base/message_text.h"
 #include "base/status.h"
 #include "base/utf8.h"
 #include "client/lib/compare/comparers.h"
@@ -33,7 +33,7 @@ class ArrayResult {
       whole_.set_tolerable(true);
     }
     started_ = true;
-    // A fallback is never hidden.
+    // If any slice fell back to the CPU, the result says so.
     if (!part.execution().fallback_reason().empty()) *whole_.mutable_execution() = part.execution();
     whole_.set_compared_count(whole_.compared_count() + part.compared_count());
     whole_.set_tolerated_count(whole_.tolerated_count() + part.tolerated_count());
@@ -94,7 +94,8 @@ class ArrayStream {
       v1::Tensor& tensor =
           *(side == 0 ? pair.mutable_expected() : pair.mutable_actual())->mutable_tensor();
       tensor.set_dtype(static_cast<v1::DataType>(arrays[side]->layout.type));
-      // Shapes that differ go with no data, and an axis of 0 to account for that.
+      // Arrays of different shapes are sent with no data. An extra axis of length 0 makes that
+      // valid.
       if (!same_shape)
         tensor.mutable_shape()->Add(arrays[side]->layout.shape.begin(),
                                     arrays[side]->layout.shape.end());

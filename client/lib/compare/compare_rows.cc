@@ -5,7 +5,7 @@
 
 #include "base/json.h"
 #include "base/json_writer.h"
-#include "base/plural.h"
+#include "base/message_text.h"
 #include "base/status.h"
 #include "client/lib/compare/comparers.h"
 

@@ -8,6 +8,7 @@
 #include "absl/strings/ascii.h"
 #include "base/json.h"
 #include "base/status.h"
+#include "base/text.h"
 
 namespace tercet::compare {
 namespace {
@@ -44,7 +45,7 @@ std::optional<absl::StatusOr<std::vector<StoredArray>>> ReadArrays(
 void ReadJson(Document& document) {
   const std::string& text = *document.text;
   document.values = files::SplitLines(text);
-  // No one JSON value has another whole value as its first line.
+  // If the first line is a whole JSON value and more lines follow, the file is JSON Lines.
   document.is_lines =
       HasSuffix(document.path, {".jsonl", ".ndjson"}) ||
       (document.values.size() > 1 && JsonDocument::Parse(document.values[0].text).ok());
@@ -83,7 +84,7 @@ absl::StatusOr<Document> ReadDocument(const std::shared_ptr<File>& file, const s
   }
   RETURN_IF_ERROR(files::CheckFileSize(path, source->size(), files::kMaxTextFileBytes));
   ASSIGN_OR_RETURN(std::string bytes, source->Start(SIZE_MAX));
-  ASSIGN_OR_RETURN(std::string text, files::ToUtf8(std::move(bytes), path));
+  ASSIGN_OR_RETURN(std::string text, DecodeText(std::move(bytes), path));
   document.text = std::make_unique<std::string>(std::move(text));
   ReadJson(document);
   if (!IsTable(document)) return document;

@@ -1,4 +1,4 @@
-// Pairs the things of two files by their keys.
+// Pairs the rows, columns or arrays of two files by their keys.
 
 #ifndef TERCET_CLIENT_LIB_COMPARE_PAIRING_H_
 #define TERCET_CLIENT_LIB_COMPARE_PAIRING_H_
@@ -10,7 +10,7 @@
 
 namespace tercet::compare {
 
-// All are places among the keys.
+// Each number is an index into the expected or the actual keys.
 struct Pairing {
   std::vector<std::pair<size_t, size_t>> pairs;  // In the order of the expected.
   std::vector<size_t> missing;                   // Of the expected.

@@ -68,7 +68,7 @@ absl::StatusOr<std::vector<TableRow>> Split(std::string_view text, char delimite
   return std::move(splitting.rows);
 }
 
-// The most usual number of cells, and how many rows have it. Of two, the greater.
+// The most common number of cells in a row, and how many rows have it. A tie goes to the larger.
 std::pair<size_t, size_t> UsualWidth(const std::vector<TableRow>& rows) {
   std::map<size_t, size_t> counts;
   for (const TableRow& row : rows) ++counts[row.cells.size()];
@@ -90,7 +90,8 @@ bool IsOneColumnOfDecimals(const std::vector<TableRow>& rows) {
          });
 }
 
-// The one that gives the most rows one width. A comma comes last, since it may be a decimal mark.
+// Picks the delimiter that gives the most rows the same width. A comma is tried last, since it may
+// be a decimal mark.
 char FindDelimiter(std::string_view text, const TableOptions& options) {
   if (!options.delimiter.empty()) return options.delimiter == "tab" ? '\t' : options.delimiter[0];
   char best = '\0';
@@ -125,7 +126,7 @@ bool IsSetApart(const std::vector<TableRow>& rows, size_t header) {
   return rows[header].line > rows[header - 1].line + 1;
 }
 
-// Short rows are a title only above what can only be a header.
+// Short leading rows count as a title only if the row below them is clearly a header.
 size_t CountTitleRows(const std::vector<TableRow>& rows, size_t width) {
   const auto is_title = [&](const TableRow& row) {
     const bool lone = FilledCells(row) == 1 && !Trimmed(row.cells[0]).empty();

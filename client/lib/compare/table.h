@@ -11,7 +11,7 @@
 
 namespace tercet::compare {
 
-// Each is found from the file if it is empty.
+// An empty setting is guessed from the file.
 struct TableOptions {
   std::string delimiter;  // One character, or "tab".
   std::string decimal;    // "point" or "comma".

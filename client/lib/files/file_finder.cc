@@ -12,13 +12,14 @@
 
 #include "base/file.h"
 #include "base/status.h"
+#include "client/lib/files/git.h"
 
 namespace tercet::files {
 namespace {
 
 namespace fs = std::filesystem;
 
-// Those that ruff passes over.
+// The folders that ruff skips.
 constexpr std::string_view kToolFolders[] = {".bzr",
                                              ".direnv",
                                              ".eggs",
@@ -116,23 +117,29 @@ FileFinder::FileFinder(const FileSearch& search) : search_(search), excludes_("/
     entry.absolute = Absolute(entry.path);
     for (size_t slash = 0; !search.no_ignore && slash + 1 < entry.absolute.size();
          slash = entry.absolute.find('/', slash + 1))
-      entry.outer = Enter(entry.absolute.substr(0, slash + 1), entry.outer);
+      entry.outer = Enter(entry.absolute.substr(0, slash + 1), Position::kAbove, entry.outer);
   }
 }
 
 std::shared_ptr<const FileFinder::Layer> FileFinder::Enter(const std::string& absolute,
+                                                           Position position,
                                                            std::shared_ptr<const Layer> outer) {
   const bool is_repository = access((absolute + ".git").c_str(), F_OK) == 0;
   const bool in_repository = is_repository || (outer != nullptr && outer->in_repository);
-  Layer layer = {std::move(outer), IgnoreRules(absolute), IgnoreRules(absolute), in_repository,
-                 is_repository};
-  if (is_repository) {
-    layer.git.AddFile(GlobalIgnoreFile());
-    layer.git.AddFile(absolute + ".git/info/exclude");
-  }
-  if (in_repository) layer.git.AddFile(absolute + ".gitignore");
+  Layer layer = {std::move(outer),      IgnoreRules(absolute), nullptr,
+                 IgnoreRules(absolute), in_repository,         is_repository};
   layer.plain.AddFile(absolute + ".ignore");
-  if (!is_repository && layer.git.empty() && layer.plain.empty()) return layer.outer;
+  if (position == Position::kNamed ? in_repository
+                                   : position == Position::kBelow && is_repository) {
+    if (std::optional<std::set<std::string>> paths = PathsIgnoredByGit(absolute))
+      layer.ignored_by_git = std::make_shared<const std::set<std::string>>(*std::move(paths));
+  } else if (in_repository && !is_repository) {
+    layer.ignored_by_git = layer.outer->ignored_by_git;
+  }
+  if (in_repository && layer.ignored_by_git == nullptr) {
+    if (is_repository) layer.git.AddFile(absolute + ".git/info/exclude");
+    layer.git.AddFile(absolute + ".gitignore");
+  }
   return std::make_shared<const Layer>(std::move(layer));
 }
 
@@ -146,6 +153,8 @@ bool FileFinder::Skips(const std::string& absolute, bool is_folder, const Layer*
   for (const Layer* at = layer; at != nullptr; at = at->outer.get()) {
     if (const std::optional<bool> ignored = at->plain.Ignores(absolute, is_folder)) return *ignored;
   }
+  if (layer != nullptr && layer->ignored_by_git != nullptr)
+    return layer->ignored_by_git->contains(absolute);
   for (const Layer* at = layer; at != nullptr; at = at->is_repository ? nullptr : at->outer.get()) {
     if (const std::optional<bool> ignored = at->git.Ignores(absolute, is_folder)) return *ignored;
   }
@@ -154,10 +163,11 @@ bool FileFinder::Skips(const std::string& absolute, bool is_folder, const Layer*
 
 absl::Status FileFinder::Expand(const Entry& folder) {
   ASSIGN_OR_RETURN(Listing listing, List(folder.path, search_.notebooks));
-  if (listing.is_environment && !search_.no_ignore && folder.path != search_.paths[folder.root])
-    return absl::OkStatus();
-  const std::shared_ptr<const Layer> layer =
-      listing.has_rules && !search_.no_ignore ? Enter(folder.absolute, folder.outer) : folder.outer;
+  const bool is_named = folder.path == search_.paths[folder.root];
+  if (listing.is_environment && !search_.no_ignore && !is_named) return absl::OkStatus();
+  std::shared_ptr<const Layer> layer = folder.outer;
+  if ((listing.has_rules || is_named) && !search_.no_ignore)
+    layer = Enter(folder.absolute, is_named ? Position::kNamed : Position::kBelow, layer);
   const std::string prefix = WithSlash(folder.path);
   std::ranges::sort(listing.entries, std::greater());
   for (const auto& [name, is_folder] : listing.entries) {

@@ -3,8 +3,10 @@
 #ifndef TERCET_CLIENT_LIB_FILES_FILE_FINDER_H_
 #define TERCET_CLIENT_LIB_FILES_FILE_FINDER_H_
 
+#include <cstdint>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -14,7 +16,7 @@
 namespace tercet::files {
 
 struct FileSearch {
-  std::vector<std::string> paths;  // What is named here is never passed over.
+  std::vector<std::string> paths;  // A path that is named here is never skipped.
   std::vector<std::string> excludes;
   bool no_ignore = false;  // Only `excludes` count.
   bool notebooks = true;
@@ -34,14 +36,18 @@ class FileFinder {
   std::optional<FoundFile> Next();
 
  private:
-  // The ignore files of a folder, and of those above it.
+  // What is ignored in a folder, with a link to the rules of the folders above it.
   struct Layer {
     std::shared_ptr<const Layer> outer;
+    IgnoreRules plain;  // From .ignore, which counts outside a repository too.
+    // Git's answer for this folder or one above it. If it is null, `git` has the rules instead.
+    std::shared_ptr<const std::set<std::string>> ignored_by_git;
     IgnoreRules git;
-    IgnoreRules plain;  // Of .ignore, which counts outside a repository too.
     bool in_repository;
     bool is_repository;
   };
+  // Where a folder is, seen from the path that is searched.
+  enum class Position : uint8_t { kAbove, kNamed, kBelow };
   struct Entry {
     std::string path;
     bool is_folder;
@@ -51,7 +57,7 @@ class FileFinder {
   };
 
   absl::Status Expand(const Entry& folder);
-  static std::shared_ptr<const Layer> Enter(const std::string& absolute,
+  static std::shared_ptr<const Layer> Enter(const std::string& absolute, Position position,
                                             std::shared_ptr<const Layer> outer);
   bool Skips(const std::string& absolute, bool is_folder, const Layer* layer) const;
 

@@ -2,11 +2,8 @@
 
 #include <fnmatch.h>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
-#include "base/file.h"
 #include "base/status.h"
-#include "base/utf8.h"
 #include "client/lib/files/text_file.h"
 
 namespace tercet::files {
@@ -16,7 +13,7 @@ bool Matches(const std::string& pattern, const std::string& name) {
   return fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
 }
 
-// `**` takes any number of names. Only the latest one need ever take more.
+// `**` matches any number of names. On a mismatch, only the latest `**` needs to be retried.
 bool Matches(const std::vector<std::string>& parts, const std::vector<std::string>& names) {
   size_t part = 0;
   std::optional<std::pair<size_t, size_t>> retry;
@@ -48,9 +45,8 @@ void IgnoreRules::Add(std::string_view pattern) {
 }
 
 void IgnoreRules::AddFile(const std::string& path) {
-  const std::string text = ReadFile(path).value_or("");
-  for (Line line : SplitLines(
-           std::string_view(text).substr(text.starts_with(kUtf8Bom) ? kUtf8Bom.size() : 0))) {
+  const std::string text = ReadText(path).value_or("");
+  for (Line line : SplitLines(text)) {
     while (line.text.ends_with('\r') || (line.text.ends_with(' ') && !line.text.ends_with("\\ ")))
       line.text.remove_suffix(1);
     if (!line.text.starts_with('#')) Add(line.text);
@@ -69,25 +65,6 @@ std::optional<bool> IgnoreRules::Ignores(std::string_view path, bool is_folder) 
       return !rule->negated;
   }
   return std::nullopt;
-}
-
-std::string GlobalIgnoreFile() {
-  const std::string home = GetEnv("HOME");
-  const std::string config =
-      GetEnv("XDG_CONFIG_HOME").empty() ? home + "/.config" : GetEnv("XDG_CONFIG_HOME");
-  for (const std::string& path : {home + "/.gitconfig", config + "/git/config"}) {
-    const std::string text = ReadFile(path).value_or("");
-    for (const Line& line : SplitLines(text)) {
-      const std::pair<absl::string_view, absl::string_view> setting =
-          absl::StrSplit(ToAbsl(line.text), absl::MaxSplits('=', 1));
-      if (absl::AsciiStrToLower(absl::StripAsciiWhitespace(setting.first)) != "excludesfile")
-        continue;
-      std::string file(absl::StripAsciiWhitespace(setting.second));
-      std::erase(file, '"');
-      return file.starts_with("~/") ? home + file.substr(1) : file;
-    }
-  }
-  return config + "/git/ignore";
 }
 
 }  // namespace tercet::files

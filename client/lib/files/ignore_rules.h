@@ -16,7 +16,7 @@ class IgnoreRules {
   explicit IgnoreRules(std::string folder) : folder_(std::move(folder)) {}
 
   void Add(std::string_view pattern);
-  // A file that cannot be read has no patterns, as for git.
+  // A file that cannot be read as text has no patterns.
   void AddFile(const std::string& path);
 
   bool empty() const { return rules_.empty(); }
@@ -35,9 +35,6 @@ class IgnoreRules {
   std::string folder_;
   std::vector<Rule> rules_;
 };
-
-// The file of patterns that git applies to all of the user's repositories.
-std::string GlobalIgnoreFile();
 
 }  // namespace tercet::files
 

@@ -20,10 +20,7 @@ absl::Status CheckFileSize(const std::string& path, uint64_t bytes, uint64_t mos
 // Reads a file or a pipe, or standard input for "-".
 absl::StatusOr<std::string> ReadInput(const std::string& path, uint64_t most = kMaxTextFileBytes);
 
-// The text as UTF-8 with no BOM. UTF-16, which PowerShell writes, is known by its BOM.
-absl::StatusOr<std::string> ToUtf8(std::string bytes, const std::string& path);
-
-// ReadInput, and then ToUtf8.
+// ReadInput, and then DecodeText.
 absl::StatusOr<std::string> ReadText(const std::string& path);
 
 struct Line {

@@ -71,7 +71,57 @@ pub struct Comparison {
     pub implementation: *const c_char,
 }
 
+#[repr(C)]
+pub struct Indexed {
+    pub file_count: i64,
+    pub changed_file_count: i64,
+    pub removed_file_count: i64,
+    pub written_count: i64,
+    pub embedded_count: i64,
+    pub truncated_count: i64,
+    pub deleted_count: i64,
+    pub errors: *const *const c_char,
+    pub error_count: usize,
+    pub device: *const c_char,
+    pub implementation: *const c_char,
+}
+
+#[repr(C)]
+pub struct Definition {
+    pub kind: *const c_char,
+    pub scope: *const c_char,
+    pub name: *const c_char,
+    pub docstring: *const c_char,
+    pub target: *const c_char,
+    pub line: i32,
+    pub is_public: i32,
+}
+
+#[repr(C)]
+pub struct Module {
+    pub name: *const c_char,
+    pub path: *const c_char,
+    pub stub_path: *const c_char,
+    pub definitions: *const Definition,
+    pub definition_count: usize,
+    pub errors: *const SyntaxError,
+    pub error_count: usize,
+    pub is_public: i32,
+}
+
+#[repr(C)]
+pub struct Package {
+    pub modules: *const Module,
+    pub module_count: usize,
+    pub errors: *const *const c_char,
+    pub error_count: usize,
+    pub device: *const c_char,
+    pub implementation: *const c_char,
+}
+
 pub const PARSE_DUMP: u32 = 1;
+pub const FIND_NO_IGNORE: u32 = 1;
+pub const INDEX_PRUNE: u32 = 2;
 
 extern "C" {
     pub fn tercet_error_code(error: *const Error) -> c_int;
@@ -122,6 +172,25 @@ extern "C" {
         out: *mut *mut Comparison,
     ) -> *mut Error;
     pub fn tercet_comparison_free(comparison: *mut Comparison);
+    pub fn tercet_index(
+        client: *mut Client,
+        collection: *const c_char,
+        model: *const c_char,
+        paths: *const *const c_char,
+        path_count: usize,
+        flags: u32,
+        out: *mut *mut Indexed,
+    ) -> *mut Error;
+    pub fn tercet_indexed_free(indexed: *mut Indexed);
+    pub fn tercet_api(
+        client: *mut Client,
+        paths: *const *const c_char,
+        path_count: usize,
+        flags: u32,
+        out: *mut *mut Package,
+    ) -> *mut Error;
+    pub fn tercet_package_json(package: *const Package, out: *mut *mut c_char) -> *mut Error;
+    pub fn tercet_package_free(package: *mut Package);
     pub fn tercet_call(
         client: *mut Client,
         method: *const c_char,

@@ -4,12 +4,14 @@ mod credentials;
 mod ffi;
 mod handle;
 mod results;
+mod sources;
 
 pub use credentials::Credentials;
 use handle::{bytes, c_string, named_c_string, text, Handle};
 pub use results::{
     Comparison, Embeddings, Error, Execution, Mismatch, Parsed, Result, SyntaxError,
 };
+pub use sources::{ApiOptions, Definition, IndexOptions, Indexed, Module, Package};
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 use std::ptr;

@@ -40,7 +40,7 @@ pub struct Execution {
     pub implementation: String,
 }
 
-unsafe fn execution(device: *const c_char, implementation: *const c_char) -> Execution {
+pub(crate) unsafe fn execution(device: *const c_char, implementation: *const c_char) -> Execution {
     Execution {
         device: text(device),
         implementation: text(implementation),
@@ -54,6 +54,18 @@ pub struct SyntaxError {
     pub line: i32,
     pub column: i32,
     pub message: String,
+}
+
+pub(crate) unsafe fn syntax_errors(
+    errors: *const ffi::SyntaxError,
+    count: usize,
+) -> Vec<SyntaxError> {
+    let error = |e: &ffi::SyntaxError| SyntaxError {
+        line: e.line,
+        column: e.column,
+        message: text(e.message),
+    };
+    slice(errors, count).iter().map(error).collect()
 }
 
 #[derive(Clone, Debug)]
@@ -71,16 +83,8 @@ impl Parsed {
         let raw = handle.get();
         // SAFETY: the handle keeps all that it points to.
         unsafe {
-            let error = |e: &ffi::SyntaxError| SyntaxError {
-                line: e.line,
-                column: e.column,
-                message: text(e.message),
-            };
             Self {
-                errors: slice(raw.errors, raw.error_count)
-                    .iter()
-                    .map(error)
-                    .collect(),
+                errors: syntax_errors(raw.errors, raw.error_count),
                 dump: text(raw.dump),
                 execution: execution(raw.device, raw.implementation),
             }

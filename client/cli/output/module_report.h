@@ -1,0 +1,25 @@
+// Prints the modules of a linked package.
+
+#ifndef TERCET_CLIENT_CLI_OUTPUT_MODULE_REPORT_H_
+#define TERCET_CLIENT_CLI_OUTPUT_MODULE_REPORT_H_
+
+#include <span>
+#include <string>
+
+#include "tercet/v1/packages.pb.h"
+
+namespace tercet::cli {
+
+// One line of JSON. Each of `errors` is already JSON.
+void PrintModuleJson(const v1::LinkedModule& module, std::span<const std::string> errors);
+
+// In the manner of a stub file. `module` is one of the package's.
+void PrintModuleText(const v1::AnalyzePackageResponse& package, const v1::LinkedModule& module,
+                     bool include_private);
+
+// A line for each module that it imports.
+void PrintModuleImports(const v1::LinkedModule& module);
+
+}  // namespace tercet::cli
+
+#endif  // TERCET_CLIENT_CLI_OUTPUT_MODULE_REPORT_H_

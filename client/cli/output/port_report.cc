@@ -1,0 +1,168 @@
+#include "client/cli/output/port_report.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_replace.h"
+#include "base/json_writer.h"
+#include "base/status.h"
+#include "client/cli/output/print.h"
+#include "proto/status_json.h"
+
+namespace tercet::cli {
+namespace {
+
+using port::CaseResult;
+using port::Finding;
+using port::FunctionReport;
+using port::Outcome;
+
+constexpr size_t kMaxShown = 600;
+
+const char* KindName(CaseResult::Kind kind) {
+  constexpr const char* kNames[] = {"value",    "mutation", "port_failed", "reference_failed",
+                                    "protocol", "crash",    "hang",        "memory"};
+  return kNames[kind - CaseResult::kValue];
+}
+
+const char* VerdictName(FunctionReport::Verdict verdict) {
+  constexpr const char* kNames[] = {"differs", "no_difference", "inconclusive", "skipped"};
+  return kNames[verdict];
+}
+
+std::string OutcomeText(const Outcome& outcome, const CaseResult& result) {
+  if (result.kind == CaseResult::kMutation)
+    return Cat("leaves the arguments as ",
+               Shown(outcome.args_after.empty() ? result.args : outcome.args_after, kMaxShown));
+  const std::string printed =
+      outcome.printed.empty() ? "" : Cat(", and prints ", Shown(JsonString(outcome.printed)));
+  if (outcome.kind == Outcome::kReturned) return Shown(outcome.text, kMaxShown) + printed;
+  const char* verb = outcome.kind == Outcome::kRaised
+                         ? "fails: "
+                         : (outcome.kind == Outcome::kBadReply ? "breaks the protocol: " : "");
+  return Cat(verb, Shown(outcome.text, kMaxShown), printed);
+}
+
+std::string CountsText(const FunctionReport& report) {
+  constexpr const char* kLabels[] = {"match", "within tolerance", "both failed", "not compared",
+                                     "differ"};
+  std::string text = Count(report.cases, "case");
+  for (size_t i = 0, listed = 0; i < report.counts.size(); ++i) {
+    if (report.counts[i] > 0)
+      text += Cat(listed++ == 0 ? ": " : ", ", report.counts[i], " ", kLabels[i]);
+  }
+  return text;
+}
+
+std::string OutcomeToJson(const Outcome& outcome, bool with_args) {
+  JsonObject json;
+  if (outcome.kind == Outcome::kReturned) {
+    json.AddRaw("result", outcome.text);
+  } else {
+    json.Add(outcome.kind == Outcome::kRaised ? "error" : "fault", outcome.text);
+  }
+  if (with_args && !outcome.args_after.empty()) json.AddRaw("args", outcome.args_after);
+  if (!outcome.printed.empty()) json.Add("printed", outcome.printed);
+  return json.Finish();
+}
+
+std::string FindingToJson(const Finding& finding, const std::string& replay) {
+  const CaseResult& result = finding.result;
+  const bool mutation = result.kind == CaseResult::kMutation;
+  JsonObject json;
+  json.AddRaw("args", result.args)
+      .Add("kind", KindName(result.kind))
+      .AddRaw("reference", OutcomeToJson(result.expected, mutation))
+      .AddRaw("port", OutcomeToJson(result.actual, mutation));
+  if (!result.path.empty()) json.Add("path", Shown(result.path));
+  if (!result.reason.empty()) json.Add("reason", result.reason);
+  if (!finding.cause.empty()) json.Add("cause", finding.cause);
+  return json.Add("replay", replay).Finish();
+}
+
+std::string Xml(std::string_view text) {
+  return absl::StrReplaceAll(Shown(text),
+                             {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}});
+}
+
+}  // namespace
+
+std::vector<std::string> ReportLines(const FunctionReport& report, const ReplayLine& replay) {
+  const bool found_none = report.verdict == FunctionReport::kNoDifference;
+  std::vector<std::string> lines = {
+      Cat(report.name, ": ", found_none ? "no difference found" : VerdictName(report.verdict),
+          report.verdict == FunctionReport::kSkipped ? "" : Cat(" (", CountsText(report), ")"))};
+  if (!report.reason.empty()) lines.push_back(Cat("  ", report.reason));
+  for (const auto& [result, cause] : report.findings) {
+    lines.push_back(Cat("  ", report.CallText(result.args, kMaxShown)));
+    lines.push_back(Cat("    reference: ", OutcomeText(result.expected, result)));
+    lines.push_back(Cat("    port:      ", OutcomeText(result.actual, result)));
+    const auto there = [](const std::string& json) {
+      return json.empty() ? "nothing" : Shown(json);
+    };
+    if (result.path.size() > 1) {
+      lines.push_back(Cat("    at ", Shown(result.path), ": ", there(result.expected_at_path),
+                          " against ", there(result.actual_at_path), " (", result.reason, ")"));
+    } else if (!result.reason.empty()) {
+      lines.push_back(Cat("    at $: ", result.reason));
+    }
+    if (result.kind == CaseResult::kProtocol && result.actual.answered() && result.reason.empty())
+      lines.emplace_back(
+          "    a port's standard output is only for replies; print to standard error");
+    if (!cause.empty()) lines.push_back(Cat("    likely cause: ", cause));
+    lines.push_back(Cat("    replay: ", replay(report, result)));
+  }
+  for (const std::string& note : report.notes) lines.push_back(Cat("  note: ", note));
+  return lines;
+}
+
+std::string ReportToJson(const FunctionReport& report, const ReplayLine& replay) {
+  std::vector<std::string> findings;
+  findings.reserve(report.findings.size());
+  for (const Finding& finding : report.findings)
+    findings.push_back(FindingToJson(finding, replay(report, finding.result)));
+  JsonObject json;
+  json.Add("function", report.name).Add("verdict", VerdictName(report.verdict));
+  if (!report.reason.empty()) json.Add("reason", report.reason);
+  json.Add("cases", report.cases);
+  constexpr const char* kKeys[] = {"matched", "within_tolerance", "both_failed", "not_compared",
+                                   "differed"};
+  for (size_t i = 0; i < report.counts.size(); ++i) json.Add(kKeys[i], report.counts[i]);
+  json.AddArray("findings", findings).AddArray("notes", JsonStrings(report.notes));
+  if (!report.execution.device().empty())
+    json.AddRaw("execution", tercet::ToJson(report.execution));
+  // Shown's escapes are valid only inside strings. Outside them, JSON may have a tab or a return.
+  std::string text = json.Finish();
+  std::ranges::replace_if(text, [](char c) { return c == '\t' || c == '\r'; }, ' ');
+  return Shown(text);
+}
+
+std::string ToJunit(std::string_view suite, std::span<const FunctionReport> reports,
+                    const ReplayLine& replay) {
+  const auto count = [&](FunctionReport::Verdict verdict) {
+    return std::ranges::count(reports, verdict, &FunctionReport::verdict);
+  };
+  std::string xml =
+      Cat("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n<testsuite name=\"",
+          Xml(suite), "\" tests=\"", reports.size(), "\" failures=\"",
+          count(FunctionReport::kDiffers), R"(" errors="0" skipped=")",
+          count(FunctionReport::kSkipped) + count(FunctionReport::kInconclusive), "\">\n");
+  for (const FunctionReport& report : reports) {
+    std::string body;
+    for (const std::string& line : ReportLines(report, replay)) body += Xml(line) + "\n";
+    xml += Cat("<testcase classname=\"", Xml(suite), "\" name=\"", Xml(report.name), "\">");
+    if (report.verdict == FunctionReport::kDiffers) {
+      const CaseResult& first = report.findings[0].result;
+      xml += Cat("<failure type=\"", KindName(first.kind), "\" message=\"",
+                 Xml(report.CallText(first.args, 100)), "\">", body, "</failure>");
+    } else if (report.verdict == FunctionReport::kNoDifference) {
+      xml += Cat("<system-out>", body, "</system-out>");
+    } else {
+      xml +=
+          Cat("<skipped message=\"", VerdictName(report.verdict), ": ", Xml(report.reason), "\"/>");
+    }
+    xml += "</testcase>\n";
+  }
+  return xml + "</testsuite>\n</testsuites>\n";
+}
+
+}  // namespace tercet::cli

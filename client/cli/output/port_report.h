@@ -1,0 +1,26 @@
+// The report on one function of a port: as text, as JSON, and as JUnit XML.
+
+#ifndef TERCET_CLIENT_CLI_OUTPUT_PORT_REPORT_H_
+#define TERCET_CLIENT_CLI_OUTPUT_PORT_REPORT_H_
+
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "client/lib/port/report/function_report.h"
+
+namespace tercet::cli {
+
+// Gives the command line that runs one case of a function again.
+using ReplayLine = std::function<std::string(const port::FunctionReport&, const port::CaseResult&)>;
+
+std::vector<std::string> ReportLines(const port::FunctionReport& report, const ReplayLine& replay);
+std::string ReportToJson(const port::FunctionReport& report, const ReplayLine& replay);
+std::string ToJunit(std::string_view suite, std::span<const port::FunctionReport> reports,
+                    const ReplayLine& replay);
+
+}  // namespace tercet::cli
+
+#endif  // TERCET_CLIENT_CLI_OUTPUT_PORT_REPORT_H_

@@ -1,0 +1,207 @@
+#include "client/lib/port/checking/function_verifier.h"
+
+#include <algorithm>
+#include <functional>
+#include <utility>
+
+#include "absl/container/flat_hash_set.h"
+#include "base/json.h"
+#include "base/status.h"
+#include "client/lib/port/process/failure_budget.h"
+#include "client/lib/port/reference/case_stream.h"
+#include "client/lib/port/report/report_builder.h"
+
+namespace tercet::port {
+namespace {
+
+constexpr size_t kMaxFindings = 5;
+// Limits on shrinking one finding. None is a time, so that a slow machine gets the same result.
+constexpr int kMaxShrinkRounds = 600;
+constexpr int kMaxShrinkCasesOverLimit = 8;
+constexpr size_t kMaxShrinkBytes = 16 << 20;
+constexpr int kCandidatesAtOnce = 96;
+
+bool NeverStop(std::string_view /*args*/, const Outcome& /*outcome*/) { return false; }
+
+bool HaveSameKindAndCause(const Finding& a, const Finding& b) {
+  return a.result.kind == b.result.kind && a.cause == b.cause;
+}
+
+}  // namespace
+
+FunctionVerifier::FunctionVerifier(Reference& reference, const v1::ReferenceFunction& function,
+                                   PortRunner& port, Client& client,
+                                   const v1::VerifyOptions& options)
+    : reference_(reference),
+      function_(function),
+      port_(port),
+      client_(client),
+      options_(reference.config().OptionsFor(function.name(), options)),
+      operations_(function.uses().begin(), function.uses().end()) {
+  const auto& names = function.types(function.arguments()).keys();
+  report_ = {.name = function.name(), .parameters = {names.begin(), names.end()}};
+}
+
+absl::StatusOr<std::vector<CaseResult>> FunctionVerifier::RunOnBoth(std::vector<std::string> cases,
+                                                                    const StopCondition& stop,
+                                                                    bool one_at_a_time) {
+  const auto over_limit = [](std::string_view /*args*/, const Outcome& outcome) {
+    return outcome.over_limit();
+  };
+  ASSIGN_OR_RETURN(std::vector<CaseResult> results,
+                   reference_.Run(function_.name(), std::move(cases), over_limit));
+  RETURN_IF_ERROR(port_.RunAndCompare(function_.name(), options_, results, stop, one_at_a_time));
+  return results;
+}
+
+absl::StatusOr<v1::ShrinkInputResponse> FunctionVerifier::SimplerCases(const std::string& args,
+                                                                       int64_t position,
+                                                                       int count) {
+  v1::ShrinkInputRequest request;
+  *request.mutable_module() = reference_.module();
+  request.set_function(function_.name());
+  request.set_args(args);
+  request.set_position(position);
+  request.set_count(count);
+  return client_.ShrinkInput(std::move(request));
+}
+
+// Takes any simpler case with the same kind of difference, even if its likely cause is another. The
+// cause is only a guess, and keeping to it would report one bug under several causes.
+absl::StatusOr<Finding> FunctionVerifier::Shrink(Finding finding) {
+  const auto fatal = [](std::string_view /*args*/, const Outcome& outcome) {
+    return outcome.fatal();
+  };
+  absl::flat_hash_set<std::string> over_limit_cases;
+  int64_t position = 0;
+  size_t bytes = 0;
+  bool changed = false;
+  for (int round = 0; round < kMaxShrinkRounds &&
+                      over_limit_cases.size() < kMaxShrinkCasesOverLimit && bytes < kMaxShrinkBytes;
+       ++round) {
+    ASSIGN_OR_RETURN(const v1::ShrinkInputResponse proposed,
+                     SimplerCases(finding.result.args, position, kCandidatesAtOnce));
+    bytes += proposed.ByteSizeLong();
+    std::vector<std::string> cases;
+    for (const v1::ShrinkCandidate& candidate : proposed.candidates())
+      cases.push_back(candidate.args());
+    ASSIGN_OR_RETURN(std::vector<CaseResult> results,
+                     RunOnBoth(std::move(cases), fatal, finding.result.actual.fatal()));
+    if (!results.empty() &&
+        (results.back().expected.over_limit() || results.back().actual.over_limit()))
+      over_limit_cases.insert(results.back().args);
+    const auto found = std::ranges::find(results, finding.result.kind, &CaseResult::kind);
+    const int next = static_cast<int>(found - results.begin());
+    position = next < proposed.candidates_size() ? proposed.candidates(next).position()
+                                                 : proposed.next_position();
+    if (found != results.end()) {
+      finding.result = std::move(*found);
+      changed = position > 0;
+    } else if (position == 0 && !std::exchange(changed, false)) {
+      break;  // No candidate of a whole pass keeps the difference.
+    }
+  }
+  finding.cause = LikelyCause(finding.result, operations_);
+  return finding;
+}
+
+absl::StatusOr<bool> FunctionVerifier::IsRepeatable(const CaseResult& result) {
+  // These are the port's faults, whatever the reference gives.
+  if (result.kind >= CaseResult::kProtocol) return true;
+  if (!unrepeatable_reason_.empty()) return false;
+  ASSIGN_OR_RETURN(const std::vector<CaseResult> again,
+                   reference_.Run(function_.name(), std::vector(8, result.args), NeverStop));
+  return std::ranges::all_of(again, [&](const CaseResult& other) {
+    return other.expected.kind == result.expected.kind &&
+           (other.expected.kind == Outcome::kRaised || other.expected.text == result.expected.text);
+  });
+}
+
+absl::Status FunctionVerifier::AddFinding(const Finding& finding) {
+  std::vector<Finding>& all = report_.findings;
+  const auto is_known = [&](const Finding& one) {
+    return std::ranges::any_of(all, [&](const Finding& other) {
+      return HaveSameKindAndCause(one, other) || one.result.args == other.result.args;
+    });
+  };
+  if (all.size() == kMaxFindings || is_known(finding)) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const bool repeatable, IsRepeatable(finding.result));
+  if (!repeatable) {
+    if (unrepeatable_reason_.empty())
+      unrepeatable_reason_ = Cat("the reference gives different results for ",
+                                 report_.CallText(finding.result.args, 100),
+                                 ", so it depends on state, time or chance");
+    return absl::OkStatus();
+  }
+  ASSIGN_OR_RETURN(Finding small, port_.pool().has_answered() ? Shrink(finding) : finding);
+  if (small.result.actual.answered() && !is_known(small)) {
+    port_.Restart();
+    ASSIGN_OR_RETURN(const std::vector<CaseResult> alone,
+                     RunOnBoth({small.result.args}, NeverStop));
+    if (!alone[0].differs())
+      small.cause = "state or chance: a new process of the port gets this case right";
+  }
+  if (!is_known(small)) all.push_back(std::move(small));
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::vector<Finding>> FunctionVerifier::RunSaved(
+    const std::vector<std::string>& saved) {
+  std::vector<Finding> findings;
+  FailureBudget budget = FailureBudget::ForPort();
+  const StopCondition stop = std::bind_front(&FailureBudget::Charge, &budget);
+  for (const std::string& args : saved) {
+    const absl::Status fits = SimplerCases(args, 0, 0).status();
+    if (absl::IsOutOfRange(fits) || budget.exhausted()) continue;
+    RETURN_IF_ERROR(fits);
+    ASSIGN_OR_RETURN(const std::vector<CaseResult> results, RunOnBoth({args}, stop));
+    if (results[0].differs())
+      findings.push_back({results[0], std::string(LikelyCause(results[0], operations_))});
+  }
+  return findings;
+}
+
+absl::StatusOr<FunctionReport> FunctionVerifier::RunGenerated(const std::vector<std::string>& saved,
+                                                              Observer& observer) && {
+  ASSIGN_OR_RETURN(const std::vector<Finding> regressions, RunSaved(saved));
+  CaseStream stream(reference_, function_, client_);
+  ReportBuilder builder(report_, operations_);
+  FailureBudget budget = FailureBudget::ForPort();
+  const StopCondition stop = std::bind_front(&FailureBudget::Charge, &budget);
+  while (!budget.exhausted()) {
+    observer.OnProgress(function_.name(), report_.cases, stream.total());
+    ASSIGN_OR_RETURN(std::vector<CaseResult> results, stream.Next());
+    if (results.empty()) break;
+    RETURN_IF_ERROR(port_.RunAndCompare(function_.name(), options_, results, stop));
+    builder.Add(std::move(results));
+  }
+  for (const Finding& finding : builder.SmallestDifferences()) RETURN_IF_ERROR(AddFinding(finding));
+  for (const Finding& finding : regressions) RETURN_IF_ERROR(AddFinding(finding));
+  SortSmallestFirst(report_.findings);
+  if (!stream.NarrowingNote().empty()) report_.notes.push_back(stream.NarrowingNote());
+  if (budget.exhausted()) {
+    builder.Finish(budget.StopReason());
+  } else {
+    builder.Finish(unrepeatable_reason_.empty() ? stream.StopReason() : unrepeatable_reason_);
+  }
+  return std::move(report_);
+}
+
+absl::StatusOr<FunctionReport> FunctionVerifier::RunOne(const std::string& args) && {
+  const absl::StatusOr<JsonDocument> document = Annotate(JsonDocument::Parse(args), "--args");
+  RETURN_IF_ERROR(document.status());
+  if (document->root().type() != JsonType::kArray ||
+      document->root().Elements().size() != report_.parameters.size())
+    return Invalid("--args must be an array with one value for each of the ",
+                   report_.parameters.size(), " parameters of ", report_.name);
+  std::string line = args;
+  std::ranges::replace_if(line, [](char c) { return c == '\n' || c == '\r'; }, ' ');
+  ASSIGN_OR_RETURN(std::vector<CaseResult> results, RunOnBoth({line}, NeverStop));
+  ReportBuilder builder(report_, operations_);
+  builder.Add(std::move(results));
+  report_.findings = builder.SmallestDifferences();
+  builder.Finish("");
+  return std::move(report_);
+}
+
+}  // namespace tercet::port

@@ -1,0 +1,46 @@
+"""Start tercet_runner under an interpreter that does not have it installed.
+
+    python -c THIS_FILE REFERENCE.py MODULE SOURCE [MODULE SOURCE]...
+
+Each MODULE is a file of the package without its ".py", and SOURCE is that file's text.
+"""
+
+# ruff: noqa: E402
+import sys
+
+# -c puts the working folder on the path, where a user's json.py would replace the standard one.
+if sys.path[0] == "":
+    del sys.path[0]
+
+import importlib
+import importlib.machinery
+from types import ModuleType
+from typing import Any
+
+# No import statement can spell this name, so it cannot clash with a module of the user's.
+PACKAGE = "<tercet_runner>"
+
+
+class Importer:
+    """Finds and loads the package's modules from their sources."""
+
+    def __init__(self, sources: dict[str, str]) -> None:
+        self.sources = {f"{PACKAGE}.{name}".removesuffix(".__init__"): text for name, text in sources.items()}
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> Any:
+        if name not in self.sources:
+            return None
+        loader: Any = self  # Deriving from importlib.abc.Loader would import a dozen more modules.
+        return importlib.machinery.ModuleSpec(name, loader, is_package=name == PACKAGE)
+
+    def create_module(self, spec: object) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        exec(compile(self.sources[module.__name__], module.__name__, "exec"), vars(module))
+
+
+reference, *modules = sys.argv[1:]
+del sys.argv[1:]  # The reference may read its command line when it is imported.
+sys.meta_path.insert(0, Importer(dict(zip(modules[::2], modules[1::2]))))
+importlib.import_module(f"{PACKAGE}.serving").main(reference)

@@ -1,0 +1,104 @@
+"""Builds the values that a function's annotations ask for, from what json.loads gives."""
+
+import base64
+import importlib
+import json
+from types import ModuleType
+from typing import Any
+
+from .descriptions import ValueType
+
+_ABSENT = object()  # Stands for the value of a key that a record leaves out.
+
+
+class Decoder:
+    """For one function. A type is named by its index in the function's table of types."""
+
+    def __init__(self, module: ModuleType, types: list[ValueType]) -> None:
+        self._module = module
+        self._types = types
+
+    def reachable(self, index: int) -> list[ValueType]:
+        """The type, its parts, their parts and so on, each once."""
+        found = [index]
+        for each in found:
+            found += {item for item in self._types[each]["items"] if item not in found}
+        return [self._types[each] for each in found]
+
+    def is_plain_json(self, index: int) -> bool:
+        """Whether json.loads already gives values of this type, so that they need no decoding."""
+        kinds = ("int", "float", "str", "choice", "list", "union")
+        return all(
+            t["kind"] in kinds and not t["builtin"] and not t["class_name"] and not any("{" in c for c in t["choices"])
+            for t in self.reachable(index)
+        )
+
+    def decode(self, index: int, value: Any) -> Any:
+        t = self._types[index]
+        kind, items = t["kind"], t["items"]
+        if kind == "union":
+            fitting = (item for item in items if item != index and self._fits(item, value))
+            return self.decode(next(fitting, items[-1]), value)
+        own_class = getattr(self._module, t["class_name"]) if t["class_name"] else None
+        if kind == "choice" and own_class:
+            return own_class[value]
+        if kind == "record":
+            fields = {key: self.decode(items[t["keys"].index(key)], item) for key, item in value.items()}
+            return own_class(**fields) if own_class else fields
+        if kind == "tuple":
+            parts = map(self.decode, items, value)
+            return own_class(*parts) if own_class else tuple(parts)
+        if kind == "dict":
+            value = dict(self.decode(items[0], pair) for pair in _pairs(value))
+        elif kind == "set":
+            value = {self.decode(items[0], item) for item in value["$set"]}
+        elif kind == "list":
+            value = [self.decode(items[0], item) for item in value]
+        elif isinstance(value, dict):
+            value = base64.b64decode(value["$bytes"])
+        if t["builtin"] == "numpy.ndarray":
+            element = self._types[items[0]]
+            dtype = element["builtin"] or {"choice": "bool"}.get(element["kind"], element["kind"])
+            return _import_name("numpy.array")(value, dtype.removeprefix("numpy."))
+        return _import_name(t["builtin"])(value) if t["builtin"] else value
+
+    def _fits(self, index: int, value: Any) -> bool:
+        """Whether the value has this type's shape. It chooses among the members of a union."""
+        t = self._types[index]
+        kind, items = t["kind"], t["items"]
+        if kind == "union":
+            return any(self._fits(item, value) for item in items)
+        if kind == "absent" or value is _ABSENT:
+            return kind == "absent" and value is _ABSENT
+        if kind == "choice":  # By repr, because 1 == 1.0 == True.
+            return any(repr(value) == repr(json.loads(choice)) for choice in t["choices"])
+        if kind in ("int", "float", "str", "bytes"):
+            return _tagged(value, "$bytes") is not None if kind == "bytes" else type(value).__name__ == kind
+        if kind in ("dict", "record") and (not isinstance(value, dict) or _tagged(value, "$set") is not None):
+            return False
+        if kind == "record":
+            parts = [value.get(key, _ABSENT) for key in t["keys"]]
+            return set(value) <= set(t["keys"]) and all(map(self._fits, items, parts))
+        parts = _pairs(value) if kind == "dict" else _tagged(value, "$set") if kind == "set" else value
+        if not isinstance(parts, list) or _tagged(value, "$bytes") is not None:
+            return False
+        if kind == "tuple":
+            return len(parts) == len(items) and all(map(self._fits, items, parts))
+        return all(self._fits(items[0], part) for part in parts)
+
+
+def _tagged(value: Any, tag: str) -> Any:
+    """X, if the value is {tag: X}. Otherwise None."""
+    return value.get(tag) if isinstance(value, dict) and len(value) == 1 else None
+
+
+def _pairs(value: dict[str, Any]) -> Any:
+    """The [key, value] pairs of an object, or of {"$map": PAIRS}."""
+    pairs = _tagged(value, "$map")
+    return [list(pair) for pair in value.items()] if pairs is None else pairs
+
+
+def _import_name(name: str) -> Any:
+    """Such as "frozenset" or "collections.deque"."""
+    module, _, attribute = name.rpartition(".")
+    return getattr(importlib.import_module(module or "builtins"), attribute)

@@ -1,0 +1,41 @@
+"""Imports the reference from its path."""
+
+import importlib
+import importlib.machinery
+import importlib.util
+import os
+import sys
+from types import ModuleType
+
+
+def import_file(path: str) -> ModuleType:
+    """Import the file, as part of its package if it is in one. It can import the files beside it."""
+    path = os.path.abspath(path)
+    folder, file = os.path.split(path)
+    stem = os.path.splitext(file)[0]
+    root, packages = _enclosing_packages(folder)
+    sys.path.insert(0, root)
+    if packages and stem.isidentifier() and file.endswith(".py") and packages[0] not in sys.modules:
+        sys.path.append(folder)
+        return importlib.import_module(".".join(packages if stem == "__init__" else [*packages, stem]))
+    sys.path.insert(0, folder)
+    # A file such as json.py must not replace the module that is already loaded under its name.
+    return _import_alone(path, stem + "_" if stem in sys.modules else stem)
+
+
+def _enclosing_packages(folder: str) -> tuple[str, list[str]]:
+    """For /src/a/b, where a and b are packages: ("/src", ["a", "b"])."""
+    packages: list[str] = []
+    while os.path.isfile(os.path.join(folder, "__init__.py")) and os.path.basename(folder).isidentifier():
+        folder, package = os.path.split(folder)
+        packages.insert(0, package)
+    return folder, packages
+
+
+def _import_alone(path: str, name: str) -> ModuleType:
+    loader = importlib.machinery.SourceFileLoader(name, path)
+    module = importlib.util.module_from_spec(importlib.machinery.ModuleSpec(name, loader, origin=path))
+    module.__file__ = path
+    sys.modules[name] = module
+    loader.exec_module(module)
+    return module

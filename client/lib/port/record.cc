@@ -1,0 +1,60 @@
+#include "client/lib/port/record.h"
+
+#include <vector>
+
+#include "base/message_text.h"
+#include "base/status.h"
+#include "client/lib/port/reference/case_stream.h"
+#include "client/lib/port/reference/reference.h"
+#include "client/lib/port/storage/recording.h"
+
+namespace tercet::port {
+namespace {
+
+absl::Status RecordFunction(Reference& reference, const v1::ReferenceFunction& function,
+                            Client& client, const Warn& warn, Recording& recording) {
+  CaseStream stream(reference, function, client);
+  const int64_t first_id = recording.cases + 1;
+  int64_t left_out = 0;
+  std::string first_reason;
+  for (;;) {
+    ASSIGN_OR_RETURN(std::vector<CaseResult> results, stream.Next());
+    if (results.empty()) break;
+    for (CaseResult& result : results) {
+      if (result.expected.answered()) {
+        result.id = ++recording.cases;
+        recording.text.append(RecordingLine(function, result, result.id == first_id))
+            .push_back('\n');
+      } else if (left_out++ == 0) {
+        first_reason = result.expected.text;
+      }
+    }
+  }
+  for (const std::string& note :
+       {left_out == 0 ? ""
+                      : Cat(Count(left_out, "case"), " left out, the first since ", first_reason),
+        stream.NarrowingNote(), stream.StopReason()}) {
+    if (!note.empty()) warn(Cat(function.name(), ": ", note));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<Recording> Record(const ReferenceOptions& options, const RunLimits& limits,
+                                 Client& client, const Warn& warn) {
+  ASSIGN_OR_RETURN(Reference reference, Reference::Open(options, client));
+  RETURN_IF_ERROR(reference.Start(limits));
+  Recording recording;
+  for (const v1::ReferenceFunction& function : reference.functions()) {
+    if (function.skip_reason().empty()) {
+      RETURN_IF_ERROR(RecordFunction(reference, function, client, warn, recording));
+    } else {
+      warn(Cat(function.name(), ": skipped: ", function.skip_reason()));
+    }
+  }
+  if (recording.cases == 0) return Invalid("no case was recorded");
+  return recording;
+}
+
+}  // namespace tercet::port

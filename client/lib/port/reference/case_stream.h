@@ -1,0 +1,49 @@
+// Has the server generate a function's cases, and runs them on the reference, a wave at a time.
+
+#ifndef TERCET_CLIENT_LIB_PORT_REFERENCE_CASE_STREAM_H_
+#define TERCET_CLIENT_LIB_PORT_REFERENCE_CASE_STREAM_H_
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "client/cpp/client.h"
+#include "client/lib/port/process/failure_budget.h"
+#include "client/lib/port/reference/reference.h"
+#include "client/lib/port/report/case_result.h"
+
+namespace tercet::port {
+
+// When cases take the reference too much time or memory, the server is told, and narrows the
+// inputs of later waves.
+class CaseStream {
+ public:
+  CaseStream(Reference& reference, const v1::ReferenceFunction& function, Client& client);
+
+  // The next wave of cases, each with the reference's outcome. Empty at the end.
+  absl::StatusOr<std::vector<CaseResult>> Next();
+
+  // How many cases there are, unless the stream ends early.
+  int64_t total() const { return total_; }
+  // Why the stream ended early. Empty if it did not.
+  std::string StopReason() const;
+  // A note for the user on how the inputs were narrowed. Empty if they were not.
+  std::string NarrowingNote() const;
+
+ private:
+  // Remembers the case if it was too costly. Returns true if that changes the cases after it.
+  bool NarrowIfCostly(std::string_view args, const Outcome& outcome);
+
+  Reference& reference_;
+  Client& client_;
+  const int64_t total_;
+  v1::GenerateInputsRequest request_;  // For the next wave.
+  std::string narrowed_;               // Such as "n <= 46340".
+  FailureBudget budget_ = FailureBudget::ForReference();
+};
+
+}  // namespace tercet::port
+
+#endif  // TERCET_CLIENT_LIB_PORT_REFERENCE_CASE_STREAM_H_

@@ -1,0 +1,24 @@
+// Guesses why a port differs, from a list of the usual ways in which ports of Python go wrong.
+
+#ifndef TERCET_CLIENT_LIB_PORT_REPORT_LIKELY_CAUSE_H_
+#define TERCET_CLIENT_LIB_PORT_REPORT_LIKELY_CAUSE_H_
+
+#include <functional>
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "client/lib/port/report/case_result.h"
+
+namespace tercet::port {
+
+// The operators and the names that a Python function uses, such as "//", "[]" and "round". "truth"
+// stands for a test of a value's truth, as in `if x:`.
+using Operations = std::set<std::string, std::less<>>;
+
+// `result` is a difference. Returns a string literal, which is empty if no cause is recognised.
+std::string_view LikelyCause(const CaseResult& result, const Operations& operations);
+
+}  // namespace tercet::port
+
+#endif  // TERCET_CLIENT_LIB_PORT_REPORT_LIKELY_CAUSE_H_

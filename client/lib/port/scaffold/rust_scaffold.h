@@ -1,0 +1,35 @@
+// Writes a Rust crate that speaks the port's protocol, with a stub for each Python function.
+
+#ifndef TERCET_CLIENT_LIB_PORT_SCAFFOLD_RUST_SCAFFOLD_H_
+#define TERCET_CLIENT_LIB_PORT_SCAFFOLD_RUST_SCAFFOLD_H_
+
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "client/cpp/client.h"
+#include "client/lib/port/observer.h"
+#include "client/lib/port/reference/reference_options.h"
+
+namespace tercet::port {
+
+struct RustScaffold {
+  struct File {
+    std::string path;
+    bool written;  // False if the user's own version was kept.
+  };
+
+  std::vector<File> files;
+  // The signatures of the functions that the user's own src/port.rs lacks.
+  std::vector<std::string> missing_stubs;
+};
+
+// Cargo.toml and src/port.rs are the user's to edit, and are kept if they exist. The other files
+// are rewritten. If one of those exists and is not from a scaffold, it fails and writes nothing.
+absl::StatusOr<RustScaffold> WriteRustScaffold(const ReferenceOptions& options,
+                                               const std::string& folder, Client& client,
+                                               const Warn& warn);
+
+}  // namespace tercet::port
+
+#endif  // TERCET_CLIENT_LIB_PORT_SCAFFOLD_RUST_SCAFFOLD_H_

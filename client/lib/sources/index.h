@@ -1,0 +1,65 @@
+// Brings a collection up to date with the files under some paths. Source files go through
+// IndexSources. The records of JSON Lines are items already, and go through Upsert.
+
+#ifndef TERCET_CLIENT_LIB_SOURCES_INDEX_H_
+#define TERCET_CLIENT_LIB_SOURCES_INDEX_H_
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "client/cpp/client.h"
+#include "client/lib/files/file_finder.h"
+
+namespace tercet::sources {
+
+struct IndexOptions {
+  files::FileSearch search;
+  std::string collection;
+  std::string model;         // As in IndexSourcesRequest.
+  std::string vector_model;  // The maker of a record's vector, if the record names none.
+  v1::Overflow overflow = v1::OVERFLOW_UNSPECIFIED;
+  bool require_real_gpu = false;
+  bool prune = false;  // Also removes the files of other paths, unless a path cannot be read.
+
+  // Gets the error of each file or record that fails alone. The message names it.
+  std::function<void(std::string_view message)> on_error = [](std::string_view /*message*/) {};
+  // Gets how many are done, and their total.
+  using Progress = std::function<void(int64_t done, int64_t total)>;
+  Progress on_files = [](int64_t /*done*/, int64_t /*total*/) {};
+  Progress on_records = on_files;
+};
+
+struct IndexSummary {
+  int64_t files = 0;  // That could be read.
+  int64_t changed_files = 0;
+  int64_t broken_files = 0;  // Those of the changed ones that have syntax errors.
+  int64_t removed_files = 0;
+  int64_t missing_files = 0;  // Of other paths, that the collection has and the disk has not.
+  int64_t written = 0;        // These four count items.
+  int64_t embedded = 0;
+  int64_t truncated = 0;
+  int64_t deleted = 0;
+  int64_t failed = 0;                     // How often `on_error` was called.
+  std::vector<v1::Execution> embeddings;  // One for each call that embedded.
+
+  // Adds what an UpsertResponse and an IndexSourcesResponse both count.
+  template <typename Response>
+  void AddWrite(const Response& response) {
+    embedded += response.embedded_count();
+    truncated += response.truncated_count();
+    deleted += response.deleted_count();
+    if (response.has_embedding()) embeddings.push_back(response.embedding());
+  }
+};
+
+// An error is the server's or the collection's, or says that there is no file. Whatever was written
+// before it stays, and another run goes on from there.
+absl::StatusOr<IndexSummary> IndexFiles(Client& client, const IndexOptions& options);
+
+}  // namespace tercet::sources
+
+#endif  // TERCET_CLIENT_LIB_SOURCES_INDEX_H_
