@@ -24,6 +24,7 @@ USERS = {
 }
 # A relative path would hide where it leads.
 FORBIDDEN = re.compile(r"tests/|(.*/)?\.\.?/")
+INTERNAL = re.compile(r"(grpc|grpcpp|absl|boost)/(.*/)?(impl|internal|detail)/|google/protobuf/wire_format")
 
 
 def violations(file: str) -> Iterator[str]:
@@ -33,6 +34,8 @@ def violations(file: str) -> Iterator[str]:
         header = found[1]
         if FORBIDDEN.match(header):
             yield f"{file}:{number}: {header} is a test's header, or is not named from the root"
+        if INTERNAL.match(header):
+            yield f"{file}:{number}: {header} is internal to its library"
         for pattern, users in USERS.items():
             if re.match(pattern, header) and not file.startswith(users):
                 yield f"{file}:{number}: {header} may be included only in {', '.join(users)}"

@@ -32,8 +32,9 @@ add_library(fake_driver MODULE support/fake_driver.cc)
 set_target_properties(fake_driver PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/fake)
 
 file(GLOB_RECURSE unit_tests CONFIGURE_DEPENDS unit/*_test.cc)
-add_gtest(unit_test SOURCES ${unit_tests} LIBRARIES tercet_engine)
-add_precompiled(test ${standard_headers} gmock/gmock.h gtest/gtest.h)
+add_gtest(unit_test SOURCES ${unit_tests} LIBRARIES tercet_engine tercet_compare_files tercet_port tercet_sources)
+add_precompiled(test ${standard_headers} gmock/gmock.h gtest/gtest.h google/protobuf/message.h)
+target_compile_options(precompiled_test PRIVATE -pthread)
 target_link_libraries(precompiled_test PRIVATE GTest::gmock)
 use_precompiled(test unit_test)
 add_dependencies(unit_test fake_driver)
@@ -41,11 +42,11 @@ discover(unit_test PROPERTIES TIMEOUT 300 LABELS unit)
 
 # ThreadSanitizer's build leaves out the rest of the engine, which would take minutes.
 if(CMAKE_BUILD_TYPE STREQUAL "Thread")
-  file(GLOB scheduler CONFIGURE_DEPENDS unit/scheduler*_test.cc ../engine/runtime/*.cc)
+  file(GLOB scheduler CONFIGURE_DEPENDS unit/runtime/admission_test.cc unit/runtime/scheduler*_test.cc ../engine/runtime/*.cc)
   add_gtest(scheduler_test SOURCES ${scheduler} LIBRARIES tercet_kernels absl::flat_hash_map Threads::Threads)
 endif()
 
-add_gtest(client_test SOURCES client/client_test.cc LIBRARIES tercet_client)
+add_gtest(client_test SOURCES clients/client_test.cc LIBRARIES tercet_client)
 add_dependencies(client_test tercetd)
 discover(client_test PROPERTIES TIMEOUT 300)
 

@@ -7,6 +7,7 @@ import subprocess
 import pytest
 from support.needs import need_tool
 from support.programs import BUILD, environment, run, tercet_json, write_files
+from tercet._files import Finder
 
 
 def found(*arguments):
@@ -38,6 +39,30 @@ def test_folders_are_walked_as_ruff_walks_them(tmp_path, repository):
     for paths in ([tmp_path], [tmp_path / "src"], [tmp_path / "dist", tmp_path / "top.py"]):
         ruff = [need_tool("ruff"), "check", "--isolated", "--show-files", *paths]
         assert sorted(found(*paths)) == sorted(subprocess.check_output(ruff, text=True).split())
+
+
+def test_in_a_repository_git_decides_for_both_clients(tmp_path, monkeypatch):
+    """Its settings are in a file that another includes, which only git itself would read."""
+    top = tmp_path / "top"
+    names = "a.py forced_gen.py x_gen.py mine.py out/b.py new/c.py new/y_gen.py sub/d_gen.py sub/e.py sub/mine.py"
+    write_files(top, dict.fromkeys(names.split(), "") | {".gitignore": "*_gen.py\nout/\n", "sub/.gitignore": "e.py"})
+    settings = {"config": "[include]\npath = more", "more": f"[core]\nexcludesFile = {tmp_path}/all", "all": "mine.py"}
+    write_files(tmp_path, settings)
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "config"))
+    monkeypatch.chdir(top)
+    for command in ("init -q", "init -q sub", "add -f a.py forced_gen.py"):
+        subprocess.run([need_tool("git"), *command.split()], check=True)
+
+    def check(path, expected):
+        assert found(path) == expected
+        assert [file.path for file in Finder(path, (), False, notebooks=True)] == expected
+
+    check(".", ["./a.py", "./forced_gen.py", "./new/c.py", "./sub/d_gen.py"])
+    check("new", ["new/c.py"])
+    check("out", ["out/b.py"])
+    # With no git, only the repository's own files of patterns count.
+    monkeypatch.setenv("PATH", str(tmp_path))
+    check(".", ["./a.py", "./mine.py", "./new/c.py", "./sub/d_gen.py", "./sub/mine.py"])
 
 
 def test_environments_and_excluded_paths_are_passed_over(tmp_path, monkeypatch):

@@ -73,5 +73,6 @@ def test_a_scrape_has_every_metric_that_is_named_anywhere(tmp_path):
     texts = [path.read_text() for path in [ROOT / "README.md", *ROOT.glob("docs/*.md"), *DEPLOY.rglob("*.*")]]
     named = {name for text in texts for name in re.findall(r"\b(?:tercet|process)_\w+", text)}
     not_metrics = {*re.findall(r"tercet_\w+", (ROOT / "client/c/tercet.h").read_text()), "tercet_0", "tercet_client"}
+    not_metrics.add("tercet_runner")
     assert len(named) > 25 and named - exported - not_metrics == OF_REAL_GPUS
     assert all(name.encode() + b"\0" in (BUILD / "bin/tercetd").read_bytes() for name in OF_REAL_GPUS)

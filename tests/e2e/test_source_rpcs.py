@@ -108,7 +108,9 @@ def test_a_bad_file_fails_alone_and_keeps_its_items(collection):
         ({"path": "long.py", "content": b"def retry():\n    return " + b"a+" * 800 + b"a\n"}, "long.py::retry"),
     ]
     good = contents({"good.py": b"def f(): pass\n", "broken.py": b"def g(): pass\nx = = 1\n"})
-    reply = collection.index([good[0], *(file for file, _ in bad), good[1]], overflow="OVERFLOW_REFUSE", roots=["long.py"])
+    reply = collection.index(
+        [good[0], *(file for file, _ in bad), good[1]], overflow="OVERFLOW_REFUSE", roots=["long.py"]
+    )
     for number, (error, (file, words)) in enumerate(zip(reply.errors, bad, strict=True), 1):
         assert (error.file, error.path) == (number, file["path"]) and words in error.error.message
     assert reply.broken_file_count == 1
@@ -124,7 +126,7 @@ def test_a_bad_file_fails_alone_and_keeps_its_items(collection):
         ({"overflow": 9}, "INVALID_ARGUMENT", "overflow has an unknown value"),
         ({"files": [{"path": "a.py", "content": b"x", "continued": True}]}, "INVALID_ARGUMENT", "no entry continues"),
         ({"model": "mock:static", "roots": ["p"]}, "FAILED_PRECONDITION", "not from mock:static"),
-        ({"files": contents({"p/a.py": SHAPES}), "require_real_gpu": True}, "FAILED_PRECONDITION", "GPU"),
+        ({"files": contents({"p/a.py": SHAPES}), "require_real_gpu": True}, "FAILED_PRECONDITION", "real_gpu"),
     ],
 )
 def test_a_bad_request_changes_nothing(collection, fields, code, words):
@@ -145,7 +147,7 @@ def test_a_stream_joins_fragments_and_continued_entries(collection, calls):
     for name, more in (("IndexSources", {"collection": collection.name}), ("AnalyzePackage", {})):
         method, request = calls.method(f"Stream{name}")
         (reply,) = method(iter([request(continued=True, files=parts[:1], **more), request(files=parts[1:])]))
-    assert collection.items()["a.py::retry"].text == code_base.RETRY
+    assert collection.items()["a.py::retry"].text == code_base.RETRY.strip()
     assert reply.modules[0].definitions[0].definition.end_line == 9 and not reply.files[0].syntax_errors
 
 

@@ -5,13 +5,13 @@ import json
 from pathlib import Path
 
 import grpc
-from support.needs import need
-from support.programs import Server, run
+from support.needs import need_model
+from support.programs import Server
 from support.rpc import generated
 
 
 def test_index_change_index_search_and_link(tmp_path):
-    need(run("tercet", "pull").returncode == 0, "the default model cannot be fetched")
+    need_model()
     indexing, collections, packages = map(generated, ("indexing", "collections", "packages"))
     files = {f"json/{path.name}": path.read_bytes() for path in Path(json.__file__).parent.glob("*.py")}
     with Server("--store", tmp_path / "s.db") as server, grpc.insecure_channel(server.address) as channel:

@@ -20,7 +20,6 @@ from support.programs import run
 VERSIONS = {
     "cargo": ("--version", "1.70"),
     "cargo-clippy": ("--version", "0.1.70"),
-    "docker-compose": ("version", "2.0"),
     "helm": ("version", "3.0"),
     "node": ("--version", "14.18"),
     "openssl": ("version", "3.0"),

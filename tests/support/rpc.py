@@ -71,8 +71,8 @@ def parse_request(*sources, **options):
     return parse_pb2.ParseRequest(options=options, files=[{"source": source} for source in sources])
 
 
-def embed_request(*texts):
-    return embed_pb2.EmbedRequest(inputs=[{"text": text} for text in texts])
+def embed_request(*texts, **options):
+    return embed_pb2.EmbedRequest(inputs=[{"text": text} for text in texts], options=options or None)
 
 
 @contextlib.contextmanager

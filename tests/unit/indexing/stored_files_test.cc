@@ -24,7 +24,7 @@ constexpr char kCode[] =
     "import os\n\nclass A:\n    def f(self):\n        return 1\n\n    x = 1\n\n"
     "def f(): pass\ndef f(): return 2\n";
 // The items that `tercet index` of version 0.1.0 makes of kCode have this `_digest`.
-constexpr char kReleasedDigest[] = "DIGEST";
+constexpr char kReleasedDigest[] = "7dd229c9d9622744";
 
 std::vector<Record> ItemsOf(const std::string& path, const std::string& content) {
   python::Source source = {content};
@@ -47,7 +47,7 @@ TEST(ChunkItemsTest, IdsAndDigestsAreTheReleasedOnes) {
   EXPECT_THAT(items,
               ElementsAre(Field(&Record::id, "/p/a.py::A"), Field(&Record::id, "/p/a.py::A.f"),
                           Field(&Record::id, "/p/a.py::f"), Field(&Record::id, "/p/a.py::f#2")));
-  EXPECT_EQ(items[3].text, "def f(): return 2\n");
+  EXPECT_EQ(items[3].text, "def f(): return 2");
   const JsonDocument metadata = JsonDocument::Parse(items[1].metadata).value();
   EXPECT_EQ(metadata.root()["_digest"].String(), kReleasedDigest);
   EXPECT_EQ(metadata.root()["kind"].String(), "method");
@@ -56,7 +56,7 @@ TEST(ChunkItemsTest, IdsAndDigestsAreTheReleasedOnes) {
 
 TEST(ChunkItemsTest, TextIsDecodedAsPythonDoes) {
   EXPECT_EQ(ItemsOf("a.py", "# coding: latin-1\r\n\r\n\r\ndef f(): '\xE9'\r\n").back().text,
-            "def f(): '\u00e9'\n");
+            "def f(): '\u00e9'");
 }
 
 TEST(StoredFileTest, FindsOnlyItsOwnItems) {

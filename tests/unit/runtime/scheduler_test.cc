@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "kernels/backends.h"
+#include "tests/unit/runtime/run_call.h"
 
 namespace tercet {
 namespace {
@@ -48,14 +49,11 @@ class SchedulerTest : public testing::Test {
     scheduler_ = std::make_unique<Scheduler>(std::move(options), std::move(workspaces));
   }
 
-  std::future<Outcome> Submit(Lane& lane, size_t items, CallContext options = {}, size_t bytes = 1,
-                              const char* job = "test") {
+  std::future<Outcome> Submit(Lane& lane, size_t items, const CallContext& context = {}) {
     auto promise = std::make_shared<std::promise<Outcome>>();
-    auto call = std::make_unique<ItemCall<int>>(
-        items, std::move(options),
-        [promise](Outcome outcome) { promise->set_value(std::move(outcome)); });
     std::future<Outcome> future = promise->get_future();
-    scheduler_->Submit(job, std::move(call), bytes, std::vector<Item>(items, {&lane, 1}));
+    Spawn(RunCall<ItemCall<int>>(*scheduler_, items, context, std::vector<Item>(items, {&lane, 1})),
+          [promise](Outcome outcome) { promise->set_value(std::move(outcome)); });
     return future;
   }
 
@@ -67,7 +65,7 @@ class SchedulerTest : public testing::Test {
       resume_.wait();
       return absl::OkStatus();
     };
-    Submit(blocker_, 1, {}, 1, "blocker");
+    Submit(blocker_, 1);
     busy_.wait();
   }
   void Resume() { resume_.count_down(); }
@@ -181,17 +179,6 @@ TEST_F(SchedulerTest, ExpiredAndCancelledCallsNeverRun) {
   EXPECT_TRUE(absl::IsCancelled(gone.get().status()));
   EXPECT_TRUE(fine.get().ok());
   EXPECT_EQ(lane_.ran, 3);
-}
-
-TEST_F(SchedulerTest, AFullQueueRefusesAtOnceAndOnlyItsOwnJob) {
-  StartBusy({.max_queue_bytes = 10'000});
-  auto oversized = Submit(lane_, 1, {}, 50'000);
-  EXPECT_TRUE(absl::IsUnavailable(Submit(lane_, 1).get().status()));
-  auto other = Submit(lane_, 1, {}, 1, "other");
-  Resume();
-  EXPECT_TRUE(oversized.get().ok());
-  EXPECT_TRUE(other.get().ok());
-  EXPECT_TRUE(Submit(lane_, 1).get().ok());
 }
 
 TEST_F(SchedulerTest, AnItemCanPassToAnotherLane) {

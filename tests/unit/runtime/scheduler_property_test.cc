@@ -15,6 +15,7 @@
 
 #include "engine/runtime/scheduler.h"
 #include "kernels/backends.h"
+#include "tests/unit/runtime/run_call.h"
 
 namespace tercet {
 namespace {
@@ -39,8 +40,8 @@ struct Record {
 
 class RecordedCall : public ItemCall<int> {
  public:
-  RecordedCall(Record& given, CallContext options, Done<int> done)
-      : ItemCall(given.costs.size(), std::move(options), std::move(done)), record(given) {}
+  RecordedCall(Record* given, const CallContext& context)
+      : ItemCall(given->costs.size(), context), record(*given) {}
 
   Record& record;
 };
@@ -98,7 +99,6 @@ class Simulation {
     std::vector<std::unique_ptr<Workspace>> workspaces(workers);
     for (auto& workspace : workspaces) workspace = Workspace::Create(*device_).value();
     Scheduler::Options options = {.now = [this] { return Now(); }};
-    if (hostile) options.max_queue_bytes = 30'000;
     Scheduler scheduler(std::move(options), std::move(workspaces));
     scheduler_ = &scheduler;
     const std::lock_guard lock(mutex_);
@@ -131,18 +131,17 @@ class Simulation {
     for (uint64_t& cost : record.costs) items.push_back({&lane, cost = 1 + Below(20)});
     if (hostile && Below(3) == 0) record.deadline = Now() + Ticks(Below(2000));
     record.poisoned = hostile && Below(40) == 0;
-    CallContext options = {.deadline = record.deadline,
-                           .cancelled = record.cancelled,
-                           .priority = static_cast<Priority>(Below(3)),
-                           .stream = Below(4) == 0 ? &lane : nullptr,
-                           .busy_seconds = &record.busy_seconds};
+    const CallContext context = {.deadline = record.deadline,
+                                 .cancelled = record.cancelled,
+                                 .priority = static_cast<Priority>(Below(3)),
+                                 .stream = Below(4) == 0 ? &lane : nullptr,
+                                 .busy_seconds = &record.busy_seconds};
     const auto done = [this, &record](Outcome outcome) {
       record.end = Now();
       record.outcome = std::move(outcome);
       ++record.completions;
     };
-    scheduler_->Submit("test", std::make_unique<RecordedCall>(record, std::move(options), done),
-                       Below(500), std::move(items));
+    Spawn(RunCall<RecordedCall>(*scheduler_, &record, context, std::move(items)), done);
   }
 
   std::mutex mutex_;
@@ -161,7 +160,6 @@ void ExpectAReasonForItsEnd(const Record& record) {
   switch (record.outcome.status().code()) {
     case kDeadlineExceeded: EXPECT_GE(record.end, record.deadline); return;
     case kCancelled: EXPECT_TRUE(*record.cancelled); return;
-    case kUnavailable: EXPECT_EQ(record.runs, 0); return;
     case kInternal: EXPECT_TRUE(record.met_poison); return;
     default: ASSERT_EQ(record.outcome.status(), absl::OkStatus());
   }
@@ -181,7 +179,7 @@ TEST(SchedulerProperty, EachCallEndsOnceWithItsOwnResultsOrATrueReason) {
       ++ends[record.outcome.status().code()];
     }
   }
-  EXPECT_EQ(ends.size(), 5) << "some way to end was never tried";
+  EXPECT_EQ(ends.size(), 4) << "some way to end was never tried";
 }
 
 TEST(SchedulerProperty, WithNoFaultAllCallsSucceedAndAreChargedForTheirOwnTime) {
