@@ -98,9 +98,6 @@ absl::StatusOr<std::unique_ptr<char[]>> ToJsonText(const google::protobuf::Messa
 
 }  // namespace tercet
 
-using tercet::CheckGiven;
-using tercet::Client;
-using tercet::Guard;
 namespace v1 = tercet::v1;
 
 const char* tercet_version(void) { return TERCET_VERSION; }
@@ -117,37 +114,38 @@ const char* tercet_error_message(const tercet_error* error) {
 }
 
 tercet_error* tercet_connect(const char* address, tercet_client** out) {
-  return Guard(out, [&]() -> absl::StatusOr<std::unique_ptr<tercet_client>> {
-    RETURN_IF_ERROR(CheckGiven({address}));
-    return std::make_unique<tercet_client>(Client::Connect(address));
+  return tercet::Guard(out, [&]() -> absl::StatusOr<std::unique_ptr<tercet_client>> {
+    RETURN_IF_ERROR(tercet::CheckGiven({address}));
+    return std::make_unique<tercet_client>(tercet::Client::Connect(address));
   });
 }
 
 tercet_error* tercet_connect_with(const char* address, const tercet_credentials* credentials,
                                   tercet_client** out) {
-  return Guard(out, [&]() -> absl::StatusOr<std::unique_ptr<tercet_client>> {
-    RETURN_IF_ERROR(CheckGiven({address, credentials}));
+  return tercet::Guard(out, [&]() -> absl::StatusOr<std::unique_ptr<tercet_client>> {
+    RETURN_IF_ERROR(tercet::CheckGiven({address, credentials}));
     const auto text = [](const char* given) { return given != nullptr ? given : ""; };
-    ASSIGN_OR_RETURN(std::unique_ptr<Client> client,
-                     Client::Connect(address, {.tls = credentials->tls != 0,
-                                               .tls_ca = text(credentials->tls_ca),
-                                               .client_cert = text(credentials->client_cert),
-                                               .client_key = text(credentials->client_key),
-                                               .api_key = text(credentials->api_key)}));
+    ASSIGN_OR_RETURN(
+        std::unique_ptr<tercet::Client> client,
+        tercet::Client::Connect(address, {.tls = credentials->tls != 0,
+                                          .tls_ca = text(credentials->tls_ca),
+                                          .client_cert = text(credentials->client_cert),
+                                          .client_key = text(credentials->client_key),
+                                          .api_key = text(credentials->api_key)}));
     return std::make_unique<tercet_client>(std::move(client));
   });
 }
 
 tercet_error* tercet_start_local(const char* program, const char* const* flags, size_t flag_count,
                                  tercet_client** out) {
-  return Guard(out, [&]() -> absl::StatusOr<std::unique_ptr<tercet_client>> {
+  return tercet::Guard(out, [&]() -> absl::StatusOr<std::unique_ptr<tercet_client>> {
     std::vector<std::string> words;
     for (size_t i = 0; i < flag_count; ++i) {
-      RETURN_IF_ERROR(CheckGiven({flags == nullptr ? nullptr : flags[i]}));
+      RETURN_IF_ERROR(tercet::CheckGiven({flags == nullptr ? nullptr : flags[i]}));
       words.emplace_back(flags[i]);
     }
-    ASSIGN_OR_RETURN(std::unique_ptr<Client> client,
-                     Client::StartLocal(program != nullptr ? program : "tercetd", words));
+    ASSIGN_OR_RETURN(std::unique_ptr<tercet::Client> client,
+                     tercet::Client::StartLocal(program != nullptr ? program : "tercetd", words));
     return std::make_unique<tercet_client>(std::move(client));
   });
 }
@@ -158,8 +156,8 @@ void tercet_set_timeout(tercet_client* client, uint32_t milliseconds) {
 
 tercet_error* tercet_parse(tercet_client* client, tercet_bytes source, uint32_t flags,
                            tercet_parsed** out) {
-  return Guard(out, [&]() -> absl::StatusOr<std::unique_ptr<tercet::Parsed>> {
-    RETURN_IF_ERROR(CheckGiven({client}));
+  return tercet::Guard(out, [&]() -> absl::StatusOr<std::unique_ptr<tercet::Parsed>> {
+    RETURN_IF_ERROR(tercet::CheckGiven({client}));
     if ((flags & ~TERCET_PARSE_DUMP) != 0)
       return tercet::Invalid("flags has a bit that this version does not know");
     v1::ParseOptions options;
@@ -182,8 +180,9 @@ tercet_error* tercet_parse(tercet_client* client, tercet_bytes source, uint32_t 
 
 tercet_error* tercet_embed(tercet_client* client, const char* model, const tercet_bytes* texts,
                            size_t count, tercet_embeddings** out) {
-  return Guard(out, [&]() -> absl::StatusOr<std::unique_ptr<tercet::Embeddings>> {
-    RETURN_IF_ERROR(CheckGiven({client, count > 0 ? static_cast<const void*>(texts) : client}));
+  return tercet::Guard(out, [&]() -> absl::StatusOr<std::unique_ptr<tercet::Embeddings>> {
+    RETURN_IF_ERROR(
+        tercet::CheckGiven({client, count > 0 ? static_cast<const void*>(texts) : client}));
     v1::EmbedOptions options;
     options.set_model(model != nullptr ? model : "");
     std::vector<v1::EmbedInput> inputs(count);
@@ -212,7 +211,7 @@ tercet_error* tercet_embed(tercet_client* client, const char* model, const terce
 
 tercet_error* tercet_compare_json(tercet_client* client, tercet_bytes expected, tercet_bytes actual,
                                   double rtol, double atol, tercet_comparison** out) {
-  return Guard(out, [&]() -> absl::StatusOr<std::unique_ptr<tercet::Compared>> {
+  return tercet::Guard(out, [&]() -> absl::StatusOr<std::unique_ptr<tercet::Compared>> {
     v1::VerifyCase pair;
     ASSIGN_OR_RETURN(*pair.mutable_expected()->mutable_json(), tercet::Copy(expected));
     ASSIGN_OR_RETURN(*pair.mutable_actual()->mutable_json(), tercet::Copy(actual));
@@ -223,12 +222,12 @@ tercet_error* tercet_compare_json(tercet_client* client, tercet_bytes expected, 
 tercet_error* tercet_compare_tensors(tercet_client* client, const tercet_tensor* expected,
                                      const tercet_tensor* actual, double rtol, double atol,
                                      tercet_comparison** out) {
-  return Guard(out, [&]() -> absl::StatusOr<std::unique_ptr<tercet::Compared>> {
-    RETURN_IF_ERROR(CheckGiven({expected, actual}));
+  return tercet::Guard(out, [&]() -> absl::StatusOr<std::unique_ptr<tercet::Compared>> {
+    RETURN_IF_ERROR(tercet::CheckGiven({expected, actual}));
     v1::VerifyCase pair;
     for (const auto& [given, output] :
          {std::pair(expected, pair.mutable_expected()), std::pair(actual, pair.mutable_actual())}) {
-      if (given->rank > 0) RETURN_IF_ERROR(CheckGiven({given->shape}));
+      if (given->rank > 0) RETURN_IF_ERROR(tercet::CheckGiven({given->shape}));
       v1::Tensor& tensor = *output->mutable_tensor();
       tensor.set_dtype(v1::DataType_IsValid(given->dtype) ? static_cast<v1::DataType>(given->dtype)
                                                           : v1::DATA_TYPE_UNSPECIFIED);
@@ -241,9 +240,9 @@ tercet_error* tercet_compare_tensors(tercet_client* client, const tercet_tensor*
 
 tercet_error* tercet_call(tercet_client* client, const char* method, const char* request,
                           char** out) {
-  return Guard(out, [&]() -> absl::StatusOr<std::unique_ptr<char[]>> {
-    RETURN_IF_ERROR(CheckGiven({client, method, request}));
-    ASSIGN_OR_RETURN(const Client::Message response,
+  return tercet::Guard(out, [&]() -> absl::StatusOr<std::unique_ptr<char[]>> {
+    RETURN_IF_ERROR(tercet::CheckGiven({client, method, request}));
+    ASSIGN_OR_RETURN(const tercet::Client::Message response,
                      tercet::CallWithJson(*client->client, method, request));
     return tercet::ToJsonText(*response);
   });

@@ -175,7 +175,8 @@ class IndexCall {
 
   void MakeItems(size_t index, const python::ParsedFile& parsed) {
     FileState& state = states_[index];
-    const std::string content = *std::exchange(request_.files[index].content, std::nullopt);
+    const std::string content =
+        std::exchange(request_.files[index].content, std::nullopt).value_or("");
     if (!state.status.ok()) return;
     state.items = ItemsOfChunks(request_.files[index].path, content, Sha256Hex(content), parsed);
     absl::flat_hash_set<std::string_view> ids;

@@ -207,7 +207,7 @@ void Linker::RunExportSteps(Entry& module, int depth) {
     } else {
       const Entry* from = Expanded(ExportSource(module, step), depth);
       const bool listed = from != nullptr && from->exports;
-      for (size_t i = 0; listed && i < from->exports->size(); ++i) {
+      for (size_t i = 0; from != nullptr && from->exports && i < from->exports->size(); ++i) {
         const std::string& name = (*from->exports)[i];
         if (!Charge(0, 2 * (sizeof(std::string) + name.size()))) return;
         names.push_back(name);

@@ -44,8 +44,9 @@ absl::Status CheckFile(const AnalyzeRequest::File& file) {
 size_t AddFile(int index, const AnalyzeRequest::File& file, Result<python::ParsedFile>& parsed,
                Linker& linker) {
   parsed.status.Update(CheckFile(file));
-  const absl::StatusOr<size_t> api_bytes =
-      parsed.status.ok() ? MeasureApi(*parsed.value.api) : parsed.status;
+  python::ModuleApi api =
+      std::exchange(parsed.value.api, std::nullopt).value_or(python::ModuleApi());
+  const absl::StatusOr<size_t> api_bytes = parsed.status.ok() ? MeasureApi(api) : parsed.status;
   size_t bytes = kParseBytesPerFile + 3 * file.path.size();
   if (!api_bytes.ok()) {
     parsed.value = {};
@@ -55,7 +56,7 @@ size_t AddFile(int index, const AnalyzeRequest::File& file, Result<python::Parse
     return bytes;
   }
   linker.Add(index, file.path, file.import_path.empty() ? file.path : file.import_path,
-             *std::exchange(parsed.value.api, std::nullopt));
+             std::move(api));
   for (const python::SyntaxError& error : parsed.value.errors)
     bytes += sizeof(error) + error.message.size() + error.excerpt.size();
   return bytes + *api_bytes;

@@ -31,8 +31,9 @@ consteval auto NameOf() {
 consteval bool SameWords(std::string_view engine, std::string_view proto) {
   size_t at = 1;
   for (const char letter : proto) {
-    if (letter != '_' && (at >= engine.size() || (engine[at++] | ' ') != (letter | ' ')))
-      return false;
+    if (letter == '_') continue;
+    if (at >= engine.size() || (engine[at] | ' ') != (letter | ' ')) return false;
+    ++at;
   }
   return at == engine.size();
 }

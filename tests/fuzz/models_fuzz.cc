@@ -33,7 +33,7 @@ void CheckEncoding(const Tokenizer& tokenizer, std::string_view bytes) {
   std::vector<int32_t> ids = tokenizer.Encode(text, SIZE_MAX, &offsets);
   Require(offsets.size() == ids.size());
   for (const auto [begin, end] : offsets) Require(begin <= end && end <= text.size());
-  for (const int32_t id : tokenizer.Encode(text, SIZE_MAX, nullptr, /*framed=*/true))
+  for (const int32_t id : tokenizer.Encode(text, SIZE_MAX, nullptr, /*add_special_tokens=*/true))
     Require(id >= 0 && id < tokenizer.id_count());
   Require(tokenizer.Encode(text) == ids, "the ids depend on whether offsets are wanted");
   ids.resize(ids.size() / 2);

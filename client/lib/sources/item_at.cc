@@ -12,7 +12,7 @@ namespace tercet::sources {
 
 absl::StatusOr<RecordItem> ItemAt(Client& client, const std::string& file, int line) {
   const std::string path = files::SourcePath(file);
-  const absl::Status no_code = Invalid("there is no code at ", file, ":", line);
+  absl::Status no_code = Invalid("there is no code at ", file, ":", line);
   if (IsJsonLines(file)) {
     ASSIGN_OR_RETURN(const std::string text, files::ReadText(file));
     for (const files::Line& record : files::SplitLines(text)) {

@@ -29,7 +29,7 @@ absl::StatusOr<std::vector<Module>> LinkSources(const Sources& files,
     python::Source source = {text};
     RETURN_IF_ERROR(python::DecodeAs(python::Format::kPython, source));
     ASSIGN_OR_RETURN(python::ParsedFile parsed, parser.Parse(source, {.api = true}, {}));
-    linker.Add(i++, path, path, *std::move(parsed.api));
+    linker.Add(i++, path, path, std::move(parsed.api).value_or(python::ModuleApi()));
   }
   while (!linker.done()) RETURN_IF_ERROR(linker.Step());
   return linker.TakeModules();
@@ -112,8 +112,9 @@ TEST(LinkerTest, AStubGivesTypesAndTheSourceKeepsDefaultsAndLines) {
   const python::Definition& f = modules[0].api.definitions[0];
   EXPECT_EQ(f.line, 4);
   EXPECT_THAT(f.docstring, Optional(std::string("Words.")));
-  EXPECT_EQ(f.signature->parameters[0].annotation, "int");
-  EXPECT_EQ(f.signature->parameters[0].default_value, "3");
+  const python::Parameter first = f.signature.value_or(python::Signature()).parameters.at(0);
+  EXPECT_EQ(first.annotation, "int");
+  EXPECT_EQ(first.default_value, "3");
   EXPECT_THAT(modules[0].api.definitions.back().labels, ElementsAre("stub"));
   EXPECT_TRUE(modules[0].dependencies.at(0).type_checking);
 }
@@ -122,6 +123,7 @@ TEST(LinkerTest, FilesWithOneNameAreAllKept) {
   const auto modules =
       LinkSources({{"a.py", ""}, {"a/__init__.py", ""}, {"a.py", ""}, {"a.pyi", ""}}).value();
   std::vector<std::pair<std::string, std::vector<int>>> files;
+  files.reserve(modules.size());
   for (const Module& module : modules) files.emplace_back(module.name, module.files);
   EXPECT_THAT(files, ElementsAre(Pair("a", ElementsAre(0, 3)), Pair("a#2", ElementsAre(1)),
                                  Pair("a#3", ElementsAre(2))));

@@ -32,8 +32,9 @@ class AdmissionTest : public testing::Test {
       context.deadline =
           Clock::now() + std::chrono::milliseconds(static_cast<int>(1000 * seconds_left));
     auto ticket = admission_.Admit(demand, context);
-    if (ticket.ok()) open_.push_back(*std::move(ticket));
-    return ReasonOf(ticket.status());
+    if (!ticket.ok()) return ReasonOf(ticket.status());
+    open_.push_back(*std::move(ticket));
+    return "OK";
   }
 
   // How many of 100 requests it admits.
