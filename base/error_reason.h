@@ -30,6 +30,7 @@ struct ErrorReason {
   static constexpr std::string_view kModelNotServed = "MODEL_NOT_SERVED";
   static constexpr std::string_view kModelMismatch = "MODEL_MISMATCH";
   static constexpr std::string_view kCollectionNotFound = "COLLECTION_NOT_FOUND";
+  static constexpr std::string_view kCollectionTooLarge = "COLLECTION_TOO_LARGE";
   static constexpr std::string_view kInputTooLong = "INPUT_TOO_LONG";
   static constexpr std::string_view kBadQuery = "BAD_QUERY";
   // From a client that could not connect.

@@ -12,6 +12,9 @@
 namespace tercet {
 namespace {
 
+// Enough for the marks of UTF-8 and UTF-16. A fourth byte would let plain ASCII pass for UTF-7's.
+constexpr size_t kMarkBytes = 3;
+
 // Where the conversion fails, the text ends in a NUL.
 std::string ConvertToUtf8(std::string bytes, size_t start, const char* encoding) {
   std::string text(bytes.size() / 2 * 3 + 2, '\0');  // Two bytes of UTF-16 become at most three.
@@ -34,7 +37,7 @@ absl::StatusOr<std::string> DecodeText(std::string bytes, std::string_view name)
   int32_t mark_size = 0;
   UErrorCode error = U_ZERO_ERROR;
   if (const char* encoding = ucnv_detectUnicodeSignature(
-          bytes.data(), static_cast<int32_t>(std::min<size_t>(bytes.size(), 4)), &mark_size,
+          bytes.data(), static_cast<int32_t>(std::min(bytes.size(), kMarkBytes)), &mark_size,
           &error))
     bytes = ConvertToUtf8(std::move(bytes), mark_size, encoding);
   const size_t bad = std::min(FindInvalidUtf8(bytes), bytes.find('\0'));

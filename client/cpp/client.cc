@@ -65,13 +65,17 @@ class Client::Connection {
     // This is how gRPC ends a call that arrives as its server exits, or that the server cancels.
     if (status.error_code() == grpc::CANCELLED && !IsFromServer(status))
       return absl::UnavailableError("the server cancelled the call, to shut down or to make room");
+    if (status.error_code() == grpc::UNIMPLEMENTED && status.error_message().empty())
+      return absl::UnimplementedError(
+          Cat("the server at ", address,
+              " lacks a method that this call needs; if it is an older Tercet, upgrade it"));
     if (status.error_code() != grpc::UNAVAILABLE || IsFromServer(status)) return FromGrpc(status);
     if (local != nullptr) {
       return absl::UnavailableError(
           Cat("the local server is not serving (", status.error_message(), ")"));
     }
     if (channel->GetState(false) != GRPC_CHANNEL_READY) {
-      // gRPC says why a connection failed only in words. They choose the advice, and nothing else.
+      // gRPC says why a connection failed only in words. They never decide on a retry.
       if (const std::string_view why = WhyNotConnected(status.error_message(), credentials);
           !why.empty())
         return absl::UnavailableError(Cat("cannot connect to ", address, ": ", why));

@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/error_reason.h"
 #include "base/status.h"
 
 // Freeing a collection is slow, so each method that removes one frees it only after unlocking.
@@ -73,10 +74,12 @@ absl::Status CollectionCache::CheckRoom(const std::string& name, size_t bytes) c
   }
   const size_t most = max_bytes_;
   if (bytes + in_use <= most) return absl::OkStatus();
-  return absl::ResourceExhaustedError(
-      Cat("the collection '", name, "' would take ", bytes, " bytes of memory",
-          bytes > most ? "" : Cat(" beside the ", in_use, " of others that are in use"),
-          ", over the limit of ", most, " (--max-collection-bytes); nothing was written"));
+  return WithReason(
+      ErrorReason::kCollectionTooLarge,
+      absl::ResourceExhaustedError(
+          Cat("the collection '", name, "' would take ", bytes, " bytes of memory",
+              bytes > most ? "" : Cat(" beside the ", in_use, " of others that are in use"),
+              ", over the limit of ", most, " (--max-collection-bytes); nothing was written")));
 }
 
 void CollectionCache::MakeRoom(const std::string& name, size_t bytes) {

@@ -31,8 +31,10 @@ absl::Status CheckRecord(const Record& record, size_t dimensions) {
   return record.text.empty() ? Invalid("it has neither text nor a vector") : absl::OkStatus();
 }
 
-std::string ItemName(const std::vector<Record>& records, size_t index) {
-  return Cat("items[", index, "], id '", Utf8Prefix(records[index].id, 200), "'");
+absl::Status BlameItem(const std::vector<Record>& records, size_t index, const absl::Status& why) {
+  const std::string field = Cat("items[", index, "]");
+  return InField(Annotate(why, Cat(field, ", id '", Utf8Prefix(records[index].id, 200), "'")),
+                 field);
 }
 
 // Fills in the vectors that it can reuse, and lists the records that still have none.
@@ -47,7 +49,7 @@ absl::Status Prepare(const Snapshot& snapshot, UpsertRequest& request,
     absl::Status status = CheckRecord(record, snapshot.info.dimensions);
     if (const auto [first, is_new] = seen.emplace(record.id, i); !is_new)
       status.Update(Invalid("items[", first->second, "] has the same id"));
-    if (!status.ok()) return Annotate(status, ItemName(records, i));
+    if (!status.ok()) return BlameItem(records, i, status);
     if (!record.vector.empty()) continue;
     const std::optional<ItemRef> old =
         request.reuse_vectors ? snapshot.Find(record.id) : std::nullopt;
@@ -194,8 +196,7 @@ Async<absl::StatusOr<UpsertResult>> Collections::Upsert(UpsertRequest& request,
     CO_ASSIGN_OR_RETURN(const Embedded embedded, co_await Embed(
                                                      info, texts,
                                                      [&](size_t i, const absl::Status& why) {
-                                                       return Annotate(
-                                                           why, ItemName(records, to_embed[i]));
+                                                       return BlameItem(records, to_embed[i], why);
                                                      },
                                                      context));
     const size_t size = info.dimensions * sizeof(float);

@@ -203,7 +203,7 @@ class JsonComparer {
     if (pairs.empty()) ++out_.compared;
     for (const Pair& pair : pairs) Descend(pair.step, *pair.values[0], *pair.values[1]);
     if (options_.check_key_order && !std::ranges::is_sorted(order))
-      Differ(expected, actual, "the keys are in another order");
+      Differ(expected, actual, kKeyOrderDiffers);
   }
 
   // Items that have no equal are paired in rising order, so that a tolerance can apply.

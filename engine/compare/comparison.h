@@ -37,6 +37,9 @@ struct Comparison {
   std::vector<int> used_tolerances;
 };
 
+// The `reason` for two objects that differ only under RuleOptions::check_key_order.
+inline constexpr char kKeyOrderDiffers[] = "the keys are in another order";
+
 // The `reason` for two numbers that Judge says differ.
 inline const char* WhyNumbersDiffer(Scalar expected, Scalar actual) {
   if (expected.is_integer && actual.is_integer) return "the integers differ";

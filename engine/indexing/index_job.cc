@@ -89,6 +89,7 @@ class IndexCall {
 
  private:
   absl::Status Check() {
+    if (request_.collection.empty()) return Invalid("collection is empty");
     RETURN_IF_ERROR(CheckPaths("roots", request_.roots));
     RETURN_IF_ERROR(CheckPaths("kept_paths", request_.kept_paths));
     if (request_.prune && request_.files.empty() && request_.kept_paths.empty())

@@ -1,4 +1,5 @@
-// The one place that refuses work for want of room. Jobs and the scheduler refuse nothing.
+// Decides whether the server has room for a call. Jobs and the scheduler keep no count of their
+// own.
 //
 //   Reason          Code                When
 //   SHUTTING_DOWN   UNAVAILABLE         The server is draining.

@@ -58,6 +58,7 @@ void ToProto(const Mismatch& mismatch, v1::Mismatch& out) {
   out.set_expected(mismatch.expected);
   out.set_actual(mismatch.actual);
   out.set_reason(mismatch.reason);
+  out.set_key_order_differs(mismatch.reason == kKeyOrderDiffers);
   if (!mismatch.errors) return;
   out.set_absolute_error(mismatch.errors->absolute);
   out.set_relative_error(mismatch.errors->relative);

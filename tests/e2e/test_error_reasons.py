@@ -1,12 +1,14 @@
 import importlib
 import json
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
+import grpc
 import pytest
 import tercet
 from support import rpc
 from support.needs import need_tool
-from support.programs import ROOT, Server, free_port
+from support.programs import ROOT, Server, free_port, run
 
 
 @pytest.fixture(scope="module")
@@ -77,6 +79,27 @@ def test_the_python_client_has_the_reason_of_a_call_an_item_and_a_connection(ser
     with tercet.Client(f"127.0.0.1:{free_port()}", retries=0) as client, pytest.raises(tercet.UnavailableError) as lost:
         client.status()
     assert [one.value.reason for one in (of_call, of_item, lost)] == ["MODEL_NOT_SERVED", "INPUT_TOO_LONG", "NO_SERVER"]
+
+
+def test_a_server_that_lacks_a_method_is_named_as_the_cause(tmp_path):
+    """An older Tercet answers as gRPC does for any unknown method: with no message."""
+
+    class Nothing(grpc.GenericRpcHandler):
+        def service(self, call):
+            return grpc.stream_stream_rpc_method_handler(
+                lambda _, context: context.abort(grpc.StatusCode.UNIMPLEMENTED, "")
+            )
+
+    (tmp_path / "a.py").write_text("x = 1")
+    older = grpc.server(ThreadPoolExecutor(), [Nothing()])
+    address = f"127.0.0.1:{older.add_insecure_port('127.0.0.1:0')}"
+    older.start()
+    try:
+        assert "older Tercet" in run("tercet", "api", tmp_path, "--server", address).stderr
+        with tercet.Client(address) as client, pytest.raises(tercet.TercetError, match="no method .*AnalyzePackage"):
+            client.api(tmp_path)
+    finally:
+        older.stop(None)
 
 
 def test_no_request_can_be_taken_for_a_compressed_one():

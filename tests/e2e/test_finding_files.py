@@ -60,6 +60,11 @@ def test_in_a_repository_git_decides_for_both_clients(tmp_path, monkeypatch):
     check(".", ["./a.py", "./forced_gen.py", "./new/c.py", "./sub/d_gen.py"])
     check("new", ["new/c.py"])
     check("out", ["out/b.py"])
+    # Git reports gen/ as a whole, though no rule names that folder.
+    write_files(top, {"gen/z_gen.py": "", "out/w_gen.py": ""})
+    (top / ".ignore").write_bytes("!z_gen.py\r\n!out/\r\nsub\r\nmine.py".encode("utf-16"))
+    check(".", ["./a.py", "./gen/z_gen.py", "./new/c.py", "./out/b.py"])
+    (top / ".ignore").unlink()
     # With no git, only the repository's own files of patterns count.
     monkeypatch.setenv("PATH", str(tmp_path))
     check(".", ["./a.py", "./mine.py", "./new/c.py", "./sub/d_gen.py", "./sub/mine.py"])

@@ -121,24 +121,23 @@ FileFinder::FileFinder(const FileSearch& search) : search_(search), excludes_("/
   }
 }
 
-std::shared_ptr<const FileFinder::Layer> FileFinder::Enter(const std::string& absolute,
-                                                           Position position,
-                                                           std::shared_ptr<const Layer> outer) {
+std::shared_ptr<const FileFinder::Layer> FileFinder::Enter(
+    const std::string& absolute, Position position, std::shared_ptr<const Layer> outer) const {
   const bool is_repository = access((absolute + ".git").c_str(), F_OK) == 0;
   const bool in_repository = is_repository || (outer != nullptr && outer->in_repository);
   Layer layer = {std::move(outer),      IgnoreRules(absolute), nullptr,
                  IgnoreRules(absolute), in_repository,         is_repository};
   layer.plain.AddFile(absolute + ".ignore");
-  if (position == Position::kNamed ? in_repository
-                                   : position == Position::kBelow && is_repository) {
-    if (std::optional<std::set<std::string>> paths = PathsIgnoredByGit(absolute))
+  layer.reincludes = layer.plain.has_negation() ||
+                     (layer.outer != nullptr ? layer.outer->reincludes : excludes_.has_negation());
+  if (is_repository) layer.git.AddFile(absolute + ".git/info/exclude");
+  if (in_repository) layer.git.AddFile(absolute + ".gitignore");
+  if (in_repository && !layer.reincludes && position != Position::kAbove) {
+    if (!is_repository && position == Position::kBelow) {
+      layer.ignored_by_git = layer.outer->ignored_by_git;
+    } else if (std::optional<std::set<std::string>> paths = PathsIgnoredByGit(absolute)) {
       layer.ignored_by_git = std::make_shared<const std::set<std::string>>(*std::move(paths));
-  } else if (in_repository && !is_repository) {
-    layer.ignored_by_git = layer.outer->ignored_by_git;
-  }
-  if (in_repository && layer.ignored_by_git == nullptr) {
-    if (is_repository) layer.git.AddFile(absolute + ".git/info/exclude");
-    layer.git.AddFile(absolute + ".gitignore");
+    }
   }
   return std::make_shared<const Layer>(std::move(layer));
 }

@@ -45,6 +45,9 @@ class FileFinder {
     IgnoreRules git;
     bool in_repository;
     bool is_repository;
+    // A "!" pattern can bring back part of what git ignores, and git's answer is too coarse for
+    // that.
+    bool reincludes = false;
   };
   // Where a folder is, seen from the path that is searched.
   enum class Position : uint8_t { kAbove, kNamed, kBelow };
@@ -57,8 +60,8 @@ class FileFinder {
   };
 
   absl::Status Expand(const Entry& folder);
-  static std::shared_ptr<const Layer> Enter(const std::string& absolute, Position position,
-                                            std::shared_ptr<const Layer> outer);
+  std::shared_ptr<const Layer> Enter(const std::string& absolute, Position position,
+                                     std::shared_ptr<const Layer> outer) const;
   bool Skips(const std::string& absolute, bool is_folder, const Layer* layer) const;
 
   const FileSearch& search_;

@@ -3,7 +3,9 @@
 #include <fnmatch.h>
 
 #include "absl/strings/str_split.h"
+#include "base/file.h"
 #include "base/status.h"
+#include "base/text.h"
 #include "client/lib/files/text_file.h"
 
 namespace tercet::files {
@@ -45,7 +47,9 @@ void IgnoreRules::Add(std::string_view pattern) {
 }
 
 void IgnoreRules::AddFile(const std::string& path) {
-  const std::string text = ReadText(path).value_or("");
+  // Patterns match bytes, so a file that is not UTF-8 counts as it is.
+  const std::string bytes = ReadFile(path).value_or("");
+  const std::string text = DecodeText(bytes, path).value_or(bytes);
   for (Line line : SplitLines(text)) {
     while (line.text.ends_with('\r') || (line.text.ends_with(' ') && !line.text.ends_with("\\ ")))
       line.text.remove_suffix(1);

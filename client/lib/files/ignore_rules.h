@@ -3,6 +3,7 @@
 #ifndef TERCET_CLIENT_LIB_FILES_IGNORE_RULES_H_
 #define TERCET_CLIENT_LIB_FILES_IGNORE_RULES_H_
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -16,10 +17,11 @@ class IgnoreRules {
   explicit IgnoreRules(std::string folder) : folder_(std::move(folder)) {}
 
   void Add(std::string_view pattern);
-  // A file that cannot be read as text has no patterns.
+  // A file that cannot be read has no patterns, as for git.
   void AddFile(const std::string& path);
 
-  bool empty() const { return rules_.empty(); }
+  // Whether any pattern starts with "!".
+  bool has_negation() const { return std::ranges::any_of(rules_, &Rule::negated); }
 
   // What the last pattern that matches the absolute `path` says, if one does.
   std::optional<bool> Ignores(std::string_view path, bool is_folder) const;

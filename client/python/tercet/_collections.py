@@ -103,9 +103,10 @@ def upsert(name: str, items: Iterable[Item | Mapping[str, Any]] | Mapping[str, s
         if request.items:
             yield from call(request)
     except TercetError as error:
-        if within := re.match(r"items\[(\d+)\]", message := str(error)):
+        message = str(error)
+        if within := re.fullmatch(r"items\[(\d+)\]", error.field):
             error.index = written + int(within[1])
-            message = f"item {error.index}{message[within.end() :]}"
+            message = f"item {error.index}{message.removeprefix(error.field)}"
         error.args = (f"{message}; the first {written} items have been written" if written else message,)
         raise
     return written + len(request.items)

@@ -12,13 +12,17 @@ class TercetError(Exception):
     """`code` is the name of a gRPC status. `index` is that of the item at fault, if one is.
 
     `reason` is a stable name for the cause, such as "QUEUE_FULL". docs/errors.md lists them.
+    `field` is the request's field at fault, if the server named one.
     """
 
-    def __init__(self, message: str, code: str = "UNKNOWN", index: int | None = None, reason: str = "") -> None:
+    def __init__(
+        self, message: str, code: str = "UNKNOWN", index: int | None = None, reason: str = "", field: str = ""
+    ) -> None:
         super().__init__(message)
         self.code = code
         self.index = index
         self.reason = reason or code
+        self.field = field
 
 
 class InvalidInputError(TercetError, ValueError):
@@ -65,20 +69,23 @@ _KINDS: dict[str, tuple[type[TercetError], str]] = {
 _NAMES = {code.value[0]: code.name for code in grpc.StatusCode}
 
 
-def reason_of(error: Any) -> str:
-    """The reason that the server gave for a failed call. Empty if gRPC itself made the error."""
+def details_of(error: Any) -> tuple[str, str]:
+    """The reason that the server gave for a failed call, and the field at fault. An error of gRPC's has neither."""
     for key, value in error.trailing_metadata() or ():
         if key == "grpc-status-details-bin":
             try:
                 for detail in errors_pb2.ErrorDetails.FromString(value).details:
                     if detail.type_url.endswith("/google.rpc.ErrorInfo"):
-                        return errors_pb2.ErrorInfo.FromString(detail.value).reason
+                        info = errors_pb2.ErrorInfo.FromString(detail.value)
+                        return info.reason, next((one.value for one in info.metadata if one.key == "field"), "")
             except DecodeError:
                 break
-    return ""
+    return "", ""
 
 
-def make_error(code: str | int, message: str, index: int | None = None, reason: str = "") -> TercetError:
+def make_error(
+    code: str | int, message: str, index: int | None = None, reason: str = "", field: str = ""
+) -> TercetError:
     name = code if isinstance(code, str) else _NAMES.get(code, "UNKNOWN")
     kind, advice = _KINDS.get(name, (TercetError, ""))
-    return kind(("" if index is None else f"item {index}: ") + message + advice, name, index, reason)
+    return kind(("" if index is None else f"item {index}: ") + message + advice, name, index, reason, field)

@@ -1,11 +1,12 @@
 """Finds and reads Python files, by the same rules as the `tercet` program. docs/parse.md has them."""
 
 import fnmatch
+import json
 import os
 import re
 import subprocess
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -59,8 +60,9 @@ class _Pattern:
 
 def _read_patterns(folder: str, name: str) -> list[_Pattern]:
     try:
-        lines = Path(folder, name).read_text("utf-8-sig", "surrogateescape").split("\n")
-    except OSError:
+        data = Path(folder, name).read_bytes()
+        lines = data.decode(json.detect_encoding(data), "surrogateescape").splitlines()  # It honours a byte order mark.
+    except (OSError, UnicodeError):
         return []
     return [_Pattern.parse(re.sub(r"(?<!\\) +$", "", line), folder) for line in lines if line and line[0] != "#"]
 
@@ -84,19 +86,22 @@ class _Rules:
     """What is ignored in one folder. Of each list, the last pattern that matches decides."""
 
     ignore_files: tuple[_Pattern, ...] = ()
-    git_files: tuple[_Pattern, ...] | None = None  # None outside a repository. They count if git gave no answer.
+    git_files: tuple[_Pattern, ...] | None = None  # None outside a repository. They count if there is no answer.
     git_answer: set[str] | None = None
+    # A "!" pattern can bring back part of what git ignores, and git's answer is too coarse for that.
+    reincludes: bool = False
 
     def enter(self, folder: str, *, is_named: bool = False, is_above: bool = False) -> "_Rules":
-        rules = replace(self, ignore_files=(*self.ignore_files, *_read_patterns(folder, ".ignore")))
+        ignore_files = (*self.ignore_files, *_read_patterns(folder, ".ignore"))
+        reincludes = self.reincludes or any(one.negated for one in ignore_files)
         is_repository = os.path.exists(folder + ".git")
-        if is_repository:
-            rules = replace(rules, git_files=tuple(_read_patterns(folder, ".git/info/exclude")))
-        if rules.git_files is not None and not is_above and (is_repository or is_named):
-            rules = replace(rules, git_answer=_ask_git(folder))
-        if rules.git_files is not None and rules.git_answer is None:
-            rules = replace(rules, git_files=(*rules.git_files, *_read_patterns(folder, ".gitignore")))
-        return rules
+        git_files = tuple(_read_patterns(folder, ".git/info/exclude")) if is_repository else self.git_files
+        if git_files is None:
+            return _Rules(ignore_files, reincludes=reincludes)
+        answer = None
+        if not reincludes and not is_above:
+            answer = _ask_git(folder) if is_repository or is_named else self.git_answer
+        return _Rules(ignore_files, (*git_files, *_read_patterns(folder, ".gitignore")), answer, reincludes)
 
     def ignores(self, path: str, is_folder: bool) -> bool:
         if (verdict := _verdict(self.ignore_files, path, is_folder)) is not None:
@@ -144,7 +149,9 @@ class Found:
 
 class Finder:
     def __init__(self, paths: Paths, exclude: str | Iterable[str], no_ignore: bool, *, notebooks: bool) -> None:
-        self.roots = [os.fsdecode(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+        self.roots = [
+            os.fsdecode(path) for path in ([paths] if isinstance(paths, str | bytes | os.PathLike) else paths)
+        ]
         if not self.roots or "" in self.roots or any("\0" in root for root in self.roots):
             raise InvalidInputError("give one or more paths, none of them empty or with a NUL", "INVALID_ARGUMENT")
         self._excludes = tuple(map(_exclusion, [exclude] if isinstance(exclude, str) else exclude))
@@ -164,7 +171,7 @@ class Finder:
         return InvalidInputError(f"found no Python file in {', '.join(self.roots)}{hint}", "INVALID_ARGUMENT")
 
     def _walk(self, root: str) -> Iterator[Found]:
-        top, rules = Path(os.path.abspath(root)), _Rules()
+        top, rules = Path(os.path.abspath(root)), _Rules(reincludes=any(one.negated for one in self._excludes))
         for above in () if self._no_ignore else reversed(top.parents):
             rules = rules.enter(os.path.join(above, ""), is_above=True)
         # Each is a path, and for a folder its absolute path and the rules of its parent.

@@ -46,20 +46,20 @@ def _source_path(path: str, resolve: Callable[[str], str]) -> str:
     return escape_path(os.path.join(resolve(os.path.dirname(path)), os.path.basename(path)))
 
 
-def _read_digests(finder: Finder, first: Any, errors: dict[str, str]) -> dict[str, _Source]:
-    """Fills in the first request, and gives the files that it lists."""
+def _read_digests(finder: Finder, first: Any, last: Any, errors: dict[str, str]) -> dict[str, _Source]:
+    """Gives the files. It fills in the request that lists them, and the one that removes all others."""
     resolve = functools.cache(os.path.realpath)
-    first.roots.extend(_source_path(root, resolve) for root in finder.roots)
+    last.roots.extend(_source_path(root, resolve) for root in finder.roots)
     sources: dict[str, _Source] = {}
     for found in finder:
         path = _source_path(found.path, resolve)
+        last.kept_paths.append(path)
         try:
             if not found.error and os.path.exists(found.path) and not os.path.isfile(found.path):
                 raise InvalidInputError(f"{found.path} is not a regular file, so it cannot be read twice")
             content = found.read()
         except InvalidInputError as error:
             errors[found.path] = str(error)
-            first.kept_paths.append(path)
         else:
             sources.setdefault(path, _Source(found, hashlib.sha256(content).hexdigest(), len(content)))
     for path, source in sources.items():
@@ -102,11 +102,11 @@ def index(
         overflow=choice(embed_pb2.Overflow, "OVERFLOW_", overflow),
         require_real_gpu=require_gpu,
     )
-    done, first = Indexed(), new_request()
-    sources = yield from locally(lambda: _read_digests(finder, first, done.errors))
+    done, first, last = Indexed(), new_request(), new_request()
+    sources = yield from locally(lambda: _read_digests(finder, first, last, done.errors))
     done.files = len(sources)
     # After a mistyped path, every file would seem to be from elsewhere.
-    first.prune = prune and bool(sources) and not done.errors
+    last.prune = prune and bool(sources) and not done.errors
 
     def content_request(batch: list[str]) -> Any:
         request = new_request()
@@ -134,6 +134,8 @@ def index(
     count(response)
     if response.needed_paths:
         yield Series(first, "files", list(_batches(response.needed_paths, sources)), content_request, count)
+    # Last, so that a run that fails has removed nothing.
+    count((yield from call(last)))
     if not done.removed_files and all(source.found.path in done.errors for source in sources.values()):
         if not done.errors:
             raise finder.nothing_found()

@@ -13,7 +13,7 @@ from typing import Any, TypeVar, cast
 import grpc
 
 from tercet._credentials import Credentials
-from tercet._errors import TercetError, make_error, reason_of
+from tercet._errors import TercetError, details_of, make_error
 from tercet._exchange import Exchange, Plan
 
 T = TypeVar("T")
@@ -106,21 +106,23 @@ class _Attempts:
         pause = min(2.0, 0.025 * 2.0 ** min(self._failures, 9)) * random.uniform(0.7, 1)
         left = self.time_left()
         # When a connection is lost under a call, gRPC gives any of these codes, and no reason.
-        reason = reason_of(error)
+        reason, field = details_of(error)
         broken = code in ("CANCELLED", "INTERNAL", "UNKNOWN") and not reason and not self._settings.closed
         lost = code == "UNAVAILABLE" or broken
         if lost and exchange.repeatable and self._failures <= self._settings.retries and (left is None or pause < left):
             return pause
-        # gRPC says why a connection failed only in words. They choose the advice, and nothing else.
+        # gRPC says why a connection failed only in words. They never decide on a retry.
         unreached = code == "UNAVAILABLE" and not reason
         if unreached and (why := self._settings.credentials.why_not_connected(message)):
             message = f"cannot connect to {self._settings.address}: {why}"
         elif unreached and " to all " in message:
             message = f"no server answers at {self._settings.address}; start tercetd, or use tercet.local()"
             reason = "NO_SERVER"
+        elif code == "UNIMPLEMENTED" and not message:
+            message = f"the server has no method {exchange.path}"
         elif lost and not exchange.repeatable:
             message += "; the change may or may not have been made"
-        raise make_error(code, message, reason=reason) from None
+        raise make_error(code, message, reason=reason, field=field) from None
 
     def finish(self) -> None:
         if self._exchange.failure:

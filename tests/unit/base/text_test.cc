@@ -14,14 +14,17 @@ using namespace std::string_literals;  // NOLINT(google-build-using-namespace)
 TEST(DecodeText, AByteOrderMarkNamesTheEncodingAndIsDropped) {
   for (const std::string& bytes :
        {"\xC3\xA9\xF0\x9F\x98\x80\n"s, "\xEF\xBB\xBF\xC3\xA9\xF0\x9F\x98\x80\n"s,
-        "\xFF\xFE\xE9\0\x3D\xD8\0\xDE\n\0"s, "\xFE\xFF\0\xE9\xD8\x3D\xDE\0\0\n"s,
-        "\xFF\xFE\0\0\xE9\0\0\0\0\xF6\x01\0\n\0\0\0"s})
+        "\xFF\xFE\xE9\0\x3D\xD8\0\xDE\n\0"s, "\xFE\xFF\0\xE9\xD8\x3D\xDE\0\0\n"s})
     EXPECT_EQ(DecodeText(bytes, "f").value(), "é😀\n");
 }
 
 TEST(DecodeText, AFileOfOnlyAMarkIsEmpty) {
   for (const char* bytes : {"", "\xEF\xBB\xBF", "\xFF\xFE"})
     EXPECT_EQ(DecodeText(bytes, "f").value(), "");
+}
+
+TEST(DecodeText, AsciiIsNeverTakenForUtf7) {
+  EXPECT_EQ(DecodeText("+/v9abc", "f").value(), "+/v9abc");
 }
 
 TEST(DecodeText, Utf16MayGrowByHalf) {

@@ -46,7 +46,7 @@ TEST_F(FileFinderTest, WithoutGitItReadsGitignoreButOnlyInARepository) {
                 "\xEF\xBB\xBF"
                 "a.py\r\n");
   folder_.Write("src/.gitignore", "!a.py");
-  folder_.Write(".ignore", "c.py");
+  folder_.Write(".ignore", "# caf\xE9\nc.py");
   EXPECT_THAT(Find(), ElementsAre("a.py", "b.py", "src/a.py"));
   folder_.Write(".git/info/exclude", "b.py");
   EXPECT_THAT(Find(), ElementsAre("src/a.py"));

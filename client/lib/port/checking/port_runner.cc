@@ -38,6 +38,7 @@ void ApplyVerdict(const Comparison& comparison, const v1::VerifyResult& reply) {
   const v1::Mismatch& mismatch = reply.first_mismatch();
   result.path = mismatch.place();
   result.reason = reply.has_error() ? reply.error().message() : mismatch.reason();
+  result.key_order_differs = mismatch.key_order_differs();
   result.expected_at_path = mismatch.expected();
   result.actual_at_path = mismatch.actual();
 }

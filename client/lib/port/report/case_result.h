@@ -40,6 +40,7 @@ struct CaseResult {
   std::string reason;
   std::string expected_at_path;
   std::string actual_at_path;
+  bool key_order_differs = false;
 };
 
 }  // namespace tercet::port

@@ -263,8 +263,7 @@ class CauseFinder {
     const bool same_order = expected.leaves == actual.leaves;
     std::ranges::sort(expected.leaves);
     std::ranges::sort(actual.leaves);
-    if (absl::StrContains(result_.reason, "order") ||
-        (!same_order && expected.leaves == actual.leaves))
+    if (result_.key_order_differs || (!same_order && expected.leaves == actual.leaves))
       return args_.not_finite ? kNotFinite : kOrdering;
     const std::optional<double> e = NumberIn(result_.expected_at_path);
     const std::optional<double> a = NumberIn(result_.actual_at_path);

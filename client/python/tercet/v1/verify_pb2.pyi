@@ -30,10 +30,11 @@ VERDICT_SAME: Verdict
 VERDICT_UNSPECIFIED: Verdict
 
 class Mismatch(_message.Message):
-    __slots__ = ["absolute_error", "actual", "expected", "place", "reason", "relative_error", "ulp_error"]
+    __slots__ = ["absolute_error", "actual", "expected", "key_order_differs", "place", "reason", "relative_error", "ulp_error"]
     ABSOLUTE_ERROR_FIELD_NUMBER: _ClassVar[int]
     ACTUAL_FIELD_NUMBER: _ClassVar[int]
     EXPECTED_FIELD_NUMBER: _ClassVar[int]
+    KEY_ORDER_DIFFERS_FIELD_NUMBER: _ClassVar[int]
     PLACE_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
     RELATIVE_ERROR_FIELD_NUMBER: _ClassVar[int]
@@ -41,11 +42,12 @@ class Mismatch(_message.Message):
     absolute_error: float
     actual: str
     expected: str
+    key_order_differs: bool
     place: str
     reason: str
     relative_error: float
     ulp_error: float
-    def __init__(self, place: _Optional[str] = ..., expected: _Optional[str] = ..., actual: _Optional[str] = ..., reason: _Optional[str] = ..., absolute_error: _Optional[float] = ..., relative_error: _Optional[float] = ..., ulp_error: _Optional[float] = ...) -> None: ...
+    def __init__(self, place: _Optional[str] = ..., expected: _Optional[str] = ..., actual: _Optional[str] = ..., reason: _Optional[str] = ..., absolute_error: _Optional[float] = ..., relative_error: _Optional[float] = ..., ulp_error: _Optional[float] = ..., key_order_differs: bool = ...) -> None: ...
 
 class Output(_message.Message):
     __slots__ = ["json", "tensor"]
