@@ -40,7 +40,7 @@ func parse(ctx context.Context, client tercet.ParseServiceClient) {
 		Options: &tercet.ParseOptions{IncludeDump: true},
 		Files:   []*tercet.SourceFile{{Source: []byte("pass")}, {Source: []byte("\nx = (")}},
 	})).Results
-	expect("tree", results[0].Dump, "Module(body=[Pass()])")
+	expect("tree", results[0].Dump, "Module(body=[Pass(lineno=1, col_offset=0, end_lineno=1, end_col_offset=4)])")
 	first := results[1].SyntaxErrors[0]
 	expect("syntax error", fmt.Sprintf("%d:%d: %s", first.Line, first.Column, first.Message), "2:5: '(' was never closed")
 }
