@@ -15,7 +15,7 @@ add_folder_library(tercet_embed embed PUBLIC tercet_models tercet_vectors)
 add_folder_library(tercet_collections collections
   PUBLIC tercet_embed PRIVATE ICU::uc PkgConfig::libpq PkgConfig::sqlite ${STEMMER_LIBRARY})
 add_folder_library(tercet_compare compare PUBLIC tercet_runtime PkgConfig::gmp)
-add_folder_library(tercet_inputs inputs PUBLIC tercet_collections tercet_compare tercet_python PRIVATE ICU::uc)
+add_folder_library(tercet_inputs inputs PUBLIC tercet_collections tercet_compare tercet_python PRIVATE ICU::uc ${TERCET_RE2})
 add_folder_library(tercet_indexing indexing PUBLIC tercet_collections tercet_python PRIVATE OpenSSL::Crypto)
 add_folder_library(tercet_package package PUBLIC tercet_collections tercet_python)
 

@@ -6,7 +6,7 @@ BUILD_PACKAGES=(
   protobuf-compiler-grpc libabsl-dev libboost-context-dev libcli11-dev libcpp-httplib-dev
   libcsv-dev libcurl4-openssl-dev libdnnl-dev libgmp-dev libgrpc++-dev libhwy-dev libicu-dev libprotobuf-dev
   librandom123-dev libspdlog-dev libsqlite3-dev libssl-dev libstemmer-dev libtomlplusplus-dev libxxhash-dev
-  libpq-dev libzip-dev prometheus-cpp-dev
+  libpq-dev libre2-dev libzip-dev prometheus-cpp-dev
 )
 DEB_PACKAGES=(dpkg-dev file) # To make .deb packages.
 TEST_PACKAGES=(libgmock-dev libgtest-dev python3-grpcio python3-numpy python3-protobuf python3-pytest python3-yaml)

@@ -8,6 +8,7 @@
 #include "absl/strings/numbers.h"
 #include "base/number_text.h"
 #include "base/status.h"
+#include "engine/inputs/patterns.h"
 
 namespace tercet::inputs {
 namespace {
@@ -81,6 +82,14 @@ absl::StatusOr<bool> Narrow(const Module& module, std::string_view keyword, Expr
   if (value.tag() == Tag::kNoneValue) return false;
   if (keyword == "pattern" || keyword == "regex")
     return Invalid("strings cannot be made from the pattern ", value.Quote());
+  // The port runner's stubs use this keyword. `pattern` itself stays a reason to skip a function,
+  // since a client takes whatever is described here to be what its port implements.
+  if (keyword == "search_pattern") {
+    ASSIGN_OR_RETURN(bounds.pattern,
+                     Annotate(Pattern::Compile(value.value()),
+                              Cat("strings cannot be made from the pattern ", value.Quote())));
+    return true;
+  }
   if (keyword == "allow_inf_nan" && value.tag() == Tag::kFalse) {
     MakeFinite(bounds);
     return true;
@@ -119,6 +128,7 @@ void Intersect(const Bounds& other, Bounds& bounds) {
   bounds.min_length = std::max(bounds.min_length, other.min_length);
   bounds.max_length = std::min(bounds.max_length, other.max_length);
   if (bounds.alphabet.empty()) bounds.alphabet = other.alphabet;
+  if (bounds.pattern == nullptr) bounds.pattern = other.pattern;
 }
 
 GivenBounds MergeBounds(std::span<const GivenBounds> all, std::string_view function,

@@ -8,6 +8,7 @@
 #include "base/hash.h"
 #include "base/status.h"
 #include "engine/inputs/numbers.h"
+#include "engine/inputs/patterns.h"
 #include "engine/inputs/texts.h"
 #include "engine/inputs/value_json.h"
 
@@ -15,6 +16,7 @@ namespace tercet::inputs {
 namespace {
 
 constexpr int kAttempts = 50;
+constexpr int kAllDefaultsPercent = 30;
 constexpr int kMaxValueDepth = 12;
 // A collection this long is filled by the counter-based generator, if it holds numbers.
 constexpr size_t kLarge = 300;
@@ -38,6 +40,8 @@ class CaseGenerator {
       order[i] = i;
       std::swap(order[i], order[random_.Below(i + 1)]);
     }
+    // One odd option can make a function refuse every input, so some cases leave them all alone.
+    keeps_defaults_ = random_.Percent(kAllDefaultsPercent);
     for (const size_t i : order) {
       limit_ = limits[i];
       budget_ = kBudget;
@@ -51,7 +55,8 @@ class CaseGenerator {
   static constexpr int64_t kBudget = 400;
 
   Value Part(const Type& owner, size_t i, int depth) {
-    if (i < owner.defaults.size() && !owner.defaults[i].empty() && random_.Percent(25)) {
+    if (i < owner.defaults.size() && !owner.defaults[i].empty() &&
+        (random_.Percent(25) || (keeps_defaults_ && depth == 0))) {
       if (std::optional<Value> given = FromJson(*owner.items[i], owner.defaults[i]))
         return *std::move(given);
     }
@@ -78,6 +83,7 @@ class CaseGenerator {
     if (type.items.size() == 1 && --budget_ > -kBudget * 1000) return *type.items[0];
     if (depth > kMaxValueDepth || (budget_ < 0 && depth > 2) || budget_ < -kBudget * 1000)
       return Smallest(type);
+    if (keeps_defaults_ && type.items[0]->kind == Kind::kAbsent) return *type.items[0];
     const Type* picked = random_.Pick(type.items);
     // None is a single value, so it is picked less often than a whole type.
     if (picked->choices.size() == 1 || picked->kind == Kind::kAbsent)
@@ -166,8 +172,18 @@ class CaseGenerator {
     if (depth == 0) numbers_.Remember(length);
   }
 
+  void MakeMatchingText(Value& value) {
+    for (int attempt = 0; attempt < kAttempts; ++attempt) {
+      value.text = value.type->bounds.pattern->Sample(random_);
+      if (InBounds(value)) return;
+    }
+    value = Simplest(*value.type);
+    fits_ = fits_ && InBounds(value);
+  }
+
   void MakeText(Value& value, int depth) {
     const Bounds& bounds = value.type->bounds;
+    if (bounds.pattern != nullptr) return MakeMatchingText(value);
     const size_t length = Length(bounds, std::min(depth, 1), true);
     const auto more = [&](size_t wanted) {
       if (value.type->kind == Kind::kBytes) return texts_.Bytes(wanted);
@@ -299,21 +315,23 @@ class CaseGenerator {
   SizeLimit limit_;
   int64_t budget_ = 0;
   bool fits_ = true;
+  bool keeps_defaults_ = false;
   std::vector<size_t> lengths_;
   std::vector<Value> collections_;
 };
 
 }  // namespace
 
-absl::StatusOr<std::string> GenerateCase(const Function& function,
-                                         std::span<const SizeLimit> limits, uint64_t seed,
-                                         uint64_t number) {
+absl::StatusOr<Value> GenerateCase(const Function& function, std::span<const SizeLimit> limits,
+                                   uint64_t seed, uint64_t number) {
   for (int attempt = 0; attempt < kAttempts; ++attempt) {
     CaseGenerator maker(function, Random(seed, Hash(function.name, attempt), number));
-    if (const std::optional<Value> arguments = maker.Arguments(*function.arguments, limits))
-      return ToJson(*arguments);
+    if (std::optional<Value> arguments = maker.Arguments(*function.arguments, limits))
+      return *std::move(arguments);
   }
-  return Invalid("a set or a dict cannot be given as many distinct keys as its bounds ask for");
+  return Invalid(
+      "a set or a dict cannot be given as many distinct keys as its bounds ask for, "
+      "or a string cannot meet both its pattern and its length");
 }
 
 }  // namespace tercet::inputs

@@ -5,7 +5,6 @@
 
 #include <cstdint>
 #include <span>
-#include <string>
 
 #include "absl/status/statusor.h"
 #include "engine/inputs/function.h"
@@ -13,11 +12,10 @@
 
 namespace tercet::inputs {
 
-// Returns the arguments of case `number`, as JSON. The result depends only on this function's
+// Returns the arguments of case `number`. The result depends only on this function's
 // parameters. `limits` has an entry for each of the Python function's parameters.
-absl::StatusOr<std::string> GenerateCase(const Function& function,
-                                         std::span<const SizeLimit> limits, uint64_t seed,
-                                         uint64_t number);
+absl::StatusOr<Value> GenerateCase(const Function& function, std::span<const SizeLimit> limits,
+                                   uint64_t seed, uint64_t number);
 
 }  // namespace tercet::inputs
 

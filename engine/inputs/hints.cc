@@ -13,11 +13,13 @@ namespace {
 
 // The most constants of each type. Those nearest the function are kept.
 constexpr size_t kMaxConstants = 256;
+constexpr size_t kMaxGivenConstants = 1024;
 constexpr size_t kLongestText = 200;
+constexpr size_t kLongestGivenPattern = 4000;
 
 template <typename T>
-void Keep(T constant, std::vector<T>& all) {
-  if (all.size() < kMaxConstants && std::ranges::count(all, constant) == 0)
+void Keep(T constant, std::vector<T>& all, size_t most = kMaxConstants) {
+  if (all.size() < most && std::ranges::count(all, constant) == 0)
     all.push_back(std::move(constant));
 }
 
@@ -80,6 +82,24 @@ std::string_view MutatedBy(const Module& module, Expr node) {
 }
 
 }  // namespace
+
+absl::Status AddConstants(const GivenConstants& given, Hints& hints) {
+  for (const std::string& text : given.texts) {
+    if (!text.empty())
+      Keep(ToCodePoints(Utf8Prefix(text, kLongestText)), hints.texts, kMaxGivenConstants);
+  }
+  for (const std::string& pattern : given.patterns)
+    Keep(ToCodePoints(Utf8Prefix(pattern, kLongestGivenPattern)), hints.patterns,
+         kMaxGivenConstants);
+  for (const std::string& digits : given.ints) {
+    mpz_class integer;
+    if (digits.size() > kLongestText || integer.set_str(digits, 10) != 0)
+      return Invalid("constants.ints has \"", Utf8Prefix(digits, 40),
+                     "\", which is not an integer of up to ", kLongestText, " digits");
+    Keep(std::move(integer), hints.ints, kMaxGivenConstants);
+  }
+  return absl::OkStatus();
+}
 
 Hints FindHints(const Module& module, Expr function) {
   Hints hints;

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "engine/inputs/module.h"
 
 namespace tercet::inputs {
@@ -25,6 +26,15 @@ struct Hints {
   bool uses_case = false;
   bool uses_whitespace = false;
 };
+
+// As in tercet.v1.Constants.
+struct GivenConstants {
+  std::vector<std::string> texts;
+  std::vector<std::string> ints;
+  std::vector<std::string> patterns;
+};
+
+absl::Status AddConstants(const GivenConstants& given, Hints& hints);
 
 // Also searches the module's other definitions that the function refers to.
 Hints FindHints(const Module& module, Expr function);

@@ -8,6 +8,7 @@
 #include "base/status.h"
 #include "engine/collections/limits.h"
 #include "engine/inputs/generator.h"
+#include "engine/inputs/mutator.h"
 #include "engine/inputs/value_json.h"
 #include "engine/vectors/matrix.h"
 
@@ -18,6 +19,7 @@ constexpr int kMaxCases = 100'000;
 // Trees and values take some tens of times the memory of their text.
 constexpr size_t kMaxModuleBytes = 16 << 20;
 constexpr size_t kMaxArgsBytes = 64 << 20;
+constexpr size_t kMaxCorpusBytes = 2 << 20;
 // The most functions to describe, bounds, or costly cases in one request.
 constexpr size_t kMaxListed = 10'000;
 constexpr size_t kCasesPerTask = 256;
@@ -147,13 +149,29 @@ Async<absl::StatusOr<Execution>> GenerateInputs(Workers& workers, GenerateReques
   CO_RETURN_IF_ERROR(CheckLimit("too_costly", request.too_costly.size(), "items", kMaxListed));
   for (const std::string& args : request.too_costly)
     CO_RETURN_IF_ERROR(CheckLimit("a case of too_costly", args.size(), "bytes", kMaxArgsBytes));
-  CO_RETURN_IF_ERROR(context.Charge(request.reference.source.size() + size_t{256} * request.count));
+  size_t corpus_bytes = 0;
+  for (const std::string& args : request.corpus) corpus_bytes += args.size();
+  for (const std::string& value : request.values) corpus_bytes += value.size();
+  CO_RETURN_IF_ERROR(CheckLimit("corpus with values", corpus_bytes, "bytes", kMaxCorpusBytes));
+  for (const auto* listed : {&request.corpus, &request.values, &request.constants.texts,
+                             &request.constants.ints, &request.constants.patterns})
+    CO_RETURN_IF_ERROR(
+        CheckLimit("a list of corpus, values or constants", listed->size(), "items", kMaxListed));
+  CO_RETURN_IF_ERROR(context.Charge(request.reference.source.size() + 64 * corpus_bytes +
+                                    size_t{256} * request.count));
+  std::vector<Value> corpus;
+  std::vector<std::vector<Value>> values;
   std::unique_ptr<Function> function;
   std::vector<SizeLimit> limits;
   CO_RETURN_IF_ERROR(co_await workers.Cpu("generate").Once(context, [&]() -> absl::Status {
     ASSIGN_OR_RETURN(function, OpenFunction(request.reference, request.function));
     limits = LearnSizeLimits(*function, request.too_costly);
-    return absl::OkStatus();
+    for (const std::string& args : request.corpus) {
+      if (std::optional<Value> fitting = FromJson(*function->arguments, args))
+        corpus.push_back(*std::move(fitting));
+    }
+    values = ValuesByParameter(*function, request.values);
+    return AddConstants(request.constants, function->hints);
   }));
   out.narrowed = Describe(*function, limits);
   out.cases.resize(request.count);
@@ -162,8 +180,12 @@ Async<absl::StatusOr<Execution>> GenerateInputs(Workers& workers, GenerateReques
   co_return co_await workers.Cpu("generate")
       .ForEach(pieces.number(), context, [&](const Item& item, Workspace& /*workspace*/) {
         for (size_t i = pieces[item.index].begin; i < pieces[item.index].end; ++i) {
-          ASSIGN_OR_RETURN(out.cases[i],
+          ASSIGN_OR_RETURN(Value fresh,
                            GenerateCase(*function, limits, request.seed, request.first + i));
+          Substitute(values, request.seed, request.first + i, fresh);
+          std::optional<std::string> mutated =
+              MutateCase(*function, corpus, fresh, request.seed, request.first + i);
+          out.cases[i] = mutated ? *std::move(mutated) : ToJson(fresh);
           RETURN_IF_ERROR(
               CheckResultSize(bytes += out.cases[i].size(), "ask for fewer cases at a time"));
         }

@@ -40,6 +40,9 @@ struct GenerateRequest {
   int64_t first;
   int count;
   std::vector<std::string> too_costly;
+  std::vector<std::string> corpus;
+  GivenConstants constants;
+  std::vector<std::string> values;
 };
 struct Generated {
   std::vector<std::string> cases;

@@ -1,15 +1,21 @@
 #include "engine/inputs/patterns.h"
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 #include <vector>
 
+#include "base/status.h"
+#include "base/utf8.h"
 #include "engine/inputs/special_characters.h"
+#include "engine/inputs/value.h"
+#include "re2/re2.h"
 
 namespace tercet::inputs {
 namespace {
 
 constexpr size_t kLongestSample = 500;
+constexpr size_t kLongestPattern = 4000;
 
 class Sampler {
  public:
@@ -76,13 +82,24 @@ class Sampler {
     if (Accept(U".")) return {AnyCharacter()};
     if (!Accept(U"(")) return {Next()};
     if (Accept(U"?P<")) at_ = std::min(pattern_.find('>', at_), pattern_.size() - 1) + 1;
-    const bool matches_text = Accept(U"?:") || !Accept(U"?");
+    const bool matches_text =
+        Accept(U"?:") || Accept(U"?>") || Accept(U"?a:") || Accept(U"?i:") || !Accept(U"?");
     const std::u32string text = Group();
     return matches_text ? text : U"";
   }
 
   char32_t AnyCharacter() {
     return random_.Percent(60) ? random_.Between('a', 'z') : random_.Between(' ', '~');
+  }
+
+  // The character of an escape such as \x41. A surrogate becomes U+FFFD.
+  char32_t Hexadecimal(int digits) {
+    char32_t code = 0;
+    for (; digits > 0; --digits) {
+      const char32_t digit = Next();
+      code = code * 16 + ((digit > '9' ? digit + 9 : digit) & 15);
+    }
+    return IsSurrogate(code) ? 0xFFFD : code;
   }
 
   std::u32string Escape() {
@@ -99,6 +116,8 @@ class Sampler {
       case 'n': return U"\n";
       case 't': return U"\t";
       case 'r': return U"\r";
+      case 'x': return {Hexadecimal(2)};
+      case 'u': return {Hexadecimal(4)};
       default:
         return std::u32string_view(U"AbBZ").find(letter) == std::u32string_view::npos
                    ? std::u32string{letter}
@@ -113,6 +132,7 @@ class Sampler {
     for (const size_t first = at_; at_ < pattern_.size() && (at_ == first || !Accept(U"]"));) {
       if (Accept(U"\\")) {
         members += Escape();
+        if (pattern_.substr(at_).starts_with(U"-\\")) ++at_;  // Of such a range, only the ends.
         continue;
       }
       const char32_t low = Next();
@@ -134,6 +154,30 @@ class Sampler {
 
 std::u32string SampleOfPattern(std::u32string_view pattern, Random& random) {
   return Sampler(pattern, random).Group();
+}
+
+absl::StatusOr<std::shared_ptr<const Pattern>> Pattern::Compile(std::string_view pattern) {
+  if (pattern.size() > kLongestPattern) return Invalid("it is over ", kLongestPattern, " bytes");
+  auto made = std::make_shared<Pattern>();
+  made->compiled_ = std::make_shared<RE2>(std::string(pattern), RE2::Quiet);
+  if (!made->compiled_->ok()) return Invalid(made->compiled_->error());
+  made->source_ = ToCodePoints(pattern);
+  std::optional<std::u32string> shortest;
+  Random random(0, 0, 0);
+  for (int attempt = 0; attempt < 100; ++attempt) {
+    std::u32string sample = made->Sample(random);
+    if (made->IsFoundIn(sample) && (!shortest || sample.size() < shortest->size()))
+      shortest = std::move(sample);
+  }
+  if (!shortest) return Invalid("no sample matched it");
+  made->example_ = *std::move(shortest);
+  return made;
+}
+
+bool Pattern::IsFoundIn(std::u32string_view text) const {
+  std::string utf8;
+  for (const char32_t code : text) AppendUtf8(code, utf8);
+  return RE2::PartialMatch(utf8, *compiled_);
 }
 
 }  // namespace tercet::inputs

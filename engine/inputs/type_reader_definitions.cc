@@ -51,7 +51,9 @@ std::vector<std::string> ListedMembers(Expr list) {
                                                      absl::ByAnyChar(" ,"), absl::SkipEmpty()))
     names.push_back(JsonString(ToStd(name)));
   for (const Expr item : list.All(list.Is(NodeKind::kDict) ? Field::kKeys : Field::kElts))
-    names.push_back(JsonString((item.All().empty() ? item : item.All()[0]).value()));
+    names.push_back(item.tag() == Tag::kNoneValue  // A stub's name for a Flag with no bits.
+                        ? "null"
+                        : JsonString((item.All().empty() ? item : item.All()[0]).value()));
   return names;
 }
 

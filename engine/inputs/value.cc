@@ -4,6 +4,7 @@
 
 #include "base/status.h"
 #include "base/utf8.h"
+#include "engine/inputs/patterns.h"
 #include "engine/inputs/value_json.h"
 
 namespace tercet::inputs {
@@ -23,6 +24,8 @@ bool InBounds(const Value& value) {
   }
   if (!IsText(kind) && !IsCollection(kind)) return true;
   if (value.length() < bounds.min_length || value.length() > bounds.max_length) return false;
+  if (IsText(kind) && bounds.pattern != nullptr && !bounds.pattern->IsFoundIn(value.text))
+    return false;
   return kind != Kind::kStr || bounds.alphabet.empty() ||
          value.text.find_first_not_of(bounds.alphabet) == std::u32string::npos;
 }
@@ -75,6 +78,7 @@ Value Simplest(const Type& type) {
   }
   if (IsText(kind))
     value.text.assign(bounds.min_length, bounds.alphabet.empty() ? 'a' : bounds.alphabet[0]);
+  if (IsText(kind) && bounds.pattern != nullptr) value.text = bounds.pattern->example();
   if (IsCollection(kind) && bounds.min_length > 0)
     value.items.assign(bounds.min_length, Simplest(*value.type->items[0]));
   if (kind != Kind::kTuple && kind != Kind::kRecord) return value;

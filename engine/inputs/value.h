@@ -7,6 +7,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -35,6 +36,8 @@ constexpr bool IsCollection(Kind kind) { return kind >= Kind::kList && kind <= K
 // The most values and characters that a case may be made to have.
 inline constexpr size_t kMaxValues = 1'000'000;
 
+class Pattern;
+
 // All bounds are inclusive. A type uses those that suit its kind.
 struct Bounds {
   std::optional<mpz_class> least;  // For an int, ReadFunction fills in both ends.
@@ -46,7 +49,8 @@ struct Bounds {
   bool nan = true;
   size_t min_length = 0;
   size_t max_length = SIZE_MAX;
-  std::u32string alphabet;  // Empty for any character.
+  std::u32string alphabet;                 // Empty for any character.
+  std::shared_ptr<const Pattern> pattern;  // What a string must match, if it is set.
 };
 
 // A type, with the fields of tercet.v1.ValueType. Types may refer to each other in cycles.

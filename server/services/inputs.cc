@@ -72,9 +72,18 @@ Async<absl::Status> OnDescribeFunctions(Backend& backend, v1::DescribeFunctionsR
 
 Async<absl::Status> OnGenerate(Backend& backend, v1::GenerateInputsRequest& in,
                                v1::GenerateInputsResponse& out, const CallContext& context) {
-  inputs::GenerateRequest request = {
-      Take(*in.mutable_module()),           in.function(), in.seed(), in.first(), in.count(),
-      TakeStrings(*in.mutable_too_costly())};
+  inputs::GenerateRequest request = {Take(*in.mutable_module()),
+                                     in.function(),
+                                     in.seed(),
+                                     in.first(),
+                                     in.count(),
+                                     TakeStrings(*in.mutable_too_costly()),
+                                     TakeStrings(*in.mutable_corpus())};
+  request.values = TakeStrings(*in.mutable_values());
+  v1::Constants& constants = *in.mutable_constants();
+  request.constants = {TakeStrings(*constants.mutable_texts()),
+                       TakeStrings(*constants.mutable_ints()),
+                       TakeStrings(*constants.mutable_patterns())};
   inputs::Generated generated;
   CO_ASSIGN_OR_RETURN(const Execution ran, co_await GenerateInputs(backend.engine.workers(),
                                                                    request, context, generated));

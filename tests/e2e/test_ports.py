@@ -77,7 +77,7 @@ def test_text_stays_text_in_every_output(pair, tmp_path):
     text = "'$(touch x)'\u200b<&\x1b"
     files = pair(f"def f(s: str):\n    return {{s: s == {text!r}}}", "f = lambda s: {s: False}")
     done = run("tercet", "verify", files[0], "--port", files[1], "--local", "--junit", tmp_path / "out/j.xml")
-    assert done.stdout.isascii() and r"""at $["'$(touch x)'\u200b<&\u001b"]: true against false""" in done.stdout
+    assert done.stdout.isascii() and r"""at $["'$(touch x)'\u200b<&\u001b"]: True against False""" in done.stdout
     replay = done.stdout.split("replay: ")[1].splitlines()[0]
     assert json.loads(shlex.split(replay)[-1]) == [text] and rerun(replay).returncode == 1
     assert replay in ElementTree.parse(tmp_path / "out/j.xml").find("*/testcase[@name='f']/failure").text
@@ -155,8 +155,8 @@ def test_the_references_faults_are_pinned_too(pair):
         def reads(x: int): return len(os.read(0, 99)) + 1
     """
     files = pair(reference, "crashes = hangs = prints = reads = lambda x: 1")
-    reports = verify(*files, "--case-timeout=1", expect=0)
-    assert all(r["verdict"] == "no_difference" and r["cases"] == 2000 for r in reports.values())
+    reports = verify(*files, "--case-timeout=1", expect=2)  # Each has one answer.
+    assert all(r["differed"] == 0 and r["cases"] == 2000 for r in reports.values())
     for name, said in [("crashes", "it exited with code 9"), ("hangs", "it gave no reply"), ("prints", '"{')]:
         assert f"{name}(x=77): {said}" in reports[name]["notes"][0]
 
@@ -185,7 +185,7 @@ def test_verdicts_counts_and_junit(pair, tmp_path):
     suite = ElementTree.parse(tmp_path / "j.xml").find("testsuite")
     assert (suite.get("tests"), suite.get("skipped"), len(suite.findall("*/skipped"))) == ("4", "3", 3)
     assert verify(*files, "--function=close", expect=1)
-    assert verify(*files, "--function=fails,untyped", expect=2)
+    assert verify(*files, "--function=fails,chance", expect=2)
 
 
 def test_a_crash_counts_though_the_reference_is_random(pair):
@@ -215,7 +215,7 @@ def test_what_could_mislead_is_said(pair):
     reports = verify(
         *pair(reference, port + "constant = lambda s: False; deep = lambda n: n > 0 and n % 512"), expect=1
     )
-    assert "only ever returned false" in reports["constant"]["notes"][0]
+    assert reports["constant"]["verdict"] == "inconclusive" and "returned False" in reports["constant"]["reason"]
     assert reports["stateful"]["findings"][0]["cause"].startswith("state or chance")
     assert (only_finding(reports["root"])["args"], only_finding(reports["deep"])["args"]) == ([-4.0], [512])
 
@@ -261,7 +261,11 @@ def test_the_config_file_gives_bounds_and_tolerances(pair, tmp_path):
         ({"r.py": "import nowhere\n" + DOUBLE}, [], "No module named 'nowhere'"),
         ({"r.py": "x = 1"}, [], "has no public function"),
         ({}, ["--function=g"], "no function `g`"),
-        ({"r.py": "\nfrom .m import g"}, ["--function=g"], "line 2 imports it, so give the file that defines it"),
+        (
+            {"r.py": "\nfrom math import pi as g"},
+            ["--function=g"],
+            "line 2 imports it, so give the file that defines it",
+        ),
         ({}, ["--python=/nowhere"], "(--python): cannot start it"),
         ({}, ["--port=/nowhere"], "the port: cannot start it"),
         ({}, ["--port=echo oops >&2; exit 1"], "the port answered no case: it exited with code 1: oops"),
@@ -302,14 +306,64 @@ def test_a_module_of_a_package_is_imported_as_such(tmp_path):
     assert verify(write_files(tmp_path, files) / "p/m.py", python_port(tmp_path, "f = lambda x: 2 * x"), expect=0)
 
 
-def test_an_interrupted_run_leaves_no_process(pair, tmp_path):
+def test_what_the_source_does_not_describe_is_driven_only_if_it_is_named(pair):
+    files = pair(
+        "import datetime\ndef f(x: int): return x\ndef g(day: datetime.date): return day.month",
+        "f = lambda x: x; g = lambda day: day['month']",
+    )
+    assert "name it with --function" in verify(*files, expect=0)["g"]["reason"]
+    assert verify(*files, "--function=g", expect=0)["g"]["matched"] > 1500
+
+
+@pytest.mark.parametrize(
+    ("reference", "port", "args"),
+    [
+        ("class M(enum.Flag): R = 1; W = 2\ndef f(m: M): return m.value", "{None: 0, 'R': 1, 'W': 2}.get", ["R|W"]),
+        ("def f(s: typing.AnyStr): return len(s)", "len", [{"$bytes": ""}]),
+        (
+            "class K(enum.Enum): _ignore_ = ['t']; t = 5; A = 1; B = 2; p = property(id)\ndef f(k: K): return k.value",
+            "lambda k: 1",
+            ["B"],
+        ),
+        (
+            "@dataclasses.dataclass(init=False)\nclass W:\n  n: int\n  def __init__(self, s: str): self.n = len(s)\n"
+            "def f(w: W): return w.n",
+            "lambda w: 0",
+            [{"s": "a"}],
+        ),
+    ],
+)
+def test_the_interpreter_corrects_what_the_source_suggests(pair, reference, port, args):
+    report = verify(*pair(f"import dataclasses, enum, typing\n{reference}", f"f = {port}"), "--cases=200", expect=1)[
+        "f"
+    ]
+    assert report["findings"][0]["args"] == args and report["not_compared"] == 0
+
+
+def test_a_port_that_hangs_only_after_many_calls_differs(pair):
+    files = pair(DOUBLE, "seen = []\ndef f(x): seen.append(x); time.sleep(999 * (len(seen) > 300)); return 2 * x")
+    assert only_finding(verify(*files, "--case-timeout=0.3", expect=1)["f"])["kind"] == "hang"
+
+
+def test_a_reference_that_keeps_state_raises_no_alarm(pair):
+    reference = "first = []\ndef f(x: int):\n    first.append(x)\n    return x + (len(first) > 100)"
+    assert "depends on state" in verify(*pair(reference, "f = lambda x: x"), expect=2)["f"]["reason"]
+
+
+def test_a_reference_may_hand_its_output_to_a_subprocess(pair):
+    reference = "import subprocess, sys\ndef f(x: int): return x + subprocess.call(['echo'], stdout=sys.stdout)"
+    assert verify(*pair(reference, "f = lambda x: x"), "--cases=20", expect=0)["f"]["matched"] == 20
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
+def test_an_interrupted_run_leaves_no_process(pair, tmp_path, ending):
     mark = tmp_path / "pid"
     reference, port = pair(DOUBLE, f"open({str(mark)!r}, 'w').write(str(os.getpid())); time.sleep(999)")
     command = [BUILD / "bin/tercet", "verify", reference, "--port", f"{port}; true", "--local", "--jobs=1"]
     with subprocess.Popen(command, env=environment()) as process:
         wait_until(lambda: mark.exists() and mark.read_text())
-        process.send_signal(signal.SIGTERM)
-    assert process.returncode == -signal.SIGTERM
+        process.send_signal(ending)
+    assert process.returncode == -ending
     wait_until(lambda: not os.path.exists(Path("/proc", mark.read_text(), "exe")))
 
 

@@ -43,6 +43,15 @@ def test_the_adapters_carry_every_value_intact(identities, build):
     assert [report["matched"] for name, report in reports.items() if name != "Ge"] == [2000] * 10
 
 
+def test_names_that_rust_cannot_spell_still_compile(tmp_path):
+    source = """from typing import TypedDict
+Item = TypedDict("Item", {"price€": int})
+Tag = TypedDict("Tag", {"type": int, "type_": int})
+def f(type: Item, type_: Tag) -> int: return 0"""
+    (tmp_path / "r.py").write_text(source)
+    clippy(scaffold(tmp_path / "r.py", tmp_path))
+
+
 def test_a_function_that_changes_its_argument_takes_it_by_reference(tmp_path):
     (tmp_path / "r.py").write_text("def f(xs: list[int], ys: list[int]) -> int:\n    return xs.pop() + len(ys)")
     stubs = (scaffold(tmp_path / "r.py", tmp_path) / "src/port.rs").read_text()

@@ -5,6 +5,7 @@
 
 #include "base/utf8.h"
 #include "engine/inputs/generator.h"
+#include "engine/inputs/mutator.h"
 #include "engine/inputs/patterns.h"
 #include "engine/inputs/shrinker.h"
 #include "engine/inputs/value_json.h"
@@ -25,13 +26,14 @@ void CheckAnnotations(std::string_view bytes) {
     if (!function.ok() || (*function)->arguments->least_size > 1000) continue;
     std::vector<std::string> cases;
     for (int number = 0; number < 4; ++number) {
-      const absl::StatusOr<std::string> args =
+      const absl::StatusOr<Value> args =
           GenerateCase(**function, LearnSizeLimits(**function, cases), source.size(), number);
       if (!args.ok()) break;
       const std::optional<Value> value =
-          FromJson(*(*function)->arguments, cases.emplace_back(*args));
-      Require(value.has_value(), *args);
-      if (value && args->size() < 200)
+          FromJson(*(*function)->arguments, cases.emplace_back(ToJson(*args)));
+      Require(value.has_value(), cases.back());
+      MutateCase(**function, {&*args, 1}, *args, source.size(), number);
+      if (value && cases.back().size() < 200)
         ProposeSimpler(*value, static_cast<int64_t>(source.size() % 50), 5);
     }
   }

@@ -1,5 +1,6 @@
 #include "client/cli/commands/port_flags.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <set>
 
@@ -8,6 +9,11 @@
 #include "client/cli/common_flags.h"
 
 namespace tercet::cli {
+namespace {
+
+constexpr int64_t kMaxCases = int64_t{1} << 40;
+
+}  // namespace
 
 void AddLimitFlags(Flags& flags, port::RunLimits& limits) {
   flags
@@ -23,15 +29,20 @@ void AddLimitFlags(Flags& flags, port::RunLimits& limits) {
 }
 
 void AddFunctionFlag(Flags& flags, std::vector<std::string>& functions) {
-  flags.Add("--function", functions, "Only these functions, with commas").CommaSeparated().Utf8();
+  flags.Add("--function", functions, "Only these functions, classes or methods, with commas")
+      .CommaSeparated()
+      .Utf8();
 }
 
 void AddReferenceFlags(Flags& flags, port::ReferenceOptions& reference) {
-  flags.Add("reference", reference.path, "The Python file that defines the functions").Required();
+  flags
+      .Add("reference", reference.path,
+           "The Python file that defines the functions, or a module's dotted name")
+      .Required();
   AddFunctionFlag(flags, reference.functions);
   flags.Add("--cases", reference.cases, "How many cases for each function")
       .ShowDefault()
-      .InRange(1, int64_t{1} << 40);
+      .InRange(1, kMaxCases);
   flags.Add("--seed", reference.seed, "Another seed gives other cases").ShowDefault();
   flags
       .Add("--int-bits", reference.int_bits,
@@ -40,19 +51,41 @@ void AddReferenceFlags(Flags& flags, port::ReferenceOptions& reference) {
   flags.Add("--config", reference.config,
             "Bounds and tolerances; by default NAME.tercet.toml, beside NAME.py");
   flags.Add("--python", reference.python, "The interpreter that runs the reference").ShowDefault();
+  flags
+      .Add("--seconds", reference.seconds,
+           "Make cases for so long, in all; --cases is then only a limit")
+      .Between(0.01, 1e7);
+  flags.Add("--examples", reference.examples,
+            "Calls to start from: JSON Lines of function and args");
+  flags.Add("--from-tests", reference.tests,
+            "A shell command, whose calls of the reference are examples");
+  flags.Add("--corpus", reference.corpus,
+            "Start from the cases in this file, and save those that reach new code");
+  flags
+      .AddSetter<std::string>(
+          "--guard", [&reference](const std::string& value) { reference.guard = value == "on"; },
+          "Stop any function that writes files, uses the network or starts a process, or stop none")
+      .OneOf({"on", "off"});
+}
+
+void LiftDefaultCases(const std::vector<GivenFlag>& given, port::ReferenceOptions& reference) {
+  if (reference.seconds > 0 && std::ranges::count(given, "cases", &GivenFlag::name) == 0)
+    reference.cases = kMaxCases;
 }
 
 Flag AddPortFlags(Flags& flags, port::PortOptions& port, std::string& junit) {
   const Flag command = flags.Add("--port", port.command, "The shell command that runs the port");
+  flags.AddSwitch("--compare-errors", port.compare_errors, "Two errors differ if their classes do");
   flags.Add("--junit", junit, "Also write JUnit XML to this file");
   AddRuleFlags(flags, port.rule);
   return command;
 }
 
 std::string RerunLine(const char* command, const std::vector<GivenFlag>& given) {
-  const std::set<std::string> dropped = {"function", "args",        "id",       "cases",
-                                         "seed",     "jobs",        "json",     "junit",
-                                         "failures", "no-failures", "scaffold", "output"};
+  const std::set<std::string> dropped = {
+      "function", "args",   "id",       "cases",        "seed",       "jobs",
+      "json",     "junit",  "failures", "no-failures",  "scaffold",   "output",
+      "seconds",  "corpus", "strict",   "min-coverage", "emit-tests", "coverage-page"};
   std::string line = Cat("tercet ", command);
   for (const bool positional : {true, false}) {
     for (const GivenFlag& flag : given) {

@@ -30,6 +30,7 @@ class RecordCommand final : public ClientCommand {
   absl::StatusOr<ExitCode> Call(Client& client) override {
     if (std::error_code error; std::filesystem::equivalent(output_, reference_.path, error))
       return Invalid("--output is the reference itself");
+    LiftDefaultCases(given_flags(), reference_);
     ASSIGN_OR_RETURN(const port::Recording recording,
                      port::Record(reference_, limits_, client, PrintError));
     if (output_ == "-") {

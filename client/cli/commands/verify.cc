@@ -2,15 +2,18 @@
 
 #include "client/lib/port/verify.h"
 
+#include <algorithm>
 #include <filesystem>
 #include <memory>
 
 #include "absl/strings/str_join.h"
+#include "base/file.h"
 #include "base/json_writer.h"
 #include "base/status.h"
 #include "client/cli/client_command.h"
 #include "client/cli/commands/all.h"
 #include "client/cli/commands/port_flags.h"
+#include "client/cli/output/coverage_page.h"
 #include "client/cli/output/print.h"
 #include "client/cli/output/run_printer.h"
 #include "client/lib/port/scaffold/rust_scaffold.h"
@@ -29,7 +32,23 @@ class VerifyCommand final : public ClientCommand {
   void AddFlags(Flags& flags) override {
     AddReferenceFlags(flags, options_.reference);
     AddPortFlags(flags, options_.port, junit_);
+    flags
+        .Add("--port-module", options_.port.module,
+             "The port as a Python module, such as a PyO3 extension")
+        .Excludes("--port");
+    flags
+        .Add("--port-python", options_.port.python,
+             "The interpreter that imports it; by default, --python")
+        .Needs("--port-module");
     AddLimitFlags(flags, options_.limits);
+    flags
+        .Add("--min-coverage", options_.min_coverage,
+             "Fail if a function reaches a smaller percentage of its branches")
+        .Between(0, 100);
+    flags.AddSwitch("--strict", strict_, "Fail if a function is inconclusive or skipped");
+    flags.Add("--emit-tests", tests_, "Also write the findings to this file, as pytest cases");
+    flags.Add("--coverage-page", page_,
+              "Also write the reference's source as HTML, marked with what was reached");
     flags.Add("--args", options_.args, "Run only this case, a JSON array").Needs("--function");
     flags.Add("--failures", options_.failures,
               "Where failures are saved; by default in .tercet, beside the reference");
@@ -37,20 +56,35 @@ class VerifyCommand final : public ClientCommand {
         .Excludes("--failures");
     flags.Add("--scaffold", scaffold_, "Write a port's adapter and its stubs instead")
         .OneOf({"rust"})
+        .Excludes("--port-module")
         .Excludes("--port");
     flags.Add("-o,--output", output_, "The scaffold's folder").ShowDefault().Needs("--scaffold");
   }
 
   absl::StatusOr<ExitCode> Call(Client& client) override {
-    if (scaffold_.empty() && options_.port.command.empty())
-      return Invalid("give the port's command with --port, or start one with --scaffold rust");
+    if (scaffold_.empty() && options_.port.command.empty() && options_.port.module.empty())
+      return Invalid(
+          "give the port's command with --port, or its module with --port-module, or start one "
+          "with --scaffold rust");
     if (options_.args && options_.reference.functions.size() != 1)
       return Invalid("--args needs just one --function");
     if (!scaffold_.empty()) return WriteScaffold(client);
-    RunPrinter printer(json(), std::bind_front(&VerifyCommand::ReplayLineFor, this));
+    LiftDefaultCases(given_flags(), options_.reference);
+    const ReplayLine replay = std::bind_front(&VerifyCommand::ReplayLineFor, this);
+    RunPrinter printer(json(), replay);
     ASSIGN_OR_RETURN(const port::RunReport run,
                      port::Verify(options_, client, printer, PrintError));
-    return printer.Finish(run, options_.reference.path, junit_);
+    if (!tests_.empty()) RETURN_IF_ERROR(WriteFile(tests_, ToPytest(run.functions, replay)));
+    if (!page_.empty()) {
+      ASSIGN_OR_RETURN(const std::string page, CoveragePage(run));
+      RETURN_IF_ERROR(WriteFile(page_, page));
+    }
+    const bool gate_fails =
+        std::ranges::any_of(run.functions, [&](const port::FunctionReport& report) {
+          return report.under_min_coverage ||
+                 (strict_ && report.verdict != port::FunctionReport::kNoDifference);
+        });
+    return printer.Finish(run, options_.reference.path, junit_, gate_fails);
   }
 
   std::string ReplayLineFor(const port::FunctionReport& report,
@@ -93,7 +127,10 @@ class VerifyCommand final : public ClientCommand {
   }
 
   port::VerifyOptions options_;
+  bool strict_ = false;
   std::string junit_;
+  std::string tests_;
+  std::string page_;
   std::string scaffold_;  // Its language.
   std::string output_ = "port";
 };

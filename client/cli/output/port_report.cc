@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "base/json_writer.h"
 #include "base/status.h"
 #include "client/cli/output/print.h"
+#include "client/lib/port/report/python_literal.h"
 #include "proto/status_json.h"
 
 namespace tercet::cli {
@@ -15,12 +17,14 @@ using port::CaseResult;
 using port::Finding;
 using port::FunctionReport;
 using port::Outcome;
+using port::PythonLiteral;
 
 constexpr size_t kMaxShown = 600;
 
 const char* KindName(CaseResult::Kind kind) {
-  constexpr const char* kNames[] = {"value",    "mutation", "port_failed", "reference_failed",
-                                    "protocol", "crash",    "hang",        "memory"};
+  constexpr const char* kNames[] = {"value",       "mutation", "port_failed", "reference_failed",
+                                    "error_class", "protocol", "panic",       "crash",
+                                    "hang",        "memory"};
   return kNames[kind - CaseResult::kValue];
 }
 
@@ -32,10 +36,12 @@ const char* VerdictName(FunctionReport::Verdict verdict) {
 std::string OutcomeText(const Outcome& outcome, const CaseResult& result) {
   if (result.kind == CaseResult::kMutation)
     return Cat("leaves the arguments as ",
-               Shown(outcome.args_after.empty() ? result.args : outcome.args_after, kMaxShown));
+               Shown(PythonLiteral(outcome.args_after.empty() ? result.args : outcome.args_after),
+                     kMaxShown));
   const std::string printed =
       outcome.printed.empty() ? "" : Cat(", and prints ", Shown(JsonString(outcome.printed)));
-  if (outcome.kind == Outcome::kReturned) return Shown(outcome.text, kMaxShown) + printed;
+  if (outcome.kind == Outcome::kReturned)
+    return Shown(PythonLiteral(outcome.text), kMaxShown) + printed;
   const char* verb = outcome.kind == Outcome::kRaised
                          ? "fails: "
                          : (outcome.kind == Outcome::kBadReply ? "breaks the protocol: " : "");
@@ -51,6 +57,25 @@ std::string CountsText(const FunctionReport& report) {
       text += Cat(listed++ == 0 ? ": " : ", ", report.counts[i], " ", kLabels[i]);
   }
   return text;
+}
+
+std::string CoverageText(const port::Coverage& coverage) {
+  std::vector<std::string> files;
+  for (const auto& [path, lines] : coverage.missed)
+    files.push_back(Cat(path, ":", absl::StrJoin(lines, ",")));
+  return Cat("reached ", coverage.reached, " of ", coverage.branches, " branches",
+             files.empty() ? "" : Cat("; never ran ", Shown(absl::StrJoin(files, " "), 200)));
+}
+
+std::string CoverageToJson(const port::Coverage& coverage) {
+  JsonObject missed;
+  for (const auto& [path, lines] : coverage.missed)
+    missed.AddRaw(path, Cat("[", absl::StrJoin(lines, ","), "]"));
+  return JsonObject()
+      .Add("reached", coverage.reached)
+      .Add("branches", coverage.branches)
+      .AddRaw("missed_lines", missed.Finish())
+      .Finish();
 }
 
 std::string OutcomeToJson(const Outcome& outcome, bool with_args) {
@@ -76,15 +101,18 @@ std::string FindingToJson(const Finding& finding, const std::string& replay) {
   if (!result.path.empty()) json.Add("path", Shown(result.path));
   if (!result.reason.empty()) json.Add("reason", result.reason);
   if (!finding.cause.empty()) json.Add("cause", finding.cause);
+  if (!finding.calls.empty()) json.AddArray("calls", JsonStrings(finding.calls));
   return json.Add("replay", replay).Finish();
 }
 
-std::string Xml(std::string_view text) {
-  return absl::StrReplaceAll(Shown(text),
-                             {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}});
-}
+std::string Xml(std::string_view text) { return EscapeMarkup(Shown(text)); }
 
 }  // namespace
+
+std::string EscapeMarkup(std::string_view text) {
+  return absl::StrReplaceAll(ToAbsl(text),
+                             {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}});
+}
 
 std::vector<std::string> ReportLines(const FunctionReport& report, const ReplayLine& replay) {
   const bool found_none = report.verdict == FunctionReport::kNoDifference;
@@ -92,12 +120,13 @@ std::vector<std::string> ReportLines(const FunctionReport& report, const ReplayL
       Cat(report.name, ": ", found_none ? "no difference found" : VerdictName(report.verdict),
           report.verdict == FunctionReport::kSkipped ? "" : Cat(" (", CountsText(report), ")"))};
   if (!report.reason.empty()) lines.push_back(Cat("  ", report.reason));
-  for (const auto& [result, cause] : report.findings) {
-    lines.push_back(Cat("  ", report.CallText(result.args, kMaxShown)));
+  for (const auto& [result, cause, calls] : report.findings) {
+    if (calls.empty()) lines.push_back(Cat("  ", report.CallText(result.args, kMaxShown)));
+    for (const std::string& call : calls) lines.push_back(Cat("  ", Shown(call, 4 * kMaxShown)));
     lines.push_back(Cat("    reference: ", OutcomeText(result.expected, result)));
     lines.push_back(Cat("    port:      ", OutcomeText(result.actual, result)));
     const auto there = [](const std::string& json) {
-      return json.empty() ? "nothing" : Shown(json);
+      return json.empty() ? "nothing" : Shown(PythonLiteral(json));
     };
     if (result.path.size() > 1) {
       lines.push_back(Cat("    at ", Shown(result.path), ": ", there(result.expected_at_path),
@@ -111,6 +140,8 @@ std::vector<std::string> ReportLines(const FunctionReport& report, const ReplayL
     if (!cause.empty()) lines.push_back(Cat("    likely cause: ", cause));
     lines.push_back(Cat("    replay: ", replay(report, result)));
   }
+  if (report.coverage && report.coverage->reached < report.coverage->branches)
+    lines.push_back(Cat("  ", CoverageText(*report.coverage)));
   for (const std::string& note : report.notes) lines.push_back(Cat("  note: ", note));
   return lines;
 }
@@ -128,6 +159,7 @@ std::string ReportToJson(const FunctionReport& report, const ReplayLine& replay)
                                    "differed"};
   for (size_t i = 0; i < report.counts.size(); ++i) json.Add(kKeys[i], report.counts[i]);
   json.AddArray("findings", findings).AddArray("notes", JsonStrings(report.notes));
+  json.AddRaw("coverage", CoverageToJson(report.coverage.value_or(port::Coverage())));
   if (!report.execution.device().empty())
     json.AddRaw("execution", tercet::ToJson(report.execution));
   // Shown's escapes are valid only inside strings. Outside them, JSON may have a tab or a return.
@@ -163,6 +195,39 @@ std::string ToJunit(std::string_view suite, std::span<const FunctionReport> repo
     xml += "</testcase>\n";
   }
   return xml + "</testsuite>\n</testsuites>\n";
+}
+
+std::string ToPytest(std::span<const FunctionReport> reports, const ReplayLine& replay) {
+  std::string cases;
+  for (const FunctionReport& report : reports) {
+    for (const Finding& finding : report.findings) {
+      const std::string call = finding.calls.empty() ? report.CallText(finding.result.args, 100)
+                                                     : absl::StrJoin(finding.calls, "; ");
+      cases += Cat("    pytest.param(", PythonLiteral(JsonString(replay(report, finding.result))),
+                   ", id=", PythonLiteral(JsonString(Shown(call, 200))), "),\n");
+    }
+  }
+  return Cat(
+      R"py("""Cases on which a port differed from its original. Run them in the folder where `tercet verify` ran."""
+
+import json
+import subprocess
+
+import pytest
+
+CASES = [
+)py",
+      cases, R"py(]
+
+
+@pytest.mark.parametrize("replay", CASES)
+def test_the_port_agrees(replay):
+    done = subprocess.run(replay + " --json", shell=True, capture_output=True, text=True)
+    assert done.stdout, done.stderr
+    report = json.loads(done.stdout)
+    assert report["findings"] == []
+    assert report["matched"] + report["within_tolerance"] + report["both_failed"] > 0, report
+)py");
 }
 
 }  // namespace tercet::cli

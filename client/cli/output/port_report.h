@@ -1,4 +1,4 @@
-// The report on one function of a port: as text, as JSON, and as JUnit XML.
+// The report on one function of a port: as text, as JSON, as JUnit XML and as pytest cases.
 
 #ifndef TERCET_CLIENT_CLI_OUTPUT_PORT_REPORT_H_
 #define TERCET_CLIENT_CLI_OUTPUT_PORT_REPORT_H_
@@ -20,6 +20,12 @@ std::vector<std::string> ReportLines(const port::FunctionReport& report, const R
 std::string ReportToJson(const port::FunctionReport& report, const ReplayLine& replay);
 std::string ToJunit(std::string_view suite, std::span<const port::FunctionReport> reports,
                     const ReplayLine& replay);
+
+// Each case runs its finding's replay, so a port that crashes does not take pytest with it.
+std::string ToPytest(std::span<const port::FunctionReport> reports, const ReplayLine& replay);
+
+// For the text or an attribute of XML or HTML.
+std::string EscapeMarkup(std::string_view text);
 
 }  // namespace tercet::cli
 

@@ -27,7 +27,7 @@ void RunPrinter::OnReport(const port::FunctionReport& report) {
 }
 
 absl::StatusOr<ExitCode> RunPrinter::Finish(const port::RunReport& run, const std::string& suite,
-                                            const std::string& junit) {
+                                            const std::string& junit, bool gate_fails) {
   using port::FunctionReport;
   if (!junit.empty()) RETURN_IF_ERROR(WriteFile(junit, ToJunit(suite, run.functions, replay_)));
   if (!run.unattributed_output.empty())
@@ -44,6 +44,7 @@ absl::StatusOr<ExitCode> RunPrinter::Finish(const port::RunReport& run, const st
               run.count(FunctionReport::kInconclusive), " inconclusive, ",
               run.count(FunctionReport::kSkipped), " skipped."));
   }
+  if (gate_fails && run.port_error.empty()) return kFindings;
   if (differing + agreeing > 0) return differing > 0 ? kFindings : kAllWell;
   return Invalid(
       run.port_error.empty() ? "every function was skipped or inconclusive" : run.port_error,

@@ -24,9 +24,9 @@ class RunPrinter final : public port::Observer {
   void OnReport(const port::FunctionReport& report) override;
 
   // Prints the summary. Unless `junit` is empty, it also writes that file, with one `suite`.
-  // It is an error if no function got a verdict.
+  // Unless `gate_fails`, which counts as a finding, it is an error if no function got a verdict.
   absl::StatusOr<ExitCode> Finish(const port::RunReport& run, const std::string& suite,
-                                  const std::string& junit);
+                                  const std::string& junit, bool gate_fails = false);
 
  private:
   const bool json_;

@@ -2,7 +2,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
 add_library(tercet_port STATIC ${sources})
 set_target_properties(tercet_port PROPERTIES UNITY_BUILD ${TERCET_UNITY} UNITY_BUILD_BATCH_SIZE 0)
-target_link_libraries(tercet_port PUBLIC tercet_client PRIVATE tercet_files absl::flat_hash_map)
+target_link_libraries(tercet_port PUBLIC tercet_client PRIVATE tercet_files absl::flat_hash_map ICU::uc)
 use_precompiled(rpc tercet_port)
 # It runs once, and toml++ is slow to optimise.
 set_source_files_properties(storage/config.cc PROPERTIES COMPILE_OPTIONS ${TERCET_RUNS_ONCE} SKIP_PRECOMPILE_HEADERS ON)

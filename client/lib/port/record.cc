@@ -11,8 +11,8 @@
 namespace tercet::port {
 namespace {
 
-absl::Status RecordFunction(Reference& reference, const v1::ReferenceFunction& function,
-                            Client& client, const Warn& warn, Recording& recording) {
+absl::Status RecordFunction(Reference& reference, const DrivenFunction& function, Client& client,
+                            const Warn& warn, Recording& recording) {
   CaseStream stream(reference, function, client);
   const int64_t first_id = recording.cases + 1;
   int64_t left_out = 0;
@@ -23,7 +23,7 @@ absl::Status RecordFunction(Reference& reference, const v1::ReferenceFunction& f
     for (CaseResult& result : results) {
       if (result.expected.answered()) {
         result.id = ++recording.cases;
-        recording.text.append(RecordingLine(function, result, result.id == first_id))
+        recording.text.append(RecordingLine(function.description, result, result.id == first_id))
             .push_back('\n');
       } else if (left_out++ == 0) {
         first_reason = result.expected.text;
@@ -36,21 +36,20 @@ absl::Status RecordFunction(Reference& reference, const v1::ReferenceFunction& f
         stream.NarrowingNote(), stream.StopReason()}) {
     if (!note.empty()) warn(Cat(function.name(), ": ", note));
   }
-  return absl::OkStatus();
+  return reference.SaveCorpus(function, stream.corpus());
 }
 
 }  // namespace
 
 absl::StatusOr<Recording> Record(const ReferenceOptions& options, const RunLimits& limits,
                                  Client& client, const Warn& warn) {
-  ASSIGN_OR_RETURN(Reference reference, Reference::Open(options, client));
-  RETURN_IF_ERROR(reference.Start(limits));
+  ASSIGN_OR_RETURN(Reference reference, Reference::Open(options, /*port=*/{}, limits, client));
   Recording recording;
-  for (const v1::ReferenceFunction& function : reference.functions()) {
-    if (function.skip_reason().empty()) {
+  for (const DrivenFunction& function : reference.functions()) {
+    if (!function.skipped()) {
       RETURN_IF_ERROR(RecordFunction(reference, function, client, warn, recording));
     } else {
-      warn(Cat(function.name(), ": skipped: ", function.skip_reason()));
+      warn(Cat(function.name(), ": skipped: ", function.description.skip_reason()));
     }
   }
   if (recording.cases == 0) return Invalid("no case was recorded");

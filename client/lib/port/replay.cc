@@ -37,7 +37,7 @@ absl::StatusOr<std::vector<RecordedFunction>> ReadChosenCases(const ReplayOption
 
 absl::StatusOr<RunReport> Replay(const ReplayOptions& options, Client& client, Observer& observer) {
   ASSIGN_OR_RETURN(std::vector<RecordedFunction> functions, ReadChosenCases(options));
-  PortRunner port(options.port.command, options.limits, client);
+  PortRunner port(options.port, options.limits, client);
   ReportCollector reports(port, observer);
   for (RecordedFunction& function : functions) {
     FailureBudget budget = FailureBudget::ForPort();

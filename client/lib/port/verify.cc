@@ -1,5 +1,7 @@
 #include "client/lib/port/verify.h"
 
+#include <memory>
+#include <optional>
 #include <utility>
 
 #include "base/status.h"
@@ -10,22 +12,47 @@
 #include "client/lib/port/storage/saved_failures.h"
 
 namespace tercet::port {
+namespace {
+
+void ApplyCoverageGate(double min_percent, FunctionReport& report) {
+  if (!report.coverage || report.verdict == FunctionReport::kDiffers ||
+      100.0 * static_cast<double>(report.coverage->reached) >=
+          min_percent * static_cast<double>(report.coverage->branches))
+    return;
+  report.under_min_coverage = true;
+  if (std::exchange(report.verdict, FunctionReport::kInconclusive) == FunctionReport::kNoDifference)
+    report.reason = Cat("it reached under ", min_percent,
+                        "% of the branches (--min-coverage); give it more --cases, or --examples");
+}
+
+}  // namespace
 
 absl::StatusOr<RunReport> Verify(const VerifyOptions& options, Client& client, Observer& observer,
                                  const Warn& warn) {
-  ASSIGN_OR_RETURN(Reference reference, Reference::Open(options.reference, client));
+  ASSIGN_OR_RETURN(Reference reference,
+                   Reference::Open(options.reference, options.port, options.limits, client));
   const bool uses_failures = !options.no_failures && !options.args;
   const std::string failures_path = options.failures.empty()
-                                        ? SavedFailures::DefaultPath(options.reference.path)
+                                        ? SavedFailures::DefaultPath(options.reference.file_name())
                                         : options.failures;
   ASSIGN_OR_RETURN(SavedFailures failures,
                    uses_failures ? SavedFailures::Read(failures_path) : SavedFailures());
-  RETURN_IF_ERROR(reference.Start(options.limits));
-  PortRunner port(options.port.command, options.limits, client);
+  std::optional<PortRunner> started;
+  if (options.port.module.empty()) {
+    started.emplace(options.port, options.limits, client);
+  } else {
+    ASSIGN_OR_RETURN(std::unique_ptr<ProcessPool> pool,
+                     reference.runner().Serve(PythonRunner::kPort, reference.functions()));
+    started.emplace(options.port, std::move(pool), client);
+  }
+  PortRunner& port = *started;
   ReportCollector reports(port, observer);
-  for (const v1::ReferenceFunction& function : reference.functions()) {
-    if (!function.skip_reason().empty()) {
-      reports.Add({.name = function.name(), .reason = function.skip_reason()});
+  for (const DrivenFunction& function : reference.functions()) {
+    // A class's name also brings in its members, but --args is a case of just the one that is
+    // named.
+    if (options.args && function.name() != options.reference.functions[0]) continue;
+    if (function.skipped()) {
+      reports.Add({.name = function.name(), .reason = function.description.skip_reason()});
       continue;
     }
     FunctionVerifier verifier(reference, function, port, client, options.port.rule);
@@ -38,9 +65,12 @@ absl::StatusOr<RunReport> Verify(const VerifyOptions& options, Client& client, O
       if (const absl::Status saved = failures.Save(report); !saved.ok())
         warn(Cat("the failures were not saved: ", saved.message()));
     }
+    ApplyCoverageGate(options.min_coverage, report);
     reports.Add(std::move(report));
   }
-  return std::move(reports).Finish();
+  RunReport run = std::move(reports).Finish();
+  run.root = reference.root();
+  return run;
 }
 
 }  // namespace tercet::port

@@ -25,6 +25,8 @@ struct VerifyOptions {
   // The file of saved failures, which are tried first. By default it is beside the reference.
   std::string failures;
   bool no_failures = false;  // Neither try nor save failures.
+  double min_coverage =
+      0;  // In percent. A function that reaches less of its branches is inconclusive.
 };
 
 absl::StatusOr<RunReport> Verify(const VerifyOptions& options, Client& client, Observer& observer,

@@ -4,6 +4,7 @@ import types
 
 import pytest
 from support.value_types import T, describe
+from tercet_runner.building import Side
 from tercet_runner.calling import Function
 
 INT = T("int")
@@ -11,7 +12,9 @@ INTS = T("list", INT)
 
 
 def answer(function, args, **parameters):
-    return Function(types.SimpleNamespace(f=function), describe("f", **parameters)).answer(args)
+    return Function(Side(types.SimpleNamespace(f=function, __name__=__name__)), describe("f", **parameters), {}).answer(
+        args
+    )
 
 
 def raising(error):
@@ -75,5 +78,5 @@ def test_a_decorator_that_hides_the_signature_gets_values_by_position():
 def test_a_value_that_cannot_be_converted_is_not_the_functions_error():
     reply = answer(lambda x: x, ["A"], x=T("choice", class_name="Gone"))
     assert reply["unfinished"] == "unusable" and reply["error"].startswith("its arguments could not be built: Attr")
-    reply = answer(lambda: object(), [])
+    reply = answer(lambda: types.SimpleNamespace(tolist=None), [])
     assert reply["unfinished"] == "unusable" and reply["error"].startswith("its result could not be written: Type")

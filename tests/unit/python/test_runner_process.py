@@ -21,14 +21,14 @@ def call(tmp_path):
         write_files(tmp_path, files)
         command = [sys.executable, "-B", "-S", "-c", (FOLDER / "bootstrap.py").read_text(), next(iter(files))]
         command += [word for path in MODULES for word in (path.stem, path.read_text())]
-        lines = [[describe(name) for name in names]]
+        lines = [{"role": "reference", "functions": [describe(name) for name in names]}]
         lines += [{"id": i, "function": name, "args": []} for i, name in enumerate(names)]
         text = "".join(json.dumps(line) + "\n" for line in lines)
         done = subprocess.run(command, input=text, cwd=tmp_path, env={}, capture_output=True, text=True, timeout=60)
         assert done.returncode == 0, done.stderr
         replies = [json.loads(line) for line in done.stdout.splitlines()]
         assert [reply.pop("id") for reply in replies] == list(range(len(names)))
-        return replies
+        return [{key: value for key, value in reply.items() if key != "coverage"} for reply in replies]
 
     return call
 

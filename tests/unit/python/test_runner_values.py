@@ -2,6 +2,7 @@
 
 import collections
 import dataclasses
+import datetime
 import enum
 import json
 import sys
@@ -10,6 +11,7 @@ import typing
 import numpy as np
 import pytest
 from support.value_types import T, table
+from tercet_runner.building import Side
 from tercet_runner.decoding import Decoder
 from tercet_runner.encoding import encode, without_digit_limit
 
@@ -34,7 +36,7 @@ POINT = T("record", INT, BYTES, class_name="Point", keys=["x", "tag"])
 
 
 def decoder(kind):
-    return Decoder(sys.modules[__name__], table(kind))
+    return Decoder(Side(sys.modules[__name__]), table(kind), {})
 
 
 @pytest.mark.parametrize(
@@ -97,7 +99,7 @@ def test_true_is_not_the_choice_one():
 def test_a_type_that_holds_itself_can_be_plain():
     types = table(T("union", INT, T("list", INT)))
     types[2]["items"] = [0]
-    assert Decoder(sys, types).is_plain_json(0) and len(Decoder(sys, types).reachable(0)) == 3
+    assert Decoder(Side(sys), types, {}).is_plain_json(0) and len(Decoder(Side(sys), types, {}).reachable(0)) == 3
 
 
 @pytest.mark.parametrize(
@@ -114,9 +116,14 @@ def test_other_results_have_a_spelling(value, text):
     assert json.dumps(encode(value)) == text
 
 
-def test_a_value_with_no_spelling_is_named():
-    with pytest.raises(TypeError, match="a module has no spelling"):
-        encode([sys])
+def test_an_object_is_its_text_or_its_public_attributes():
+    class Account:
+        def __init__(self):
+            self.owner, self._secret = "a", 1
+
+        total = property(lambda self: 3)
+
+    assert encode([Account(), datetime.date(2020, 2, 29)]) == [{"owner": "a", "total": 3}, "2020-02-29"]
 
 
 def test_a_long_integer_is_written_and_the_limit_stays():

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <map>
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
@@ -15,21 +16,43 @@ namespace tercet::port {
 namespace {
 
 constexpr size_t kMaxFindings = 5;
+constexpr size_t kMaxExtraBytes = 150;
+constexpr size_t kMaxShrunk = 24;  // Of a function's differences. Many shrink to the same finding.
 // Limits on shrinking one finding. None is a time, so that a slow machine gets the same result.
 constexpr int kMaxShrinkRounds = 600;
 constexpr int kMaxShrinkCasesOverLimit = 8;
 constexpr size_t kMaxShrinkBytes = 16 << 20;
 constexpr int kCandidatesAtOnce = 96;
 
-bool NeverStop(std::string_view /*args*/, const Outcome& /*outcome*/) { return false; }
+bool HaveSameAnswer(const Outcome& a, const Outcome& b) {
+  return a.kind == b.kind && (a.kind == Outcome::kRaised || a.text == b.text);
+}
 
-bool HaveSameKindAndCause(const Finding& a, const Finding& b) {
-  return a.result.kind == b.result.kind && a.cause == b.cause;
+// The differences to shrink, of those given smallest first. The kinds take turns, as do valid and
+// invalid inputs, so that a rare sort is not crowded out.
+std::vector<Finding> MostTelling(std::vector<Finding> all) {
+  if (all.size() <= kMaxFindings) return all;
+  std::map<std::pair<CaseResult::Kind, bool>, int> seen;
+  std::multimap<int, Finding> by_turn;
+  for (Finding& finding : all) {
+    const int turn = seen[{finding.result.kind, finding.result.expected.accepted()}]++;
+    by_turn.emplace(turn, std::move(finding));
+  }
+  all.clear();
+  for (auto& [turn, finding] : by_turn) {
+    if (all.size() < kMaxShrunk) all.push_back(std::move(finding));
+  }
+  return all;
+}
+
+bool AreAlike(const Finding& a, const Finding& b) {
+  return a.result.kind == b.result.kind && a.cause == b.cause &&
+         a.result.group() == b.result.group();
 }
 
 }  // namespace
 
-FunctionVerifier::FunctionVerifier(Reference& reference, const v1::ReferenceFunction& function,
+FunctionVerifier::FunctionVerifier(Reference& reference, const DrivenFunction& function,
                                    PortRunner& port, Client& client,
                                    const v1::VerifyOptions& options)
     : reference_(reference),
@@ -37,9 +60,10 @@ FunctionVerifier::FunctionVerifier(Reference& reference, const v1::ReferenceFunc
       port_(port),
       client_(client),
       options_(reference.config().OptionsFor(function.name(), options)),
-      operations_(function.uses().begin(), function.uses().end()) {
-  const auto& names = function.types(function.arguments()).keys();
-  report_ = {.name = function.name(), .parameters = {names.begin(), names.end()}};
+      operations_(function.description.uses().begin(), function.description.uses().end()) {
+  const auto& names = function.description.types(function.description.arguments()).keys();
+  report_ = {
+      .name = function.name(), .parameters = {names.begin(), names.end()}, .notes = function.notes};
 }
 
 absl::StatusOr<std::vector<CaseResult>> FunctionVerifier::RunOnBoth(std::vector<std::string> cases,
@@ -58,8 +82,8 @@ absl::StatusOr<v1::ShrinkInputResponse> FunctionVerifier::SimplerCases(const std
                                                                        int64_t position,
                                                                        int count) {
   v1::ShrinkInputRequest request;
-  *request.mutable_module() = reference_.module();
-  request.set_function(function_.name());
+  *request.mutable_module() = *function_.module;
+  request.set_function(function_.name_in_module);
   request.set_args(args);
   request.set_position(position);
   request.set_count(count);
@@ -90,7 +114,16 @@ absl::StatusOr<Finding> FunctionVerifier::Shrink(Finding finding) {
     if (!results.empty() &&
         (results.back().expected.over_limit() || results.back().actual.over_limit()))
       over_limit_cases.insert(results.back().args);
-    const auto found = std::ranges::find(results, finding.result.kind, &CaseResult::kind);
+    const auto found = std::ranges::find_if(results, [&](const CaseResult& result) {
+      // It keeps off the paths of earlier findings, or every bug would shrink to the simplest one.
+      const auto same_path = [&](const Finding& earlier) {
+        return result.group() != 0 && earlier.result.group() == result.group();
+      };
+      const bool as_valid =
+          result.group() == 0 || result.expected.accepted() == finding.result.expected.accepted();
+      return result.kind == finding.result.kind && as_valid &&
+             std::ranges::none_of(report_.findings, same_path);
+    });
     const int next = static_cast<int>(found - results.begin());
     position = next < proposed.candidates_size() ? proposed.candidates(next).position()
                                                  : proposed.next_position();
@@ -112,8 +145,7 @@ absl::StatusOr<bool> FunctionVerifier::IsRepeatable(const CaseResult& result) {
   ASSIGN_OR_RETURN(const std::vector<CaseResult> again,
                    reference_.Run(function_.name(), std::vector(8, result.args), NeverStop));
   return std::ranges::all_of(again, [&](const CaseResult& other) {
-    return other.expected.kind == result.expected.kind &&
-           (other.expected.kind == Outcome::kRaised || other.expected.text == result.expected.text);
+    return HaveSameAnswer(other.expected, result.expected);
   });
 }
 
@@ -121,27 +153,45 @@ absl::Status FunctionVerifier::AddFinding(const Finding& finding) {
   std::vector<Finding>& all = report_.findings;
   const auto is_known = [&](const Finding& one) {
     return std::ranges::any_of(all, [&](const Finding& other) {
-      return HaveSameKindAndCause(one, other) || one.result.args == other.result.args;
+      // A long case takes a path of its own for its length alone.
+      const bool too_long = one.result.group() != 0 && one.result.kind == other.result.kind &&
+                            one.result.args.size() > other.result.args.size() + kMaxExtraBytes;
+      return AreAlike(one, other) || one.result.args == other.result.args || too_long;
     });
   };
   if (all.size() == kMaxFindings || is_known(finding)) return absl::OkStatus();
   ASSIGN_OR_RETURN(const bool repeatable, IsRepeatable(finding.result));
-  if (!repeatable) {
+  const auto blame_reference = [&](const std::string& args) {
     if (unrepeatable_reason_.empty())
-      unrepeatable_reason_ = Cat("the reference gives different results for ",
-                                 report_.CallText(finding.result.args, 100),
-                                 ", so it depends on state, time or chance");
+      unrepeatable_reason_ =
+          Cat("the reference gives different results for ", report_.CallText(args, 100),
+              ", so it depends on state, time or chance");
     return absl::OkStatus();
-  }
-  ASSIGN_OR_RETURN(Finding small, port_.pool().has_answered() ? Shrink(finding) : finding);
-  if (small.result.actual.answered() && !is_known(small)) {
+  };
+  if (!repeatable) return blame_reference(finding.result.args);
+  const bool can_shrink =
+      port_.pool().has_answered() && !finding.result.actual.text.ends_with(kAfterOtherCases);
+  ASSIGN_OR_RETURN(Finding small, can_shrink ? Shrink(finding) : finding);
+  if (is_known(small)) return absl::OkStatus();
+  if (small.result.actual.answered()) {
+    reference_.Restart();
     port_.Restart();
     ASSIGN_OR_RETURN(const std::vector<CaseResult> alone,
                      RunOnBoth({small.result.args}, NeverStop));
-    if (!alone[0].differs())
+    if (!alone[0].differs()) {
+      if (!HaveSameAnswer(alone[0].expected, small.result.expected))
+        return blame_reference(small.result.args);
       small.cause = "state or chance: a new process of the port gets this case right";
+    }
   }
   if (!is_known(small)) all.push_back(std::move(small));
+  return absl::OkStatus();
+}
+
+absl::Status FunctionVerifier::ShowFindings() {
+  for (Finding& finding : report_.findings) {
+    ASSIGN_OR_RETURN(finding.calls, reference_.Show(function_, finding.result.args));
+  }
   return absl::OkStatus();
 }
 
@@ -175,9 +225,13 @@ absl::StatusOr<FunctionReport> FunctionVerifier::RunGenerated(const std::vector<
     RETURN_IF_ERROR(port_.RunAndCompare(function_.name(), options_, results, stop));
     builder.Add(std::move(results));
   }
-  for (const Finding& finding : builder.SmallestDifferences()) RETURN_IF_ERROR(AddFinding(finding));
+  report_.coverage = stream.corpus().coverage();
+  RETURN_IF_ERROR(reference_.SaveCorpus(function_, stream.corpus()));
+  for (const Finding& finding : MostTelling(builder.SmallestDifferences()))
+    RETURN_IF_ERROR(AddFinding(finding));
   for (const Finding& finding : regressions) RETURN_IF_ERROR(AddFinding(finding));
   SortSmallestFirst(report_.findings);
+  RETURN_IF_ERROR(ShowFindings());
   if (!stream.NarrowingNote().empty()) report_.notes.push_back(stream.NarrowingNote());
   if (budget.exhausted()) {
     builder.Finish(budget.StopReason());
@@ -200,6 +254,7 @@ absl::StatusOr<FunctionReport> FunctionVerifier::RunOne(const std::string& args)
   ReportBuilder builder(report_, operations_);
   builder.Add(std::move(results));
   report_.findings = builder.SmallestDifferences();
+  RETURN_IF_ERROR(ShowFindings());
   builder.Finish("");
   return std::move(report_);
 }

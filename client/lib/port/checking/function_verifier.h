@@ -23,7 +23,7 @@ namespace tercet::port {
 class FunctionVerifier {
  public:
   // `options` override the tolerances of the reference's config file.
-  FunctionVerifier(Reference& reference, const v1::ReferenceFunction& function, PortRunner& port,
+  FunctionVerifier(Reference& reference, const DrivenFunction& function, PortRunner& port,
                    Client& client, const v1::VerifyOptions& options);
 
   // Runs the `saved` cases that still fit the function's types, and then the generated ones. Only
@@ -49,9 +49,11 @@ class FunctionVerifier {
   absl::StatusOr<bool> IsRepeatable(const CaseResult& result);
   // Shrinks the finding and adds it to the report, unless that has one like it.
   absl::Status AddFinding(const Finding& finding);
+  // Sets the `calls` of each finding.
+  absl::Status ShowFindings();
 
   Reference& reference_;
-  const v1::ReferenceFunction& function_;
+  const DrivenFunction& function_;
   PortRunner& port_;
   Client& client_;
   const v1::VerifyOptions options_;

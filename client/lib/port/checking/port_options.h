@@ -10,7 +10,12 @@
 namespace tercet::port {
 
 struct PortOptions {
+  // One of these is set.
   std::string command;  // For the shell.
+  std::string module;   // The dotted name of a module to import.
+
+  std::string python;           // The interpreter of `module`. By default, the reference's.
+  bool compare_errors = false;  // Whether two errors differ if their classes do.
   v1::VerifyOptions rule;
 };
 

@@ -9,15 +9,23 @@
 namespace tercet::port {
 namespace {
 
+// "ValueError" for "ValueError: bad".
+std::string_view ClassOfError(std::string_view error) { return error.substr(0, error.find(':')); }
+
 // If both returned, it says kMatch, and the values are still to be compared.
-CaseResult::Kind ClassifyOutcomes(const CaseResult& result) {
+CaseResult::Kind ClassifyOutcomes(const CaseResult& result, bool compare_errors) {
   const Outcome& actual = result.actual;
+  if (actual.kind == Outcome::kPanic) return CaseResult::kPanic;
   if (actual.kind == Outcome::kCrash) return CaseResult::kCrash;
   if (actual.kind == Outcome::kHang) return CaseResult::kHang;
   if (actual.kind == Outcome::kMemory) return CaseResult::kMemory;
   if (!actual.answered()) return CaseResult::kProtocol;
-  if (result.expected.kind == Outcome::kRaised)
-    return actual.kind == Outcome::kRaised ? CaseResult::kBothFailed : CaseResult::kReferenceFailed;
+  if (result.expected.kind == Outcome::kRaised) {
+    if (actual.kind != Outcome::kRaised) return CaseResult::kReferenceFailed;
+    return compare_errors && ClassOfError(actual.text) != ClassOfError(result.expected.text)
+               ? CaseResult::kErrorClass
+               : CaseResult::kBothFailed;
+  }
   return actual.kind == Outcome::kRaised ? CaseResult::kPortFailed : CaseResult::kMatch;
 }
 
@@ -52,9 +60,9 @@ absl::Status PortRunner::RunAndCompare(const std::string& function, v1::VerifyOp
   for (const CaseResult& result : results) {
     if (result.expected.answered()) cases.emplace_back(result.args);
   }
-  ASSIGN_OR_RETURN(std::vector<Outcome> outcomes, pool_.Run(function, cases, stop, one_at_a_time));
-  if (!outcomes.empty() && !pool_.has_answered() && !std::exchange(probed_, true))
-    RETURN_IF_ERROR(Annotate(pool_.Probe().status(), "the port"));
+  ASSIGN_OR_RETURN(std::vector<Outcome> outcomes, pool_->Run(function, cases, stop, one_at_a_time));
+  if (!outcomes.empty() && !pool_->has_answered() && !std::exchange(probed_, true))
+    RETURN_IF_ERROR(Annotate(pool_->Probe().status(), "the port"));
   for (size_t i = 0, next = 0; i < results.size(); ++i) {
     if (!results[i].expected.answered()) continue;
     if (next == outcomes.size()) {
@@ -62,7 +70,11 @@ absl::Status PortRunner::RunAndCompare(const std::string& function, v1::VerifyOp
       break;
     }
     results[i].actual = std::move(outcomes[next++]);
-    results[i].kind = ClassifyOutcomes(results[i]);
+    results[i].kind = ClassifyOutcomes(results[i], options_.compare_errors);
+    // A module's reply leaves out arguments that have not changed. A command's may never have them.
+    if (!options_.module.empty() && results[i].actual.args_after.empty() &&
+        !results[i].expected.args_after.empty())
+      results[i].actual.args_after = results[i].args;
   }
   options.set_python_values(true);
   RETURN_IF_ERROR(CompareValues(options, results));

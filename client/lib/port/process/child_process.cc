@@ -6,14 +6,13 @@
 #include <unistd.h>
 
 #include <array>
-#include <atomic>
 #include <cerrno>
 #include <chrono>
 #include <csignal>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
-#include <mutex>
+#include <span>
 #include <thread>
 #include <utility>
 
@@ -24,28 +23,24 @@
 namespace tercet::port {
 namespace {
 
-// The process groups of the live children, with 0 in the free slots. Each child leads its own
-// group, which a signal to ours does not reach, so a handler has to kill them. It takes no lock.
-std::array<std::atomic<pid_t>, 1024> child_groups;
-
-void ReplaceGroup(pid_t old, pid_t next) {
-  for (std::atomic<pid_t>& slot : child_groups) {
-    if (pid_t expected = old; slot.compare_exchange_strong(expected, next)) return;
-  }
-}
-
-void KillChildrenAndExit(int signal) {
-  for (const std::atomic<pid_t>& group : child_groups) {
-    if (const pid_t id = group; id != 0) kill(-id, SIGKILL);
-  }
-  std::signal(signal, SIG_DFL);
-  raise(signal);
-}
-
-void InstallSignalHandlers() {
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE}) {
-    if (std::signal(signal, KillChildrenAndExit) == SIG_IGN) std::signal(signal, SIG_IGN);
-  }
+// Starts `command` in the process group `group`, or in a new one if that is 0. `streams` become its
+// standard input, output and error. Returns 0 or an errno.
+int Spawn(std::vector<std::string> command, std::span<const int> streams, pid_t group, pid_t& id) {
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  for (int i = 0; i < 3; ++i) posix_spawn_file_actions_adddup2(&actions, streams[i], i);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  sigset_t none;
+  sigemptyset(&none);
+  posix_spawnattr_setsigmask(&attributes, &none);
+  posix_spawnattr_setpgroup(&attributes, group);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
+  const int error = posix_spawnp(&id, command[0].c_str(), &actions, &attributes,
+                                 ArgumentVector(command).data(), environ);
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  return error;
 }
 
 uint64_t ResidentPages(const std::string& id) {
@@ -65,38 +60,28 @@ uint64_t ResidentPages(const std::string& id) {
 
 absl::StatusOr<std::unique_ptr<ChildProcess>> ChildProcess::Start(
     std::vector<std::string> command) {
-  static std::once_flag once;
-  std::call_once(once, InstallSignalHandlers);
   std::unique_ptr<ChildProcess> process(new ChildProcess);
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
   std::vector<int> child_ends;
   int error = 0;
-  for (int stream = 0; stream < 3 && error == 0; ++stream) {
+  for (int pipe = 0; pipe < 4 && error == 0; ++pipe) {
     int ends[2];
     error = pipe2(ends, O_CLOEXEC) == 0 ? 0 : errno;
     if (error != 0) break;
-    process->pipes_[stream] = ends[stream == 0 ? 1 : 0];
-    fcntl(process->pipes_[stream], F_SETFL, O_NONBLOCK);
-    posix_spawn_file_actions_adddup2(&actions, child_ends.emplace_back(ends[stream == 0 ? 0 : 1]),
-                                     stream);
+    const int ours = pipe == 0 || pipe == kLifeline ? 1 : 0;
+    process->pipes_[pipe] = ends[ours];
+    fcntl(ends[ours], F_SETFL, O_NONBLOCK);
+    child_ends.push_back(ends[1 - ours]);
   }
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  sigset_t none;
-  sigemptyset(&none);
-  posix_spawnattr_setsigmask(&attributes, &none);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
-  pid_t id = 0;
-  if (error == 0)
-    error = posix_spawnp(&id, command[0].c_str(), &actions, &attributes,
-                         ArgumentVector(command).data(), environ);
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
+  if (error == 0) {
+    // The watchdog reads until our end closes, which even SIGKILL does, and then kills its group.
+    const int lifeline = child_ends[kLifeline];
+    error = Spawn({"/bin/sh", "-c", "read -r line; kill -9 0"},
+                  std::array{lifeline, lifeline, lifeline}, 0, process->watchdog_);
+  }
+  if (error == 0) error = Spawn(command, child_ends, process->watchdog_, process->id_);
   for (const int end : child_ends) close(end);
   errno = error;
   if (error != 0) return FileError("start", command[0]);
-  ReplaceGroup(0, process->id_ = id);
   return process;
 }
 
@@ -104,6 +89,8 @@ ChildProcess::~ChildProcess() {
   End(true);
   close(output());
   close(errors());
+  close(pipes_[kLifeline]);
+  if (watchdog_ != 0) waitpid(watchdog_, nullptr, 0);
 }
 
 uint64_t ChildProcess::ResidentBytes() const { return ResidentPages(Cat(id_)) * getpagesize(); }
@@ -118,8 +105,10 @@ int ChildProcess::End(bool wait_for_exit) {
        waits > 0;
        --waits)
     std::this_thread::sleep_for(std::chrono::microseconds(250));
+  kill(-watchdog_, SIGKILL);
+  // Its own group too, in case it has made one, as `timeout` does.
   kill(-id_, SIGKILL);
-  ReplaceGroup(id_, 0);
+  kill(id_, SIGKILL);
   int status = 0;
   waitpid(std::exchange(id_, 0), &status, 0);
   return ended.si_pid == 0 ? -1 : status;

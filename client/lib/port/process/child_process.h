@@ -14,8 +14,8 @@
 
 namespace tercet::port {
 
-// The child and its descendants are killed when this object is destroyed, or when a signal such as
-// SIGINT ends our own process. The first Start installs the handlers for that.
+// The child and its descendants are killed when this object is destroyed, or when our own process
+// ends in any way.
 class ChildProcess {
  public:
   // `command` is the program, which is looked for on PATH, and its arguments.
@@ -39,8 +39,11 @@ class ChildProcess {
  private:
   ChildProcess() = default;
 
+  static constexpr int kLifeline = 3;  // The pipe to the watchdog.
+
   pid_t id_ = 0;
-  int pipes_[3] = {-1, -1, -1};
+  pid_t watchdog_ = 0;  // It leads the process group.
+  int pipes_[4] = {-1, -1, -1, -1};
 };
 
 // Words the result of ChildProcess::End, such as "it exited with code 1".

@@ -134,10 +134,12 @@ class ProcessPool::Batch {
       culprit = &suspect;
       break;
     }
-    // No case fails by itself. A hang is then put down to a busy machine, and ignored. A crash or a
-    // memory fault is still reported, since the port may leak or corrupt memory over many cases.
-    fault.text += " (only after other cases)";
-    if (fault.kind != Outcome::kHang) *culprit->outcome = std::move(fault);
+    // No case fails by itself, but the port may leak, corrupt memory or deadlock over many cases.
+    // Only the first hang of this kind is put down to a busy machine, and ignored.
+    fault.text += kAfterOtherCases;
+    const std::lock_guard lock(pool_.mutex_);
+    if (fault.kind != Outcome::kHang || std::exchange(pool_.had_unexplained_hang_, true))
+      *culprit->outcome = std::move(fault);
     return absl::OkStatus();
   }
 
@@ -179,7 +181,8 @@ class ProcessPool::Batch {
     for (size_t i = begin; i < end; ++i) final_[i] = true;
     for (size_t i = published_.size(); !cancelled_ && i < cases_.size() && final_[i]; ++i) {
       const Outcome& outcome = published_.emplace_back(std::move(outcomes_[i]).value_or(Outcome()));
-      pool_.has_answered_ = pool_.has_answered_ || outcome.answered();
+      pool_.has_answered_ =
+          pool_.has_answered_ || outcome.answered() || outcome.kind == Outcome::kPanic;
       if (stop_(cases_[i], outcome)) cancelled_ = true;
     }
   }

@@ -20,6 +20,11 @@ namespace tercet::port {
 // Called with each case and its outcome, in the order of the cases. Returns true to stop after it.
 using StopCondition = std::function<bool(std::string_view args, const Outcome&)>;
 
+inline bool NeverStop(std::string_view /*args*/, const Outcome& /*outcome*/) { return false; }
+
+// Ends the text of a fault that its case does not cause in a new process.
+inline constexpr std::string_view kAfterOtherCases = " (only after other cases)";
+
 // Used by one thread at a time. A case is a function's arguments, as a JSON array.
 class ProcessPool {
  public:
@@ -43,6 +48,8 @@ class ProcessPool {
     for (Worker& worker : workers_) worker.Restart();
   }
 
+  void set_case_seconds(double seconds) { program_.limits.case_seconds = seconds; }
+
   // Whether any call has had a well-formed reply.
   bool has_answered() const { return has_answered_; }
   // The first output that no case is known to cause, such as a banner.
@@ -60,6 +67,7 @@ class ProcessPool {
   std::mutex mutex_;
   bool has_answered_ = false;
   std::string unattributed_output_;
+  bool had_unexplained_hang_ = false;
   // The cases known to crash or hang, by function and arguments. They are not run again.
   absl::flat_hash_map<std::string, Outcome> known_faults_;
 };

@@ -21,10 +21,14 @@ std::optional<Outcome> ReadReplyObject(const Json& object, bool from_reference,
   Outcome outcome;
   const Json* result = nullptr;
   const Json* error = nullptr;
+  const Json* panic = nullptr;
   for (const auto& [key, value] : object.Members()) {
     if (key == "id") id = value->Int();
     if (key == "result") result = value;
     if (key == "error" && value->present()) error = value;
+    if (key == "panic" && value->type() == JsonType::kString) panic = value;
+    if (key == "coverage" && from_reference) outcome.coverage = value->text();
+    if (key == "steps") outcome.steps = value->Int().value_or(0);
     if (key == "args" && value->present()) outcome.args_after = value->text();
     if (key == "printed" && from_reference) outcome.printed = value->String();
     if (key == "unfinished" && from_reference)
@@ -32,6 +36,8 @@ std::optional<Outcome> ReadReplyObject(const Json& object, bool from_reference,
   }
   if (!id && result == nullptr) return std::nullopt;
   if (!id) return BadReply(object.text(), "the reply has no integer \"id\"");
+  if (error == nullptr && result == nullptr && panic != nullptr)
+    return Outcome{Outcome::kPanic, panic->String()};
   if (error == nullptr && result == nullptr)
     return BadReply(object.text(), R"(the reply has neither "result" nor "error")");
   if (error != nullptr && result != nullptr && result->present())

@@ -22,6 +22,7 @@ struct Outcome {
     kUnusable,   // It ran out of stack, or the arguments or the result could not be converted.
     kExhausted,  // It raised MemoryError, or the result was too large.
     kBadReply,
+    kPanic,  // A port's native code panicked, and its process lives on.
     // After the rest, the process is gone.
     kCrash,
     kHang,
@@ -30,6 +31,11 @@ struct Outcome {
 
   // The function returned or raised, so there is something to compare.
   bool answered() const { return kind <= kRaised; }
+  // It returned something other than what a validator refuses with.
+  bool accepted() const {
+    return kind == kReturned && text != "false" && text != "null" &&
+           !text.starts_with(R"({"$error")");
+  }
   // The call crashed its process, or we killed the process.
   bool fatal() const { return kind >= kCrash; }
   // We killed the process for passing the limit on time or on memory.
@@ -39,6 +45,9 @@ struct Outcome {
   std::string text;        // The result as JSON, or what went wrong.
   std::string args_after;  // The arguments after the call, as JSON, if the reply has them.
   std::string printed;     // The start of whatever the call printed besides its reply.
+  std::string coverage;    // What this case was the first in its process to reach, as JSON.
+  int64_t steps =
+      0;  // Equal for cases that took the same way through the code. 0 if it is not known.
 };
 
 // Appends one line to `out`. `function` and `args` are already JSON.
@@ -50,8 +59,8 @@ struct ReplyLine {
   std::optional<int64_t> id;       // It can be unset only in a bad reply.
 };
 
-// Takes apart one line of a process's output. The keys "printed" and "unfinished" count only
-// `from_reference`, so a port cannot excuse itself from a case.
+// Takes apart one line of a process's output. The keys "printed", "unfinished" and "coverage" count
+// only `from_reference`, so a port cannot excuse itself from a case.
 ReplyLine ReadReply(std::string_view line, bool from_reference);
 
 }  // namespace tercet::port

@@ -1,8 +1,9 @@
 """Start tercet_runner under an interpreter that does not have it installed.
 
-    python -c THIS_FILE REFERENCE.py MODULE SOURCE [MODULE SOURCE]...
+    python -c THIS_FILE SERVED MODULE SOURCE [MODULE SOURCE]...
 
-Each MODULE is a file of the package without its ".py", and SOURCE is that file's text.
+SERVED is the reference or the port. Each MODULE is a file of the package without its ".py", and SOURCE is that
+file's text.
 """
 
 # ruff: noqa: E402

@@ -13,20 +13,64 @@ namespace {
 // Narrowing the inputs throws away the rest of a wave, so waves start small, and grow.
 constexpr int kFirstWaveCases = 256;
 constexpr size_t kMaxWaveCases = 8192;
+constexpr size_t kMaxTimedWaveCases = 2048;  // The clock is read between waves.
 constexpr size_t kWaveBytes = 32 << 20;
 constexpr size_t kMaxResultBytes = 1 << 20;  // A larger result makes its case too costly.
 constexpr int kMaxCostlyCases = 24;
 
 }  // namespace
 
-CaseStream::CaseStream(Reference& reference, const v1::ReferenceFunction& function, Client& client)
+CaseStream::CaseStream(Reference& reference, const DrivenFunction& function, Client& client)
     : reference_(reference),
+      function_(function),
       client_(client),
-      total_(function.types(function.arguments()).items().empty() ? 1 : reference.options().cases) {
-  *request_.mutable_module() = reference.module();
-  request_.set_function(function.name());
+      total_(function.description.types(function.description.arguments()).items().empty()
+                 ? 1
+                 : reference.options().cases) {
+  *request_.mutable_module() = *function.module;
+  request_.set_function(function.name_in_module);
   request_.set_seed(reference.options().seed);
   request_.set_count(kFirstWaveCases);
+  if (reference.options().seconds > 0)
+    deadline_ = std::chrono::steady_clock::now() +
+                std::chrono::duration_cast<std::chrono::steady_clock::duration>(
+                    std::chrono::duration<double>(reference.TakeSeconds()));
+  for (const std::string& text : function.texts) corpus_.AddText(text);
+  *request_.mutable_constants() = corpus_.constants();
+  if (!function.plan.empty()) {
+    for (std::string& value : reference.earlier_values().All())
+      request_.add_values(std::move(value));
+  }
+  reference.Restart();  // A process reports only what is new to it.
+}
+
+absl::StatusOr<std::vector<std::string>> CaseStream::FittingExamples() {
+  std::vector<std::string> fitting;
+  absl::flat_hash_set<std::string_view> seen;
+  v1::ShrinkInputRequest check;
+  *check.mutable_module() = request_.module();
+  check.set_function(request_.function());
+  for (const auto* cases : {&function_.examples, &reference_.CorpusOf(function_.name())}) {
+    for (const std::string& args : *cases) {
+      if (!seen.insert(args).second) continue;
+      check.set_args(args);
+      const absl::Status fits = client_.ShrinkInput(check).status();
+      if (absl::IsOutOfRange(fits)) continue;
+      RETURN_IF_ERROR(fits);
+      fitting.push_back(args);
+    }
+  }
+  return fitting;
+}
+
+void CaseStream::Guide() {
+  *request_.mutable_constants() = corpus_.constants();
+  request_.clear_corpus();
+  // Where few cases were kept and they reach every branch, new cases find more than mutations.
+  const Coverage coverage = corpus_.coverage();
+  if (coverage.reached < coverage.branches || !examples_.empty() ||
+      std::ssize(corpus_.cases()) > coverage.branches + 8)
+    request_.mutable_corpus()->Add(corpus_.cases().begin(), corpus_.cases().end());
 }
 
 bool CaseStream::NarrowIfCostly(std::string_view args, const Outcome& outcome) {
@@ -41,11 +85,19 @@ bool CaseStream::NarrowIfCostly(std::string_view args, const Outcome& outcome) {
 
 absl::StatusOr<std::vector<CaseResult>> CaseStream::Next() {
   if (request_.first() >= total_ || budget_.exhausted()) return std::vector<CaseResult>();
+  if (request_.first() == 0) {
+    ASSIGN_OR_RETURN(examples_, FittingExamples());
+  } else if (deadline_ && std::chrono::steady_clock::now() > *deadline_) {
+    return std::vector<CaseResult>();
+  }
   request_.set_count(
       static_cast<int>(std::min<int64_t>(request_.count(), total_ - request_.first())));
   ASSIGN_OR_RETURN(v1::GenerateInputsResponse response, client_.GenerateInputs(request_));
   narrowed_ = absl::StrJoin(response.narrowed(), ", ");
   auto& cases = *response.mutable_cases();
+  const int64_t examples_left = std::ssize(examples_) - request_.first();
+  for (int i = 0; i < std::min<int64_t>(examples_left, cases.size()); ++i)
+    cases[i] = examples_[request_.first() + i];
   size_t bytes = 0;
   const auto stop = [&](std::string_view args, const Outcome& outcome) {
     bytes += args.size() + outcome.text.size();
@@ -54,13 +106,22 @@ absl::StatusOr<std::vector<CaseResult>> CaseStream::Next() {
   };
   ASSIGN_OR_RETURN(
       std::vector<CaseResult> results,
-      reference_.Run(request_.function(),
+      reference_.Run(function_.name(),
                      {std::make_move_iterator(cases.begin()), std::make_move_iterator(cases.end())},
                      stop));
   request_.set_first(request_.first() + std::ssize(results));
-  const size_t wanted = std::max<size_t>(4 * results.size(), kFirstWaveCases);
-  request_.set_count(static_cast<int>(
-      std::min({wanted, kMaxWaveCases, 1 + kWaveBytes * results.size() / (bytes + 1)})));
+  // What the discarded cases reached would never be reported again.
+  if (std::ssize(results) < cases.size()) reference_.Restart();
+  int discoveries = 0;
+  for (int i = 0; i < std::ssize(results); ++i)
+    discoveries += corpus_.Add(results[i].args, results[i].expected, i < examples_left) ? 1 : 0;
+  Guide();
+  // While cases reach new code, short waves let the next ones build on them.
+  const size_t growth = discoveries > 0 && !request_.corpus().empty() ? 1 : 4;
+  const size_t wanted = std::clamp<size_t>(growth * results.size(), kFirstWaveCases,
+                                           deadline_ ? kMaxTimedWaveCases : kMaxWaveCases);
+  request_.set_count(
+      static_cast<int>(std::min({wanted, 1 + kWaveBytes * results.size() / (bytes + 1)})));
   return results;
 }
 

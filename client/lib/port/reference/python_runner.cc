@@ -1,8 +1,12 @@
 #include "client/lib/port/reference/python_runner.h"
 
+#include <cstdlib>
+#include <filesystem>
 #include <iterator>
+#include <utility>
 
 #include "absl/strings/str_join.h"
+#include "base/file.h"
 #include "base/json_writer.h"
 #include "base/status.h"
 #include "proto/status_json.h"
@@ -20,7 +24,11 @@ constexpr const char* kRunnerModules[] = {
 #include "python/modules.inc"
 };
 
-std::string DescribeFunction(const v1::ReferenceFunction& function) {
+// Describing may run a project's whole test suite.
+constexpr double kSecondsToDescribe = 3600;
+
+std::string DescribeFunction(const DrivenFunction& driven, bool guarded) {
+  const v1::ReferenceFunction& function = driven.description;
   std::vector<std::string> types;
   for (const v1::ValueType& type : function.types()) {
     types.push_back(JsonObject()
@@ -32,8 +40,11 @@ std::string DescribeFunction(const v1::ReferenceFunction& function) {
                         .AddArray("choices", JsonStrings(type.choices()))
                         .Finish());
   }
-  return JsonObject()
-      .Add("name", function.name())
+  JsonObject json;
+  if (!driven.plan.empty()) json.AddRaw("plan", driven.plan);
+  return json.Add("name", function.name())
+      .Add("readable", driven.readable)
+      .Add("guarded", guarded)
       .Add("arguments", function.arguments())
       .AddArray("types", types)
       .Finish();
@@ -41,20 +52,83 @@ std::string DescribeFunction(const v1::ReferenceFunction& function) {
 
 }  // namespace
 
-std::vector<std::string> RunnerCommand(const std::string& python, const std::string& path) {
-  // A fixed hash seed gives a set the same order in every process.
-  std::vector<std::string> command = {"env", "PYTHONHASHSEED=0", python, "-B",
-                                      "-c",  kBootstrap,         path};
-  command.insert(command.end(), std::begin(kRunnerModules), std::end(kRunnerModules));
-  return command;
+absl::StatusOr<std::unique_ptr<PythonRunner>> PythonRunner::Create(
+    const ReferenceOptions& reference, const PortOptions& port, const Config& config,
+    const RunLimits& limits) {
+  std::error_code error;
+  std::string scratch = std::filesystem::temp_directory_path(error) / "tercet-XXXXXX";
+  if (mkdtemp(scratch.data()) == nullptr) return FileError("make", scratch);
+  std::unique_ptr<PythonRunner> runner(new PythonRunner);
+  runner->reference_ = reference;
+  runner->port_ = port;
+  runner->config_ = config;
+  runner->limits_ = limits;
+  runner->scratch_ = std::filesystem::absolute(scratch, error);
+  return runner;
 }
 
-std::string RunnerPreamble(std::span<const v1::ReferenceFunction> functions) {
+PythonRunner::~PythonRunner() {
+  std::error_code error;
+  std::filesystem::remove_all(scratch_, error);
+}
+
+absl::StatusOr<std::unique_ptr<ProcessPool>> PythonRunner::Start(
+    Side side, std::string_view role, std::span<const DrivenFunction> functions) const {
   std::vector<std::string> descriptions;
-  for (const v1::ReferenceFunction& function : functions) {
-    if (function.skip_reason().empty()) descriptions.push_back(DescribeFunction(function));
+  for (const DrivenFunction& function : functions) {
+    if (!function.skipped())
+      descriptions.push_back(
+          DescribeFunction(function, reference_.guard.value_or(!function.readable)));
   }
-  return Cat("[", absl::StrJoin(descriptions, ","), "]\n");
+  JsonObject port_names;
+  for (const auto& [name, other] : config_.port_names) port_names.Add(name, other);
+  const bool port_is_module = !port_.module.empty();
+  const std::string settings =
+      JsonObject()
+          .Add("role", role)
+          .Add("importable", side == kPort || reference_.is_importable())
+          .Add("use_working_folder",
+               port_is_module || reference_.is_importable() || !config_.normalize.empty())
+          .AddArray("functions", descriptions)
+          .AddRaw("port_names", port_names.Finish())
+          .Add("both_in_python", port_is_module)
+          .Add("compare_errors", port_.compare_errors)
+          .Add("case_seconds", limits_.case_seconds)
+          .Add("scratch", scratch_)
+          .Finish();
+
+  const bool own_python = side == kPort && !port_.python.empty();
+  const std::string& python = own_python ? port_.python : reference_.python;
+  const std::string& module = side == kPort ? port_.module : reference_.path;
+  // A fixed hash seed gives a set the same order in every process.
+  std::vector<std::string> command = {"env", "PYTHONHASHSEED=0", python, "-B",
+                                      "-c",  kBootstrap,         module};
+  command.insert(command.end(), std::begin(kRunnerModules), std::end(kRunnerModules));
+  auto pool = std::make_unique<ProcessPool>(std::move(command), settings + "\n",
+                                            /*is_reference=*/role != "port", limits_);
+  const std::string interpreter = Cat(python, own_python ? " (--port-python)" : " (--python)");
+  ASSIGN_OR_RETURN(const Outcome outcome, Annotate(pool->Probe(), interpreter));
+  if (!outcome.fatal()) return pool;
+  // The last line of a traceback names the exception.
+  return Invalid(interpreter, " cannot import ", module, ": ",
+                 outcome.text.substr(outcome.text.rfind('\n') + 1));
+}
+
+absl::StatusOr<std::string> PythonRunner::Ask(Side side, std::string_view question,
+                                              std::string_view args) const {
+  ASSIGN_OR_RETURN(const std::unique_ptr<ProcessPool> pool, Start(side, "describe", {}));
+  pool->set_case_seconds(kSecondsToDescribe);
+  ASSIGN_OR_RETURN(std::vector<Outcome> outcomes, pool->Run(question, {&args, 1}, NeverStop));
+  Outcome& outcome = outcomes[0];
+  if (outcome.kind == Outcome::kReturned) return std::move(outcome.text);
+  if (outcome.kind == Outcome::kRaised) return Invalid(outcome.text);
+  return Invalid("Python could not describe ", side == kPort ? port_.module : reference_.path, ": ",
+                 outcome.text);
+}
+
+absl::StatusOr<std::unique_ptr<ProcessPool>> PythonRunner::Serve(
+    Side side, std::span<const DrivenFunction> functions) const {
+  return Start(side, side == kPort ? "port" : "reference", functions);
 }
 
 }  // namespace tercet::port

@@ -21,14 +21,20 @@ struct CaseResult {
     kMutation,         // The two leave their arguments in different states.
     kPortFailed,       // Only the port raised.
     kReferenceFailed,  // Only the reference raised.
+    kErrorClass,       // Both raised, with different classes, and those are compared.
     // The rest are the port's faults, whatever the reference gave.
     kProtocol,
+    kPanic,
     kCrash,
     kHang,
     kMemory,
   };
 
   bool differs() const { return kind >= kValue; }
+  // Differences of one kind and one group are shown as one finding. 0 if it is not known.
+  int64_t group() const {
+    return actual.steps != 0 && expected.steps != 0 ? actual.steps : expected.steps;
+  }
 
   std::string args;  // A JSON array.
   Outcome expected;  // The reference's.

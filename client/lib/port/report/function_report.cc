@@ -6,6 +6,7 @@
 #include "base/json.h"
 #include "base/message_text.h"
 #include "base/status.h"
+#include "client/lib/port/report/python_literal.h"
 
 namespace tercet::port {
 
@@ -19,8 +20,8 @@ std::string FunctionReport::CallText(std::string_view args, size_t max_value_byt
   if (const absl::StatusOr<JsonDocument> document = JsonDocument::Parse(args); document.ok()) {
     for (const Json* value : document->root().Elements()) {
       const bool named = parts.size() < parameters.size();
-      parts.push_back(
-          Cat(named ? parameters[parts.size()] + "=" : "", Shown(value->text(), max_value_bytes)));
+      parts.push_back(Cat(named ? parameters[parts.size()] + "=" : "",
+                          Shown(PythonLiteral(value->text()), max_value_bytes)));
     }
   }
   return Cat(name, "(", absl::StrJoin(parts, ", "), ")");

@@ -6,11 +6,13 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "client/lib/port/report/case_result.h"
+#include "client/lib/port/report/coverage.h"
 #include "tercet/v1/execution.pb.h"
 
 namespace tercet::port {
@@ -19,6 +21,8 @@ namespace tercet::port {
 struct Finding {
   CaseResult result;
   std::string cause;  // A guess, or empty.
+  std::vector<std::string>
+      calls;  // The case as lines of Python, if the interpreter gave its types.
 };
 
 // By the length of their arguments. Equal ones keep their order.
@@ -41,6 +45,8 @@ struct FunctionReport {
   std::array<int64_t, CaseResult::kValue + 1> counts = {};
   std::vector<Finding> findings;
   std::vector<std::string> notes;
+  std::optional<Coverage> coverage;  // Set if cases were generated.
+  bool under_min_coverage = false;
   v1::Execution execution;  // Where the server compared the results.
 };
 

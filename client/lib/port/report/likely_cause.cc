@@ -289,6 +289,9 @@ class CauseFinder {
 }  // namespace
 
 std::string_view LikelyCause(const CaseResult& result, const Operations& operations) {
+  // These are grouped by their way through the code. They come from whole packages, where these
+  // guesses are mostly wrong.
+  if (result.group() != 0) return "";
   return CauseFinder(result, operations).Cause();
 }
 

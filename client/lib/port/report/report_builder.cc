@@ -6,8 +6,14 @@
 #include "base/message_text.h"
 #include "base/status.h"
 #include "client/lib/port/report/function_report.h"
+#include "client/lib/port/report/python_literal.h"
 
 namespace tercet::port {
+namespace {
+
+constexpr size_t kMaxGroups = 5000;
+
+}  // namespace
 
 void ReportBuilder::Add(std::vector<CaseResult> results) {
   for (CaseResult& result : results) {
@@ -28,7 +34,9 @@ void ReportBuilder::Add(std::vector<CaseResult> results) {
     if (result.expected.kind == Outcome::kReturned && reference_results_.size() < 2)
       reference_results_.insert(result.expected.text + result.expected.args_after);
     if (!result.differs()) continue;
-    CaseResult& kept = smallest_[{result.kind, LikelyCause(result, operations_)}];
+    const std::tuple key(result.kind, LikelyCause(result, operations_), result.group());
+    if (smallest_.size() >= kMaxGroups && !smallest_.contains(key)) continue;
+    CaseResult& kept = smallest_[key];
     if (kept.args.empty() || result.args.size() < kept.args.size()) kept = std::move(result);
   }
 }
@@ -36,7 +44,8 @@ void ReportBuilder::Add(std::vector<CaseResult> results) {
 std::vector<Finding> ReportBuilder::SmallestDifferences() const {
   std::vector<Finding> findings;
   findings.reserve(smallest_.size());
-  for (const auto& [key, result] : smallest_) findings.push_back({result, std::string(key.second)});
+  for (const auto& [key, result] : smallest_)
+    findings.push_back({result, std::string(std::get<1>(key))});
   SortSmallestFirst(findings);
   return findings;
 }
@@ -53,11 +62,13 @@ void ReportBuilder::AddNotes() {
     report_.notes.push_back(Cat(
         R"(the reference changes its arguments, and that is not compared, since the port's replies have no "args"; the first is )",
         first_uncompared_mutation_));
-  if (reference_results_.size() == 1 && report_.count(CaseResult::kMatch) > 1 &&
-      report_.findings.empty())
-    report_.notes.push_back(Cat("the reference only ever returned ",
-                                Shown(*reference_results_.begin(), 100),
-                                ", so these inputs may not reach its other branches"));
+}
+
+// A function that returns None or raises has two answers. A validator that never said yes has one,
+// even if it also raised.
+bool ReportBuilder::SawOneAnswer() const {
+  return reference_results_.size() == 1 && report_.count(CaseResult::kMatch) > 1 &&
+         (report_.count(CaseResult::kBothFailed) == 0 || reference_results_.contains("false"));
 }
 
 void ReportBuilder::Finish(const std::string& stop_reason) {
@@ -69,13 +80,18 @@ void ReportBuilder::Finish(const std::string& stop_reason) {
     if (!stop_reason.empty()) report_.notes.push_back(stop_reason);
   } else if (!stop_reason.empty()) {
     report_.reason = stop_reason;
+  } else if (SawOneAnswer()) {
+    report_.reason = Cat("the reference only ever returned ",
+                         Shown(PythonLiteral(*reference_results_.begin()), 100),
+                         "; show it other inputs with --examples or --from-tests");
   } else if (agreed * 20 > report_.cases) {  // Over 5% of the cases gave results to compare.
     report_.verdict = FunctionReport::kNoDifference;
   } else if (report_.count(CaseResult::kNotCompared) > report_.count(CaseResult::kBothFailed)) {
     report_.reason = "the reference gave nothing to compare on nearly all cases";
   } else {
-    report_.reason = Cat("nearly all cases failed on both sides, the first ", first_both_failed_,
-                         "; give its parameters bounds");
+    report_.reason =
+        Cat("nearly all cases failed on both sides, the first ", first_both_failed_,
+            "; give its parameters bounds, or valid inputs with --examples or --from-tests");
   }
 }
 

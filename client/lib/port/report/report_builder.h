@@ -8,6 +8,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -25,7 +26,7 @@ class ReportBuilder {
 
   void Add(std::vector<CaseResult> results);
 
-  // The smallest case for each kind of difference and likely cause, the smallest first.
+  // The smallest case for each kind of difference, likely cause and path, the smallest first.
   std::vector<Finding> SmallestDifferences() const;
 
   // Sets the report's verdict, reason and notes. Set its findings first. `stop_reason` says why the
@@ -34,10 +35,11 @@ class ReportBuilder {
 
  private:
   void AddNotes();
+  bool SawOneAnswer() const;
 
   FunctionReport& report_;
   const Operations operations_;
-  std::map<std::pair<CaseResult::Kind, std::string_view>, CaseResult> smallest_;
+  std::map<std::tuple<CaseResult::Kind, std::string_view, int64_t>, CaseResult> smallest_;
   // Examples for the notes, each like "f(x=1): ValueError".
   std::string first_both_failed_;
   std::string first_not_compared_;

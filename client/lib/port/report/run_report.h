@@ -19,7 +19,8 @@ struct RunReport {
   }
 
   std::vector<FunctionReport> functions;
-  std::string port_error;           // Set if the port answered no case: how it failed.
+  std::string root;        // The folder of the reference's package, or its file. Empty in a replay.
+  std::string port_error;  // Set if the port answered no case: how it failed.
   std::string unattributed_output;  // What the port printed outside any case, such as a banner.
   v1::Execution execution;          // Where the server compared the results. Empty if it never did.
 };

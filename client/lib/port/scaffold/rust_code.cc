@@ -1,5 +1,7 @@
 #include "client/lib/port/scaffold/rust_code.h"
 
+#include <unicode/uchar.h>
+
 #include <algorithm>
 #include <map>
 #include <set>
@@ -7,11 +9,11 @@
 #include <utility>
 #include <vector>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
 #include "base/number_text.h"
 #include "base/status.h"
+#include "base/utf8.h"
 
 namespace tercet::port {
 namespace {
@@ -24,19 +26,28 @@ bool IsAmong(const std::string& word, std::string_view words) {
 }
 
 bool IsIdentifier(std::string_view name) {
-  const auto fits = [](char c) { return absl::ascii_isalnum(c) || c == '_' || (c & 0x80) != 0; };
-  return !name.empty() && !absl::ascii_isdigit(name[0]) && std::ranges::all_of(name, fits);
+  for (size_t at = 0; at < name.size();) {
+    const UProperty wanted = at == 0 ? UCHAR_XID_START : UCHAR_XID_CONTINUE;
+    const auto code = static_cast<UChar32>(NextCodePoint(name, at));
+    if (code != '_' && !u_hasBinaryProperty(code, wanted)) return false;
+  }
+  return !name.empty();
 }
 
-// Adds an underscore to a keyword of Rust.
-std::string Identifier(const std::string& name) {
+// Adds underscores to a keyword of Rust, until it is none of the names beside it.
+template <typename Names = std::vector<std::string>>
+std::string Identifier(std::string name, const Names& beside = {}) {
   constexpr std::string_view kKeywords =
       " abstract become box const crate do dyn enum extern false final fn gen impl let loop macro "
       "match mod move mut override priv pub ref"
       " self Self static struct super trait true type typeof unsafe unsized use virtual where _ as "
       "async await break continue else for if in"
       " return try while yield ";
-  return IsAmong(name, kKeywords) ? name + "_" : name;
+  if (!IsAmong(name, kKeywords)) return name;
+  do {
+    name += '_';
+  } while (std::ranges::count(beside, name) > 0);
+  return name;
 }
 
 // Adds "Py" to a name that the scaffold already uses for a type.
@@ -62,7 +73,7 @@ std::string IntName(const v1::ValueType& type) {
 
 class RustGenerator {
  public:
-  void Add(const v1::ReferenceFunction& function) {
+  void Add(const v1::ReferenceFunction& function, const std::vector<std::string>& all_names) {
     const Types& types = function.types();
     const v1::ValueType& arguments = types[function.arguments()];
     const std::string returns =
@@ -80,14 +91,14 @@ class RustGenerator {
           type.kind() >= v1::VALUE_KIND_LIST && type.kind() <= v1::VALUE_KIND_RECORD &&
           type.kind() != v1::VALUE_KIND_TUPLE;
       mutates = mutates || changes;
-      parameters.push_back(Cat(Identifier(arguments.keys(i)), changes ? ": &mut " : ": ",
-                               TypeName(types, arguments.items(i))));
+      parameters.push_back(Cat(Identifier(arguments.keys(i), arguments.keys()),
+                               changes ? ": &mut " : ": ", TypeName(types, arguments.items(i))));
       arm +=
           Cat("            let ", changes ? "mut " : "", "a", i, " = argument(args, ", i, ")?;\n");
       passed.push_back(Cat(changes ? "&mut a" : "a", i));
       after.push_back(changes ? Cat("a", i, ".to_wire()") : Cat("args[", i, "].clone()"));
     }
-    const std::string name = Identifier(function.name());
+    const std::string name = Identifier(function.name(), all_names);
     signatures_.push_back(Cat("pub fn ", name, "(", absl::StrJoin(parameters, ", "), ")",
                               returns == "()" ? "" : Cat(" -> ", returns)));
     functions_ += Cat("\n", signatures_.back(), " {\n    todo!()\n}\n");
@@ -107,10 +118,14 @@ class RustGenerator {
               is_enum ? "Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd" : "Debug, PartialEq",
               ")]\npub ", is_enum ? "enum " : "struct ", name, " {\n");
       conversions += Cat("crate::", item.macro, "!(", name);
+      std::vector<std::string> keys;
+      keys.reserve(item.members.size());
+      for (const auto& [key, type] : item.members) keys.push_back(key);
       for (const auto& [key, type] : item.members) {
-        definitions += is_enum ? Cat("    ", Identifier(key), ",\n")
-                               : Cat("    pub ", Identifier(key), ": ", type, ",\n");
-        conversions += Cat(", ", Identifier(key), " = \"", key, "\"");
+        const std::string field = Identifier(key, keys);
+        definitions +=
+            is_enum ? Cat("    ", field, ",\n") : Cat("    pub ", field, ": ", type, ",\n");
+        conversions += Cat(", ", field, " = \"", key, "\"");
       }
       definitions += "}\n";
       conversions += ");\n";
@@ -248,7 +263,9 @@ class RustGenerator {
 
 RustCode GenerateRustCode(std::span<const v1::ReferenceFunction> functions) {
   RustGenerator generator;
-  for (const v1::ReferenceFunction& function : functions) generator.Add(function);
+  std::vector<std::string> names;
+  for (const v1::ReferenceFunction& function : functions) names.push_back(function.name());
+  for (const v1::ReferenceFunction& function : functions) generator.Add(function, names);
   return generator.Finish();
 }
 

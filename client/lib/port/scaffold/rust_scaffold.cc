@@ -6,7 +6,7 @@
 
 #include "base/file.h"
 #include "base/status.h"
-#include "client/lib/port/reference/reference.h"
+#include "client/lib/port/reference/describe.h"
 #include "client/lib/port/scaffold/rust_code.h"
 
 namespace tercet::port {
@@ -48,9 +48,14 @@ bool IsGenerated(std::string_view text) {
 absl::StatusOr<RustScaffold> WriteRustScaffold(const ReferenceOptions& options,
                                                const std::string& folder, Client& client,
                                                const Warn& warn) {
-  ASSIGN_OR_RETURN(const Reference reference, Reference::Open(options, client));
+  if (options.is_importable())
+    return Invalid("there is no file ", options.path, ", and a scaffold is written from a file");
+  ASSIGN_OR_RETURN(const Config config, ConfigOf(options));
+  ASSIGN_OR_RETURN(const std::vector<DrivenFunction> all,
+                   DescribeFromSource(options, config, client));
   std::vector<v1::ReferenceFunction> functions;
-  for (const v1::ReferenceFunction& function : reference.functions()) {
+  for (const DrivenFunction& driven : all) {
+    const v1::ReferenceFunction& function = driven.description;
     if (function.skip_reason().empty()) {
       functions.push_back(function);
     } else {

@@ -23,6 +23,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "base/json_writer.h"
 #include "base/number_text.h"
 #include "base/status.h"
 #include "client/lib/files/text_file.h"
@@ -35,6 +36,12 @@ std::optional<std::string> NumberText(const toml::node& node) {
   if (const auto* integer = node.as_integer()) return Cat(integer->get());
   if (const auto* real = node.as_floating_point()) return FloatRepr(real->get());
   return node.value<std::string>();
+}
+
+std::optional<std::string> PythonLiteral(const toml::node& node) {
+  if (const auto* flag = node.as_boolean()) return flag->get() ? "True" : "False";
+  if (const auto* text = node.as_string()) return JsonString(text->get());
+  return NumberText(node);
 }
 
 class ConfigReader {
@@ -91,7 +98,14 @@ class ConfigReader {
     if (!bounds.parameter().empty()) {
       if (key == "type")
         return SetOrFail(text, "a string", [&](auto& x) { bounds.set_annotation(x); });
-      return Invalid("is not known here; a parameter takes type, ", kBounds);
+      if (key == "value")
+        return SetOrFail(PythonLiteral(node), "a string, a number, true or false",
+                         [&](auto& x) { bounds.set_annotation(Cat("Literal[", x, "]")); });
+      if (key == "default")
+        return SetOrFail(flag, kFlag, [&](bool x) {
+          if (x) config.left_out.emplace(bounds.function(), bounds.parameter());
+        });
+      return Invalid("is not known here; a parameter takes type, value, default, ", kBounds);
     }
     const std::string& function = bounds.function();
     v1::VerifyOptions& options = config.options[function];
@@ -100,15 +114,21 @@ class ConfigReader {
     if (key == "atol")
       return SetOrFail(node.value<double>(), "a number", [&](double x) { options.set_atol(x); });
     if (key == "ulp") return SetOrFail(count, kCount, [&](int x) { options.set_max_ulps(x); });
+    if (key == "normalize")
+      return SetOrFail(text, "a string", [&](auto& x) { config.normalize[function] = x; });
+    if (key == "known" && !function.empty())
+      return SetOrFail(text, "a string", [&](auto& x) { config.known[function] = x; });
+    if (key == "port_name" && !function.empty())
+      return SetOrFail(text, "a string", [&](auto& x) { config.port_names[function] = x; });
     if (key == "skip" && !function.empty())
       return SetOrFail(flag, kFlag, [&](bool x) {
         if (x) config.skipped.insert(function);
       });
     if (key != (function.empty() ? "functions" : "args")) {
-      return Invalid(
-          "is not known here; use ",
-          function.empty() ? "[functions.NAME]" : "[functions.NAME.args.PARAMETER], skip",
-          ", rtol, atol, ulp, ", kBounds);
+      return Invalid("is not known here; use ",
+                     function.empty() ? "[functions.NAME]"
+                                      : "[functions.NAME.args.PARAMETER], skip, port_name, known",
+                     ", normalize, rtol, atol, ulp, ", kBounds);
     }
     if (!node.is_table()) return Invalid("must be a table");
     for (const auto& [name, inner] : *node.as_table()) {

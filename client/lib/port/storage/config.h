@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -23,6 +24,12 @@ struct Config {
   std::vector<v1::InputBounds> bounds;
   std::map<std::string, v1::VerifyOptions> options;  // By function. The key "" is the top level.
   std::set<std::string> skipped;                     // The functions with `skip = true`.
+  // Each function and parameter with `default = true`.
+  std::set<std::pair<std::string, std::string>> left_out;
+  std::map<std::string, std::string> port_names;  // For each function or class that has another.
+  // By function, with "" for all. docs/inputs.md says what these keys mean.
+  std::map<std::string, std::string> normalize;
+  std::map<std::string, std::string> known;
 };
 
 // An error names the file and the line.

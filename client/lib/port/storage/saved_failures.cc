@@ -4,11 +4,7 @@
 #include <filesystem>
 #include <utility>
 
-#include "base/file.h"
-#include "base/json.h"
-#include "base/json_writer.h"
 #include "base/status.h"
-#include "client/lib/files/text_file.h"
 
 namespace tercet::port {
 namespace {
@@ -26,16 +22,7 @@ absl::StatusOr<SavedFailures> SavedFailures::Read(const std::string& path) {
   SavedFailures failures;
   failures.path_ = path;
   if (std::error_code error; !std::filesystem::exists(path, error)) return failures;
-  ASSIGN_OR_RETURN(const std::string text, files::ReadText(path));
-  for (const files::Line& line : files::SplitLines(text)) {
-    const absl::StatusOr<JsonDocument> document = JsonDocument::Parse(line.text);
-    if (!document.ok() || document->root()["args"].type() != JsonType::kArray)
-      return Invalid(
-          path, ":", line.number,
-          R"(: a saved failure must be {"function": NAME, "args": [...]}; mend or delete the line)");
-    failures.by_function_[document->root()["function"].String()].emplace_back(
-        document->root()["args"].text());
-  }
+  ASSIGN_OR_RETURN(failures.by_function_, ReadCaseFile(path, "a saved failure"));
   return failures;
 }
 
@@ -48,12 +35,7 @@ absl::Status SavedFailures::Save(const FunctionReport& report) {
       known.insert(known.begin(), finding.result.args);
   }
   known.resize(std::min(known.size(), kMaxSavedForFunction));
-  std::string text;
-  for (const auto& [function, all] : by_function_) {
-    for (const std::string& args : all)
-      text += JsonObject().Add("function", function).AddRaw("args", args).Finish() + "\n";
-  }
-  return WriteFile(path_, text);
+  return WriteCaseFile(path_, by_function_);
 }
 
 }  // namespace tercet::port

@@ -1,16 +1,15 @@
-// Keeps the arguments of earlier findings, so that later runs try them first. The file has one
-// {"function": NAME, "args": [...]} on each line.
+// Keeps the arguments of earlier findings, so that later runs try them first.
 
 #ifndef TERCET_CLIENT_LIB_PORT_STORAGE_SAVED_FAILURES_H_
 #define TERCET_CLIENT_LIB_PORT_STORAGE_SAVED_FAILURES_H_
 
-#include <map>
 #include <string>
 #include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "client/lib/port/report/function_report.h"
+#include "client/lib/port/storage/case_file.h"
 
 namespace tercet::port {
 
@@ -31,7 +30,7 @@ class SavedFailures {
 
  private:
   std::string path_;
-  std::map<std::string, std::vector<std::string>> by_function_;
+  CasesByFunction by_function_;
 };
 
 }  // namespace tercet::port

@@ -21,6 +21,16 @@ VALUE_KIND_TUPLE: ValueKind
 VALUE_KIND_UNION: ValueKind
 VALUE_KIND_UNSPECIFIED: ValueKind
 
+class Constants(_message.Message):
+    __slots__ = ["ints", "patterns", "texts"]
+    INTS_FIELD_NUMBER: _ClassVar[int]
+    PATTERNS_FIELD_NUMBER: _ClassVar[int]
+    TEXTS_FIELD_NUMBER: _ClassVar[int]
+    ints: _containers.RepeatedScalarFieldContainer[str]
+    patterns: _containers.RepeatedScalarFieldContainer[str]
+    texts: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, texts: _Optional[_Iterable[str]] = ..., ints: _Optional[_Iterable[str]] = ..., patterns: _Optional[_Iterable[str]] = ...) -> None: ...
+
 class DescribeFunctionsRequest(_message.Message):
     __slots__ = ["continued", "functions", "module"]
     CONTINUED_FIELD_NUMBER: _ClassVar[int]
@@ -42,22 +52,28 @@ class DescribeFunctionsResponse(_message.Message):
     def __init__(self, functions: _Optional[_Iterable[_Union[ReferenceFunction, _Mapping]]] = ..., execution: _Optional[_Union[_execution_pb2.Execution, _Mapping]] = ..., continued: bool = ...) -> None: ...
 
 class GenerateInputsRequest(_message.Message):
-    __slots__ = ["continued", "count", "first", "function", "module", "seed", "too_costly"]
+    __slots__ = ["constants", "continued", "corpus", "count", "first", "function", "module", "seed", "too_costly", "values"]
+    CONSTANTS_FIELD_NUMBER: _ClassVar[int]
     CONTINUED_FIELD_NUMBER: _ClassVar[int]
+    CORPUS_FIELD_NUMBER: _ClassVar[int]
     COUNT_FIELD_NUMBER: _ClassVar[int]
     FIRST_FIELD_NUMBER: _ClassVar[int]
     FUNCTION_FIELD_NUMBER: _ClassVar[int]
     MODULE_FIELD_NUMBER: _ClassVar[int]
     SEED_FIELD_NUMBER: _ClassVar[int]
     TOO_COSTLY_FIELD_NUMBER: _ClassVar[int]
+    VALUES_FIELD_NUMBER: _ClassVar[int]
+    constants: Constants
     continued: bool
+    corpus: _containers.RepeatedScalarFieldContainer[str]
     count: int
     first: int
     function: str
     module: ReferenceModule
     seed: int
     too_costly: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, module: _Optional[_Union[ReferenceModule, _Mapping]] = ..., function: _Optional[str] = ..., seed: _Optional[int] = ..., first: _Optional[int] = ..., count: _Optional[int] = ..., too_costly: _Optional[_Iterable[str]] = ..., continued: bool = ...) -> None: ...
+    values: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, module: _Optional[_Union[ReferenceModule, _Mapping]] = ..., function: _Optional[str] = ..., seed: _Optional[int] = ..., first: _Optional[int] = ..., count: _Optional[int] = ..., too_costly: _Optional[_Iterable[str]] = ..., continued: bool = ..., corpus: _Optional[_Iterable[str]] = ..., constants: _Optional[_Union[Constants, _Mapping]] = ..., values: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class GenerateInputsResponse(_message.Message):
     __slots__ = ["cases", "continued", "execution", "narrowed"]

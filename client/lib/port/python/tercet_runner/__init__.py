@@ -1,4 +1,4 @@
-"""Runs the reference for `tercet verify` and `tercet record`: it serves a module's functions as a port would.
+"""Runs Python for `tercet verify` and `tercet record`: it describes a module, or serves its functions as a port would.
 
 The `tercet` program carries these sources and hands them to the user's interpreter, so:
 

@@ -1,87 +1,229 @@
-"""Calls one function of the reference, and turns what happens into a reply."""
+"""Calls one function, method or sequence of calls, and turns what happens into a reply."""
 
+import contextlib
 import inspect
+import itertools
 from collections.abc import Callable
-from types import ModuleType
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, Optional, TypedDict
 
+from .building import Side, Step, bind, import_name, without_defaults
 from .decoding import Decoder
-from .descriptions import FunctionDescription
+from .descriptions import FunctionDescription, Plan, Settings
 from .encoding import SCALARS, encode, without_digit_limit
+from .guard import Guard, Stopped
+from .time_limit import TimeLimit
+from .tracing import Tracer
 
 MAX_ERROR_LENGTH = 2000
+SHARE_OF_TIMEOUT = 0.05
+MAX_ITEMS = 200  # Of an iterator, where both sides are Python's.
+
+_NO_LIMIT = contextlib.nullcontext()
 
 
 class Reply(TypedDict, total=False):
-    """It has either "result" or "error"."""
+    """It has one of "result", "error" and "panic"."""
 
     id: int
     result: Any
     error: str
+    panic: str
     args: Any  # The arguments after the call, if it changed them.
     printed: str  # The start of what the call printed.
     # The error is not the function's answer, so the case is not compared. "exhausted" also asks for smaller inputs.
     unfinished: Literal["unusable", "exhausted"]
+    coverage: dict[str, list[str]]  # What this case was the first to reach.
+    steps: int  # Equal for cases that took the same way through the code.
 
 
 class Function:
-    def __init__(self, module: ModuleType, description: FunctionDescription) -> None:
-        self._call: Callable[..., Any] = getattr(module, description["name"])
-        self._decoder = decoder = Decoder(module, description["types"])
-        arguments = description["types"][description["arguments"]]
+    def __init__(
+        self,
+        side: Side,
+        description: FunctionDescription,
+        settings: Settings,
+        tracer: Optional[Tracer] = None,
+        guard: Optional[Guard] = None,
+    ) -> None:
+        self._side = side
+        self._name = description["name"]
+        self._plan: Plan = description.get("plan", {})
+        self._tracer = tracer
+        self._guard = guard
+        # Whole packages have many ways through them, and often loop for long on odd input. So their findings are
+        # grouped by the way taken, and slow cases are given up early.
+        self._explores = self._plan and (settings.get("both_in_python") or not description.get("readable"))
+        hurried = self._explores and not side.is_port
+        self._limit = TimeLimit(settings["case_seconds"] * SHARE_OF_TIMEOUT) if hurried else None
+        self._max_items = MAX_ITEMS if settings.get("both_in_python") else None
+        self._compare_errors = settings.get("compare_errors", False)
+        self._normalize = import_name(self._plan["normalize"]) if self._plan.get("normalize") else None
+        self._known = compile(self._plan["known"], "<known>", "eval") if self._plan.get("known") else None
+        classes = self._plan.get("classes", {})
+        self._decoder = decoder = Decoder(side, description["types"], classes)
+        self._arguments = arguments = description["types"][description["arguments"]]
         self._to_decode = [(i, index) for i, index in enumerate(arguments["items"]) if not decoder.is_plain_json(index)]
         reachable = decoder.reachable(description["arguments"])
         mutable = any(t["kind"] in ("list", "set", "dict", "record") or t["builtin"] for t in reachable)
-        # Looking at an iterator would use it up.
-        self._watches_arguments = mutable and all(t["builtin"] != "iter" for t in reachable)
-        parameters = list(inspect.signature(self._call).parameters.values())
-        # The names differ if a decorator hides the signature. Every value is then passed by position.
-        if [p.name for p in parameters] == arguments["keys"] and any(p.kind >= p.VAR_POSITIONAL for p in parameters):
-            self._call = _by_position(self._call, parameters)
+        # Looking at an iterator would use it up. What changes in other objects shows in a sequence of calls.
+        opaque = any(builder["kind"] in ("constructor", "step") for builder in classes.values())
+        self._watches_arguments = mutable and not opaque and all(t["builtin"] != "iter" for t in reachable)
+        self._call = self._planned_call() if self._plan else self._plain_call()
+        self._before: Any = None
+        self._built = False
 
     def answer(self, args: list[Any]) -> Reply:
         """`args` has one value for each parameter, as json.loads gives it."""
+        if self._guard:
+            with self._guard:
+                reply = self._answer(args)
+            if self._guard.attempt:
+                reply = _unusable(f"it was stopped when it tried to {self._guard.attempt} (see --guard)")
+        else:
+            reply = self._answer(args)
+        if self._limit and self._limit.passed:
+            reason = f"it computed for over {self._limit.seconds:g} s, a twentieth of --case-timeout"
+            reply = {"error": reason, "unfinished": "exhausted"}
+        if self._tracer:
+            result = reply.get("result")
+            sort = reply["error"].partition(":")[0] if "error" in reply else f"{type(result).__name__} {bool(result)}"
+            if news := self._tracer.news(sort):
+                reply["coverage"] = news
+            if self._explores:
+                reply["steps"] = self._tracer.path()
+        return reply
+
+    def _answer(self, args: list[Any]) -> Reply:
+        self._built = False
         try:
-            for i, index in self._to_decode:
-                args[i] = self._decoder.decode(index, args[i])
-            before = self._watches_arguments and repr(encode(args))
-        except Exception as error:
-            return {"error": f"its arguments could not be built: {_describe(error)}", "unfinished": "unusable"}
-        try:
-            result = self._call(*args)
-            if type(result) not in SCALARS and hasattr(result, "__next__"):
-                result = list(result)  # Here, so that what a generator raises counts as the function's error.
+            with self._limit or _NO_LIMIT:
+                result = self._tracer.run(self._run, args) if self._tracer else self._run(args)
+        except _LeftOut as reason:
+            return _unusable(str(reason))
         except (MemoryError, RecursionError) as error:
             # Running out of stack is quick, so it is no reason to keep later inputs small.
             return {"error": _describe(error), "unfinished": "exhausted" if type(error) is MemoryError else "unusable"}
         except BaseException as error:
+            if _is_panic(error) and self._side.is_port:
+                return {"panic": _describe(error)}
+            if not self._built:
+                reply = _unusable(f"its arguments could not be built: {_describe(error)}")
+                # A constructor's fault is one finding, whatever the method would have done.
+                return {**reply, "steps": 1} if self._side.is_port else reply
             return {"error": _describe(error)}
         try:
-            if self._watches_arguments and without_digit_limit(repr, after := encode(args)) != before:
-                return {"result": encode(result), "args": after}
-            return {"result": encode(result)}
-        except Exception as error:
-            return {"error": f"its result could not be written: {_describe(error)}", "unfinished": "unusable"}
+            reply = {"result": self._encode(result)}
+            if self._watches_arguments and without_digit_limit(repr, after := encode(args)) != self._before:
+                reply["args"] = after
+            return reply
+        except (Exception, Stopped) as error:
+            return _unusable(f"its result could not be written: {_describe(error)}")
+        except BaseException as error:  # A getter of the result has panicked.
+            return {"panic": _describe(error)} if self._side.is_port else _unusable(_describe(error))
+
+    def _run(self, args: list[Any]) -> Any:
+        if (shared := self._plan.get("same_variant")) and not self._decoder.fit_one_member(
+            [(self._arguments["items"][i], args[i]) for i in shared]
+        ):
+            raise _LeftOut("its arguments give one type variable different types")
+        for i, index in self._to_decode:
+            args[i] = self._decoder.decode(index, args[i])
+        if self._known and eval(self._known, dict(zip(self._arguments["keys"], args))):
+            raise _LeftOut("the config file says that it is known to differ")
+        self._before = self._watches_arguments and repr(encode(args))
+        self._built = True
+        return self._finish(self._call(*args))
+
+    def _finish(self, result: Any) -> Any:
+        """Runs a coroutine or a generator, so that what it raises counts as the function's error."""
+        if type(result) in SCALARS:
+            return result
+        if inspect.iscoroutine(result) or inspect.isasyncgen(result):
+            return self._finish(import_name("asyncio.run")(_awaited(result, self._max_items)))
+        if hasattr(result, "__next__") and not self._name.endswith(".__init__"):
+            return list(itertools.islice(result, self._max_items))
+        return result
+
+    def _encode(self, result: Any) -> Any:
+        if self._normalize and self._plan["access"] != "sequence":
+            result = self._normalize(result)
+        return encode(result, self._max_items)
+
+    def _plain_call(self) -> Callable[..., Any]:
+        function: Callable[..., Any] = getattr(self._side.module, self._name)
+        parameters = [(each.name, int(each.kind)) for each in inspect.signature(function).parameters.values()]
+        # The names differ if a decorator hides the signature. Every value is then passed by position.
+        if [name for name, _ in parameters] != self._arguments["keys"] or all(kind < 2 for _, kind in parameters):
+            return function
+        return self._by_name(function, parameters)
+
+    def _planned_call(self) -> Callable[..., Any]:
+        access = self._plan["access"]
+        if access == "sequence":
+            return self._run_sequence
+        if access == "function":
+            return self._by_name(self._side.find(self._name.removesuffix(".__init__")), self._plan["parameters"])
+        return self._by_name(self._side.member(access, self._name), self._plan["parameters"])
+
+    def _by_name(self, function: Callable[..., Any], parameters: list[tuple[str, int]]) -> Callable[..., Any]:
+        """Wrap f(a, *rest, key, **more) so that it is called as f(a, [REST], key, {MORE})."""
+        keys = self._arguments["keys"]
+        defaults = self._plan.get("defaults", {})
+
+        def call(*args: Any) -> Any:
+            positional, keywords = bind(parameters, without_defaults(parameters, defaults, dict(zip(keys, args))))
+            return function(*positional, **keywords)
+
+        return call
+
+    def _run_sequence(self, target: Any, steps: list[Step]) -> list[Any]:
+        """What each step gave, and then the object."""
+        outcomes: list[Any] = []
+        for builder, values in steps:
+            positional, keywords = bind(builder["parameters"], values)
+            member = self._side.member(builder["access"], f"{self._name}.{builder['name']}")
+            try:
+                result = member(target, *positional, **keywords)
+                outcomes.append({"result": _copy(encode(self._finish(result), self._max_items))})
+            except (MemoryError, RecursionError):
+                raise
+            except Exception as error:
+                outcomes.append({"error": type(error).__name__ if self._compare_errors else True})
+        return [*outcomes, target]
 
 
-def _by_position(function: Callable[..., Any], parameters: list[inspect.Parameter]) -> Callable[..., Any]:
-    """Wrap f(a, *rest, key, **more) so that it is called as f(a, [REST], key, {MORE})."""
+class _LeftOut(Exception):
+    """The case is not one to compare."""
 
-    def call(*args: Any) -> Any:
-        positional: list[Any] = []
-        keywords: dict[str, Any] = {}
-        for parameter, value in zip(parameters, args):
-            if parameter.kind <= parameter.VAR_POSITIONAL:
-                positional += value if parameter.kind == parameter.VAR_POSITIONAL else [value]
-            else:
-                keywords.update(value if parameter.kind == parameter.VAR_KEYWORD else {parameter.name: value})
-        return function(*positional, **keywords)
 
-    return call
+async def _awaited(result: Any, max_items: Optional[int]) -> Any:
+    if inspect.iscoroutine(result):
+        return await result
+    items: list[Any] = []
+    async for item in result:
+        items.append(item)
+        if len(items) == max_items:
+            break
+    return items
+
+
+def _copy(value: Any) -> Any:
+    """An encoded value may share its lists with an object that a later step changes."""
+    if isinstance(value, dict):
+        return {key: _copy(item) for key, item in value.items()}
+    return [_copy(item) for item in value] if isinstance(value, (list, tuple)) else value
+
+
+def _is_panic(error: BaseException) -> bool:
+    """PyO3 makes this class anew in each extension, so it is known only by its name."""
+    return type(error).__name__ == "PanicException"
+
+
+def _unusable(reason: str) -> Reply:
+    return {"error": reason, "unfinished": "unusable"}
 
 
 def _describe(error: BaseException) -> str:
-    try:
+    with contextlib.suppress(Exception):  # Its __str__ is the user's code too.
         return f"{type(error).__name__}: {error}"[:MAX_ERROR_LENGTH].removesuffix(": ")
-    except Exception:  # Its __str__ is the user's code too.
-        return type(error).__name__
+    return type(error).__name__

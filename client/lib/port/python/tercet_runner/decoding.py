@@ -1,12 +1,11 @@
 """Builds the values that a function's annotations ask for, from what json.loads gives."""
 
 import base64
-import importlib
 import json
-from types import ModuleType
 from typing import Any
 
-from .descriptions import ValueType
+from .building import Side
+from .descriptions import Builder, ValueType
 
 _ABSENT = object()  # Stands for the value of a key that a record leaves out.
 
@@ -14,8 +13,9 @@ _ABSENT = object()  # Stands for the value of a key that a record leaves out.
 class Decoder:
     """For one function. A type is named by its index in the function's table of types."""
 
-    def __init__(self, module: ModuleType, types: list[ValueType]) -> None:
-        self._module = module
+    def __init__(self, side: Side, types: list[ValueType], classes: dict[str, Builder]) -> None:
+        self._side = side
+        self._classes = classes
         self._types = types
 
     def reachable(self, index: int) -> list[ValueType]:
@@ -39,15 +39,14 @@ class Decoder:
         if kind == "union":
             fitting = (item for item in items if item != index and self._fits(item, value))
             return self.decode(next(fitting, items[-1]), value)
-        own_class = getattr(self._module, t["class_name"]) if t["class_name"] else None
-        if kind == "choice" and own_class:
-            return own_class[value]
         if kind == "record":
-            fields = {key: self.decode(items[t["keys"].index(key)], item) for key, item in value.items()}
-            return own_class(**fields) if own_class else fields
-        if kind == "tuple":
-            parts = map(self.decode, items, value)
-            return own_class(*parts) if own_class else tuple(parts)
+            value = {key: self.decode(items[t["keys"].index(key)], item) for key, item in value.items()}
+        elif kind == "tuple":
+            value = tuple(map(self.decode, items, value))
+        if t["class_name"]:
+            return self._side.build(self._classes.get(t["class_name"]) or self._own_class(t), value)
+        if kind in ("record", "tuple"):
+            return value
         if kind == "dict":
             value = dict(self.decode(items[0], pair) for pair in _pairs(value))
         elif kind == "set":
@@ -59,8 +58,18 @@ class Decoder:
         if t["builtin"] == "numpy.ndarray":
             element = self._types[items[0]]
             dtype = element["builtin"] or {"choice": "bool"}.get(element["kind"], element["kind"])
-            return _import_name("numpy.array")(value, dtype.removeprefix("numpy."))
-        return _import_name(t["builtin"])(value) if t["builtin"] else value
+            return self._side.convert("numpy.array", value, dtype.removeprefix("numpy."))
+        return self._side.convert(t["builtin"], value) if t["builtin"] else value
+
+    def fit_one_member(self, values: list[tuple[int, Any]]) -> bool:
+        """Whether, given a value for each of several unions, one position in the unions suits them all."""
+        members = zip(*(self._types[index]["items"] for index, _ in values))
+        return any(all(self._fits(item, value) for item, (_, value) in zip(each, values)) for each in members)
+
+    def _own_class(self, t: ValueType) -> Builder:
+        """For a class that the server read from the module's source."""
+        module = self._side.module.__name__
+        return {"kind": "enum" if t["kind"] == "choice" else "fields", "module": module, "name": t["class_name"]}
 
     def _fits(self, index: int, value: Any) -> bool:
         """Whether the value has this type's shape. It chooses among the members of a union."""
@@ -96,9 +105,3 @@ def _pairs(value: dict[str, Any]) -> Any:
     """The [key, value] pairs of an object, or of {"$map": PAIRS}."""
     pairs = _tagged(value, "$map")
     return [list(pair) for pair in value.items()] if pairs is None else pairs
-
-
-def _import_name(name: str) -> Any:
-    """Such as "frozenset" or "collections.deque"."""
-    module, _, attribute = name.rpartition(".")
-    return getattr(importlib.import_module(module or "builtins"), attribute)

@@ -1,4 +1,4 @@
-"""Imports the reference from its path."""
+"""Imports the reference or the port, by its name or from its path."""
 
 import importlib
 import importlib.machinery
@@ -7,8 +7,22 @@ import os
 import sys
 from types import ModuleType
 
+from .descriptions import Settings
 
-def import_file(path: str) -> ModuleType:
+
+def import_module(name_or_path: str, settings: Settings) -> ModuleType:
+    if settings.get("use_working_folder"):
+        sys.path.insert(0, os.getcwd())
+    return importlib.import_module(name_or_path) if settings.get("importable") else _import_file(name_or_path)
+
+
+def root_of(module: ModuleType) -> str:
+    """The folder of the module's outermost package, or its own file if it is in none."""
+    top = sys.modules.get(module.__name__.partition(".")[0], module)
+    return str(next(iter(getattr(top, "__path__", [])), None) or getattr(module, "__file__", None) or "<none>")
+
+
+def _import_file(path: str) -> ModuleType:
     """Import the file, as part of its package if it is in one. It can import the files beside it."""
     path = os.path.abspath(path)
     folder, file = os.path.split(path)

@@ -1,0 +1,83 @@
+"""Finds the statements and the branches of a source file, so that traced lines can be named."""
+
+import ast
+from typing import NamedTuple, Optional
+
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+# These may run without a line of their own.
+_SILENT = (ast.Global, ast.Nonlocal, ast.Try, ast.Pass)
+
+
+class Body(NamedTuple):
+    """The lines that a branch leads to when it is taken."""
+
+    first: int
+    last: int
+
+
+class SourceMap:
+    """A statement is named "PATH:LINE". The two ways out of an `if`, a loop or a `case` add "+" and "-"."""
+
+    def __init__(self, name: str, source: bytes) -> None:
+        self._name = name
+        self._statements: dict[int, int] = {}  # From each line to the first of its statement.
+        self._bodies: dict[int, Body] = {}
+        self._goals: dict[tuple[int, str], list[str]] = {}
+        self._visit(ast.parse(source), [])
+
+    def goals(self, first_line: int, function: str) -> list[str]:
+        """The statements and branches of one function."""
+        return self._goals.get((first_line, function), [])
+
+    def reached(self, start: int, end: int) -> list[str]:
+        """What a step from one line to another reaches. An `end` of 0 is a return, and -1 an exception."""
+        start, end = self._statements.get(start, start), self._statements.get(end, end)
+        found = [f"{self._name}:{end}"] if end > 0 else []
+        body = self._bodies.get(start)
+        if body and end not in (start, -1):
+            found.append(f"{self._name}:{start}{'+' if body.first <= end <= body.last else '-'}")
+        return found
+
+    def _visit(self, node: ast.AST, goals: list[str]) -> None:
+        for child in ast.iter_child_nodes(node):
+            if isinstance(child, ast.expr):
+                continue
+            if isinstance(child, ast.stmt) or type(child).__name__ == "match_case":
+                self._add(child, goals)
+            if isinstance(child, _FUNCTIONS):
+                self._visit(child, self._goals.setdefault((_first_line(child), child.name), []))
+            else:
+                self._visit(child, goals)
+
+    def _add(self, node: ast.AST, goals: list[str]) -> None:
+        line = _first_line(node)
+        body: Optional[list[ast.stmt]] = getattr(node, "body", None)
+        inner = body or getattr(node, "cases", None)
+        end = _first_line(inner[0]) - 1 if inner else getattr(node, "end_lineno", line)
+        for each in range(line, end + 1):
+            self._statements.setdefault(each, line)
+        if _leaves_no_trace(node):
+            return
+        goals.append(f"{self._name}:{line}")
+        if body and end >= line and _is_branch(node):
+            self._bodies[line] = Body(end + 1, body[-1].end_lineno or end + 1)
+            goals += [f"{self._name}:{line}+", f"{self._name}:{line}-"]
+
+
+def _first_line(node: ast.AST) -> int:
+    parts = [getattr(node, "pattern", node), *getattr(node, "decorator_list", [])]
+    return min(getattr(part, "lineno", 0) for part in parts)
+
+
+def _leaves_no_trace(node: ast.AST) -> bool:
+    if isinstance(node, ast.Expr):
+        return isinstance(node.value, ast.Constant)
+    return isinstance(node, _SILENT) or (isinstance(node, ast.AnnAssign) and node.value is None)
+
+
+def _is_branch(node: ast.AST) -> bool:
+    if isinstance(node, (ast.If, ast.While)):
+        return not isinstance(node.test, ast.Constant)
+    if hasattr(node, "pattern"):  # `case _:` always matches.
+        return bool(getattr(node, "guard", None) or getattr(node.pattern, "pattern", True))
+    return isinstance(node, (ast.For, ast.AsyncFor))

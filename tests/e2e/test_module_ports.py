@@ -1,0 +1,368 @@
+"""`tercet verify --port-module`: a port that Python imports, and types that only the interpreter knows."""
+
+import json
+import os
+import subprocess
+import sys
+import textwrap
+
+import pytest
+from support.programs import BUILD, environment, run, tercet_json, write_files
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    """Writes `original.py`, a `port.py` with one change to it, and any other files, into the working folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def write(source, old="", new="", **files):
+        source = textwrap.dedent(source)
+        assert old in source
+        named = {name.replace("__", "."): textwrap.dedent(text) for name, text in files.items()}
+        write_files(tmp_path, {"original.py": source, "port.py": source.replace(old, new) if old else source, **named})
+
+    return write
+
+
+COMMAND = ["verify", "original", "--port-module=port", "--local", "--no-failures", "--python", sys.executable]
+
+
+def verify(*flags, expect):
+    cases = [] if any(flag.startswith("--cases") for flag in flags) else ["--cases=600"]
+    return {report["function"]: report for report in tercet_json(*COMMAND, *cases, *flags, expect=expect)}
+
+
+def calls(report):
+    assert report["verdict"] == "differs", report
+    return report["findings"][0]["calls"]
+
+
+def verdicts(reports):
+    return {name: report["verdict"] for name, report in reports.items()}
+
+
+@pytest.mark.parametrize(
+    ("annotation", "check"),
+    [
+        ("datetime.date", "type(x) is datetime.date"),
+        ("datetime.datetime", "type(x) is datetime.datetime"),
+        ("datetime.time", "type(x) is datetime.time"),
+        ("datetime.timedelta", "type(x) is datetime.timedelta"),
+        ("decimal.Decimal", "x.is_finite()"),
+        ("fractions.Fraction", "type(x) is fractions.Fraction"),
+        ("complex", "type(x) is complex"),
+        ("uuid.UUID", "type(x) is uuid.UUID"),
+        ("pathlib.PurePosixPath", "type(x) is pathlib.PurePosixPath"),
+        ("range", "type(x) is range"),
+        ("typing.Generator[int, None, None]", "iter(x) is x and (x := list(x)) is not None"),
+        ("typing.Callable[[int], bool]", "type(x := x(3)) is bool"),
+        ("typing.SupportsIndex", "type(x) is int"),
+        ("Sortable", "type(x) is int"),
+        ("Union[int, typing.IO[str]]", "type(x) is int"),
+        ("'Optional[other.Box[str]]'", "x is None or type(x := x.item) is str"),
+        ("'Lazy'", "type(x := x.size) is int"),
+        ("typing.Annotated[str, Pattern('^[ab]{2}-[0-9]+$')]", "re.fullmatch('[ab][ab]-[0-9]+', x)"),
+    ],
+)
+def test_a_parameter_gets_values_of_its_type(project, annotation, check):
+    source = f"""
+        import dataclasses, datetime, decimal, fractions, pathlib, re, typing, uuid
+        from typing import Optional, Union
+        import other
+        if typing.TYPE_CHECKING:
+            from other import Lazy
+        class Sortable(typing.Protocol):
+            def __lt__(self, other): ...
+        Pattern = dataclasses.make_dataclass("Pattern", ["pattern"], frozen=True)
+        def f(x: {annotation}):
+            assert {check}
+            return repr(x)
+    """
+    other = """
+        import dataclasses, typing
+        T = typing.TypeVar("T")
+        @dataclasses.dataclass
+        class Box(typing.Generic[T]):
+            item: T
+        class Lazy:
+            def __init__(self, text: str, /, *, times: int = 1):
+                self.size = len(text) * times
+    """
+    project(source, other__py=other)
+    report = verify("--function=f", "--cases=200", expect=0)["f"]
+    assert (report["verdict"], report["both_failed"]) == ("no_difference", 0) and report["matched"] > 150
+
+
+@pytest.mark.parametrize(
+    ("source", "files"),
+    [
+        ("def f(x):\n    return x * 2", {"original__pyi": "def f(x: bytes) -> bytes: ..."}),
+        ("def f(x):\n    return x * 2", {"port__pyi": "def f(x: bytes) -> bytes: ..."}),
+        ("def f(x):\n    '''\n    >>> f(b'ab')\n    '''\n    return x * 2", {}),
+        ("def f(x):\n    return x.decode('latin-1') * 2", {}),
+    ],
+    ids=["the reference's stub", "the port's stub", "a doctest", "probing"],
+)
+def test_a_parameter_with_no_annotation_gets_a_type(project, source, files):
+    project(source, "* 2", "* 3", **files)
+    assert calls(verify(expect=1)["f"])[0].startswith("f(b'")
+
+
+def test_what_cannot_be_generated_keeps_its_default(project):
+    project("import re\ndef f(s: str, m: re.Pattern = re.compile('a'), n: int = 1): return m.sub('b', s) * (n % 3)")
+    assert verdicts(verify(expect=0)) == {"f": "no_difference"}
+
+
+def test_a_coroutine_is_awaited_and_an_endless_generator_is_cut(project):
+    source = """
+        import asyncio, itertools
+        async def f(x: int):
+            await asyncio.sleep(0)
+            return x + 1
+        def g(x: int):
+            yield from (each + 1 for each in itertools.count(x))
+    """
+    project(source, "+ 1", "+ 2")
+    reports = verify("--cases=50", expect=1)
+    assert reports["f"]["findings"][0]["reference"] == {"result": 1}
+    assert reports["g"]["findings"][0]["reference"] == {"result": list(range(1, 201))}
+
+
+def test_classes_with_the_same_fields_are_told_apart(project):
+    source = """
+        from dataclasses import dataclass
+        @dataclass
+        class Add:
+            n: int
+        @dataclass
+        class Sub:
+            n: int
+        def apply(op: "Add | Sub"):
+            return op.n if isinstance(op, Add) else -op.n
+    """
+    project(source, "-op.n", "op.n")
+    report = verify("--function=apply", expect=1)["apply"]
+    assert calls(report) == ["apply(Sub(n=1))"] and report["findings"][0]["args"] == [{"$class": "Sub", "n": 1}]
+
+
+def test_one_type_variable_has_one_type_in_a_case(project):
+    project("from typing import AnyStr\ndef f(a: AnyStr, b: AnyStr): return len(a + b)")
+    report = verify(expect=0)["f"]
+    assert report["both_failed"] == 0 and report["matched"] > 200
+
+
+STACK = """
+    class Stack:
+        def __init__(self):
+            self._items = []
+        def push(self, item: int):
+            self._items.append(item)
+        def pop(self):
+            return self._items.pop()
+        @property
+        def empty(self):
+            return not self._items
+        def __len__(self):
+            return len(self._items)
+"""
+
+
+def test_a_sequence_of_calls_shrinks_to_lines_that_can_be_pasted(project):
+    project(STACK, "_items.pop()", "_items.pop(0)")
+    lines = calls(verify("--function=Stack", expect=1)["Stack"])
+    assert lines[0] == "x = Stack()" and lines[-1] == "x.pop()" and len(lines) == 4
+    script = "\n".join([*lines[:-1], f"print({lines[-1]})"])
+    printed = {
+        subprocess.check_output([sys.executable, "-c", f"from {m} import *\n{script}"]) for m in ("original", "port")
+    }
+    assert printed == {b"0\n", b"1\n"}
+
+
+def test_private_fields_may_differ(project):
+    project(STACK, "_items", "_stored")
+    assert verify(expect=0)["Stack"]["verdict"] == "no_difference"
+
+
+def test_what_the_port_lacks_is_reported(project):
+    port = "def f(text, pad=2): return text.center(pad % 8)"
+    project(
+        "def f(s: str, pad: int = 1, fill: str = ' '): return s.center(pad % 9, fill)\ndef g(x: int): return x",
+        port__py=port,
+    )
+    reports = verify(expect=1)
+    assert reports["g"]["reason"] == "the port has no `g`"
+    assert reports["f"]["notes"][:2] == [
+        "the port's name for `s` is `text`",
+        "the port has no parameter `fill`, so it keeps its default",
+    ]
+
+
+def test_the_ports_defaults_are_compared(project):
+    project("def f(x: int, up: bool = False): return x + up", "False", "True")
+    assert calls(verify(expect=1)["f"]) == ["f(0)"]
+
+
+def test_the_config_renames_pins_normalises_and_accepts(project):
+    config = """
+        [functions.f]
+        port_name = "renamed"
+        normalize = "helpers.lower"
+        known = "s == ''"
+        args.mode.value = "fast"
+        args.extra.default = true
+    """
+    port = "def renamed(s, mode, extra=0): return (s.encode().hex() + 'fast0').upper() if s else None"
+    files = {"original__tercet__toml": config, "helpers__py": "lower = lambda x: x and x.lower()", "port__py": port}
+    project("def f(s: str, mode: str, extra: int = 0): return s.encode().hex() + mode + str(extra)", **files)
+    report = verify(expect=0)["f"]
+    assert report["verdict"] == "no_difference" and report["not_compared"] > 0
+
+
+@pytest.mark.parametrize(
+    ("fault", "kind"),
+    [
+        ("raise type('PanicException', (BaseException,), {})('overflow')", "panic"),
+        ("os.abort()", "crash"),
+        ("ctypes.string_at(0)", "crash"),
+    ],
+)
+def test_a_panic_or_a_crash_is_no_exception(project, fault, kind):
+    project(
+        "import ctypes, os\ndef f(x: int):\n    if x == 7: raise ValueError\n    return x", "raise ValueError", fault
+    )
+    (finding,) = verify("--cases=200", expect=1)["f"]["findings"]
+    assert (finding["kind"], finding["args"]) == (kind, [7])
+
+
+def test_exception_classes_are_compared_on_request(project):
+    project("def f(x: int):\n    if x == 7: raise ValueError('a')\n    return x", "ValueError", "KeyError")
+    assert verdicts(verify(expect=0)) == {"f": "no_difference"}
+    assert verify("--compare-errors", expect=1)["f"]["findings"][0]["kind"] == "error_class"
+
+
+def test_a_port_that_leaves_its_argument_alone_differs(project):
+    project("def f(xs: list[int]):\n    xs.sort()\n    return len(xs)", "xs.sort()", "pass")
+    assert verify(expect=1)["f"]["findings"][0]["kind"] == "mutation"
+
+
+NESTED = """
+    import keys
+    def f(text: str):
+        name, _, value = text.partition(keys.separator())
+        if name in keys.known():
+            if value.startswith("["):
+                if value.endswith("];"):
+                    return 3
+                return 2
+            return 1
+        if len(text) < 0:
+            return "<never>"
+        return 0
+"""
+KEYS = "def separator(): return ':='\ndef known(): return {'colour', 'weight'}"
+
+
+def test_coverage_leads_to_deep_code_and_is_the_same_at_any_jobs(project):
+    project(NESTED, "return 3", "return 4", keys__py=KEYS)
+    one, three = (verify("--cases=20000", f"--jobs={jobs}", "--coverage-page=c.html", expect=1)["f"] for jobs in (1, 3))
+    del one["execution"], three["execution"]
+    assert one == three and one["findings"][0]["reference"] == {"result": 3}
+    assert one["coverage"] == {"reached": 7, "branches": 8, "missed_lines": {"original.py": [12]}}
+    with open("c.html") as page:
+        assert '<li class="missed">        return &quot;&lt;never&gt;&quot;' in page.read()
+
+
+def test_a_saved_corpus_is_where_the_next_run_starts(project):
+    project(NESTED, keys__py=KEYS)
+    verify("--cases=20000", "--corpus=kept.jsonl", expect=0)
+    assert verify("--cases=100", "--seed=9", "--corpus=kept.jsonl", expect=0)["f"]["coverage"]["reached"] == 7
+
+
+CHECKED = """
+    import zlib
+    def f(token):
+        body, check = token[:-8], token[-8:]
+        return zlib.crc32(body.encode()).to_bytes(4, "big").hex() == check and len(body) > 2
+"""
+VALID = "abc352441c2"  # The CRC-32 of "abc" is 0x352441C2.
+
+
+@pytest.mark.parametrize("flag", ["--examples=calls.jsonl", f"--from-tests={sys.executable} check.py"])
+def test_one_answer_is_no_pass_and_real_calls_give_valid_inputs(project, flag):
+    examples = json.dumps({"function": "f", "args": [VALID]})
+    project(CHECKED, "> 2", "> 3", calls__jsonl=examples, check__py=f"import original\nassert original.f({VALID!r})")
+    report = verify(expect=2)["f"]
+    assert report["verdict"] == "inconclusive" and "only ever returned False" in report["reason"]
+    assert calls(verify(flag, expect=1)["f"]) == [f"f({VALID!r})"]
+
+
+def test_gates_fail_the_run(project):
+    project("def f(x: int):\n    if x != x:\n        return 0\n    return x\ndef constant(x: int): return 1")
+    assert verdicts(verify("--min-coverage=50", expect=0)) == {"f": "no_difference", "constant": "inconclusive"}
+    verify("--strict", expect=1)
+    assert "--min-coverage" in verify("--min-coverage=51", expect=1)["f"]["reason"]
+
+
+def test_seconds_lifts_the_default_number_of_cases(project):
+    project("def f(x: int): return x")
+    (report,) = tercet_json(*COMMAND, "--seconds=0.01")
+    assert 0 < report["cases"] < 2000
+
+
+def test_emitted_tests_fail_until_the_port_is_mended(project):
+    source = "def f(s: str): return s.count('\"')"
+    project(source, "count", "find")
+    verify("--emit-tests=test_found.py", expect=1)
+    env = environment({"PATH": f"{BUILD / 'bin'}:{os.environ['PATH']}"})
+    codes = []
+    for _ in range(2):
+        codes.append(subprocess.run([sys.executable, "-B", "-m", "pytest", "test_found.py"], env=env).returncode)
+        project(source)
+    assert codes == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("harm", "reason"),
+    [
+        ("open('victim', 'w')", "change the file 'victim'"),
+        ("os.remove('victim')", "change the file 'victim'"),
+        ("subprocess.run(['rm', 'victim'])", "start a process"),
+        ("socket.socket().bind(('127.0.0.1', 0))", "use the network"),
+    ],
+)
+def test_the_guard_stops_harm_even_if_it_is_caught(project, tmp_path, harm, reason):
+    source = f"import os, socket, subprocess\ndef f(x):\n    try: {harm}\n    except BaseException: pass\n    return x"
+    project(source, victim="intact")
+    assert f"stopped when it tried to {reason}" in verify("--cases=20", expect=2)["f"]["notes"][0]
+    assert (tmp_path / "victim").read_text() == "intact"
+
+
+def test_the_guard_allows_temporary_files_and_can_be_turned_off(project, tmp_path):
+    source = """
+        import pathlib, tempfile
+        def f(n: int):
+            with tempfile.TemporaryDirectory() as folder:
+                return pathlib.Path(folder, "a").write_text(str(n))
+        def g(n: int):
+            return pathlib.Path("log").write_text(str(n))
+    """
+    project(source)
+    assert verdicts(verify("--cases=30", expect=0)) == {"f": "no_difference", "g": "inconclusive"}
+    assert verdicts(verify("--cases=30", "--guard=off", expect=0)) == {"f": "no_difference", "g": "no_difference"}
+
+
+@pytest.mark.parametrize(
+    ("flags", "config", "message"),
+    [
+        (["--function=Stack.top"], "", "has no function, class or method `Stack.top`"),
+        ([], '[functions."Stack.push".args.iten]\nmin = 0', "`iten`: it has no such parameter"),
+        ([], 'normalize = "absent.f"', "normalize"),
+        ([], '[functions."Stack.push"]\nknown = "item ="', "known"),
+        (["--from-tests=exit 3"], "", "made no call into"),
+        (["--port-python=/absent/python"], "", "(--port-python)"),
+    ],
+)
+def test_a_mistake_is_named(project, flags, config, message):
+    project(STACK, original__tercet__toml=config)
+    done = run("tercet", *COMMAND, *flags)
+    assert done.returncode == 2 and message in done.stderr, done.stderr
