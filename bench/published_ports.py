@@ -30,6 +30,9 @@ MODULES = {
     "more-itertools": ["more_itertools"],
 }
 
+# It waits on a thread in every call, for minutes in all. Skipping it counts its members as not usable.
+SLOW = {"more_itertools": "functions.callback_iter.skip = true"}
+
 SPECIFIER = """[functions.Specifier]
 port_name = "VersionSpecifier"
 [functions."Specifier.contains".args.item]
@@ -75,7 +78,11 @@ def usable(server, python):
     """`no_difference` means that over 5% of the cases gave a result, and that the results varied."""
     total = collections.Counter()
     for package, modules in MODULES.items():
-        reports = [report for module in modules for report in verify(server, python, module, module, "--cases=500")]
+        reports = [
+            report
+            for module in modules
+            for report in verify(server, python, module, module, "--cases=500", config=SLOW.get(module, ""))
+        ]
         sequences = {report["function"].partition(".")[0] for report in reports if "." in report["function"]}
         verdicts = collections.Counter(each["verdict"] for each in reports if each["function"] not in sequences)
         alarms = [report["function"] for report in reports if report["verdict"] == "differs"]

@@ -6,6 +6,7 @@ import re
 import sys
 import unicodedata
 
+import grpc
 import numpy as np
 import pytest
 from support.programs import Server
@@ -38,6 +39,29 @@ def test_a_case_depends_only_on_the_seed_and_its_number(rpc, server):
     assert generate(rpc, source, 300, seed=5, first=700) == whole[700:]
     assert generate(rpc, source, 1000, seed=6) != whole
     assert server.metric("tercet_items_total", operation="generate", device="cpu") >= 2300
+
+
+def test_mutations_stay_near_the_corpus_and_within_the_bounds(rpc):
+    source = "def f(s: Annotated[str, MaxLen(30)], n: Annotated[int, Ge(5)]): pass"
+    corpus = ['["one-of-a-kind:12", 5]', '["does not fit", 0]', "not JSON"]
+    cases = generate(rpc, source, corpus=corpus, constants={"texts": ["@token@"]})
+    near = [s for s, _ in cases if "of-a-kind" in s]
+    assert len(set(near)) > 200 and any("@token@" in s for s in near)
+    assert all(len(s) <= 30 and n >= 5 and "not fit" not in s for s, n in cases)
+
+
+def test_given_values_go_to_the_parameters_that_they_fit(rpc):
+    cases = generate(rpc, "def f(n: int, s: str): pass", values=["123454321", '"given"', "[]"])
+    assert [123454321, "given"] in cases and not any(s == "123454321" for _, s in cases)
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [({"constants": {"ints": ["1x"]}}, "not an integer"), ({"corpus": ["x" * 2**20] * 3}, "corpus")],
+)
+def test_bad_guidance_is_refused(rpc, fields, message):
+    with pytest.raises(grpc.RpcError, match=message):
+        generate(rpc, "def f(n: int): pass", **fields)
 
 
 def test_integers_reach_their_edges_and_the_sources_constants(rpc):

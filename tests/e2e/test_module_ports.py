@@ -178,6 +178,33 @@ def test_a_sequence_of_calls_shrinks_to_lines_that_can_be_pasted(project):
     assert printed == {b"0\n", b"1\n"}
 
 
+def test_what_a_call_does_to_an_object_is_compared(project):
+    source = """
+        class Total:
+            def __init__(self):
+                self.sum = 0
+            def add(self, n):
+                self.sum += n
+    """
+    project(source, "+=", "-=")
+    assert verify(expect=1)["Total.add"]["findings"][0]["kind"] == "mutation"
+    project(source)
+    verify("--strict", expect=0)
+
+
+def test_a_copy_of_a_package_raises_no_alarm(project, tmp_path):
+    files = {
+        "kinds.py": "import enum\nclass Kind(enum.Enum): A = 1; B = 2",
+        "__init__.py": """from . import kinds
+class Named:
+    def __init__(self, n: int): self.n = n
+    def __repr__(self): return f"{__name__}.Named({self.n}, {f})"
+def f(kind: kinds.Kind): return kind is kinds.Kind.A""",
+    }
+    write_files(tmp_path, {f"{side}/{name}": text for side in ("original", "port") for name, text in files.items()})
+    assert set(verdicts(verify(expect=0)).values()) == {"no_difference"}
+
+
 def test_private_fields_may_differ(project):
     project(STACK, "_items", "_stored")
     assert verify(expect=0)["Stack"]["verdict"] == "no_difference"

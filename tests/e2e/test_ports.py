@@ -340,6 +340,19 @@ def test_the_interpreter_corrects_what_the_source_suggests(pair, reference, port
     assert report["findings"][0]["args"] == args and report["not_compared"] == 0
 
 
+def test_an_enum_costs_other_parameters_none_of_their_bounds(pair):
+    reference = """
+        import enum, fractions
+        from typing import Annotated
+        class C(enum.Enum): A = 1
+        class Le:
+            def __init__(self, le): pass
+        class lib: Field = dict
+        def f(c: C, a: Annotated[int, Le(5)], b: int = lib.Field(ge=5)): return fractions.Fraction(1, 2) if a == 3 else a
+    """
+    assert verify(*pair(reference, "f = lambda c, a, b: a if a <= 5 <= b else None"), expect=0)
+
+
 def test_a_port_that_hangs_only_after_many_calls_differs(pair):
     files = pair(DOUBLE, "seen = []\ndef f(x): seen.append(x); time.sleep(999 * (len(seen) > 300)); return 2 * x")
     assert only_finding(verify(*files, "--case-timeout=0.3", expect=1)["f"])["kind"] == "hang"

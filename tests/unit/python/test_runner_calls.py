@@ -78,5 +78,5 @@ def test_a_decorator_that_hides_the_signature_gets_values_by_position():
 def test_a_value_that_cannot_be_converted_is_not_the_functions_error():
     reply = answer(lambda x: x, ["A"], x=T("choice", class_name="Gone"))
     assert reply["unfinished"] == "unusable" and reply["error"].startswith("its arguments could not be built: Attr")
-    reply = answer(lambda: types.SimpleNamespace(tolist=None), [])
+    reply = answer(lambda: object(), [])
     assert reply["unfinished"] == "unusable" and reply["error"].startswith("its result could not be written: Type")

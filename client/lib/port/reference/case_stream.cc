@@ -84,7 +84,8 @@ bool CaseStream::NarrowIfCostly(std::string_view args, const Outcome& outcome) {
 }
 
 absl::StatusOr<std::vector<CaseResult>> CaseStream::Next() {
-  if (request_.first() >= total_ || budget_.exhausted()) return std::vector<CaseResult>();
+  if (request_.first() >= total_ || budget_.exhausted() || IsTooSlow())
+    return std::vector<CaseResult>();
   if (request_.first() == 0) {
     ASSIGN_OR_RETURN(examples_, FittingExamples());
   } else if (deadline_ && std::chrono::steady_clock::now() > *deadline_) {
@@ -101,8 +102,10 @@ absl::StatusOr<std::vector<CaseResult>> CaseStream::Next() {
   size_t bytes = 0;
   const auto stop = [&](std::string_view args, const Outcome& outcome) {
     bytes += args.size() + outcome.text.size();
+    given_up_ += !function_.plan.empty() && outcome.kind == Outcome::kExhausted ? 1 : 0;
+    ++cases_run_;
     const bool narrows = NarrowIfCostly(args, outcome);
-    return budget_.Charge(args, outcome) || narrows || bytes > 4 * kWaveBytes;
+    return budget_.Charge(args, outcome) || narrows || IsTooSlow() || bytes > 4 * kWaveBytes;
   };
   ASSIGN_OR_RETURN(
       std::vector<CaseResult> results,
@@ -125,7 +128,12 @@ absl::StatusOr<std::vector<CaseResult>> CaseStream::Next() {
   return results;
 }
 
+bool CaseStream::IsTooSlow() const { return given_up_ >= 40 && 4 * given_up_ > cases_run_; }
+
 std::string CaseStream::StopReason() const {
+  if (IsTooSlow())
+    return Cat("it stopped early, since the reference was too slow on ", given_up_,
+               " inputs; give its parameters bounds, or raise --case-timeout");
   return budget_.exhausted() ? Cat(budget_.StopReason(), "; give its parameters bounds") : "";
 }
 

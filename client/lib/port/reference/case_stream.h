@@ -43,6 +43,8 @@ class CaseStream {
   absl::StatusOr<std::vector<std::string>> FittingExamples();
   // Gives the request what the last wave has taught.
   void Guide();
+  // Whether the runner has given up on many cases, and on over a quarter of all.
+  bool IsTooSlow() const;
   // Remembers the case if it was too costly. Returns true if that changes the cases after it.
   bool NarrowIfCostly(std::string_view args, const Outcome& outcome);
 
@@ -54,6 +56,8 @@ class CaseStream {
   std::string narrowed_;               // Such as "n <= 46340".
   std::optional<std::chrono::steady_clock::time_point> deadline_;
   std::vector<std::string> examples_;  // They take the place of the first cases.
+  int64_t cases_run_ = 0;
+  int64_t given_up_ = 0;
   Corpus corpus_;
   FailureBudget budget_ = FailureBudget::ForReference();
 };

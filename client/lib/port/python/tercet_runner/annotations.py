@@ -3,6 +3,7 @@
 import ast
 import builtins
 import contextlib
+import functools
 import importlib.util
 import inspect
 import os
@@ -90,6 +91,7 @@ def source_of(module: Optional[ModuleType], suffix: str = ".py") -> str:
     return ""
 
 
+@functools.cache
 def _parse(source: str) -> list[ast.stmt]:
     with contextlib.suppress(SyntaxError):  # A stub may be written for a later Python.
         return ast.parse(source).body
@@ -119,6 +121,23 @@ class Annotations:
         return self.from_stub(member, home, position, parameter) or (
             None if parameter.annotation is parameter.empty else (parameter.annotation, self.scope(home))
         )
+
+    def as_written(self, member: Member) -> tuple[str, dict[str, tuple[str, str]]]:
+        """From a function's source: its type parameters, such as "[T]", and each parameter's annotation and default."""
+        statements = _parse(source_of(module_of(member.target)))
+        found = [each for each in statements if isinstance(each, ast.FunctionDef) and each.name == member.name]
+        if not found:
+            return "", {}
+        arguments = found[-1].args
+        positional = arguments.posonlyargs + arguments.args
+        defaults = [*[None] * (len(positional) - len(arguments.defaults)), *arguments.defaults, *arguments.kw_defaults]
+        written = {
+            each.arg: (ast.unparse(each.annotation), ast.unparse(default) if default else "")
+            for each, default in zip(positional + arguments.kwonlyargs, defaults)
+            if each.annotation
+        }
+        variables = ", ".join(map(ast.unparse, getattr(found[-1], "type_params", [])))
+        return variables and f"[{variables}]", written
 
     def from_stub(
         self, member: Member, home: Optional[ModuleType], position: int, parameter: inspect.Parameter

@@ -5,6 +5,7 @@ import functools
 import importlib
 import inspect
 import operator
+import sys
 from collections.abc import Callable
 from types import ModuleType
 from typing import Any, NamedTuple, Optional
@@ -93,6 +94,7 @@ class Side:
         self.module = module
         self.is_port = port_names is not None
         self._names = port_names or {}
+        self._classes: dict[tuple[str, str], Any] = {}
 
     def name_of(self, name: str) -> str:
         """This side's dotted name for a function, a class or a member."""
@@ -135,7 +137,16 @@ class Side:
         return import_name(builtin)(value, *more)
 
     def _class(self, builder: Builder) -> Any:
-        """A port's own class of that name comes before the one that the reference uses."""
-        if self.is_port and isinstance(getattr(self.module, self.name_of(builder["name"]), None), type):
-            return self.find(builder["name"])
-        return find(importlib.import_module(builder["module"]), builder["name"])
+        key = builder["module"], builder["name"]
+        if key not in self._classes:
+            self._classes[key] = self._ports_class(key[1]) or find(importlib.import_module(key[0]), key[1])
+        return self._classes[key]
+
+    def _ports_class(self, name: str) -> Optional[type]:
+        """The class of that name in the port's module, or elsewhere in its package."""
+        package = self.module.__name__.partition(".")[0]
+        others = [module for key, module in sys.modules.items() if key.partition(".")[0] == package]
+        for module in [self.module, *others] if self.is_port else []:
+            if isinstance(found := getattr(module, self.name_of(name), None), type):
+                return found
+        return None

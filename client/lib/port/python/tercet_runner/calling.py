@@ -3,22 +3,22 @@
 import contextlib
 import inspect
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable
 from typing import Any, Literal, Optional, TypedDict
 
 from .building import Side, Step, bind, import_name, without_defaults
 from .decoding import Decoder
 from .descriptions import FunctionDescription, Plan, Settings
-from .encoding import SCALARS, encode, without_digit_limit
+from .encoding import SCALARS, Style, encode, without_addresses, without_digit_limit
 from .guard import Guard, Stopped
-from .time_limit import TimeLimit
+from .time_limit import TimeLimit, TooSlow
 from .tracing import Tracer
 
 MAX_ERROR_LENGTH = 2000
 SHARE_OF_TIMEOUT = 0.05
 MAX_ITEMS = 200  # Of an iterator, where both sides are Python's.
 
-_NO_LIMIT = contextlib.nullcontext()
+_NOTHING = contextlib.nullcontext()
 
 
 class Reply(TypedDict, total=False):
@@ -55,7 +55,10 @@ class Function:
         self._explores = self._plan and (settings.get("both_in_python") or not description.get("readable"))
         hurried = self._explores and not side.is_port
         self._limit = TimeLimit(settings["case_seconds"] * SHARE_OF_TIMEOUT) if hurried else None
-        self._max_items = MAX_ITEMS if settings.get("both_in_python") else None
+        both = settings.get("both_in_python", False)
+        self._style = Style(bool(self._explores), MAX_ITEMS if both else None, hides_private_fields=both)
+        self._argument_style = self._style._replace(reads_iterators=False)
+        self._packages = side.module.__name__.partition(".")[0], settings.get("reference_package", "")
         self._compare_errors = settings.get("compare_errors", False)
         self._normalize = import_name(self._plan["normalize"]) if self._plan.get("normalize") else None
         self._known = compile(self._plan["known"], "<known>", "eval") if self._plan.get("known") else None
@@ -65,24 +68,25 @@ class Function:
         self._to_decode = [(i, index) for i, index in enumerate(arguments["items"]) if not decoder.is_plain_json(index)]
         reachable = decoder.reachable(description["arguments"])
         mutable = any(t["kind"] in ("list", "set", "dict", "record") or t["builtin"] for t in reachable)
-        # Looking at an iterator would use it up. What changes in other objects shows in a sequence of calls.
-        opaque = any(builder["kind"] in ("constructor", "step") for builder in classes.values())
-        self._watches_arguments = mutable and not opaque and all(t["builtin"] != "iter" for t in reachable)
+        # Looking at an iterator would use it up, and a command need not spell an object as Python does.
+        self._has_objects = any(builder["kind"] in ("constructor", "step") for builder in classes.values())
+        watchable = all(t["builtin"] != "iter" for t in reachable) and not self._has_objects
+        self._watches_arguments = mutable and (watchable or (both and self._plan["access"] != "sequence"))
         self._call = self._planned_call() if self._plan else self._plain_call()
         self._before: Any = None
         self._built = False
 
     def answer(self, args: list[Any]) -> Reply:
         """`args` has one value for each parameter, as json.loads gives it."""
-        if self._guard:
-            with self._guard:
-                reply = self._answer(args)
-            if self._guard.attempt:
-                reply = _unusable(f"it was stopped when it tried to {self._guard.attempt} (see --guard)")
-        else:
-            reply = self._answer(args)
-        if self._limit and self._limit.passed:
-            reason = f"it computed for over {self._limit.seconds:g} s, a twentieth of --case-timeout"
+        try:
+            with self._guard or _NOTHING, self._limit or _NOTHING:
+                reply: Reply = self._answer(args)
+        except TooSlow:
+            reply = {}
+        if self._guard and self._guard.attempt:
+            reply = _unusable(f"it was stopped when it tried to {self._guard.attempt} (see --guard)")
+        elif self._limit and self._limit.passed:
+            reason = f"it took over {self._limit.seconds:g} s, a twentieth of --case-timeout"
             reply = {"error": reason, "unfinished": "exhausted"}
         if self._tracer:
             result = reply.get("result")
@@ -95,9 +99,10 @@ class Function:
 
     def _answer(self, args: list[Any]) -> Reply:
         self._built = False
+        # Looking at an object could fill its caches, so its earlier state is taken from a twin, afterwards.
+        twins = _copy(args) if self._watches_arguments and self._has_objects else None
         try:
-            with self._limit or _NO_LIMIT:
-                result = self._tracer.run(self._run, args) if self._tracer else self._run(args)
+            result = self._tracer.run(self._run, args) if self._tracer else self._run(args)
         except _LeftOut as reason:
             return _unusable(str(reason))
         except (MemoryError, RecursionError) as error:
@@ -113,8 +118,12 @@ class Function:
             return {"error": _describe(error)}
         try:
             reply = {"result": self._encode(result)}
-            if self._watches_arguments and without_digit_limit(repr, after := encode(args)) != self._before:
-                reply["args"] = after
+            if twins is not None:
+                self._before = repr(encode(self._decode(twins), self._argument_style))
+            if self._watches_arguments:
+                after = encode(args, self._argument_style)
+                if without_digit_limit(repr, after) != self._before:
+                    reply["args"] = after
             return reply
         except (Exception, Stopped) as error:
             return _unusable(f"its result could not be written: {_describe(error)}")
@@ -126,28 +135,47 @@ class Function:
             [(self._arguments["items"][i], args[i]) for i in shared]
         ):
             raise _LeftOut("its arguments give one type variable different types")
+        self._decode(args)
+        if self._known and self._is_known(args):
+            raise _LeftOut("the config file says that it is known to differ")
+        if self._watches_arguments and not self._has_objects:
+            self._before = repr(encode(args, self._argument_style))
+        self._built = True
+        return self._comparable(self._name, self._finish(self._call(*args)))
+
+    def _decode(self, args: list[Any]) -> list[Any]:
         for i, index in self._to_decode:
             args[i] = self._decoder.decode(index, args[i])
-        if self._known and eval(self._known, dict(zip(self._arguments["keys"], args))):
-            raise _LeftOut("the config file says that it is known to differ")
-        self._before = self._watches_arguments and repr(encode(args))
-        self._built = True
-        return self._finish(self._call(*args))
+        return args
+
+    def _is_known(self, args: list[Any]) -> bool:
+        try:
+            return bool(eval(self._known or "False", dict(zip(self._arguments["keys"], args))))
+        except Exception as error:
+            raise _LeftOut(f"the config file's `known` raised {_describe(error)}") from None
+
+    def _comparable(self, member: str, result: Any) -> Any:
+        """A repr may hold addresses, and the name of the port's package."""
+        if not member.endswith(("__repr__", "__str__")) or not isinstance(result, str):
+            return result
+        own, references = self._packages
+        return without_addresses(result.replace(f"{own}.", f"{references}.") if self._side.is_port else result)
 
     def _finish(self, result: Any) -> Any:
         """Runs a coroutine or a generator, so that what it raises counts as the function's error."""
         if type(result) in SCALARS:
             return result
         if inspect.iscoroutine(result) or inspect.isasyncgen(result):
-            return self._finish(import_name("asyncio.run")(_awaited(result, self._max_items)))
-        if hasattr(result, "__next__") and not self._name.endswith(".__init__"):
-            return list(itertools.islice(result, self._max_items))
+            return self._finish(import_name("asyncio.run")(_awaited(result, self._style.max_items)))
+        lazy = self._explores and isinstance(result, Iterable) and not isinstance(result, Collection)
+        if hasattr(result, "__next__") or lazy:
+            return list(itertools.islice(result, self._style.max_items))
         return result
 
     def _encode(self, result: Any) -> Any:
         if self._normalize and self._plan["access"] != "sequence":
             result = self._normalize(result)
-        return encode(result, self._max_items)
+        return encode(result, self._style)
 
     def _plain_call(self) -> Callable[..., Any]:
         function: Callable[..., Any] = getattr(self._side.module, self._name)
@@ -184,7 +212,9 @@ class Function:
             member = self._side.member(builder["access"], f"{self._name}.{builder['name']}")
             try:
                 result = member(target, *positional, **keywords)
-                outcomes.append({"result": _copy(encode(self._finish(result), self._max_items))})
+                outcomes.append(
+                    {"result": _copy(encode(self._comparable(builder["name"], self._finish(result)), self._style))}
+                )
             except (MemoryError, RecursionError):
                 raise
             except Exception as error:

@@ -11,34 +11,17 @@ from .building import CLASS_KEY, Side, import_name
 from .calling import Reply
 from .descriptions import Plan, Settings
 from .encoding import encode
-from .examples import SELF, Doctests, Example, by_name, type_of, watch_tests
+from .evidence import VARIADIC, Evidence, Request
+from .examples import SELF, Example, watch_tests
 from .guard import Guard
 from .loading import import_module, root_of
 from .members import Member, constructor, members_of, module_of, public_names
-from .pairing import PortParameter, Signatures, counterpart, differences, signatures_of
-from .probing import probe
+from .pairing import PortParameter, counterpart, differences, signatures_of
 from .stub_writer import Field, StubWriter, Unsupported, is_literal
 
 STUB_FUNCTION = "_tercet_call"
 MAX_STEPS = 8
 MAX_EXAMPLES = 200
-_VARIADIC = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
-
-
-class Request(TypedDict):
-    names: list[str]  # A class's name stands for its members too. Empty for all that is public.
-    mentioned: list[str]  # Those names, and the ones in the config file.
-    skipped: list[str]  # By the config file.
-    # The functions that the server can drive from the source alone, each with the parameters that it leaves at None.
-    readable: dict[str, list[str]]
-    drives_all: bool  # Otherwise only what is mentioned or readable will be called.
-    types: list[tuple[str, str, str]]  # From the config file: a function, a parameter and its annotation.
-    left_out: list[list[str]]  # From the config file: a function, and a parameter that keeps its default.
-    normalizers: list[str]
-    known: list[str]
-    port: Optional[Signatures]
-    examples: list[dict[str, Any]]  # Each has "function" and "args".
-    tests: str  # A shell command, or "".
 
 
 class Described(TypedDict, total=False):
@@ -61,8 +44,7 @@ class Describer:
         self._module = import_module(module, settings)
         self._port_side = Side(self._module, settings.get("port_names"))
         self._annotations = Annotations()
-        self._doctests = Doctests(self._module)
-        self._watched: dict[str, list[Example]] = {}
+        self._evidence: Evidence
         self._request: Request
 
     def answer(self, function: str, args: list[Any]) -> Reply:
@@ -73,9 +55,10 @@ class Describer:
         self._request = request = args[0]
         try:
             _check_config(request)
-            self._watched = watch_tests(request["tests"], self._module, self._scratch) if request["tests"] else {}
+            watched = watch_tests(request["tests"], self._module, self._scratch) if request["tests"] else {}
         except ValueError as error:
             return {"error": str(error)}
+        self._evidence = Evidence(self._module, request, self._annotations, watched, self._guard)
         public = public_names(self._module)
         offered = self._members(public + [name.partition(".")[0] for name in request["mentioned"]])
         every: dict[str, list[str]] = {each.name.partition(".")[0]: [] for each in offered}
@@ -113,17 +96,27 @@ class Describer:
         plan["parameters"] = [(SELF, 0)] * member.takes_object + [(each.name, int(each.kind)) for each in parameters]
         if member.takes_object:
             fields.insert(0, Field(SELF, writer.write(member.owner, Scope())))
+        guessed = [each.name for each in parameters if (member.name, each.name) in self._evidence.guessed]
+        notes = [f"nothing shows the type of `{name}`, so it gets small integers" for name in guessed]
         if member.access == "sequence":
             fields.append(Field("calls", self._steps(writer, member)))
-        if not fields and parameters and not member.owner and all(each.kind in _VARIADIC for each in parameters):
+            members = members_of(self._module, member.name)
+            called = {each["name"] for each in writer.classes.values() if each["kind"] == "step"}
+            names = {
+                each.name.rpartition(".")[2] for each in members if each.access in ("method", "operator", "property")
+            }
+            notes += [f"the sequences leave out {', '.join(sorted(names - called))}"] * bool(names - called)
+        if not fields and parameters and not member.owner and all(each.kind in VARIADIC for each in parameters):
             raise Unsupported("it takes only *args or **kwargs, whose types are not known")
         written = []
         for field in fields:
             default = by_key[field.name].default if field.name in by_key else inspect.Parameter.empty
-            written.append(f"{field.name}: {field.text}" + (f" = {default!a}" if is_literal(default) else ""))
+            text = field.default or (ascii(default) if is_literal(default) else "")
+            written.append(f"{field.name}: {field.text}{text and f' = {text}'}")
         # The body names the member, so that the server looks there for constants.
         defined = getattr(member.owner or member.target, "__name__", "")
-        head = f"def {STUB_FUNCTION}({', '.join(['*'] * bool(written) + written)}) -> _t.Any:"
+        variables = self._annotations.as_written(member)[0] if member.name in self._request["readable"] else ""
+        head = f"def {STUB_FUNCTION}{variables}({', '.join(['*'] * bool(written) + written)}) -> _t.Any:"
         port = self._port_parameters(member)
         plan["defaults"] = {
             each.name: ascii(each.default)
@@ -135,10 +128,10 @@ class Describer:
             "stub": "\n".join([*writer.definitions(), f"{head} {defined if defined.isidentifier() else '...'}", ""]),
             "plan": plan,
             "driven": [field.name for field in fields],
-            "needs_stub": writer.misread_from_source,
+            "needs_stub": writer.corrections > 0,
             "examples": self._cases(member, fields, by_key),
-            "texts": [text.encode(errors="ignore").decode() for text in self._doctests.texts(member)],
-            "notes": differences(parameters, port) if port is not None else [],
+            "texts": [text.encode(errors="ignore").decode() for text in self._evidence.doctests.texts(member)],
+            "notes": (differences(parameters, port) if port is not None else []) + notes,
         }
 
     def _check(self, member: Member) -> list[inspect.Parameter]:
@@ -162,10 +155,11 @@ class Describer:
         parameters = member.parameters() or []
         port = self._port_parameters(member)
         readable = member.name in self._request["readable"] and self._request["port"] is None
-        types = self._types(member, parameters, port)
+        types = self._evidence.types(member, parameters, port)
+        written = self._annotations.as_written(member)[1] if member.name in self._request["readable"] else {}
         fields: list[Field] = []
         for position, parameter in enumerate(parameters):
-            optional = parameter.default is not parameter.empty or parameter.kind in _VARIADIC
+            optional = parameter.default is not parameter.empty or parameter.kind in VARIADIC
             after_gap = (
                 parameter.kind in (parameter.POSITIONAL_ONLY, parameter.VAR_POSITIONAL) and len(fields) < position
             )
@@ -173,30 +167,40 @@ class Describer:
             if [member.name, parameter.name] in self._request["left_out"]:
                 if not optional:
                     raise Unsupported(f"the config file leaves `{parameter.name}` at its default, but it has none")
-                writer.misread_from_source = True
+                writer.corrections += 1
                 continue
             if optional and (after_gap or lacking or (parameter.kind == parameter.VAR_KEYWORD and not readable)):
                 continue
             if readable and parameter.name in self._request["readable"][member.name]:
                 fields.append(Field(parameter.name, "None"))  # A port that is a command expects nothing else.
                 continue
+            corrections, classes = writer.corrections, len(writer.classes)
+            failure = None
             try:
                 if parameter.name not in types:
                     raise Unsupported("it has no annotation, and no example shows its type")
                 text = self._write_type(writer, member, parameter, *types[parameter.name])
             except Unsupported as error:
-                if readable or not optional:
-                    raise Unsupported(f"parameter `{parameter.name}`: {error}") from None
-                continue
-            fields.append(Field(parameter.name, text, optional))
+                failure = error
+            # The server reads more kinds of bounds from the source. But only a stub's classes can be a port's own.
+            plain = writer.corrections == corrections and (readable or len(writer.classes) == classes)
+            plain = plain and not self._evidence.configured_type(member, parameter.name)
+            if plain and parameter.name in written:
+                fields.append(Field(parameter.name, written[parameter.name][0], optional, written[parameter.name][1]))
+            elif not failure:
+                fields.append(Field(parameter.name, text, optional))
+            elif readable or not optional:
+                raise Unsupported(f"parameter `{parameter.name}`: {failure}")
         return fields
 
     def _write_type(
         self, writer: StubWriter, member: Member, parameter: inspect.Parameter, annotation: Any, scope: Scope
     ) -> str:
-        if self._configured_type(member, parameter.name) and isinstance(scope.resolve(annotation), Unresolved):
+        if self._evidence.configured_type(member, parameter.name) and isinstance(scope.resolve(annotation), Unresolved):
             return str(annotation)  # It may use names that only the server knows, such as Ge.
         text = writer.write(annotation, scope, member.owner)
+        if type(parameter.default).__name__ == "FieldInfo":  # Pydantic's Field, as a default.
+            text = writer.annotated(text, (parameter.default,))
         if parameter.default is None and "None" not in text:
             return f"_t.Union[{text}, None]"
         if text == "_t.bool" and parameter.default is True:
@@ -206,49 +210,6 @@ class Describer:
         if parameter.kind == parameter.VAR_KEYWORD:
             return f"_t.dict[_t.Literal['A', 'B', 'XY'], {text}]"
         return text
-
-    def _types(
-        self, member: Member, parameters: list[inspect.Parameter], port: Optional[list[PortParameter]]
-    ) -> dict[str, tuple[Any, Scope]]:
-        """From the config file, the reference, the port's stub, examples, defaults or probing, in that order."""
-        scope = self._annotations.scope(self._module)
-        examples = self._examples(member)
-        types: dict[str, tuple[Any, Scope]] = {}
-        for position, each in enumerate(parameters):
-            declared = self._annotations.declared(member, position, each)
-            other = counterpart(port, position, each) if port else None
-            seen = [example[each.name] for example in examples if each.name in example]
-            if each.kind == each.VAR_POSITIONAL:
-                seen = [item for values in seen for item in values]
-            if each.default is not each.empty and each.default is not None:
-                seen += [each.default] * is_literal(each.default)
-            vague = not declared or any(declared[1].resolve(declared[0]) is kind for kind in (object, Any))
-            if configured := self._configured_type(member, each.name):
-                types[each.name] = configured, scope
-            elif vague and member.access == "operator" and not member.name.endswith(("item__", "ns__", "call__")):
-                types[each.name] = member.owner, scope
-            elif declared:
-                types[each.name] = declared
-            elif guessed := (other and other.annotation) or type_of(seen, self._module):
-                types[each.name] = guessed, scope
-        required = [each.name for each in parameters if each.default is each.empty and each.kind not in _VARIADIC]
-        unknown = [name for name in required if name not in types]
-        if unknown and not member.takes_object and self._may_call(member):
-            known = {name: types[name][1].resolve(types[name][0]) for name in required if name in types}
-            listed = [(each.name, int(each.kind)) for each in parameters]
-            types.update(
-                (name, (kind, scope))
-                for name, kind in probe(member.target, listed, known, unknown, self._guard).items()
-            )
-        return types
-
-    def _configured_type(self, member: Member, parameter: str) -> str:
-        return next((text for *place, text in self._request["types"] if place == [member.name, parameter]), "")
-
-    def _may_call(self, member: Member) -> bool:
-        request, names = self._request, {member.name, member.name.partition(".")[0]}
-        wanted = request["drives_all"] or not names.isdisjoint(request["mentioned"])
-        return wanted and (names.isdisjoint(request["skipped"]) or bool(request["names"]))
 
     def _split_by_variable(self, writer: StubWriter, member: Member, fields: list[Field]) -> list[int]:
         """Makes each parameter that uses a constrained type variable a union, with one member for each constraint."""
@@ -281,20 +242,13 @@ class Describer:
         steps = writer.union((each for each in members if each.access not in ("function", "sequence")), write)
         return f"_t.Annotated[_t.list[{steps}], _t.Len(1, {MAX_STEPS})]"
 
-    def _examples(self, member: Member) -> list[Example]:
-        given = [each["args"] for each in self._request["examples"] if each["function"] == member.name]
-        first = int(member.takes_object)
-        named = [{**dict(zip([SELF] * first, args)), **by_name(member, args[first:])} for args in given]
-        qualified = member.name if member.owner else getattr(member.target, "__qualname__", member.name)
-        return named + self._watched.get(qualified, []) + self._doctests.examples(member)
-
     def _cases(self, member: Member, fields: list[Field], parameters: dict[str, inspect.Parameter]) -> list[str]:
         """The examples that give every field a value, as cases. The server drops those that do not fit."""
         defaults: Example = {name: [] if p.kind == p.VAR_POSITIONAL else p.default for name, p in parameters.items()}
         defaults = {name: value for name, value in defaults.items() if is_literal(value)}
-        examples = self._examples(member)
+        examples = self._evidence.examples(member)
         if member.takes_object and member.owner:  # Any object of the class is a start for any of its members.
-            made = self._examples(constructor(member.name.partition(".")[0], member.owner))
+            made = self._evidence.examples(constructor(member.name.partition(".")[0], member.owner))
             examples += [{SELF: each} for each in made]
         cases = []
         for example in examples:
@@ -306,15 +260,14 @@ class Describer:
 
 def _check_config(request: Request) -> None:
     """So that a mistake is one clear error, and not a fault of every case."""
-    for key, check, texts in [
-        ("normalize", import_name, request["normalizers"]),
-        ("known", ast.parse, request["known"]),
+    for key, text in [
+        *(("normalize", each) for each in request["normalizers"]),
+        *(("known", each) for each in request["known"]),
     ]:
-        for text in texts:
-            try:
-                check(text)
-            except Exception as error:
-                raise ValueError(f"the config file's {key} = {text!a}: {type(error).__name__}: {error}") from None
+        try:
+            import_name(text) if key == "normalize" else ast.parse(text)
+        except Exception as error:
+            raise ValueError(f"the config file's {key} = {text!a}: {type(error).__name__}: {error}") from None
 
 
 def _untagged(value: Any) -> Any:

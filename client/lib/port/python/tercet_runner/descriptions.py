@@ -58,6 +58,7 @@ class Settings(TypedDict, total=False):
     functions: list[FunctionDescription]
     port_names: dict[str, str]  # For the port: its name for each function or class that has another.
     both_in_python: bool  # The port is a module, so both sides can cut long iterators alike.
+    reference_package: str
     compare_errors: bool
     case_seconds: float
     scratch: str  # The folder in which guarded code may write.

@@ -91,7 +91,8 @@ def _class_members(name: str, made: type) -> Iterator[Member]:
             continue
         whole = f"{name}.{key}"
         if special:
-            if inspect.isfunction(value) or (key in OPERATORS and inspect.isroutine(value)):
+            written = inspect.isfunction(value) and (value.__module__ or "").partition(".")[0] == package
+            if (written and not key.startswith("__annotate")) or (key in OPERATORS and inspect.isroutine(value)):
                 yield Member(whole, "operator" if key in OPERATORS else "", value, made)
         elif isinstance(value, (classmethod, staticmethod)) or type(value).__name__ == "classmethod_descriptor":
             yield Member(whole, "function", getattr(made, key), made)

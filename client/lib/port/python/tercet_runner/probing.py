@@ -10,7 +10,7 @@ from .guard import Guard
 from .time_limit import TimeLimit, TooSlow
 
 MAX_UNKNOWN = 3
-SECONDS = 0.5  # For one call.
+SECONDS = 0.1  # For one call.
 SAMPLES: dict[Any, Any] = {str: "ab", int: 2, list[int]: [1, 2], float: 1.5, bytes: b"ab"}
 
 
@@ -39,7 +39,7 @@ def _error_of(
     function: Callable[..., Any], positional: list[Any], keywords: dict[str, Any], guard: Guard
 ) -> Optional[BaseException]:
     try:
-        with guard, TimeLimit(SECONDS, wall_clock=True):
+        with guard, TimeLimit(SECONDS):
             result = function(*positional, **keywords)
             if hasattr(result, "__next__"):
                 next(result, None)

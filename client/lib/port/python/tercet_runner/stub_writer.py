@@ -33,6 +33,7 @@ class Field:
     name: str
     text: str  # Its annotation, for the server.
     optional: bool = False
+    default: str = ""  # As the source has it, for a parameter whose annotation is the source's too.
 
 
 def is_literal(value: Any) -> bool:
@@ -47,7 +48,7 @@ class StubWriter:
 
     def __init__(self, annotations: Annotations, fields_of: Callable[["StubWriter", Member], list[Field]]) -> None:
         self.classes: dict[str, Builder] = {}
-        self.misread_from_source = False  # Whether a type is of a kind that the source alone does not settle.
+        self.corrections = 0  # How often a type was met of a kind that the source alone does not settle.
         self.variables: dict[Any, Any] = {}
         self.constrained: list[Any] = []  # The type variables with constraints that were met and not bound.
         self._annotations = annotations
@@ -55,6 +56,7 @@ class StubWriter:
         self._definitions: dict[str, str] = {}
         self._records: dict[str, list[Field]] = {}
         self._names: dict[Any, str] = {}
+        self._corrected: set[Any] = set()
         self._count = itertools.count()
         self._depth = 0
 
@@ -76,6 +78,8 @@ class StubWriter:
         inner: Callable[[Any], str] = lambda each: self.write(each, scope, owner)  # noqa: E731
         if kind is None or kind is type(None):
             return "None"
+        if getattr(kind, "__unpacked__", False):
+            raise Unsupported(f"values of `{kind}` cannot be generated")
         if special == "TypeVar":
             return self._variable(kind, inner)
         if special == "InitVar" or hasattr(kind, "__supertype__"):  # The second is a NewType.
@@ -83,7 +87,7 @@ class StubWriter:
         if type(origin).__name__ == "TypeAliasType":
             return self._alias(origin, args, inner)
         if hasattr(kind, "__metadata__"):
-            return self._annotated(inner(kind.__origin__), kind.__metadata__)
+            return self.annotated(inner(kind.__origin__), kind.__metadata__)
         if module_name(origin) in ("typing", "typing_extensions", "types"):
             if name in ("Union", "UnionType"):
                 return self.union(args, inner)
@@ -140,7 +144,7 @@ class StubWriter:
     def _choice(self, builder: Builder, choices: list[Optional[str]]) -> str:
         if not choices:
             raise Unsupported(f"`{builder['name']}` has no members")
-        self.misread_from_source = True
+        self.corrections += 1
         name = self._new_name(builder)
         self._definitions[name] = f"_t.Enum({name!r}, {choices!a})"
         return name
@@ -156,7 +160,7 @@ class StubWriter:
         )
 
     def _tagged(self, name: str) -> str:
-        self.misread_from_source = True
+        self.corrections += 1
         builder = self.classes[name]
         alias = self._new_name(builder)
         # The fields of a class that holds itself are not all known yet.
@@ -167,8 +171,8 @@ class StubWriter:
         bound = self.variables.get(variable)
         if isinstance(bound, Resolved):
             return bound.text
+        self.corrections += bool(variable.__constraints__)
         if variable.__constraints__ and bound is None:
-            self.misread_from_source = True
             self.constrained.append(variable)
             return self.union(variable.__constraints__, inner)
         return inner(bound or variable.__bound__ or int)
@@ -182,7 +186,7 @@ class StubWriter:
             self._definitions[name] = self.write(alias.__value__, self._annotations.scope(module_of(alias)))
         return self._names[alias, given]
 
-    def _annotated(self, text: str, metadata: tuple[Any, ...]) -> str:
+    def annotated(self, text: str, metadata: tuple[Any, ...]) -> str:
         """The server reads constraints such as Ge(ge=0) and range(0, 10) from their repr."""
         kept = [text]
         for item in (each for entry in metadata for each in getattr(entry, "metadata", None) or [entry]):
@@ -220,6 +224,7 @@ class StubWriter:
 
     def _class(self, made: type, args: tuple["Resolved", ...]) -> str:
         if (made, args) in self._names:
+            self.corrections += (made, args) in self._corrected
             return self._names[made, args]
         if issubclass(made, enum.Enum):
             return self._enum(made)
@@ -239,7 +244,11 @@ class StubWriter:
         self.variables.update(zip(getattr(made, "__parameters__", ()), args))
         self._depth += 1
         try:
-            return self._own_class(made, args)
+            before = self.corrections
+            name = self._own_class(made, args)
+            if self.corrections > before:
+                self._corrected.add((made, args))
+            return name
         except Unsupported as error:
             self._names = outer[1]
             raise Unsupported(f"{made.__name__}: {error}") from None
@@ -273,7 +282,7 @@ class StubWriter:
         fields: list[Field] = []
         name = self._names[made, args] = self.record(builder, fields)
         if builder["kind"] == "constructor":
-            self.misread_from_source = True
+            self.corrections += 1
             builder["parameters"] = [(each.name, int(each.kind)) for each in parameters]
             fields += self._fields_of(self, member)
             return name

@@ -1,6 +1,10 @@
 """Interrupts Python code that runs too long, which costs far less than replacing its process."""
 
 import signal
+import time
+
+# Processor time is the real limit, so that a busy machine does not trip it. Waiting may take so many times as long.
+WAITING_FACTOR = 5
 
 
 class TooSlow(BaseException):
@@ -8,26 +12,29 @@ class TooSlow(BaseException):
 
 
 class TimeLimit:
-    """Acts within `with limit:`. It counts processor time unless told otherwise, so a busy machine does not trip it."""
+    """Acts within `with limit:`. Afterwards `passed` says whether it did."""
 
-    def __init__(self, seconds: float, wall_clock: bool = False) -> None:
+    def __init__(self, seconds: float) -> None:
         self.seconds = seconds
         self.passed = False
-        self._timer = signal.ITIMER_REAL if wall_clock else signal.ITIMER_PROF
-        self._signal = signal.SIGALRM if wall_clock else signal.SIGPROF
-        self._active = False
+        self._start = 0.0
+        self._ticks_left = 0
 
     def __enter__(self) -> None:
-        if signal.getsignal(self._signal) != self._interrupt:
-            signal.signal(self._signal, self._interrupt)
-        self.passed, self._active = False, True
-        signal.setitimer(self._timer, self.seconds)
+        if signal.getsignal(signal.SIGALRM) != self._on_tick:
+            signal.signal(signal.SIGALRM, self._on_tick)
+        self.passed = False
+        self._start = time.process_time()
+        self._ticks_left = WAITING_FACTOR
+        signal.setitimer(signal.ITIMER_REAL, self.seconds, self.seconds)
 
     def __exit__(self, *error: object) -> None:
-        self._active = False
-        signal.setitimer(self._timer, 0)
+        self._ticks_left = 0
+        signal.setitimer(signal.ITIMER_REAL, 0)
 
-    def _interrupt(self, *_: object) -> None:
-        if self._active:
-            self.passed = True
-            raise TooSlow
+    def _on_tick(self, *_: object) -> None:
+        if self._ticks_left:
+            self._ticks_left -= 1
+            if not self._ticks_left or time.process_time() - self._start > 0.9 * self.seconds:
+                self.passed, self._ticks_left = True, 0
+                raise TooSlow
