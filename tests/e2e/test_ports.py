@@ -348,7 +348,8 @@ def test_an_enum_costs_other_parameters_none_of_their_bounds(pair):
         class Le:
             def __init__(self, le): pass
         class lib: Field = dict
-        def f(c: C, a: Annotated[int, Le(5)], b: int = lib.Field(ge=5)): return fractions.Fraction(1, 2) if a == 3 else a
+        def f(c: C, a: Annotated[int, Le(5)], b: int = lib.Field(ge=5)):
+            return fractions.Fraction(1, 2) if a == 3 else a
     """
     assert verify(*pair(reference, "f = lambda c, a, b: a if a <= 5 <= b else None"), expect=0)
 

@@ -142,8 +142,9 @@ absl::StatusOr<bool> FunctionVerifier::IsRepeatable(const CaseResult& result) {
   // These are the port's faults, whatever the reference gives.
   if (result.kind >= CaseResult::kProtocol) return true;
   if (!unrepeatable_reason_.empty()) return false;
-  ASSIGN_OR_RETURN(const std::vector<CaseResult> again,
-                   reference_.Run(function_.name(), std::vector(8, result.args), NeverStop));
+  ASSIGN_OR_RETURN(
+      const std::vector<CaseResult> again,
+      reference_.RunUntraced(function_.name(), std::vector(8, result.args), NeverStop));
   return std::ranges::all_of(again, [&](const CaseResult& other) {
     return HaveSameAnswer(other.expected, result.expected);
   });
@@ -174,6 +175,8 @@ absl::Status FunctionVerifier::AddFinding(const Finding& finding) {
   ASSIGN_OR_RETURN(Finding small, can_shrink ? Shrink(finding) : finding);
   if (is_known(small)) return absl::OkStatus();
   if (small.result.actual.answered()) {
+    ASSIGN_OR_RETURN(const bool still_repeatable, IsRepeatable(small.result));
+    if (!still_repeatable) return blame_reference(small.result.args);
     reference_.Restart();
     port_.Restart();
     ASSIGN_OR_RETURN(const std::vector<CaseResult> alone,

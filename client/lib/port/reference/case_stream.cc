@@ -107,11 +107,11 @@ absl::StatusOr<std::vector<CaseResult>> CaseStream::Next() {
     const bool narrows = NarrowIfCostly(args, outcome);
     return budget_.Charge(args, outcome) || narrows || IsTooSlow() || bytes > 4 * kWaveBytes;
   };
-  ASSIGN_OR_RETURN(
-      std::vector<CaseResult> results,
-      reference_.Run(function_.name(),
-                     {std::make_move_iterator(cases.begin()), std::make_move_iterator(cases.end())},
-                     stop));
+  std::vector<std::string> wave(std::make_move_iterator(cases.begin()),
+                                std::make_move_iterator(cases.end()));
+  ASSIGN_OR_RETURN(std::vector<CaseResult> results,
+                   traces_ ? reference_.Run(function_.name(), std::move(wave), stop)
+                           : reference_.RunUntraced(function_.name(), std::move(wave), stop));
   request_.set_first(request_.first() + std::ssize(results));
   // What the discarded cases reached would never be reported again.
   if (std::ssize(results) < cases.size()) reference_.Restart();
@@ -119,6 +119,11 @@ absl::StatusOr<std::vector<CaseResult>> CaseStream::Next() {
   for (int i = 0; i < std::ssize(results); ++i)
     discoveries += corpus_.Add(results[i].args, results[i].expected, i < examples_left) ? 1 : 0;
   Guide();
+  // Tracing has no more to tell once a whole wave finds nothing and no branch is left to reach.
+  if (discoveries == 0 && function_.plan.empty() && std::ssize(results) >= kFirstWaveCases) {
+    const Coverage coverage = corpus_.coverage();
+    traces_ = coverage.reached < coverage.branches || !coverage.missed.empty();
+  }
   // While cases reach new code, short waves let the next ones build on them.
   const size_t growth = discoveries > 0 && !request_.corpus().empty() ? 1 : 4;
   const size_t wanted = std::clamp<size_t>(growth * results.size(), kFirstWaveCases,

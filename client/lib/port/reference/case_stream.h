@@ -58,6 +58,7 @@ class CaseStream {
   std::vector<std::string> examples_;  // They take the place of the first cases.
   int64_t cases_run_ = 0;
   int64_t given_up_ = 0;
+  bool traces_ = true;
   Corpus corpus_;
   FailureBudget budget_ = FailureBudget::ForReference();
 };

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -32,6 +33,13 @@ class Reference {
   absl::StatusOr<std::vector<CaseResult>> Run(const std::string& function,
                                               std::vector<std::string> cases,
                                               const StopCondition& stop);
+
+  // The same with no tracing, which slows a call and so can change a result that depends on time.
+  absl::StatusOr<std::vector<CaseResult>> RunUntraced(const std::string& function,
+                                                      std::vector<std::string> cases,
+                                                      const StopCondition& stop) {
+    return Run("<untraced>" + function, std::move(cases), stop);
+  }
 
   // Makes the next cases run in processes that have run no other.
   void Restart();

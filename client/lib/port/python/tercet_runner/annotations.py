@@ -65,6 +65,8 @@ class Scope(dict[str, Any]):
             if isinstance(statement, ast.If):
                 self.execute(statement.body + statement.orelse)
             elif not isinstance(statement, _FUNCTIONS) and getattr(statement, "name", None) not in self:
+                if isinstance(statement, ast.ClassDef):  # Such as @type_check_only, which does not exist at run time.
+                    statement.decorator_list = []
                 for each in _single_imports(statement):
                     names = dict(self)
                     with contextlib.suppress(Exception):

@@ -73,11 +73,14 @@ class Function:
         watchable = all(t["builtin"] != "iter" for t in reachable) and not self._has_objects
         self._watches_arguments = mutable and (watchable or (both and self._plan["access"] != "sequence"))
         self._call = self._planned_call() if self._plan else self._plain_call()
+        self._is_simple = not (self._plan or self._to_decode or self._watches_arguments)
         self._before: Any = None
         self._built = False
 
     def answer(self, args: list[Any]) -> Reply:
         """`args` has one value for each parameter, as json.loads gives it."""
+        if not (self._guard or self._limit or self._tracer):
+            return self._answer(args)
         try:
             with self._guard or _NOTHING, self._limit or _NOTHING:
                 reply: Reply = self._answer(args)
@@ -131,6 +134,10 @@ class Function:
             return {"panic": _describe(error)} if self._side.is_port else _unusable(_describe(error))
 
     def _run(self, args: list[Any]) -> Any:
+        if self._is_simple:
+            self._built = True
+            result = self._call(*args)
+            return result if type(result) in SCALARS else self._finish(result)
         if (shared := self._plan.get("same_variant")) and not self._decoder.fit_one_member(
             [(self._arguments["items"][i], args[i]) for i in shared]
         ):

@@ -20,6 +20,7 @@ from .tracing import Tracer
 MAX_REPLY_BYTES = 16 << 20
 MAX_PRINTED_BYTES = 300
 SHOW = "<show>"  # A function of another's name and its arguments, which gives the case as lines of Python.
+UNTRACED = "<untraced>"  # Before a function's name. Tracing slows a call, which may change its result.
 
 _to_json = json.JSONEncoder(check_circular=False, separators=(",", ":")).encode
 
@@ -54,11 +55,13 @@ class _Functions:
         return {"error": "the module does not define it once it is imported", "unfinished": "unusable"}
 
     def _prepare(self, name: str) -> Optional[Function]:
+        tracer = None if name.startswith(UNTRACED) else self._tracer
+        name = name.removeprefix(UNTRACED)
         description = self._descriptions.get(name)
         if not description or not ("plan" in description or callable(getattr(self._side.module, name, None))):
             return None
         guard = self._guard if description.get("guarded") else None
-        return Function(self._side, description, self._settings, self._tracer, guard)
+        return Function(self._side, description, self._settings, tracer, guard)
 
 
 def serve(module: str, requests: BinaryIO, replies: BinaryIO, printed: io.BytesIO) -> None:
