@@ -34,11 +34,12 @@ absl::StatusOr<std::string> CoveragePage(const port::RunReport& run) {
   std::map<std::string, std::map<int, bool>> ran;  // By file and line.
   for (const port::FunctionReport& report : run.functions) {
     if (!report.coverage) continue;
-    page += Cat("<tr><td>", EscapeMarkup(report.name), "<td>", report.coverage->reached, " of ",
-                report.coverage->branches, "\n");
-    for (const auto* lines : {&report.coverage->run, &report.coverage->missed}) {
+    const port::Coverage& coverage = *report.coverage;
+    page += Cat("<tr><td>", EscapeMarkup(report.name), "<td>", coverage.reached, " of ",
+                coverage.branches, "\n");
+    for (const auto* lines : {&coverage.run, &coverage.missed}) {
       for (const auto& [path, numbers] : *lines) {
-        for (const int number : numbers) ran[path][number] |= lines == &report.coverage->run;
+        for (const int number : numbers) ran[path][number] |= lines == &coverage.run;
       }
     }
   }

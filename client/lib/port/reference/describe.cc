@@ -142,6 +142,7 @@ class Describer {
                             ",", JsonString(bounds.annotation()), "]"));
     }
     std::vector<std::string> left_out;
+    left_out.reserve(config_.left_out.size());
     for (const auto& [function, parameter] : config_.left_out)
       left_out.push_back(Cat("[", JsonString(function), ",", JsonString(parameter), "]"));
     return Cat("[",
