@@ -230,7 +230,7 @@ def test_the_programs_that_verify_runs_get_no_key(servers, ours, tmp_path, monke
                 if b"{KEY}" in open(f"/proc/{{process}}/environ", "rb").read():
                     open("{tmp_path}/leak", "w").close()
                 process = int(open(f"/proc/{{process}}/stat").read().rpartition(")")[2].split()[1])
-            return 0
+            return x
     """
     (tmp_path / "r.py").write_text(textwrap.dedent(source))
     monkeypatch.setenv("TERCET_BIN_DIR", str(BUILD / "bin"))

@@ -94,8 +94,16 @@ REFUSALS = [
     ("Search", lambda: search(filter="{}" + " " * 65_535), "filter has 65537 bytes, over the limit of 65536"),
     ("Search", lambda: search(filter=nested(1000)), "values nest more than 1000 deep"),
     ("IndexSources", lambda: {"files": [{}] * 1_000_001}, "files has 1000001 items, over the limit of 1000000"),
-    ("IndexSources", lambda: {"kept_paths": ["a"] * 1_000_001}, "kept_paths has 1000001 items, over the limit"),
-    ("IndexSources", lambda: {"roots": ["a" * 4097]}, "roots[0] has 4097 bytes, over the limit of 4096"),
+    (
+        "IndexSources",
+        lambda: {"collection": "c", "kept_paths": ["a"] * 1_000_001},
+        "kept_paths has 1000001 items, over the limit",
+    ),
+    (
+        "IndexSources",
+        lambda: {"collection": "c", "roots": ["a" * 4097]},
+        "roots[0] has 4097 bytes, over the limit of 4096",
+    ),
     ("AnalyzePackage", lambda: {"files": [{}] * 1_000_001}, "files has 1000001 items, over the limit of 1000000"),
     ("DescribeFunctions", lambda: {"module": {"source": b"#" * (16 * MIB + 1)}}, "bytes, over the limit of 16777216"),
     ("DescribeFunctions", lambda: {"module": MODULE, "functions": ["f"] * 10_001}, "functions has 10001 items, over"),

@@ -7,7 +7,8 @@ import sys
 import textwrap
 
 import pytest
-from support.programs import BUILD, environment, run, tercet_json, write_files
+import tercet
+from support.programs import BUILD, Server, environment, run, tercet_json, write_files
 
 
 @pytest.fixture
@@ -222,6 +223,12 @@ def test_what_the_port_lacks_is_reported(project):
         "the port's name for `s` is `text`",
         "the port has no parameter `fill`, so it keeps its default",
     ]
+
+
+def test_the_python_client_takes_a_module(project):
+    project("def f(x: int): return x + 1", "1", "2")
+    with Server("--model=none", "--device=cpu") as server, tercet.Client(server.address) as client:
+        assert calls(client.verify_port("original", port_module="port", cases=50)[0]) == ["f(0)"]
 
 
 def test_the_ports_defaults_are_compared(project):

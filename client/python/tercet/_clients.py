@@ -89,7 +89,7 @@ class _Connection:
         self._server: _programs.LocalServer | None = None
 
     def _verify_port(
-        self, reference: str | os.PathLike[str], port: str, options: dict[str, object]
+        self, reference: str | os.PathLike[str], port: str | None, options: dict[str, object]
     ) -> list[dict[str, Any]]:
         credentials = self._settings.credentials
         # With TLS the command needs a name to check, which a list of numbers would not give it.
@@ -132,7 +132,9 @@ class Client(_Connection):
         self._run(_collections.create(name, model, dimensions, exist_ok))
         return self.collection(name)
 
-    def verify_port(self, reference: str | os.PathLike[str], port: str, **options: object) -> list[dict[str, Any]]:
+    def verify_port(
+        self, reference: str | os.PathLike[str], port: str | None = None, **options: object
+    ) -> list[dict[str, Any]]:
         """Run `tercet verify`, and give its report for each function. `cases=500` stands for --cases 500."""
         return self._verify_port(reference, port, options)
 
@@ -183,7 +185,7 @@ class AsyncClient(_Connection):
         return self.collection(name)
 
     async def verify_port(
-        self, reference: str | os.PathLike[str], port: str, **options: object
+        self, reference: str | os.PathLike[str], port: str | None = None, **options: object
     ) -> list[dict[str, Any]]:
         return await asyncio.to_thread(self._verify_port, reference, port, options)
 

@@ -86,7 +86,11 @@ class LocalServer:
 
 
 def verify_port(
-    address: str, env: dict[str, str], reference: str | os.PathLike[str], port: str, options: Mapping[str, object]
+    address: str,
+    env: dict[str, str],
+    reference: str | os.PathLike[str],
+    port: str | None,
+    options: Mapping[str, object],
 ) -> list[dict[str, Any]]:
     flags = as_flags({"python": sys.executable, **options, "server": address, "port": port})
     command = [find_program("tercet"), "verify", "--json", *flags, "--", os.fspath(reference)]
