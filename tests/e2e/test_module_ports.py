@@ -225,7 +225,8 @@ def test_what_the_port_lacks_is_reported(project):
     ]
 
 
-def test_the_python_client_takes_a_module(project):
+def test_the_python_client_takes_a_module(project, monkeypatch):
+    monkeypatch.setenv("TERCET_BIN_DIR", str(BUILD / "bin"))
     project("def f(x: int): return x + 1", "1", "2")
     with Server("--model=none", "--device=cpu") as server, tercet.Client(server.address) as client:
         assert calls(client.verify_port("original", port_module="port", cases=50)[0]) == ["f(0)"]
