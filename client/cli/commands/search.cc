@@ -9,6 +9,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "base/error_reason.h"
+#include "base/json.h"
 #include "base/status.h"
 #include "base/utf8.h"
 #include "client/cli/client_command.h"
