@@ -105,9 +105,11 @@ fn errors_have_their_code_and_cause() {
         .unwrap_err()
         .to_string()
         .contains("holds a NUL"));
+    // gRPC rounds a deadline up to a millisecond, within which a tiny call can finish.
+    let long = "x\n".repeat(2_000_000);
     client.set_timeout(Duration::ZERO);
     assert_eq!(
-        client.parse("x").unwrap_err().code,
+        client.parse(&long).unwrap_err().code,
         Error::DEADLINE_EXCEEDED
     );
     assert!(Client::local("/nowhere", &[])
