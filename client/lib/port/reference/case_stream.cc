@@ -63,11 +63,10 @@ absl::StatusOr<std::vector<std::string>> CaseStream::FittingExamples() {
   return fitting;
 }
 
-void CaseStream::Guide() {
+void CaseStream::Guide(const Coverage& coverage) {
   *request_.mutable_constants() = corpus_.constants();
   request_.clear_corpus();
   // Where few cases were kept and they reach every branch, new cases find more than mutations.
-  const Coverage coverage = corpus_.coverage();
   if (coverage.reached < coverage.branches || !examples_.empty() ||
       std::ssize(corpus_.cases()) > coverage.branches + 8)
     request_.mutable_corpus()->Add(corpus_.cases().begin(), corpus_.cases().end());
@@ -118,12 +117,11 @@ absl::StatusOr<std::vector<CaseResult>> CaseStream::Next() {
   int discoveries = 0;
   for (int i = 0; i < std::ssize(results); ++i)
     discoveries += corpus_.Add(results[i].args, results[i].expected, i < examples_left) ? 1 : 0;
-  Guide();
+  const Coverage coverage = corpus_.coverage();
+  Guide(coverage);
   // Tracing has no more to tell once a whole wave finds nothing and no branch is left to reach.
-  if (discoveries == 0 && function_.plan.empty() && std::ssize(results) >= kFirstWaveCases) {
-    const Coverage coverage = corpus_.coverage();
+  if (discoveries == 0 && function_.plan.empty() && std::ssize(results) >= kFirstWaveCases)
     traces_ = coverage.reached < coverage.branches || !coverage.missed.empty();
-  }
   // While cases reach new code, short waves let the next ones build on them.
   const size_t growth = discoveries > 0 && !request_.corpus().empty() ? 1 : 4;
   const size_t wanted = std::clamp<size_t>(growth * results.size(), kFirstWaveCases,

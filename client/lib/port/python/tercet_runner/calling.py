@@ -50,12 +50,12 @@ class Function:
         self._plan: Plan = description.get("plan", {})
         self._tracer = tracer
         self._guard = guard
+        both = settings.get("both_in_python", False)
         # Whole packages have many ways through them, and often loop for long on odd input. So their findings are
         # grouped by the way taken, and slow cases are given up early.
-        self._explores = self._plan and (settings.get("both_in_python") or not description.get("readable"))
+        self._explores = self._plan and (both or not description.get("readable"))
         hurried = self._explores and not side.is_port
         self._limit = TimeLimit(settings["case_seconds"] * SHARE_OF_TIMEOUT) if hurried else None
-        both = settings.get("both_in_python", False)
         self._style = Style(bool(self._explores), MAX_ITEMS if both else None, hides_private_fields=both)
         self._argument_style = self._style._replace(reads_iterators=False)
         self._packages = side.module.__name__.partition(".")[0], settings.get("reference_package", "")
