@@ -81,6 +81,47 @@ Described Describe(Module& module, Expr definition, const Reference& reference) 
   return described;
 }
 
+// The size of all that guides the cases, which must be within its limits.
+absl::StatusOr<size_t> GuidanceBytes(const GenerateRequest& request) {
+  RETURN_IF_ERROR(CheckLimit("open_branches", request.open_branches.size(), "items", kMaxListed));
+  std::vector<const std::vector<std::string>*> lists = {&request.corpus, &request.values};
+  size_t bytes = 0;
+  for (const auto& [args, operands] : request.open_branches) {
+    bytes += args.size();
+    lists.insert(lists.end(), {&operands.texts, &operands.ints, &operands.patterns});
+  }
+  for (const auto* list : lists) {
+    for (const std::string& text : *list) bytes += text.size();
+  }
+  RETURN_IF_ERROR(
+      CheckLimit("corpus with values and open_branches", bytes, "bytes", kMaxCorpusBytes));
+  const GivenConstants& constants = request.constants;
+  lists.insert(lists.end(), {&constants.texts, &constants.ints, &constants.patterns});
+  for (const auto* list : lists)
+    RETURN_IF_ERROR(
+        CheckLimit("a list of corpus, values or constants", list->size(), "items", kMaxListed));
+  return bytes;
+}
+
+absl::StatusOr<Guidance> ReadGuidance(const GenerateRequest& request, const Type& arguments,
+                                      std::vector<int>& ignored) {
+  Guidance guidance;
+  for (int i = 0; i < std::ssize(request.corpus); ++i) {
+    if (std::optional<Value> fitting = FromJson(arguments, request.corpus[i])) {
+      guidance.corpus.push_back(*std::move(fitting));
+    } else {
+      ignored.push_back(i);
+    }
+  }
+  for (const auto& [args, operands] : request.open_branches) {
+    if (std::optional<Value> fitting = FromJson(arguments, args)) {
+      guidance.open_branches.push_back({*std::move(fitting)});
+      RETURN_IF_ERROR(AddConstants(operands, guidance.open_branches.back().operands));
+    }
+  }
+  return guidance;
+}
+
 absl::StatusOr<FillRandom> PlanFill(const TensorRequest& request, DType type) {
   if (request.offset < 0) return Invalid("offset must not be negative");
   FillRandom op = {.seed = request.seed, .type = type};
@@ -149,27 +190,17 @@ Async<absl::StatusOr<Execution>> GenerateInputs(Workers& workers, GenerateReques
   CO_RETURN_IF_ERROR(CheckLimit("too_costly", request.too_costly.size(), "items", kMaxListed));
   for (const std::string& args : request.too_costly)
     CO_RETURN_IF_ERROR(CheckLimit("a case of too_costly", args.size(), "bytes", kMaxArgsBytes));
-  size_t corpus_bytes = 0;
-  for (const std::string& args : request.corpus) corpus_bytes += args.size();
-  for (const std::string& value : request.values) corpus_bytes += value.size();
-  CO_RETURN_IF_ERROR(CheckLimit("corpus with values", corpus_bytes, "bytes", kMaxCorpusBytes));
-  for (const auto* listed : {&request.corpus, &request.values, &request.constants.texts,
-                             &request.constants.ints, &request.constants.patterns})
-    CO_RETURN_IF_ERROR(
-        CheckLimit("a list of corpus, values or constants", listed->size(), "items", kMaxListed));
+  CO_ASSIGN_OR_RETURN(const size_t corpus_bytes, GuidanceBytes(request));
   CO_RETURN_IF_ERROR(context.Charge(request.reference.source.size() + 64 * corpus_bytes +
                                     size_t{256} * request.count));
-  std::vector<Value> corpus;
+  Guidance guidance;
   std::vector<std::vector<Value>> values;
   std::unique_ptr<Function> function;
   std::vector<SizeLimit> limits;
   CO_RETURN_IF_ERROR(co_await workers.Cpu("generate").Once(context, [&]() -> absl::Status {
     ASSIGN_OR_RETURN(function, OpenFunction(request.reference, request.function));
     limits = LearnSizeLimits(*function, request.too_costly);
-    for (const std::string& args : request.corpus) {
-      if (std::optional<Value> fitting = FromJson(*function->arguments, args))
-        corpus.push_back(*std::move(fitting));
-    }
+    ASSIGN_OR_RETURN(guidance, ReadGuidance(request, *function->arguments, out.ignored));
     values = ValuesByParameter(*function, request.values);
     return AddConstants(request.constants, function->hints);
   }));
@@ -184,7 +215,7 @@ Async<absl::StatusOr<Execution>> GenerateInputs(Workers& workers, GenerateReques
                            GenerateCase(*function, limits, request.seed, request.first + i));
           Substitute(values, request.seed, request.first + i, fresh);
           std::optional<std::string> mutated =
-              MutateCase(*function, corpus, fresh, request.seed, request.first + i);
+              MutateCase(*function, guidance, fresh, request.seed, request.first + i);
           out.cases[i] = mutated ? *std::move(mutated) : ToJson(fresh);
           RETURN_IF_ERROR(
               CheckResultSize(bytes += out.cases[i].size(), "ask for fewer cases at a time"));

@@ -33,6 +33,10 @@ Async<absl::StatusOr<Execution>> DescribeFunctions(Workers& workers, Reference& 
                                                    const CallContext& context,
                                                    std::vector<Described>& out);
 
+struct GivenBranch {
+  std::string args;
+  GivenConstants operands;
+};
 struct GenerateRequest {
   Reference reference;
   std::string function;
@@ -43,10 +47,12 @@ struct GenerateRequest {
   std::vector<std::string> corpus;
   GivenConstants constants;
   std::vector<std::string> values;
+  std::vector<GivenBranch> open_branches;
 };
 struct Generated {
   std::vector<std::string> cases;
   std::vector<std::string> narrowed;
+  std::vector<int> ignored;
 };
 Async<absl::StatusOr<Execution>> GenerateInputs(Workers& workers, GenerateRequest& request,
                                                 const CallContext& context, Generated& out);

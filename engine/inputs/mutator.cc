@@ -9,15 +9,31 @@
 #include "engine/inputs/random.h"
 #include "engine/inputs/special_characters.h"
 #include "engine/inputs/value_json.h"
+#include "engine/inputs/operands.h"
 
 namespace tercet::inputs {
 namespace {
 
-constexpr int kMutatedPercent = 70;
+constexpr std::u32string_view kOpening = U"([{\"'";
+constexpr std::u32string_view kClosing = U")]}\"'";
 constexpr size_t kLongestSplice = 64;
 constexpr size_t kMaxSubstituted = 3;  // Later parameters are mostly options.
 
 bool IsAsciiDigit(char32_t c) { return c >= '0' && c <= '9'; }
+
+// Appends what the text's open brackets and quotes lack.
+void CloseBrackets(std::u32string& text) {
+  std::u32string closers;
+  for (const char32_t c : text) {
+    const bool quoted = !closers.empty() && (closers.back() == '"' || closers.back() == '\'');
+    if (!closers.empty() && c == closers.back()) {
+      closers.pop_back();
+    } else if (const size_t kind = kOpening.find(c); kind != std::u32string_view::npos && !quoted) {
+      closers.push_back(kClosing[kind]);
+    }
+  }
+  text.append(closers.rbegin(), closers.rend());
+}
 
 class Mutator {
  public:
@@ -155,7 +171,7 @@ class Mutator {
     std::u32string& text = value.text;
     const size_t at = random_.Percent(20) ? text.size() : random_.Below(text.size() + 1);
     const size_t span = 1 + random_.Below(random_.Percent(70) ? 2 : 8);
-    switch (random_.Weighted({36, 20, 14, 4, 14, 4, 3, 5})) {
+    switch (random_.Weighted({36, 20, 14, 4, 14, 4, 3, 4, 4, 4, 5})) {
       case 0: text.insert(at, Token(text)); break;
       case 1: text.replace(at, span, Token(text)); break;
       case 2: text.erase(at, span); break;
@@ -166,6 +182,19 @@ class Mutator {
         if (at < text.size() && (text[at] | 0x20) >= 'a' && (text[at] | 0x20) <= 'z')
           text[at] ^= 0x20;
         break;
+      case 7: CloseBrackets(text); break;
+      case 8: {
+        const size_t kind = random_.Below(kOpening.size());
+        text.insert(std::min(at + random_.Below(2) * span, text.size()), 1, kClosing[kind]);
+        text.insert(at, 1, kOpening[kind]);
+        break;
+      }
+      case 9: {  // Two lines, items or statements, which may clash if they are alike.
+        const Value* other = FindPart([](const Value& part) { return !part.text.empty(); });
+        const std::u32string second = other == nullptr || random_.Percent(40) ? text : other->text;
+        text += random_.Pick(std::u32string_view(U"\n\n\n ,;")) + second.substr(0, 4 * kLongestSplice);
+        break;
+      }
       default: text.replace(at, std::u32string::npos, Token(text));
     }
     if (value.type->kind == Kind::kBytes) std::erase_if(text, [](char32_t c) { return c > 0xFF; });
@@ -214,15 +243,24 @@ void Substitute(std::span<const std::vector<Value>> values, uint64_t seed, uint6
   }
 }
 
-std::optional<std::string> MutateCase(const Function& function, std::span<const Value> corpus,
+std::optional<std::string> MutateCase(const Function& function, const Guidance& guidance,
                                       const Value& fresh, uint64_t seed, uint64_t number) {
+  const auto& [corpus, open_branches] = guidance;
   if (corpus.empty()) return std::nullopt;
   Random random(seed, ~Hash(function.name, 0), number);
-  if (!random.Percent(kMutatedPercent)) return std::nullopt;
+  // The more ways there are through the code, the less likely a new case is to get far.
+  if (!random.Percent(std::min(60 + static_cast<int>(corpus.size()) / 2, 90))) return std::nullopt;
   Mutator mutator(function.hints, corpus, fresh, random);
   for (int attempt = 0; attempt < 4; ++attempt) {
-    Value arguments = mutator.PickCase();
-    for (int left = 1 + random.Weighted({50, 25, 13, 7, 5}); left > 0; --left)
+    const OpenBranch* branch =
+        random.Percent(std::min(4 * static_cast<int>(open_branches.size()), 50))
+            ? &random.Pick(open_branches)
+            : nullptr;
+    Value arguments = branch != nullptr ? branch->arguments : mutator.PickCase();
+    const bool aimed = branch != nullptr && random.Percent(70) &&
+                       SwapOperands(branch->operands, random, arguments);
+    for (int left = aimed ? random.Weighted({75, 25}) : 1 + random.Weighted({50, 25, 13, 7, 5});
+         left > 0; --left)
       mutator.Change(arguments);
     // Reading it back checks every bound, and that the items of a set are distinct.
     if (std::string json = ToJson(arguments); FromJson(*function.arguments, json)) return json;

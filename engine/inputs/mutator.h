@@ -21,10 +21,21 @@ std::vector<std::vector<Value>> ValuesByParameter(const Function& function,
 void Substitute(std::span<const std::vector<Value>> values, uint64_t seed, uint64_t number,
                 Value& arguments);
 
-// Returns a mutation of a case of `corpus`, as JSON, which fits the function's types and bounds.
+struct OpenBranch {
+  Value arguments;
+  Hints operands;
+};
+
+// As in tercet.v1.GenerateInputsRequest.
+struct Guidance {
+  std::vector<Value> corpus;
+  std::vector<OpenBranch> open_branches;
+};
+
+// Returns a mutation of one of those cases, as JSON, which fits the function's types and bounds.
 // New parts come from `fresh`, a generated case, and from the rest of the corpus. Returns nullopt
 // for the share of cases that should stay `fresh`.
-std::optional<std::string> MutateCase(const Function& function, std::span<const Value> corpus,
+std::optional<std::string> MutateCase(const Function& function, const Guidance& guidance,
                                       const Value& fresh, uint64_t seed, uint64_t number);
 
 }  // namespace tercet::inputs

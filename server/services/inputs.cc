@@ -70,6 +70,11 @@ Async<absl::Status> OnDescribeFunctions(Backend& backend, v1::DescribeFunctionsR
   co_return absl::OkStatus();
 }
 
+inputs::GivenConstants Take(v1::Constants& constants) {
+  return {TakeStrings(*constants.mutable_texts()), TakeStrings(*constants.mutable_ints()),
+          TakeStrings(*constants.mutable_patterns())};
+}
+
 Async<absl::Status> OnGenerate(Backend& backend, v1::GenerateInputsRequest& in,
                                v1::GenerateInputsResponse& out, const CallContext& context) {
   inputs::GenerateRequest request = {Take(*in.mutable_module()),
@@ -80,15 +85,16 @@ Async<absl::Status> OnGenerate(Backend& backend, v1::GenerateInputsRequest& in,
                                      TakeStrings(*in.mutable_too_costly()),
                                      TakeStrings(*in.mutable_corpus())};
   request.values = TakeStrings(*in.mutable_values());
-  v1::Constants& constants = *in.mutable_constants();
-  request.constants = {TakeStrings(*constants.mutable_texts()),
-                       TakeStrings(*constants.mutable_ints()),
-                       TakeStrings(*constants.mutable_patterns())};
+  request.constants = Take(*in.mutable_constants());
+  for (v1::OpenBranch& branch : *in.mutable_open_branches())
+    request.open_branches.push_back(
+        {std::move(*branch.mutable_args()), Take(*branch.mutable_operands())});
   inputs::Generated generated;
   CO_ASSIGN_OR_RETURN(const Execution ran, co_await GenerateInputs(backend.engine.workers(),
                                                                    request, context, generated));
   for (std::string& args : generated.cases) out.add_cases(std::move(args));
   out.mutable_narrowed()->Add(generated.narrowed.begin(), generated.narrowed.end());
+  out.mutable_ignored()->Add(generated.ignored.begin(), generated.ignored.end());
   Report(backend, "generate", out.cases_size(), {ran}, out);
   co_return absl::OkStatus();
 }

@@ -17,6 +17,9 @@ constexpr size_t kMaxTimedWaveCases = 2048;  // The clock is read between waves.
 constexpr size_t kWaveBytes = 32 << 20;
 constexpr size_t kMaxResultBytes = 1 << 20;  // A larger result makes its case too costly.
 constexpr int kMaxCostlyCases = 24;
+// Within what one request may hold.
+constexpr int kMaxExamples = 10'000;
+constexpr size_t kMaxExampleBytes = 3 << 19;
 
 }  // namespace
 
@@ -45,31 +48,36 @@ CaseStream::CaseStream(Reference& reference, const DrivenFunction& function, Cli
 }
 
 absl::StatusOr<std::vector<std::string>> CaseStream::FittingExamples() {
-  std::vector<std::string> fitting;
+  v1::GenerateInputsRequest check = request_;
+  check.set_count(1);
   absl::flat_hash_set<std::string_view> seen;
-  v1::ShrinkInputRequest check;
-  *check.mutable_module() = request_.module();
-  check.set_function(request_.function());
+  size_t bytes = 0;
   for (const auto* cases : {&function_.examples, &reference_.CorpusOf(function_.name())}) {
     for (const std::string& args : *cases) {
-      if (!seen.insert(args).second) continue;
-      check.set_args(args);
-      const absl::Status fits = client_.ShrinkInput(check).status();
-      if (absl::IsOutOfRange(fits)) continue;
-      RETURN_IF_ERROR(fits);
-      fitting.push_back(args);
+      if (bytes + args.size() > kMaxExampleBytes || check.corpus_size() == kMaxExamples ||
+          !seen.insert(args).second)
+        continue;
+      bytes += check.mutable_corpus()->Add()->assign(args).size();
     }
+  }
+  std::vector<std::string> fitting;
+  if (check.corpus().empty()) return fitting;
+  ASSIGN_OR_RETURN(const v1::GenerateInputsResponse response, client_.GenerateInputs(check));
+  for (int i = 0; i < check.corpus_size(); ++i) {
+    if (!std::ranges::binary_search(response.ignored(), i)) fitting.push_back(check.corpus(i));
   }
   return fitting;
 }
 
-void CaseStream::Guide(const Coverage& coverage) {
+void CaseStream::Guide(bool complete) {
   *request_.mutable_constants() = corpus_.constants();
   request_.clear_corpus();
-  // Where few cases were kept and they reach every branch, new cases find more than mutations.
-  if (coverage.reached < coverage.branches || !examples_.empty() ||
-      std::ssize(corpus_.cases()) > coverage.branches + 8)
-    request_.mutable_corpus()->Add(corpus_.cases().begin(), corpus_.cases().end());
+  request_.clear_open_branches();
+  // Once every branch has been reached, new cases find more than mutations.
+  if (complete && examples_.empty() && function_.plan.empty()) return;
+  for (std::string& args : corpus_.cases()) request_.add_corpus(std::move(args));
+  for (v1::OpenBranch& branch : corpus_.NextOpenBranches())
+    *request_.add_open_branches() = std::move(branch);
 }
 
 bool CaseStream::NarrowIfCostly(std::string_view args, const Outcome& outcome) {
@@ -117,14 +125,17 @@ absl::StatusOr<std::vector<CaseResult>> CaseStream::Next() {
   int discoveries = 0;
   for (int i = 0; i < std::ssize(results); ++i)
     discoveries += corpus_.Add(results[i].args, results[i].expected, i < examples_left) ? 1 : 0;
-  const Coverage coverage = corpus_.coverage();
-  Guide(coverage);
+  const bool complete = corpus_.IsComplete();
+  Guide(complete);
   // Tracing has no more to tell once a whole wave finds nothing and no branch is left to reach.
   if (discoveries == 0 && function_.plan.empty() && std::ssize(results) >= kFirstWaveCases)
-    traces_ = coverage.reached < coverage.branches || !coverage.missed.empty();
+    traces_ = !complete;
+
   // While cases reach new code, short waves let the next ones build on them.
-  const size_t growth = discoveries > 0 && !request_.corpus().empty() ? 1 : 4;
-  const size_t wanted = std::clamp<size_t>(growth * results.size(), kFirstWaveCases,
+  const size_t size = complete           ? 4 * results.size()
+                      : discoveries == 0 ? 2 * results.size()
+                                         : results.size() / 2;
+  const size_t wanted = std::clamp<size_t>(size, kFirstWaveCases,
                                            deadline_ ? kMaxTimedWaveCases : kMaxWaveCases);
   request_.set_count(
       static_cast<int>(std::min({wanted, 1 + kWaveBytes * results.size() / (bytes + 1)})));

@@ -42,7 +42,7 @@ class CaseStream {
   // bounds.
   absl::StatusOr<std::vector<std::string>> FittingExamples();
   // Gives the request what the last wave has taught.
-  void Guide(const Coverage& coverage);
+  void Guide(bool complete);
   // Whether the runner has given up on many cases, and on over a quarter of all.
   bool IsTooSlow() const;
   // Remembers the case if it was too costly. Returns true if that changes the cases after it.

@@ -23,6 +23,8 @@ class SourceMap:
         self._statements: dict[int, int] = {}  # From each line to the first of its statement.
         self._bodies: dict[int, Body] = {}
         self._goals: dict[tuple[int, str], list[str]] = {}
+        self._tests: dict[int, list[ast.AST]] = {}
+        self._assigned: dict[str, ast.expr] = {}  # While a function is read: the last value of each name.
         self._visit(ast.parse(source), [])
 
     def goals(self, first_line: int, function: str) -> list[str]:
@@ -38,6 +40,11 @@ class SourceMap:
             found.append(f"{self._name}:{start}{'+' if body.first <= end <= body.last else '-'}")
         return found
 
+    def test(self, line: int) -> tuple[str, list[ast.AST]]:
+        """The name of the branch at a line, its test, and the expressions that gave the test's names their values."""
+        line = self._statements.get(line, line)
+        return f"{self._name}:{line}", self._tests.get(line, [])
+
     def _visit(self, node: ast.AST, goals: list[str]) -> None:
         for child in ast.iter_child_nodes(node):
             if isinstance(child, ast.expr):
@@ -45,6 +52,7 @@ class SourceMap:
             if isinstance(child, ast.stmt) or type(child).__name__ == "match_case":
                 self._add(child, goals)
             if isinstance(child, _FUNCTIONS):
+                self._assigned = {}
                 self._visit(child, self._goals.setdefault((_first_line(child), child.name), []))
             else:
                 self._visit(child, goals)
@@ -59,9 +67,17 @@ class SourceMap:
         if _leaves_no_trace(node):
             return
         goals.append(f"{self._name}:{line}")
+        if isinstance(node, ast.Assign):
+            self._assigned.update((name, node.value) for target in node.targets for name in _names(target))
         if body and end >= line and _is_branch(node):
             self._bodies[line] = Body(end + 1, body[-1].end_lineno or end + 1)
             goals += [f"{self._name}:{line}+", f"{self._name}:{line}-"]
+            if test := getattr(node, "test", None) or getattr(node, "pattern", None):
+                self._tests[line] = [test, *(self._assigned[name] for name in _names(test) if name in self._assigned)]
+
+
+def _names(node: ast.AST) -> list[str]:
+    return [each.id for each in ast.walk(node) if isinstance(each, ast.Name)]
 
 
 def _first_line(node: ast.AST) -> int:

@@ -32,7 +32,7 @@ class Reply(TypedDict, total=False):
     printed: str  # The start of what the call printed.
     # The error is not the function's answer, so the case is not compared. "exhausted" also asks for smaller inputs.
     unfinished: Literal["unusable", "exhausted"]
-    coverage: dict[str, list[str]]  # What this case was the first to reach.
+    coverage: dict[str, Any]  # As from Tracer.news.
     steps: int  # Equal for cases that took the same way through the code.
 
 
@@ -77,13 +77,13 @@ class Function:
         self._before: Any = None
         self._built = False
 
-    def answer(self, args: list[Any]) -> Reply:
-        """`args` has one value for each parameter, as json.loads gives it."""
+    def answer(self, args: list[Any], length: int) -> Reply:
+        """`args` has one value for each parameter, as json.loads gives it from text of that `length`."""
         if not (self._guard or self._limit or self._tracer):
-            return self._answer(args)
+            return self._answer(args, length)
         try:
             with self._guard or _NOTHING, self._limit or _NOTHING:
-                reply: Reply = self._answer(args)
+                reply: Reply = self._answer(args, length)
         except TooSlow:
             reply = {}
         if self._guard and self._guard.attempt:
@@ -97,15 +97,15 @@ class Function:
             if news := self._tracer.news(sort):
                 reply["coverage"] = news
             if self._explores:
-                reply["steps"] = self._tracer.path()
+                reply["steps"] = hash(self._tracer.path())
         return reply
 
-    def _answer(self, args: list[Any]) -> Reply:
+    def _answer(self, args: list[Any], length: int) -> Reply:
         self._built = False
         # Looking at an object could fill its caches, so its earlier state is taken from a twin, afterwards.
         twins = _copy(args) if self._watches_arguments and self._has_objects else None
         try:
-            result = self._tracer.run(self._run, args) if self._tracer else self._run(args)
+            result = self._tracer.run(self._run, args, length) if self._tracer else self._run(args)
         except _LeftOut as reason:
             return _unusable(str(reason))
         except (MemoryError, RecursionError) as error:

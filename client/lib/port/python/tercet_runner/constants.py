@@ -1,8 +1,11 @@
 """Collects the constants, tables and regular expressions of running code, as material for inputs."""
 
+import ast
+import inspect
 import itertools
 import re
-from types import FrameType
+from collections.abc import Mapping
+from types import FrameType, ModuleType
 from typing import Any
 
 _MAX_TEXT = 100
@@ -32,6 +35,14 @@ class Constants:
         for value in (*code.co_consts, *named):
             self._add(value, 0)
 
+    def add_operands(self, expressions: list[ast.AST], names: Mapping[str, Any]) -> None:
+        """The literals in the expressions, and the values of their names and attributes. No code is run."""
+        for node in (each for expression in expressions for each in ast.walk(expression)):
+            value = _value_of(node, names)
+            self._add(value, 0)
+            if isinstance(node, ast.Name) and not isinstance(value, (type, ModuleType)):  # Such as a token's text.
+                self._add(list(value) if isinstance(value, tuple) else list(_fields_of(value).values()), 1)
+
     def add_pattern(self, pattern: Any, flags: int) -> None:
         if isinstance(pattern, bytes):
             pattern = pattern.decode("latin-1")
@@ -58,3 +69,16 @@ class Constants:
         if 0 < len(text) <= most and (kind, text) not in self._seen:
             self._seen.add((kind, text))
             self._new.setdefault(kind, []).append(text.encode(errors="ignore").decode())
+
+
+def _value_of(node: ast.AST, names: Mapping[str, Any]) -> Any:
+    if isinstance(node, ast.Attribute):
+        return inspect.getattr_static(_value_of(node.value, names), node.attr, None)
+    return names.get(node.id) if isinstance(node, ast.Name) else node.value if isinstance(node, ast.Constant) else None
+
+
+def _fields_of(value: Any) -> dict[str, Any]:
+    try:
+        return dict(object.__getattribute__(value, "__dict__"))
+    except (AttributeError, TypeError):
+        return {}

@@ -47,7 +47,7 @@ class Describer:
         self._evidence: Evidence
         self._request: Request
 
-    def answer(self, function: str, args: list[Any]) -> Reply:
+    def answer(self, function: str, args: list[Any], _length: int) -> Reply:
         if function == "signatures":
             return {"result": signatures_of(self._module)}
         if function != "members":

@@ -45,13 +45,13 @@ class _Functions:
         self._tracer = None if is_port else Tracer(root_of(self._side.module))
         self._prepared: dict[str, Optional[Function]] = {}
 
-    def answer(self, name: str, args: list[Any]) -> Reply:
+    def answer(self, name: str, args: list[Any], length: int) -> Reply:
         if name == SHOW:
             return {"result": show(self._side, self._descriptions[args[0]], args[1])}
         if name not in self._prepared:
             self._prepared[name] = self._prepare(name)
         if function := self._prepared[name]:
-            return function.answer(args)
+            return function.answer(args, length)
         return {"error": "the module does not define it once it is imported", "unfinished": "unusable"}
 
     def _prepare(self, name: str) -> Optional[Function]:
@@ -70,7 +70,7 @@ def serve(module: str, requests: BinaryIO, replies: BinaryIO, printed: io.BytesI
     The first line is the Settings. Each later one is {"id": 1, "function": "f", "args": [...]}.
     """
     settings: Settings = json.loads(requests.readline())
-    answer: Callable[[str, list[Any]], Reply]
+    answer: Callable[[str, list[Any], int], Reply]
     if settings["role"] == "describe":  # Imported only now, since most processes have no use for it.
         answer = importlib.import_module(".describing", __package__).Describer(module, settings).answer
     else:
@@ -81,7 +81,7 @@ def serve(module: str, requests: BinaryIO, replies: BinaryIO, printed: io.BytesI
         if printed.tell():
             printed.seek(0)
             printed.truncate()
-        reply = answer(request["function"], request["args"])
+        reply = answer(request["function"], request["args"], len(line) - line.find(b"["))
         reply["id"] = request["id"]
         if printed.tell():
             reply["printed"] = printed.getvalue()[:MAX_PRINTED_BYTES].decode(errors="replace")

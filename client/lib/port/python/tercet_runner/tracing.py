@@ -1,18 +1,26 @@
 """Watches which lines each case runs, and reports what no earlier case in this process reached."""
 
+import collections
+import dis
 import os
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from types import CodeType, FrameType
 from typing import Any, Optional
 
 from .branches import SourceMap
 from .constants import Constants
 
-# A case is traced for only so many lines. This bounds the cost of tracing, and keeps it the same on every machine.
+# These bound the cost of tracing one case, and keep it the same on every machine. Limits for each call and each
+# function leave room for the code that comes after a long loop.
 MAX_LINES = 3000
+MAX_CALLS = 3000
+MAX_LINES_OF_CALL = 1000
+MAX_CALLS_OF_FUNCTION = 24
+MAX_CALLS_WITHOUT_BRANCHES = 2
 
+_JUMPS = frozenset(dis.hasjrel + dis.hasjabs)
 _LIBRARY = os.path.dirname(os.__file__) + os.sep
 # Their paths depend on their caches more than on the input.
 _MACHINERY = tuple(
@@ -39,50 +47,86 @@ Step = tuple[int, int, int]  # A key for the code, a line, and the next line as 
 
 class Tracer:
     def __init__(self, root: str) -> None:
-        """Coverage is counted within `root`: the package's folder, or the module's file. Any code may guide inputs."""
+        """`root` is the reference's own code: its package's folder, or its file. Any code may guide inputs."""
         self._root = root
-        self._steps: set[Step] = set()
-        self._seen: set[Step] = set()
-        self._lines_left = 0
+        self._steps: list[Step] = []
+        self._size = 0
+        self._calls_left = 0
+        self._calls: dict[int, int] = {}  # By key: how many more of its calls to trace in this run.
+        self._most_calls: dict[int, int] = {}
+        self._names: dict[Step, Mapping[str, Any]] = {}  # The variables at each step that may be news.
+        self._taken: dict[int, set[Step]] = collections.defaultdict(set)  # By size.
+        # The least size of a case with each feature: a step and about how often it was taken, or a sort of answer.
+        self._least_sizes: dict[Any, int] = {}
+        self._known: dict[int, set[Any]] = collections.defaultdict(set)  # By size: what is no news, with exact counts.
         self._keys: dict[int, int] = {}  # By the code's id. 0 for code that is not traced.
         self._codes: dict[int, CodeType] = {}  # By key.
         self._alive: list[CodeType] = []  # So that no id is used again.
         self._declared: set[int] = set()
         self._maps: dict[str, Optional[SourceMap]] = {}
         self._constants = Constants()
-        self._answers: set[str] = set()
         self._patterns: set[Any] = set()
 
-    def run(self, function: Callable[..., Any], *args: Any) -> Any:
-        self._steps = set()
-        self._lines_left = MAX_LINES
+    def run(self, function: Callable[..., Any], args: list[Any], length: int) -> Any:
+        """Calls `function` with the one argument `args`, which as text has that `length`."""
+        self._steps = []
+        self._names = {}
+        self._calls_left = MAX_CALLS
+        self._calls = {}
+        self._size = (length * length).bit_length()
         sys.settrace(self._on_call)
         try:
-            return function(*args)
+            return function(args)
         finally:
             sys.settrace(None)
 
-    def path(self) -> int:
-        """A number that is equal for cases that took the same steps."""
-        return hash(frozenset(self._steps))
+    def path(self) -> frozenset[Step]:
+        """The steps of the last run."""
+        return frozenset(self._steps)
 
-    def news(self, answer: str) -> Optional[dict[str, list[str]]]:
-        """What the last run reached first, or None. `answer` is its sort of outcome, such as an exception's class."""
-        if answer in self._answers and self._steps <= self._seen:
+    def news(self, answer: str) -> Optional[dict[str, Any]]:
+        """What the last run reached first, or with a shorter case than before, or None.
+
+        `answer` is its sort of outcome, such as an exception's class.
+        """
+        size = self._size
+        known = self._known[size]
+        counts = collections.Counter(self._steps).items()
+        if answer in known and counts <= known:
             return None
-        new = sorted(self._steps - self._seen)
-        self._seen.update(new)
-        self._answers.add(answer)
-        reached, goals = [answer], []
-        for key, start, end in new:
-            code = self._codes[key]
-            reached.append(f"{key:x} {start} {end}")
-            if source := self._source_map(code.co_filename):
-                reached += source.reached(start, end)
-                if key not in self._declared:
-                    self._declared.add(key)
-                    goals += source.goals(code.co_firstlineno, code.co_name)
-        return {"reached": reached, "goals": goals, **self._constants.take()}
+        unknown = sorted(counts - known)
+        known.update(unknown, [answer])
+        self._taken[size].update(self._names)
+        news: dict[str, Any] = {"size": size, "reached": [], "goals": [], "operands": {}}
+        features = [answer] * self._is_least(answer, size)
+        for step, count in unknown:
+            if self._is_least(step, size):
+                features.append("{:x} {} {}".format(*step))
+                self._describe(step, news)
+            if count > 1 and self._is_least((step, often := _about(count)), size):
+                features.append("{:x} {} {}*{}".format(*step, often))
+        return {**news, "features": features, **self._constants.take()} if features else None
+
+    def _describe(self, step: Step, news: dict[str, Any]) -> None:
+        key, start, end = step
+        code = self._codes[key]
+        if not (source := self._source_map(code.co_filename)):
+            return
+        news["reached"] += source.reached(start, end)
+        if key not in self._declared:
+            self._declared.add(key)
+            news["goals"] += source.goals(code.co_firstlineno, code.co_name)
+        branch, test = source.test(start)
+        if test and step in self._names:
+            operands = Constants()
+            operands.add_operands(test, self._names[step])
+            news["operands"][branch] = operands.take()
+
+    def _is_least(self, feature: Any, size: int) -> bool:
+        is_least = size < self._least_sizes.get(feature, size + 1)
+        if is_least:
+            self._least_sizes[feature] = size
+        return is_least
 
     def _on_call(self, frame: FrameType, event: str, arg: Any) -> Any:
         code = frame.f_code
@@ -93,19 +137,33 @@ class Tracer:
             if code is _COMPILE_PATTERN:
                 self._on_pattern(frame.f_locals.get("pattern"), frame.f_locals.get("flags", 0))
             return None
-        add = self._steps.add
-        last = 0
+        self._calls_left -= 1
+        if not self._calls_left:
+            sys.settrace(None)
+        left = self._calls.get(key, self._most_calls[key])
+        if not left:
+            return None
+        self._calls[key] = left - 1
+        steps, taken, names = self._steps, self._taken[self._size], self._names
+        last, lines_left = 0, MAX_LINES_OF_CALL
 
         def on_line(frame: FrameType, event: str, arg: Any) -> Any:
-            nonlocal last
-            if event == "exception" and arg[0] is StopIteration:  # It is how a loop ends.
+            nonlocal last, lines_left
+            if event == "line":
+                step = key, last, (last := frame.f_lineno)
+            elif event == "return" or arg[0] is not StopIteration:  # That is how a loop ends.
+                step = key, last, (last := 0 if event == "return" else -1)
+            else:
                 return on_line
-            line = frame.f_lineno if event == "line" else 0 if event == "return" else -1
-            add((key, last, line))
-            last = line
-            self._lines_left -= 1
-            if self._lines_left < 0:
+            steps.append(step)
+            if step not in taken:
+                names[step] = collections.ChainMap(dict(frame.f_locals), frame.f_globals)
+            if len(steps) > MAX_LINES:
                 sys.settrace(None)
+            lines_left -= 1
+            if not lines_left:
+                frame.f_trace_lines = False
+                return _ignore
             return on_line
 
         return on_line
@@ -119,6 +177,8 @@ class Tracer:
         self._keys[id(code)] = key
         if key:
             self._codes[key] = code
+            straight = _JUMPS.isdisjoint(code.co_code[::2])
+            self._most_calls[key] = MAX_CALLS_WITHOUT_BRANCHES if straight else MAX_CALLS_OF_FUNCTION
             self._constants.add_frame(frame)
         return key
 
@@ -128,13 +188,21 @@ class Tracer:
             self._constants.add_pattern(pattern, flags)
 
     def _source_map(self, file: str) -> Optional[SourceMap]:
+        """The reference's own files are named from the folder that holds its root, and others by their whole paths."""
         if file not in self._maps:
-            self._maps[file] = None
-            if file == self._root or file.startswith(self._root + os.sep):
-                try:
-                    with open(file, "rb") as source:
-                        name = os.path.relpath(file, os.path.dirname(self._root))
-                        self._maps[file] = SourceMap(name, source.read())
-                except (OSError, SyntaxError, RecursionError):  # The code then guides inputs, and is not counted.
-                    pass
+            own = file == self._root or file.startswith(self._root + os.sep)
+            try:
+                with open(file, "rb") as source:
+                    name = os.path.relpath(file, os.path.dirname(self._root)) if own else os.path.abspath(file)
+                    self._maps[file] = SourceMap(name, source.read())
+            except (OSError, SyntaxError, RecursionError):  # The code then guides inputs, and is not counted.
+                self._maps[file] = None
         return self._maps[file]
+
+
+def _ignore(*event: Any) -> None:
+    pass
+
+
+def _about(count: int) -> int:
+    return count if count <= 4 else 5 if count < 8 else 8
