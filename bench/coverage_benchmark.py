@@ -27,7 +27,11 @@ TUNED_ON = [
     ("tomllib", "tomllib.loads(text)", "tomllib/_parser.py tomllib/_re.py"),
     ("json5", "json5.loads(text)", "json5/parser.py"),
     ("aniso8601", "aniso8601.parse_interval(text)", "aniso8601/[idt][nuai]*.py"),
-    ("email_validator", "email_validator.validate_email(text, check_deliverability=False)", "email_validator/syntax.py"),
+    (
+        "email_validator",
+        "email_validator.validate_email(text, check_deliverability=False)",
+        "email_validator/syntax.py",
+    ),
     ("cssselect", "cssselect.parse(text)", "cssselect/parser.py"),
     ("jmespath", "jmespath.compile(text)", "jmespath/lexer.py jmespath/parser.py"),
     ("croniter", "croniter.croniter.expand(text)", "croniter/croniter.py"),

@@ -5,11 +5,11 @@
 #include <vector>
 
 #include "base/hash.h"
+#include "engine/inputs/operands.h"
 #include "engine/inputs/patterns.h"
 #include "engine/inputs/random.h"
 #include "engine/inputs/special_characters.h"
 #include "engine/inputs/value_json.h"
-#include "engine/inputs/operands.h"
 
 namespace tercet::inputs {
 namespace {
@@ -192,7 +192,8 @@ class Mutator {
       case 9: {  // Two lines, items or statements, which may clash if they are alike.
         const Value* other = FindPart([](const Value& part) { return !part.text.empty(); });
         const std::u32string second = other == nullptr || random_.Percent(40) ? text : other->text;
-        text += random_.Pick(std::u32string_view(U"\n\n\n ,;")) + second.substr(0, 4 * kLongestSplice);
+        text +=
+            random_.Pick(std::u32string_view(U"\n\n\n ,;")) + second.substr(0, 4 * kLongestSplice);
         break;
       }
       default: text.replace(at, std::u32string::npos, Token(text));

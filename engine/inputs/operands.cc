@@ -33,14 +33,16 @@ void SwapInText(const Hints& operands, Random& random, std::u32string& text) {
   std::vector<Span> found;
   const auto find = [&](const std::u32string& operand) {
     // A parser has mostly stopped at the last one.
-    for (const size_t at : {text.rfind(operand), text.find(operand, random.Below(text.size() + 1))}) {
+    for (const size_t at :
+         {text.rfind(operand), text.find(operand, random.Below(text.size() + 1))}) {
       if (at != std::u32string::npos) found.push_back({at, operand.size()});
     }
   };
   for (const std::u32string& operand : operands.texts) find(operand);
   for (const mpz_class& operand : operands.ints) {
     find(ToCodePoints(operand.get_str()));
-    if (operand >= 0 && operand <= text.size()) found.push_back({operand.get_ui(), 1});  // An index.
+    if (operand >= 0 && operand <= text.size())
+      found.push_back({operand.get_ui(), 1});  // An index.
   }
   Span span = {random.Percent(60) ? text.size() : random.Below(text.size() + 1), 0};
   if (!found.empty() && random.Percent(75)) span = random.Pick(found);

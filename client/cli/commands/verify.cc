@@ -98,8 +98,9 @@ class VerifyCommand final : public ClientCommand {
   }
 
   absl::StatusOr<ExitCode> WriteScaffold(Client& client) const {
-    ASSIGN_OR_RETURN(const port::RustScaffold scaffold,
-                     port::WriteRustScaffold(options_.reference, output_, client, PrintError));
+    ASSIGN_OR_RETURN(
+        const port::RustScaffold scaffold,
+        port::WriteRustScaffold(options_.reference, output_, options_.limits, client, PrintError));
     for (const auto& [path, written] : scaffold.files) {
       if (json()) {
         PrintRaw(JsonObject().Add("path", path).Add("written", written).Finish());
@@ -108,7 +109,7 @@ class VerifyCommand final : public ClientCommand {
       }
     }
     for (const std::string& signature : scaffold.missing_stubs)
-      PrintError(Cat("src/port.rs still needs: ", signature));
+      PrintError(Cat(scaffold.stubs, " still needs: ", signature));
     if (json()) return kAllWell;
 
     // The scaffold has only the functions that were named, so the next command names them too.
@@ -117,7 +118,7 @@ class VerifyCommand final : public ClientCommand {
         !functions.empty())
       next += Cat(" --function ", ShellWord(absl::StrJoin(functions, ",")));
     const std::filesystem::path root = output_;
-    Print(Cat("Fill in ", (root / "src/port.rs").string(), ", and then:"));
+    Print(Cat("Fill in ", (root / scaffold.stubs).string(), ", and then:"));
     Print(
         Cat("  cargo build --release --manifest-path ", ShellWord((root / "Cargo.toml").string())));
     // The port's command goes through two shells: the user's, and the one that runs the port.

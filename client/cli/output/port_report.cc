@@ -1,6 +1,7 @@
 #include "client/cli/output/port_report.h"
 
 #include <algorithm>
+#include <set>
 
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
@@ -59,10 +60,26 @@ std::string CountsText(const FunctionReport& report) {
   return text;
 }
 
+// Such as "3,7-12". A range goes on to the next line that ran, or to a gap of a few lines.
+std::string LineRanges(const std::set<int>& missed, const std::set<int>& run) {
+  std::vector<std::pair<int, int>> ranges;
+  for (const int line : missed) {
+    if (ranges.empty() || line > ranges.back().second + 3 ||
+        run.upper_bound(ranges.back().second) != run.upper_bound(line))
+      ranges.emplace_back(line, line);
+    ranges.back().second = line;
+  }
+  return absl::StrJoin(ranges, ",", [](std::string* out, const auto& range) {
+    *out += range.first == range.second ? Cat(range.first) : Cat(range.first, "-", range.second);
+  });
+}
+
 std::string CoverageText(const port::Coverage& coverage) {
   std::vector<std::string> files;
   for (const auto& [path, lines] : coverage.missed)
-    files.push_back(Cat(path, ":", absl::StrJoin(lines, ",")));
+    files.push_back(Cat(
+        path, ":",
+        LineRanges(lines, coverage.run.contains(path) ? coverage.run.at(path) : std::set<int>())));
   return Cat("reached ", coverage.reached, " of ", coverage.branches, " branches",
              files.empty() ? "" : Cat("; never ran ", Shown(absl::StrJoin(files, " "), 200)));
 }

@@ -14,6 +14,7 @@ namespace {
 absl::Status RecordFunction(Reference& reference, const DrivenFunction& function, Client& client,
                             const Warn& warn, Recording& recording) {
   CaseStream stream(reference, function, client);
+  const std::string module = reference.options().module_name();
   const int64_t first_id = recording.cases + 1;
   int64_t left_out = 0;
   std::string first_reason;
@@ -23,7 +24,8 @@ absl::Status RecordFunction(Reference& reference, const DrivenFunction& function
     for (CaseResult& result : results) {
       if (result.expected.answered()) {
         result.id = ++recording.cases;
-        recording.text.append(RecordingLine(function.description, result, result.id == first_id))
+        recording.text
+            .append(RecordingLine(module, function.description, result, result.id == first_id))
             .push_back('\n');
       } else if (left_out++ == 0) {
         first_reason = result.expected.text;

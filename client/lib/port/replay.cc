@@ -33,11 +33,28 @@ absl::StatusOr<std::vector<RecordedFunction>> ReadChosenCases(const ReplayOption
   return functions;
 }
 
+// No changed case can be run without the reference. So the recorded ones that lack the trigger must
+// agree, nearly all.
+bool IsCauseBorneOut(const CaseResult& difference, const RecordedFunction& function) {
+  const Trigger trigger = Suspects(difference, function.operations)[0].trigger;
+  if (trigger == Trigger::kNone) return true;
+  int64_t agreeing = 0;
+  int64_t differing = 0;
+  for (const CaseResult& result : function.cases) {
+    if (!Without(trigger, result.args).empty()) continue;
+    agreeing += result.agrees() ? 1 : 0;
+    differing += result.kind == difference.kind ? 1 : 0;
+  }
+  return !Without(trigger, difference.args).empty() && agreeing > 20 * differing;
+}
+
 }  // namespace
 
 absl::StatusOr<RunReport> Replay(const ReplayOptions& options, Client& client, Observer& observer) {
   ASSIGN_OR_RETURN(std::vector<RecordedFunction> functions, ReadChosenCases(options));
-  PortRunner port(options.port, options.limits, client);
+  PortOptions port_options = options.port;
+  port_options.reference = functions[0].module;
+  PortRunner port(port_options, options.limits, client);
   ReportCollector reports(port, observer);
   for (RecordedFunction& function : functions) {
     FailureBudget budget = FailureBudget::ForPort();
@@ -45,8 +62,11 @@ absl::StatusOr<RunReport> Replay(const ReplayOptions& options, Client& client, O
                                        std::bind_front(&FailureBudget::Charge, &budget)));
     FunctionReport report = {.name = function.name, .parameters = function.parameters};
     ReportBuilder builder(report, function.operations);
-    builder.Add(std::move(function.cases));
+    builder.Add(function.cases);
     report.findings = builder.SmallestDifferences();
+    for (Finding& finding : report.findings) {
+      if (!IsCauseBorneOut(finding.result, function)) finding.cause.clear();
+    }
     builder.Finish(budget.StopReason());
     reports.Add(std::move(report));
   }

@@ -29,8 +29,10 @@ void ApplyCoverageGate(double min_percent, FunctionReport& report) {
 
 absl::StatusOr<RunReport> Verify(const VerifyOptions& options, Client& client, Observer& observer,
                                  const Warn& warn) {
+  PortOptions port_options = options.port;
+  port_options.reference = options.reference.module_name();
   ASSIGN_OR_RETURN(Reference reference,
-                   Reference::Open(options.reference, options.port, options.limits, client));
+                   Reference::Open(options.reference, port_options, options.limits, client));
   const bool uses_failures = !options.no_failures && !options.args;
   const std::string failures_path = options.failures.empty()
                                         ? SavedFailures::DefaultPath(options.reference.file_name())
@@ -39,7 +41,7 @@ absl::StatusOr<RunReport> Verify(const VerifyOptions& options, Client& client, O
                    uses_failures ? SavedFailures::Read(failures_path) : SavedFailures());
   std::optional<PortRunner> started;
   if (options.port.module.empty()) {
-    started.emplace(options.port, options.limits, client);
+    started.emplace(port_options, options.limits, client);
   } else {
     ASSIGN_OR_RETURN(std::unique_ptr<ProcessPool> pool,
                      reference.runner().Serve(PythonRunner::kPort, reference.functions()));

@@ -91,7 +91,7 @@ absl::StatusOr<v1::ShrinkInputResponse> FunctionVerifier::SimplerCases(const std
 }
 
 // Takes any simpler case with the same kind of difference, even if its likely cause is another. The
-// cause is only a guess, and keeping to it would report one bug under several causes.
+// cause is still only a guess, and keeping to it would report one bug under several causes.
 absl::StatusOr<Finding> FunctionVerifier::Shrink(Finding finding) {
   const auto fatal = [](std::string_view /*args*/, const Outcome& outcome) {
     return outcome.fatal();
@@ -134,8 +134,22 @@ absl::StatusOr<Finding> FunctionVerifier::Shrink(Finding finding) {
       break;  // No candidate of a whole pass keeps the difference.
     }
   }
-  finding.cause = LikelyCause(finding.result, operations_);
   return finding;
+}
+
+absl::Status FunctionVerifier::FindCause(Finding& finding) {
+  finding.cause.clear();
+  for (const auto& [cause, trigger] : Suspects(finding.result, operations_)) {
+    if (trigger != Trigger::kNone) {
+      const std::string other = Without(trigger, finding.result.args);
+      if (other.empty() || !SimplerCases(other, 0, 0).ok()) continue;
+      ASSIGN_OR_RETURN(const std::vector<CaseResult> results, RunOnBoth({other}, NeverStop));
+      if (!results[0].agrees()) continue;
+    }
+    finding.cause = cause;
+    break;
+  }
+  return absl::OkStatus();
 }
 
 absl::StatusOr<bool> FunctionVerifier::IsRepeatable(const CaseResult& result) {
@@ -173,6 +187,7 @@ absl::Status FunctionVerifier::AddFinding(const Finding& finding) {
   const bool can_shrink =
       port_.pool().has_answered() && !finding.result.actual.text.ends_with(kAfterOtherCases);
   ASSIGN_OR_RETURN(Finding small, can_shrink ? Shrink(finding) : finding);
+  RETURN_IF_ERROR(FindCause(small));
   if (is_known(small)) return absl::OkStatus();
   if (small.result.actual.answered()) {
     ASSIGN_OR_RETURN(const bool still_repeatable, IsRepeatable(small.result));
@@ -257,6 +272,7 @@ absl::StatusOr<FunctionReport> FunctionVerifier::RunOne(const std::string& args)
   ReportBuilder builder(report_, operations_);
   builder.Add(std::move(results));
   report_.findings = builder.SmallestDifferences();
+  for (Finding& finding : report_.findings) RETURN_IF_ERROR(FindCause(finding));
   RETURN_IF_ERROR(ShowFindings());
   builder.Finish("");
   return std::move(report_);

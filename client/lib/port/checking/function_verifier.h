@@ -45,6 +45,8 @@ class FunctionVerifier {
   absl::StatusOr<v1::ShrinkInputResponse> SimplerCases(const std::string& args, int64_t position,
                                                        int count);
   absl::StatusOr<Finding> Shrink(Finding finding);
+  // Sets its cause, to one that a changed case confirms, or to "".
+  absl::Status FindCause(Finding& finding);
   // False if the difference may come from a reference that varies from call to call.
   absl::StatusOr<bool> IsRepeatable(const CaseResult& result);
   // Shrinks the finding and adds it to the report, unless that has one like it.

@@ -14,6 +14,7 @@ struct PortOptions {
   std::string command;  // For the shell.
   std::string module;   // The dotted name of a module to import.
 
+  std::string reference;        // The name of the reference's module, which a command is told.
   std::string python;           // The interpreter of `module`. By default, the reference's.
   bool compare_errors = false;  // Whether two errors differ if their classes do.
   v1::VerifyOptions rule;

@@ -11,6 +11,7 @@
 #include "absl/status/status.h"
 #include "client/cpp/client.h"
 #include "client/lib/port/checking/port_options.h"
+#include "client/lib/port/process/port_command.h"
 #include "client/lib/port/process/process_pool.h"
 #include "client/lib/port/report/case_result.h"
 
@@ -20,11 +21,7 @@ class PortRunner {
  public:
   // For a port that is a command.
   PortRunner(const PortOptions& options, const RunLimits& limits, Client& client)
-      : PortRunner(options,
-                   std::make_unique<ProcessPool>(
-                       std::vector<std::string>{"/bin/sh", "-c", options.command},
-                       /*preamble=*/"", /*is_reference=*/false, limits),
-                   client) {}
+      : PortRunner(options, StartCommand(options, limits), client) {}
   PortRunner(PortOptions options, std::unique_ptr<ProcessPool> pool, Client& client)
       : options_(std::move(options)), pool_(std::move(pool)), client_(client) {}
 

@@ -135,8 +135,8 @@ absl::StatusOr<std::vector<CaseResult>> CaseStream::Next() {
   const size_t size = complete           ? 4 * results.size()
                       : discoveries == 0 ? 2 * results.size()
                                          : results.size() / 2;
-  const size_t wanted = std::clamp<size_t>(size, kFirstWaveCases,
-                                           deadline_ ? kMaxTimedWaveCases : kMaxWaveCases);
+  const size_t wanted =
+      std::clamp<size_t>(size, kFirstWaveCases, deadline_ ? kMaxTimedWaveCases : kMaxWaveCases);
   request_.set_count(
       static_cast<int>(std::min({wanted, 1 + kWaveBytes * results.size() / (bytes + 1)})));
   return results;

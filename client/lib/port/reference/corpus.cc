@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <charconv>
+#include <utility>
 
 #include "base/json.h"
-#include <utility>
 
 namespace tercet::port {
 namespace {
@@ -95,6 +95,7 @@ bool Corpus::Add(const std::string& args, const Outcome& outcome, bool always) {
     }
   }
   const bool accepted = kept.accepted;
+  if (number < kFirstCases && (!accepted || always)) ++refused_at_first_;
   if (accepted && samples_.size() < kMaxSamples && args.size() < kMaxSampleBytes)
     samples_.emplace(args, outcome.text.size() < kMaxSampleBytes ? outcome.text : "");
   // Most new paths are ways to refuse an input. Mutating those seldom gives a valid one, so
@@ -126,7 +127,8 @@ std::vector<std::string> Corpus::cases() const {
 }
 
 bool Corpus::IsComplete() const {
-  return std::ranges::all_of(goals_, [&](const std::string& goal) { return reached_.contains(goal); });
+  return std::ranges::all_of(goals_,
+                             [&](const std::string& goal) { return reached_.contains(goal); });
 }
 
 void Corpus::AddConstant(char kind, const std::string& value,

@@ -10,12 +10,12 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
+#include "base/json.h"
 #include "client/lib/port/process/protocol.h"
 #include "client/lib/port/report/coverage.h"
 #include "tercet/v1/inputs.pb.h"
-#include "absl/container/flat_hash_map.h"
-#include "base/json.h"
 
 namespace tercet::port {
 
@@ -32,6 +32,8 @@ class Corpus {
   const std::map<std::string, std::string>& accepted_samples() const { return samples_; }
   // The branches that have gone only one way, and that the next wave should aim at.
   std::vector<v1::OpenBranch> NextOpenBranches();
+  // Whether the reference refused most of the first cases, which owe nothing to mutation.
+  bool is_hard_to_satisfy() const { return refused_at_first_ > kFirstCases / 2; }
   const v1::Constants& constants() const { return constants_; }
   // Of the reference's own code. If that has no branch, of the code that it calls too.
   Coverage coverage() const;
@@ -39,6 +41,8 @@ class Corpus {
   bool IsComplete() const;
 
  private:
+  static constexpr int kFirstCases = 200;
+
   struct Kept {
     std::string args;
     bool accepted;
@@ -56,7 +60,8 @@ class Corpus {
     int waves = 0;  // Since `shortest` was found.
   };
 
-  // Makes the case the holder of each feature that it is the shortest for. Returns whether one is new.
+  // Makes the case the holder of each feature that it is the shortest for. Returns whether one is
+  // new.
   bool TakeFeatures(const Json& news, int64_t number, Kept& kept);
   void TakeOperands(const Json& news, const std::string& args);
   void Release(int64_t number);
@@ -64,6 +69,7 @@ class Corpus {
                    google::protobuf::RepeatedPtrField<std::string>& all);
 
   int64_t cases_seen_ = 0;
+  int refused_at_first_ = 0;
   std::map<int64_t, Kept> cases_;
   size_t bytes_ = 0;      // Of `cases_`.
   int64_t accepted_ = 0;  // How many of `cases_` the reference accepted.

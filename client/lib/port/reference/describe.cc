@@ -55,14 +55,14 @@ std::string SettingFor(const std::map<std::string, std::string>& settings,
 
 class Describer {
  public:
-  Describer(const ReferenceOptions& options, const PortOptions& port, const Config& config,
+  Describer(const ReferenceOptions& options, const PortContents& port, const Config& config,
             const PythonRunner& runner, Client& client)
       : options_(options),
         port_(port),
         config_(config),
         runner_(runner),
         client_(client),
-        drives_all_(!port.module.empty() || options.is_importable()),
+        drives_all_(!port.module.empty() || port.is_scaffold || options.is_importable()),
         named_(options.functions.begin(), options.functions.end()) {
     for (const v1::InputBounds& bounds : config.bounds) named_.insert(bounds.function());
     named_.erase("");
@@ -72,7 +72,8 @@ class Describer {
     if (!options_.is_importable()) {
       RETURN_IF_ERROR(ReadSource());
       const bool idle = std::ranges::all_of(from_source_, &DrivenFunction::skipped);
-      if (idle && !drives_all_ && named_.empty()) return Description{std::move(from_source_)};
+      if (idle && !drives_all_ && named_.empty() && port_.announced.empty())
+        return Description{std::move(from_source_)};
     }
     if (!options_.examples.empty()) {
       ASSIGN_OR_RETURN(examples_, ReadCaseFile(options_.examples, "an example"));
@@ -145,10 +146,12 @@ class Describer {
     left_out.reserve(config_.left_out.size());
     for (const auto& [function, parameter] : config_.left_out)
       left_out.push_back(Cat("[", JsonString(function), ",", JsonString(parameter), "]"));
+    std::set<std::string> mentioned = named_;
+    mentioned.insert(port_.announced.begin(), port_.announced.end());
     return Cat("[",
                JsonObject()
                    .AddArray("names", JsonStrings(options_.functions))
-                   .AddArray("mentioned", JsonStrings(named_))
+                   .AddArray("mentioned", JsonStrings(mentioned))
                    .AddArray("skipped", JsonStrings(config_.skipped))
                    .AddRaw("readable", readable.Finish())
                    .Add("drives_all", drives_all_)
@@ -157,6 +160,8 @@ class Describer {
                    .AddArray("known", ValuesAsJson(config_.known))
                    .AddArray("left_out", left_out)
                    .AddRaw("port", signatures)
+                   .Add("announces", !port_.announced.empty())
+                   .Add("for_scaffold", port_.is_scaffold)
                    .AddArray("examples", CaseLines(examples_))
                    .Add("tests", options_.tests)
                    .Finish(),
@@ -190,7 +195,8 @@ class Describer {
   }
 
   bool IsChosen(const std::string& name) const {
-    return drives_all_ || named_.contains(name) || named_.contains(Outermost(name));
+    return drives_all_ || named_.contains(name) || named_.contains(Outermost(name)) ||
+           std::ranges::count(port_.announced, name) > 0;
   }
 
   // Adds the interpreter's account of one member to what the source gave, if that gave anything.
@@ -256,7 +262,7 @@ class Describer {
   }
 
   const ReferenceOptions& options_;
-  const PortOptions& port_;
+  const PortContents& port_;
   const Config& config_;
   const PythonRunner& runner_;
   Client& client_;
@@ -309,7 +315,7 @@ absl::StatusOr<std::vector<DrivenFunction>> DescribeFromSource(const ReferenceOp
   return functions;
 }
 
-absl::StatusOr<Description> Describe(const ReferenceOptions& options, const PortOptions& port,
+absl::StatusOr<Description> Describe(const ReferenceOptions& options, const PortContents& port,
                                      const Config& config, const PythonRunner& runner,
                                      Client& client) {
   ASSIGN_OR_RETURN(Description description, Describer(options, port, config, runner, client).Run());

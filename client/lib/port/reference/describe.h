@@ -8,7 +8,6 @@
 
 #include "absl/status/statusor.h"
 #include "client/cpp/client.h"
-#include "client/lib/port/checking/port_options.h"
 #include "client/lib/port/reference/driven_function.h"
 #include "client/lib/port/reference/python_runner.h"
 #include "client/lib/port/reference/reference_options.h"
@@ -29,10 +28,17 @@ struct Description {
   std::string root;  // The folder of the reference's package, or its file if it is in none.
 };
 
+// What the port has, beyond the functions that the source describes.
+struct PortContents {
+  std::string module;                  // If it is a module, which is asked.
+  std::vector<std::string> announced;  // If it is a command that says so.
+  bool is_scaffold = false;            // It is still to be written, so it will have everything.
+};
+
 // Adds what only the interpreter knows: imported functions, classes, and types that the source does
 // not settle. A port that is a command may lack those. So for a file and such a port, they are
-// driven only where --function or the config file names them.
-absl::StatusOr<Description> Describe(const ReferenceOptions& options, const PortOptions& port,
+// driven only where it announces them, or --function or the config file names them.
+absl::StatusOr<Description> Describe(const ReferenceOptions& options, const PortContents& port,
                                      const Config& config, const PythonRunner& runner,
                                      Client& client);
 

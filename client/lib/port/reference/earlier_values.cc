@@ -26,7 +26,8 @@ std::string AsRecord(const v1::ReferenceFunction& constructor, const std::string
 void EarlierValues::Add(const DrivenFunction& function, const Corpus& corpus) {
   for (const auto& [args, result] : corpus.accepted_samples()) {
     if (function.name().ends_with(".__init__")) {
-      objects_.insert(objects_.begin(), AsRecord(function.description, args));
+      if (corpus.is_hard_to_satisfy())
+        objects_.insert(objects_.begin(), AsRecord(function.description, args));
     } else if (result.starts_with('"') || result.starts_with(R"({"$bytes")")) {
       texts_.insert(texts_.begin(), result);
     }

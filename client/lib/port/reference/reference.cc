@@ -8,6 +8,7 @@
 #include "base/json.h"
 #include "base/json_writer.h"
 #include "base/status.h"
+#include "client/lib/port/process/port_command.h"
 
 namespace tercet::port {
 
@@ -22,7 +23,8 @@ absl::StatusOr<Reference> Reference::Open(const ReferenceOptions& options, const
   ASSIGN_OR_RETURN(reference.runner_,
                    PythonRunner::Create(options, port, reference.config_, limits));
   ASSIGN_OR_RETURN(reference.description_,
-                   Describe(options, port, reference.config_, *reference.runner_, client));
+                   Describe(options, {port.module, AnnouncedFunctions(port, limits)},
+                            reference.config_, *reference.runner_, client));
   reference.functions_left_ =
       std::ranges::count(reference.functions(), false, &DrivenFunction::skipped);
   if (reference.functions_left_ > 0) {

@@ -18,4 +18,16 @@ bool ReferenceOptions::is_importable() const {
           std::filesystem::exists(std::filesystem::path(path) / "__init__.py", error));
 }
 
+std::string ReferenceOptions::module_name() const {
+  if (is_importable()) return path;
+  std::error_code error;
+  const std::filesystem::path file = std::filesystem::absolute(path, error).lexically_normal();
+  std::string name = file.stem() == "__init__" ? "" : file.stem().string();
+  for (std::filesystem::path folder = file.parent_path();
+       folder.has_relative_path() && std::filesystem::exists(folder / "__init__.py", error);
+       folder = folder.parent_path())
+    name.insert(0, folder.filename().string() + (name.empty() ? "" : "."));
+  return name;
+}
+
 }  // namespace tercet::port

@@ -15,6 +15,8 @@ struct ReferenceOptions {
   bool is_importable() const;
   // The reference's own files, such as its config, are named after this. For a.b it is a.b.py.
   std::string file_name() const { return is_importable() ? path + ".py" : path; }
+  // The name that Python imports it by, such as a.b for a/b.py in the package a.
+  std::string module_name() const;
 
   std::string path;    // The Python file, or a module's dotted name.
   std::string config;  // By default NAME.tercet.toml, if there is one beside NAME.py.

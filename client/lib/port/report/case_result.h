@@ -31,6 +31,7 @@ struct CaseResult {
   };
 
   bool differs() const { return kind >= kValue; }
+  bool agrees() const { return kind <= kTolerated; }
   // Differences of one kind and one group are shown as one finding. 0 if it is not known.
   int64_t group() const {
     return actual.steps != 0 && expected.steps != 0 ? actual.steps : expected.steps;

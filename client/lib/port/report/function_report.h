@@ -20,7 +20,7 @@ namespace tercet::port {
 // A case on which the port differs from the reference.
 struct Finding {
   CaseResult result;
-  std::string cause;  // A guess, or empty.
+  std::string cause;  // It may be empty.
   std::vector<std::string>
       calls;  // The case as lines of Python, if the interpreter gave its types.
 };

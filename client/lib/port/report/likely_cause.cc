@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <initializer_list>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -67,13 +68,6 @@ constexpr std::string_view kException = "Python raises where the port returns; a
 constexpr std::string_view kFloatZero =
     "Python raises on a float division by zero, a domain error or an overflow, where IEEE 754 "
     "gives inf or NaN";
-
-// A character that languages disagree on counting as whitespace or as the end of a line.
-bool IsUnusualSpace(char32_t c) {
-  constexpr std::u32string_view kSpaces =
-      U"\v\f\r\x1c\x1d\x1e\x1f\x85\xa0\u1680\u180e\u2028\u2029\u202f\u205f\u3000\ufeff";
-  return (c >= 0x2000 && c <= 0x200B) || kSpaces.find(c) != std::u32string_view::npos;
-}
 
 // Whether Python takes the value for false, or it is an object with such a member.
 bool IsFalsy(const Json* json) {
@@ -289,10 +283,35 @@ class CauseFinder {
 }  // namespace
 
 std::string_view LikelyCause(const CaseResult& result, const Operations& operations) {
-  // These are grouped by their way through the code. They come from whole packages, where these
-  // guesses are mostly wrong.
-  if (result.group() != 0) return "";
-  return CauseFinder(result, operations).Cause();
+  // These are grouped by their way through the code.
+  return result.group() != 0 ? "" : CauseFinder(result, operations).Cause();
+}
+
+std::vector<Suspect> Suspects(const CaseResult& result, const Operations& operations) {
+  // In a whole package, what the code does with a value is too far away to be guessed.
+  if (result.group() != 0) {
+    std::vector<Suspect> suspects = {
+        {"unusual whitespace: with a space in its place, the two agree", Trigger::kUnusualSpace},
+        {"text beyond ASCII: with ASCII letters in its place, the two agree", Trigger::kNonAscii},
+        {"NaN or infinity: with finite numbers, the two agree", Trigger::kNotFinite}};
+    const auto is_digit = [](char a, char /*b*/) { return absl::ascii_isdigit(a); };
+    if (!std::ranges::search_n(result.args, 10, '0', is_digit).empty())
+      suspects.push_back(
+          {"a number of many digits: with fewer, the two agree", Trigger::kLargeNumber});
+    return suspects;
+  }
+  static const std::map<std::string_view, Trigger> triggers = {
+      {kOverflow, Trigger::kLargeNumber},      {kThroughFloat, Trigger::kLargeNumber},
+      {kDivision, Trigger::kNegative},         {kIndexing, Trigger::kNegative},
+      {kRounding, Trigger::kFloatDigits},      {kSummation, Trigger::kFloatDigits},
+      {kFloatText, Trigger::kFloatDigits},     {kNotFinite, Trigger::kNotFinite},
+      {kWhitespace, Trigger::kUnusualSpace},   {kLetterCase, Trigger::kNonAscii},
+      {kCodePoints, Trigger::kNonAscii},       {kPatterns, Trigger::kNonAscii},
+      {kNumberSyntax, Trigger::kNumberSyntax}, {kTruthiness, Trigger::kFalsy},
+      {kTies, Trigger::kEqualValues}};
+  const std::string_view cause = LikelyCause(result, operations);
+  const auto found = triggers.find(cause);
+  return {{cause, found == triggers.end() ? Trigger::kNone : found->second}};
 }
 
 }  // namespace tercet::port

@@ -7,8 +7,10 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "client/lib/port/report/case_result.h"
+#include "client/lib/port/report/triggers.h"
 
 namespace tercet::port {
 
@@ -18,6 +20,16 @@ using Operations = std::set<std::string, std::less<>>;
 
 // `result` is a difference. Returns a string literal, which is empty if no cause is recognised.
 std::string_view LikelyCause(const CaseResult& result, const Operations& operations);
+
+struct Suspect {
+  std::string_view cause;
+  // The cause is shown only if the two sides agree once this is taken out. kNone if the outcomes
+  // themselves show it, as when the same items come in another order.
+  Trigger trigger;
+};
+
+// The causes to test, in order.
+std::vector<Suspect> Suspects(const CaseResult& result, const Operations& operations);
 
 }  // namespace tercet::port
 

@@ -1,272 +1,301 @@
 #include "client/lib/port/scaffold/rust_code.h"
 
-#include <unicode/uchar.h>
-
 #include <algorithm>
-#include <map>
-#include <set>
 #include <string_view>
 #include <utility>
-#include <vector>
 
-#include "absl/strings/numbers.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
-#include "base/number_text.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
+#include "base/json.h"
 #include "base/status.h"
-#include "base/utf8.h"
+#include "client/lib/port/scaffold/rust_names.h"
+#include "client/lib/port/scaffold/rust_types.h"
 
 namespace tercet::port {
 namespace {
 
-using Types = google::protobuf::RepeatedPtrField<v1::ValueType>;
+constexpr const char* kModuleLine = "//! Module: ";
+constexpr const char* kClassLine = "//! Defines: ";
+constexpr const char* kArmStart = "        \"";
+constexpr const char* kArmEnd = "\" => {";
 
-// `words` has a space before and after each word.
-bool IsAmong(const std::string& word, std::string_view words) {
-  return words.find(Cat(" ", word, " ")) != std::string_view::npos;
+constexpr const char* kStubsHead =
+    R"(//! The port. A parameter or a result may have any other type that wire.rs converts, and a
+//! function may return a `Result`. An error or a panic stands for Python's exception.
+
+#![allow(non_camel_case_types, non_snake_case, unused_imports, unused_variables)]
+#![allow(clippy::len_without_is_empty, clippy::new_without_default, clippy::too_many_arguments)]
+#![allow(clippy::should_implement_trait, clippy::wrong_self_convention)]
+
+use crate::wire::{BigInt, Bytes, Dict, Set, Value};
+)";
+
+std::string Listed(const std::vector<std::string>& items) { return absl::StrJoin(items, ", "); }
+
+std::string Signature(const std::string& name, const std::vector<std::string>& parameters,
+                      const std::string& returns) {
+  return Cat("pub fn ", name, "(", Listed(parameters), ")",
+             returns == "()" ? "" : Cat(" -> ", returns));
 }
 
-bool IsIdentifier(std::string_view name) {
-  for (size_t at = 0; at < name.size();) {
-    const UProperty wanted = at == 0 ? UCHAR_XID_START : UCHAR_XID_CONTINUE;
-    const auto code = static_cast<UChar32>(NextCodePoint(name, at));
-    if (code != '_' && !u_hasBinaryProperty(code, wanted)) return false;
+std::string Receiver(const std::string& access, const std::string& name) {
+  const bool changes = access == "method" || name == "__setitem__" || name == "__delitem__" ||
+                       name == "__next__" || name == "__call__" ||
+                       (name.starts_with("__i") && !name.starts_with("__in") && name != "__iter__");
+  return changes ? "&mut self" : "&self";
+}
+
+std::string ObserveSignature(const RustClass& item) {
+  return Signature("observe", {"&self"}, item.observed == "text" ? "String" : "Value");
+}
+
+std::string Definition(const RustClass& item, const std::vector<std::string>& fields) {
+  const bool is_enum = item.kind == RustClass::kEnum;
+  std::string text =
+      Cat("\n#[derive(Clone, ",
+          is_enum ? "Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd" : "Debug, PartialEq",
+          ")]\npub ", is_enum ? "enum " : "struct ", item.name, " {\n");
+  if (item.kind == RustClass::kOpaque) text += "    // The fields are yours to choose.\n";
+  for (size_t i = 0; i < fields.size(); ++i)
+    text += is_enum ? Cat("    ", fields[i], ",\n")
+                    : Cat("    pub ", fields[i], ": ", item.members[i].second, ",\n");
+  return text + "}\n";
+}
+
+std::string MethodStubs(const RustClass& item) {
+  std::vector<std::string> stubs;
+  for (const auto& [name, signature] : item.methods) {
+    const std::map<std::string, std::string> seen = {
+        {"text", "its str()"},
+        {"items", "its items"},
+        {"fields", "its fields, by name"},
+        {"attributes", "its public attributes, by name"}};
+    stubs.insert(name == "new" ? stubs.begin() : stubs.end(),
+                 Cat(name == "observe" ? Cat("    /// What is compared with the Python object: ",
+                                             seen.at(item.observed), ".\n")
+                                       : "",
+                     "    ", signature, " {\n        todo!()\n    }\n"));
   }
-  return !name.empty();
+  return stubs.empty() ? "" : Cat("\nimpl ", item.name, " {\n", absl::StrJoin(stubs, "\n"), "}\n");
 }
 
-// Adds underscores to a keyword of Rust, until it is none of the names beside it.
-template <typename Names = std::vector<std::string>>
-std::string Identifier(std::string name, const Names& beside = {}) {
-  constexpr std::string_view kKeywords =
-      " abstract become box const crate do dyn enum extern false final fn gen impl let loop macro "
-      "match mod move mut override priv pub ref"
-      " self Self static struct super trait true type typeof unsafe unsized use virtual where _ as "
-      "async await break continue else for if in"
-      " return try while yield ";
-  if (!IsAmong(name, kKeywords)) return name;
-  do {
-    name += '_';
-  } while (std::ranges::count(beside, name) > 0);
-  return name;
+// A function that takes one step of a sequence.
+std::string StepFunction(const RustClass& item) {
+  std::string text = Cat("fn step_", item.name, "(x: &mut port::", item.name,
+                         ", value: &Value) -> Result<Value, String> {\n"
+                         "    match field::<String>(value, \"$call\", \"null\")?.as_str() {\n");
+  for (const auto& [name, call] : item.steps)
+    text += Cat("        ", RustString(name), " => port::", item.name, "::", call.function, "(x",
+                call.arguments.empty() ? "" : ", ", Listed(call.arguments), ").into_answer(),\n");
+  return text + "        name => Err(format!(\"the port has no method {name}\")),\n    }\n}\n";
 }
 
-// Adds "Py" to a name that the scaffold already uses for a type.
-std::string ClassName(const std::string& name) {
-  return IsAmong(name, " BigInt Box Bytes Dict Option Result Set String Value Vec ")
-             ? Cat("Py", name)
-             : Identifier(name);
-}
-
-std::string Unquoted(const std::string& json) { return json.substr(1, json.size() - 2); }
-
-// The narrowest of i64, i128 and BigInt that holds the type's bounds.
-std::string IntName(const v1::ValueType& type) {
-  // "numpy.uint8" becomes "u8".
-  if (!type.builtin().empty())
-    return Cat(type.builtin().substr(6, 1), type.builtin().substr(type.builtin().find("int") + 3));
-  int64_t narrow = 0;
-  absl::int128 wide = 0;
-  if (absl::SimpleAtoi(type.min(), &narrow) && absl::SimpleAtoi(type.max(), &narrow)) return "i64";
-  return absl::SimpleAtoi(type.min(), &wide) && absl::SimpleAtoi(type.max(), &wide) ? "i128"
-                                                                                    : "BigInt";
+std::string ObjectConversion(const RustClass& item) {
+  std::string text = Cat("crate::wire_object!(", item.name, ", value, ",
+                         item.steps.empty() ? "crate::wire::no_step" : Cat("step_", item.name));
+  for (const auto& [tag, call] : item.constructors)
+    text += Cat(",\n    ", RustString(tag), " => port::", item.name, "::", call.function, "(",
+                Listed(call.arguments), ")");
+  return text + ");\n";
 }
 
 class RustGenerator {
  public:
-  void Add(const v1::ReferenceFunction& function, const std::vector<std::string>& all_names) {
-    const Types& types = function.types();
-    const v1::ValueType& arguments = types[function.arguments()];
-    const std::string returns =
-        function.has_returns() ? TypeName(types, function.returns()) : "Value";
-    std::vector<std::string> parameters;
-    std::vector<std::string> passed;
-    std::vector<std::string> after;
-    std::string arm = Cat("        \"", function.name(), "\" => {\n");
-    bool mutates = false;
-    for (int i = 0; i < arguments.items_size(); ++i) {
-      // A function that returns nothing must be there to change its arguments.
-      const v1::ValueType& type = types[arguments.items(i)];
-      const bool changes =
-          (returns == "()" || std::ranges::count(function.mutated(), arguments.keys(i)) > 0) &&
-          type.kind() >= v1::VALUE_KIND_LIST && type.kind() <= v1::VALUE_KIND_RECORD &&
-          type.kind() != v1::VALUE_KIND_TUPLE;
-      mutates = mutates || changes;
-      parameters.push_back(Cat(Identifier(arguments.keys(i), arguments.keys()),
-                               changes ? ": &mut " : ": ", TypeName(types, arguments.items(i))));
-      arm +=
-          Cat("            let ", changes ? "mut " : "", "a", i, " = argument(args, ", i, ")?;\n");
-      passed.push_back(Cat(changes ? "&mut a" : "a", i));
-      after.push_back(changes ? Cat("a", i, ".to_wire()") : Cat("args[", i, "].clone()"));
+  RustGenerator(const CrateModule& module, std::span<const CrateModule> others,
+                std::vector<std::string> names)
+      : module_(module), others_(others), names_(std::move(names)), types_(module.name) {}
+
+  void Add(const v1::ReferenceFunction& function, const Json& plan) {
+    types_.Use(function, plan);
+    const v1::ValueType& arguments = function.types(function.arguments());
+    RustClass* owner = plan["owner"].present() ? &types_.ClassOf(plan["owner"]) : nullptr;
+    arms_ += Cat(kArmStart, function.name(), kArmEnd, "\n");
+    if (owner != nullptr && plan["access"].String() == "sequence") {
+      types_.NameOf(arguments.items(0));
+      types_.AddSteps(arguments.items(1), *owner);
+      arms_ += Cat("            Ok((sequence(args, step_", owner->name, ")?, None))\n");
+    } else {
+      AddCall(function, plan, owner);
     }
-    const std::string name = Identifier(function.name(), all_names);
-    signatures_.push_back(Cat("pub fn ", name, "(", absl::StrJoin(parameters, ", "), ")",
-                              returns == "()" ? "" : Cat(" -> ", returns)));
-    functions_ += Cat("\n", signatures_.back(), " {\n    todo!()\n}\n");
-    arms_ += Cat(arm, "            let result = port::", name, "(", absl::StrJoin(passed, ", "),
-                 ").into_answer()?;\n            Ok((result, ",
-                 mutates ? Cat("Some(vec![", absl::StrJoin(after, ", "), "])") : "None",
-                 "))\n        }\n");
+    arms_ += "        }\n";
   }
 
-  RustCode Finish() {
-    std::string definitions;
-    std::string conversions;
-    for (const auto& [name, item] : classes_) {
-      const bool is_enum = item.macro == "wire_enum";
-      definitions +=
-          Cat("\n#[derive(Clone, ",
-              is_enum ? "Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd" : "Debug, PartialEq",
-              ")]\npub ", is_enum ? "enum " : "struct ", name, " {\n");
-      conversions += Cat("crate::", item.macro, "!(", name);
-      std::vector<std::string> keys;
-      keys.reserve(item.members.size());
-      for (const auto& [key, type] : item.members) keys.push_back(key);
-      for (const auto& [key, type] : item.members) {
-        const std::string field = Identifier(key, keys);
-        definitions +=
-            is_enum ? Cat("    ", field, ",\n") : Cat("    pub ", field, ": ", type, ",\n");
-        conversions += Cat(", ", field, " = \"", key, "\"");
-      }
-      definitions += "}\n";
-      conversions += ");\n";
-    }
-    return {
-        Cat("//! The port. A parameter or a result may have any other type that wire.rs converts, "
-            "and a\n"
-            "//! function may return a `Result`. An error or a panic stands for Python's "
-            "exception.\n\n"
-            "#![allow(non_camel_case_types, non_snake_case, unused_imports, unused_variables)]\n\n"
-            "use crate::wire::{BigInt, Bytes, Dict, Set, Value};\n",
-            definitions, functions_),
-        Cat("//! Calls the port by name. Written by `tercet verify --scaffold rust`, which "
-            "rewrites it.\n\n"
-            "#![allow(unused_imports, unused_variables, clippy::let_unit_value)]\n\n"
-            "use crate::port;\nuse crate::wire::{argument, IntoAnswer, ToWire, Value};\n\n",
-            conversions, conversions.empty() ? "" : "\n",
-            "/// The result, and the arguments if the function may change them.\n"
-            "pub fn call(function: &str, args: &[Value]) -> Result<(Value, Option<Vec<Value>>), "
-            "String> {\n    match function {\n",
-            arms_,
-            "        _ => Err(format!(\"the port has no function {function}\")),\n    }\n}\n"),
-        signatures_};
+  RustCode Finish() && {
+    for (auto& [whole_name, item] : types_.classes()) AddClass(whole_name, item);
+    std::vector<std::string> announced;
+    for (const std::string& name : names_) announced.push_back(RustString(name));
+    return {Cat(kStubsHead, imports_, definitions_, functions_),
+            Cat("//! Calls the port by name. Written by `tercet verify --scaffold rust`, which "
+                "rewrites it.\n",
+                kModuleLine, module_.name, "\n", converted_,
+                "\n#![allow(dead_code, non_snake_case, unused_imports, unused_mut, "
+                "unused_variables)]\n"
+                "#![allow(clippy::let_unit_value, clippy::match_single_binding, "
+                "clippy::unit_arg)]\n\n"
+                "use crate::port",
+                module_.suffix.empty() ? "" : Cat(module_.suffix, " as port"),
+                ";\nuse crate::wire::{announce, argument, field, object, sequence, IntoAnswer, "
+                "ToWire, Value};\n\n",
+                conversions_, conversions_.empty() ? "" : "\n",
+                "/// The result, and the arguments if the function may change them.\n"
+                "pub fn call(function: &str, args: &[Value]) -> Result<(Value, "
+                "Option<Vec<Value>>), String> {\n    match function {\n",
+                arms_, "        \"\" => Ok((announce(&[", Listed(announced), "]), None)),\n",
+                "        _ => Err(format!(\"the port has no function {function}\")),\n    }\n}\n"),
+            std::move(signatures_)};
   }
 
  private:
-  struct Class {
-    std::string macro;  // The macro of wire.rs that converts it. Empty until its fields are named.
-    // Each field and its type, or each variant of an enum and "".
-    std::vector<std::pair<std::string, std::string>> members;
-  };
-
-  std::string ChoiceName(const v1::ValueType& type) {
-    const auto all = [&](const auto& test) { return std::ranges::all_of(type.choices(), test); };
-    if (!type.class_name().empty() &&
-        all([](const std::string& json) { return IsIdentifier(Unquoted(json)); })) {
-      Class& item = classes_[ClassName(type.class_name())];
-      item.macro = "wire_enum";
-      for (const std::string& json : type.choices()) {
-        const std::pair<std::string, std::string> member = {Unquoted(json), ""};
-        if (std::ranges::count(item.members, member) == 0) item.members.push_back(member);
+  void AddCall(const v1::ReferenceFunction& function, const Json& plan, RustClass* owner) {
+    const v1::ValueType& arguments = function.types(function.arguments());
+    const std::vector<std::string> keys(arguments.keys().begin(), arguments.keys().end());
+    const std::string returns =
+        function.has_returns() ? types_.NameOf(function.returns()) : "Value";
+    const std::string member = function.name().substr(function.name().find('.') + 1);
+    const std::string access = plan["access"].String("function");
+    // The reference reports changes to its arguments only if all are plain data.
+    const bool watched =
+        owner == nullptr && std::ranges::none_of(plan["classes"].Members(), [](const auto& each) {
+          return (*each.value)["kind"].String() == "constructor";
+        });
+    std::vector<std::string> parameters;
+    std::vector<std::string> passed;
+    std::vector<std::string> after;
+    bool mutates = false;
+    for (int i = 0; i < arguments.items_size(); ++i) {
+      // A function that returns nothing must be there to change its arguments.
+      const v1::ValueKind kind = function.types(arguments.items(i)).kind();
+      const bool changes =
+          watched && (returns == "()" || std::ranges::count(function.mutated(), keys[i]) > 0) &&
+          kind >= v1::VALUE_KIND_LIST && kind <= v1::VALUE_KIND_RECORD &&
+          kind != v1::VALUE_KIND_TUPLE;
+      mutates = mutates || changes;
+      const std::string type = types_.NameOf(arguments.items(i));
+      if (i == 0 && access != "function") {
+        parameters.push_back(Receiver(access, member));
+        arms_ += Cat("            let a0 = &mut object::<port::", type, ">(args)?;\n");
+      } else {
+        parameters.push_back(Cat(Identifier(keys[i], keys), changes ? ": &mut " : ": ", type));
+        arms_ += Cat("            let ", changes ? "mut " : "", "a", i, " = argument(args, ", i,
+                     ")?;\n");
       }
-      return ClassName(type.class_name());
+      passed.push_back(Cat(changes ? "&mut a" : "a", i));
+      after.push_back(changes ? Cat("a", i, ".to_wire()") : Cat("args[", i, "].clone()"));
     }
-    if (all([](const std::string& json) { return json == "null"; })) return "()";
-    if (all([](const std::string& json) { return json == "true" || json == "false"; }))
-      return "bool";
-    if (all([](const std::string& json) { return json[0] == '"'; })) return "String";
-    int64_t number = 0;
-    return all([&](const std::string& json) { return absl::SimpleAtoi(json, &number); }) ? "i64"
-                                                                                         : "Value";
+    std::string name = Identifier(function.name(), names_);
+    if (owner == nullptr) {
+      functions_ += Cat("\n", signatures_.emplace_back(Signature(name, parameters, returns)),
+                        " {\n    todo!()\n}\n");
+    } else {
+      name = member == "__init__" ? "new" : MethodName(member);
+      owner->methods[name] = Signature(name, parameters, returns);
+      name = Cat(owner->name, "::", name);
+    }
+    arms_ += Cat("            let result = port::", name, "(", Listed(passed),
+                 ").into_answer()?;\n            Ok((result, ",
+                 mutates ? Cat("Some(vec![", Listed(after), "])") : "None", "))\n");
   }
 
-  std::string UnionName(const Types& types, int index, bool stored_inline) {
-    std::set<std::string> names;
-    std::vector<int> parts = {index};
-    for (size_t i = 0; i < parts.size(); ++i) {
-      const v1::ValueType& part = types[parts[i]];
-      if (part.kind() != v1::VALUE_KIND_UNION)
-        names.insert(TypeName(types, parts[i], stored_inline));
-      for (const int item : part.items()) {
-        if (part.kind() == v1::VALUE_KIND_UNION && std::ranges::count(parts, item) == 0)
-          parts.push_back(item);
-      }
+  // Gives a signature to all that the adapter calls. One that an object's arguments lead to wins,
+  // since it allows for those that are left out.
+  static void CompleteMethods(RustClass& item) {
+    for (const auto& [tag, call] : item.constructors) {
+      item.methods[call.function] = Signature(call.function, call.parameters, "Self");
+      item.methods["observe"] = ObserveSignature(item);
     }
-    const bool optional = names.erase("()") > 0;
-    if (names.size() != 1) return names.empty() ? "()" : "Value";
-    return optional ? Cat("Option<", *names.begin(), ">") : *names.begin();
+    for (auto [name, call] : item.steps) {
+      std::string& signature = item.methods[call.function];
+      const size_t arrow = signature.find(" -> ");
+      call.parameters.insert(call.parameters.begin(), Receiver(call.access, name));
+      signature = Signature(call.function, call.parameters,
+                            arrow != std::string::npos ? signature.substr(arrow + 4)
+                            : signature.empty()        ? "Value"
+                                                       : "()");
+    }
   }
 
-  std::string StructName(const Types& types, const v1::ValueType& type, bool stored_inline) {
-    const auto may_lack = [&](int item) {
-      return std::ranges::any_of(types[item].items(), [&](int part) {
-        return types[part].kind() == v1::VALUE_KIND_ABSENT;
+  void AddClass(const std::string& whole_name, RustClass& item) {
+    CompleteMethods(item);
+    const auto home = std::ranges::find_if(others_, [&](const CrateModule& other) {
+      return std::ranges::count(other.classes, whole_name) > 0;
+    });
+    if (home == others_.end()) {
+      Define(whole_name, item);
+    } else {
+      imports_ += Cat("pub use crate::port", home->suffix, "::", item.name, ";\n");
+      std::erase_if(item.methods, [&](const auto& method) {
+        return std::ranges::count(home->classes, Cat(whole_name, "::", method.first)) > 0;
       });
-    };
-    if (!std::ranges::all_of(type.keys(), IsIdentifier) ||
-        std::ranges::any_of(type.items(), may_lack))
-      return type.kind() == v1::VALUE_KIND_TUPLE ? "Vec<Value>" : "Dict<String, Value>";
-    const std::string name = ClassName(type.class_name());
-    if (classes_.try_emplace(name).second) {
-      std::vector<int> outer = std::exchange(enclosing_, {});
-      Class item = {type.kind() == v1::VALUE_KIND_TUPLE ? "wire_tuple" : "wire_struct"};
-      for (int i = 0; i < type.items_size(); ++i)
-        item.members.emplace_back(type.keys(i), TypeName(types, type.items(i), true));
-      classes_[name] = std::move(item);
-      enclosing_ = std::move(outer);
     }
-    // A class that is met again while its fields are being named contains itself, and needs a Box.
-    return stored_inline && classes_[name].macro.empty() ? Cat("Box<", name, ">") : name;
-  }
-
-  // The Rust type for types[index]. `stored_inline` is set for a field of a struct, and not for an
-  // element of a collection, which is on the heap.
-  std::string TypeName(const Types& types, int index, bool stored_inline = false) {
-    // A recursive alias, which Rust cannot spell, or a very deep type, stays a plain JSON value.
-    if (std::ranges::count(enclosing_, index) > 0 || enclosing_.size() > 12) return "Value";
-    enclosing_.push_back(index);
-    std::string name = TypeNameByKind(types, index, stored_inline);
-    enclosing_.pop_back();
-    return name;
-  }
-
-  std::string TypeNameByKind(const Types& types, int index, bool stored_inline) {
-    const v1::ValueType& type = types[index];
-    switch (type.kind()) {
-      case v1::VALUE_KIND_CHOICE: return ChoiceName(type);
-      case v1::VALUE_KIND_INT: return IntName(type);
-      case v1::VALUE_KIND_FLOAT: return type.builtin() == "numpy.float32" ? "f32" : "f64";
-      case v1::VALUE_KIND_STR: return "String";
-      case v1::VALUE_KIND_BYTES: return "Bytes";
-      case v1::VALUE_KIND_LIST: return Cat("Vec<", TypeName(types, type.items(0)), ">");
-      case v1::VALUE_KIND_SET: return Cat("Set<", TypeName(types, type.items(0)), ">");
-      case v1::VALUE_KIND_DICT:
-        return Cat("Dict<", TypeName(types, types[type.items(0)].items(0)), ", ",
-                   TypeName(types, types[type.items(0)].items(1)), ">");
-      case v1::VALUE_KIND_UNION: return UnionName(types, index, stored_inline);
-      default: break;
+    for (const auto& [name, signature] : item.methods) {
+      converted_ += Cat(kClassLine, whole_name, "::", name, "\n");
+      signatures_.push_back(Cat("impl ", item.name, " { ", signature, " }"));
     }
-    if (!type.class_name().empty()) return StructName(types, type, stored_inline);
-    if (type.items().empty() || type.items_size() > 8) return "Vec<Value>";
-    std::vector<std::string> items;
-    for (const int item : type.items()) items.push_back(TypeName(types, item, stored_inline));
-    return Cat("(", absl::StrJoin(items, ", "), items.size() == 1 ? ",)" : ")");
+    definitions_ += MethodStubs(item);
+    if (!item.steps.empty()) conversions_ += StepFunction(item);
   }
 
-  std::map<std::string, Class> classes_;
-  std::vector<int> enclosing_;  // The types that are being named, from the outermost in.
+  void Define(const std::string& whole_name, const RustClass& item) {
+    std::vector<std::string> keys;
+    for (const auto& [key, type] : item.members) keys.push_back(key);
+    std::vector<std::string> fields;
+    std::string pairs;
+    for (const std::string& key : keys)
+      pairs += Cat(", ", fields.emplace_back(Identifier(key, keys)), " = ", RustString(key));
+    definitions_ += Definition(item, fields);
+    converted_ += Cat(kClassLine, whole_name, "\n");
+    constexpr const char* kMacros[] = {"", "enum", "struct", "tuple"};
+    if (item.kind != RustClass::kOpaque)
+      conversions_ += Cat("crate::wire_", kMacros[item.kind], "!(", item.name, pairs, ");\n");
+    if (!item.constructors.empty()) conversions_ += ObjectConversion(item);
+  }
+
+  const CrateModule& module_;
+  const std::span<const CrateModule> others_;
+  const std::vector<std::string> names_;
+  RustTypes types_;
   std::vector<std::string> signatures_;
+  // Parts of the stubs.
+  std::string imports_;
+  std::string definitions_;
   std::string functions_;
+  // Parts of the adapter.
+  std::string converted_;
+  std::string conversions_;
   std::string arms_;
 };
 
 }  // namespace
 
-RustCode GenerateRustCode(std::span<const v1::ReferenceFunction> functions) {
-  RustGenerator generator;
+CrateModule ReadAdapter(const std::string& suffix, const std::string& adapter) {
+  CrateModule module = {.suffix = suffix};
+  for (absl::string_view line : absl::StrSplit(adapter, absl::ByAnyChar("\r\n"))) {
+    if (absl::ConsumePrefix(&line, kModuleLine)) {
+      module.name = std::string(line);
+    } else if (absl::ConsumePrefix(&line, kClassLine)) {
+      module.classes.emplace_back(line);
+    } else if (absl::ConsumePrefix(&line, kArmStart) && absl::ConsumeSuffix(&line, kArmEnd)) {
+      module.functions.emplace_back(line);
+    }
+  }
+  return module;
+}
+
+absl::StatusOr<RustCode> GenerateRustCode(const CrateModule& module,
+                                          std::span<const DrivenFunction> functions,
+                                          std::span<const CrateModule> others) {
   std::vector<std::string> names;
-  for (const v1::ReferenceFunction& function : functions) names.push_back(function.name());
-  for (const v1::ReferenceFunction& function : functions) generator.Add(function, names);
-  return generator.Finish();
+  for (const DrivenFunction& function : functions) names.push_back(function.name());
+  RustGenerator generator(module, others, std::move(names));
+  for (const DrivenFunction& function : functions) {
+    ASSIGN_OR_RETURN(
+        const JsonDocument plan,
+        JsonDocument::Parse(function.plan.empty() ? "{}" : std::string_view(function.plan)));
+    generator.Add(function.description, plan.root());
+  }
+  return std::move(generator).Finish();
 }
 
 }  // namespace tercet::port

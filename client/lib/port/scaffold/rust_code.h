@@ -1,4 +1,4 @@
-// Generates the two files of a Rust scaffold that depend on the reference's signatures.
+// Generates the two files of a Rust scaffold that depend on a module's signatures.
 
 #ifndef TERCET_CLIENT_LIB_PORT_SCAFFOLD_RUST_CODE_H_
 #define TERCET_CLIENT_LIB_PORT_SCAFFOLD_RUST_CODE_H_
@@ -7,18 +7,33 @@
 #include <string>
 #include <vector>
 
-#include "tercet/v1/inputs.pb.h"
+#include "absl/status/statusor.h"
+#include "client/lib/port/reference/driven_function.h"
 
 namespace tercet::port {
 
+// One Python module's part of a crate. It is the files src/portSUFFIX.rs and src/adapterSUFFIX.rs.
+struct CrateModule {
+  std::string name;                    // In Python.
+  std::string suffix;                  // Empty for the first.
+  std::vector<std::string> functions;  // Those that its adapter calls.
+  std::vector<std::string>
+      classes;  // Those that it defines, by their whole names, and their methods as CLASS::METHOD.
+};
+
+// Reads back what GenerateRustCode wrote.
+CrateModule ReadAdapter(const std::string& suffix, const std::string& adapter);
+
 struct RustCode {
-  std::string stubs;    // port.rs: the types, and a function to fill in for each Python function.
-  std::string adapter;  // adapter.rs: converts JSON to those types, and calls a stub by its name.
+  std::string stubs;    // The types, and a function to fill in for each Python function.
+  std::string adapter;  // Converts JSON to those types, and calls a stub by its name.
   std::vector<std::string> signatures;  // Of each stub, such as "pub fn f(x: i64) -> bool".
 };
 
-// None of the functions may have a skip_reason.
-RustCode GenerateRustCode(std::span<const v1::ReferenceFunction> functions);
+// None of the functions may be skipped. A class that one of the `others` defines is shared.
+absl::StatusOr<RustCode> GenerateRustCode(const CrateModule& module,
+                                          std::span<const DrivenFunction> functions,
+                                          std::span<const CrateModule> others);
 
 }  // namespace tercet::port
 

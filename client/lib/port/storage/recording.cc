@@ -27,8 +27,8 @@ absl::StatusOr<CaseResult> ReadRecordedCase(const Json& line, int number) {
 
 }  // namespace
 
-std::string RecordingLine(const v1::ReferenceFunction& function, const CaseResult& result,
-                          bool first_of_function) {
+std::string RecordingLine(const std::string& module, const v1::ReferenceFunction& function,
+                          const CaseResult& result, bool first_of_function) {
   const Outcome& outcome = result.expected;
   JsonObject line;
   line.Add("id", result.id).Add("function", function.name()).AddRaw("args", result.args);
@@ -39,6 +39,7 @@ std::string RecordingLine(const v1::ReferenceFunction& function, const CaseResul
   }
   if (!outcome.args_after.empty()) line.AddRaw("args_after", outcome.args_after);
   if (first_of_function) {
+    line.Add("module", module);
     line.AddArray("parameters", JsonStrings(function.types(function.arguments()).keys()));
     line.AddArray("uses", JsonStrings(function.uses()));
   }
@@ -56,7 +57,8 @@ absl::StatusOr<std::vector<RecordedFunction>> ReadRecording(const std::string& p
     ASSIGN_OR_RETURN(CaseResult result, Annotate(ReadRecordedCase(root, line.number), place));
     const auto [entry, is_new] = indices.try_emplace(root["function"].String(), functions.size());
     if (is_new) {
-      RecordedFunction& function = functions.emplace_back(RecordedFunction{.name = entry->first});
+      RecordedFunction& function =
+          functions.emplace_back(RecordedFunction{entry->first, root["module"].String()});
       for (const Json* name : root["parameters"].Elements())
         function.parameters.push_back(name->String());
       for (const Json* name : root["uses"].Elements()) function.operations.insert(name->String());

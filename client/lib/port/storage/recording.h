@@ -3,7 +3,7 @@
 //   {"id": 1, "function": "f", "args": [2], "result": 4}
 //
 // A case that raised has "error" in place of "result", and one that changed its arguments has
-// "args_after". A function's first line also has "parameters" and "uses".
+// "args_after". A function's first line also has "module", "parameters" and "uses".
 
 #ifndef TERCET_CLIENT_LIB_PORT_STORAGE_RECORDING_H_
 #define TERCET_CLIENT_LIB_PORT_STORAGE_RECORDING_H_
@@ -19,11 +19,12 @@
 namespace tercet::port {
 
 // A line, with no newline. The reference must have returned or raised on the case.
-std::string RecordingLine(const v1::ReferenceFunction& function, const CaseResult& result,
-                          bool first_of_function);
+std::string RecordingLine(const std::string& module, const v1::ReferenceFunction& function,
+                          const CaseResult& result, bool first_of_function);
 
 struct RecordedFunction {
   std::string name;
+  std::string module;  // It may be empty.
   std::vector<std::string> parameters;
   Operations operations;
   std::vector<CaseResult> cases;  // Each has its id, its arguments and the reference's outcome.

@@ -52,7 +52,7 @@ class DescribeFunctionsResponse(_message.Message):
     def __init__(self, functions: _Optional[_Iterable[_Union[ReferenceFunction, _Mapping]]] = ..., execution: _Optional[_Union[_execution_pb2.Execution, _Mapping]] = ..., continued: bool = ...) -> None: ...
 
 class GenerateInputsRequest(_message.Message):
-    __slots__ = ["constants", "continued", "corpus", "count", "first", "function", "module", "seed", "too_costly", "values"]
+    __slots__ = ["constants", "continued", "corpus", "count", "first", "function", "module", "open_branches", "seed", "too_costly", "values"]
     CONSTANTS_FIELD_NUMBER: _ClassVar[int]
     CONTINUED_FIELD_NUMBER: _ClassVar[int]
     CORPUS_FIELD_NUMBER: _ClassVar[int]
@@ -60,6 +60,7 @@ class GenerateInputsRequest(_message.Message):
     FIRST_FIELD_NUMBER: _ClassVar[int]
     FUNCTION_FIELD_NUMBER: _ClassVar[int]
     MODULE_FIELD_NUMBER: _ClassVar[int]
+    OPEN_BRANCHES_FIELD_NUMBER: _ClassVar[int]
     SEED_FIELD_NUMBER: _ClassVar[int]
     TOO_COSTLY_FIELD_NUMBER: _ClassVar[int]
     VALUES_FIELD_NUMBER: _ClassVar[int]
@@ -70,22 +71,25 @@ class GenerateInputsRequest(_message.Message):
     first: int
     function: str
     module: ReferenceModule
+    open_branches: _containers.RepeatedCompositeFieldContainer[OpenBranch]
     seed: int
     too_costly: _containers.RepeatedScalarFieldContainer[str]
     values: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, module: _Optional[_Union[ReferenceModule, _Mapping]] = ..., function: _Optional[str] = ..., seed: _Optional[int] = ..., first: _Optional[int] = ..., count: _Optional[int] = ..., too_costly: _Optional[_Iterable[str]] = ..., continued: bool = ..., corpus: _Optional[_Iterable[str]] = ..., constants: _Optional[_Union[Constants, _Mapping]] = ..., values: _Optional[_Iterable[str]] = ...) -> None: ...
+    def __init__(self, module: _Optional[_Union[ReferenceModule, _Mapping]] = ..., function: _Optional[str] = ..., seed: _Optional[int] = ..., first: _Optional[int] = ..., count: _Optional[int] = ..., too_costly: _Optional[_Iterable[str]] = ..., continued: bool = ..., corpus: _Optional[_Iterable[str]] = ..., constants: _Optional[_Union[Constants, _Mapping]] = ..., values: _Optional[_Iterable[str]] = ..., open_branches: _Optional[_Iterable[_Union[OpenBranch, _Mapping]]] = ...) -> None: ...
 
 class GenerateInputsResponse(_message.Message):
-    __slots__ = ["cases", "continued", "execution", "narrowed"]
+    __slots__ = ["cases", "continued", "execution", "ignored", "narrowed"]
     CASES_FIELD_NUMBER: _ClassVar[int]
     CONTINUED_FIELD_NUMBER: _ClassVar[int]
     EXECUTION_FIELD_NUMBER: _ClassVar[int]
+    IGNORED_FIELD_NUMBER: _ClassVar[int]
     NARROWED_FIELD_NUMBER: _ClassVar[int]
     cases: _containers.RepeatedScalarFieldContainer[str]
     continued: bool
     execution: _execution_pb2.Execution
+    ignored: _containers.RepeatedScalarFieldContainer[int]
     narrowed: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, cases: _Optional[_Iterable[str]] = ..., narrowed: _Optional[_Iterable[str]] = ..., execution: _Optional[_Union[_execution_pb2.Execution, _Mapping]] = ..., continued: bool = ...) -> None: ...
+    def __init__(self, cases: _Optional[_Iterable[str]] = ..., narrowed: _Optional[_Iterable[str]] = ..., execution: _Optional[_Union[_execution_pb2.Execution, _Mapping]] = ..., continued: bool = ..., ignored: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class GenerateTensorRequest(_message.Message):
     __slots__ = ["continued", "dtype", "high", "low", "offset", "require_real_gpu", "seed", "shape"]
@@ -140,6 +144,14 @@ class InputBounds(_message.Message):
     min_length: int
     parameter: str
     def __init__(self, function: _Optional[str] = ..., parameter: _Optional[str] = ..., annotation: _Optional[str] = ..., min: _Optional[str] = ..., max: _Optional[str] = ..., int_bits: _Optional[int] = ..., finite: bool = ..., alphabet: _Optional[str] = ..., min_length: _Optional[int] = ..., max_length: _Optional[int] = ...) -> None: ...
+
+class OpenBranch(_message.Message):
+    __slots__ = ["args", "operands"]
+    ARGS_FIELD_NUMBER: _ClassVar[int]
+    OPERANDS_FIELD_NUMBER: _ClassVar[int]
+    args: str
+    operands: Constants
+    def __init__(self, args: _Optional[str] = ..., operands: _Optional[_Union[Constants, _Mapping]] = ...) -> None: ...
 
 class ReferenceFunction(_message.Message):
     __slots__ = ["arguments", "line", "mutated", "name", "returns", "skip_reason", "types", "uses"]

@@ -124,6 +124,17 @@ class Annotations:
             None if parameter.annotation is parameter.empty else (parameter.annotation, self.scope(home))
         )
 
+    def result(self, member: Member) -> Optional[tuple[Any, Scope]]:
+        """The annotation of what it returns, as `declared` gives a parameter's."""
+        home = module_of(member.target) or module_of(member.owner)
+        statements, scope = self._stub(home.__name__ if home else "")
+        if texts := [ast.unparse(each.returns) for each in _find(statements, member.name) if each.returns]:
+            return " | ".join(texts), scope
+        signature = member.signature()
+        if not signature or signature.return_annotation is signature.empty:
+            return None
+        return signature.return_annotation, self.scope(home)
+
     def as_written(self, member: Member) -> tuple[str, dict[str, tuple[str, str]]]:
         """From a function's source: its type parameters, such as "[T]", and each parameter's annotation and default."""
         statements = _parse(source_of(module_of(member.target)))
@@ -148,7 +159,7 @@ class Annotations:
         name = home.__name__ if home else ""
         while name:
             statements, scope = self._stub(name)
-            found = [_annotation(each, member, position, parameter) for each in _find(statements, member.name)]
+            found = [_annotation(each.args, member, position, parameter) for each in _find(statements, member.name)]
             if texts := dict.fromkeys(filter(None, found)):
                 return " | ".join(texts), scope
             name = name.rpartition(".")[0]
@@ -165,16 +176,16 @@ class Annotations:
         return self._stubs[name]
 
 
-def _find(statements: list[ast.stmt], dotted: str) -> list[ast.arguments]:
+def _find(statements: list[ast.stmt], dotted: str) -> list[Union[ast.FunctionDef, ast.AsyncFunctionDef]]:
     name, _, rest = dotted.partition(".")
-    found: list[ast.arguments] = []
+    found = []
     for each in statements:
         if isinstance(each, ast.If):
             found += _find(each.body + each.orelse, dotted)
         elif isinstance(each, ast.ClassDef) and each.name == name and rest:
             found += _find(each.body, rest) or _find(each.body, "__new__" if rest == "__init__" else "")
         elif isinstance(each, _FUNCTIONS) and each.name == dotted:
-            found.append(each.args)
+            found.append(each)
     return found
 
 

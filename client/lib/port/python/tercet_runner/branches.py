@@ -1,7 +1,8 @@
 """Finds the statements and the branches of a source file, so that traced lines can be named."""
 
 import ast
-from typing import NamedTuple, Optional
+from collections.abc import Iterator
+from typing import NamedTuple, Optional, Union
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 # These may run without a line of their own.
@@ -22,14 +23,17 @@ class SourceMap:
         self._name = name
         self._statements: dict[int, int] = {}  # From each line to the first of its statement.
         self._bodies: dict[int, Body] = {}
-        self._goals: dict[tuple[int, str], list[str]] = {}
         self._tests: dict[int, list[ast.AST]] = {}
         self._assigned: dict[str, ast.expr] = {}  # While a function is read: the last value of each name.
-        self._visit(ast.parse(source), [])
+        self._functions = {(_first_line(each), each.name): each for each in _functions(ast.parse(source))}
 
-    def goals(self, first_line: int, function: str) -> list[str]:
-        """The statements and branches of one function."""
-        return self._goals.get((first_line, function), [])
+    def read_function(self, first_line: int, name: str) -> list[str]:
+        """Gives its statements and branches. The other methods know only the functions that have been read."""
+        goals: list[str] = []
+        self._assigned = {}
+        if function := self._functions.get((first_line, name)):
+            self._visit(function, goals)
+        return goals
 
     def reached(self, start: int, end: int) -> list[str]:
         """What a step from one line to another reaches. An `end` of 0 is a return, and -1 an exception."""
@@ -46,15 +50,10 @@ class SourceMap:
         return f"{self._name}:{line}", self._tests.get(line, [])
 
     def _visit(self, node: ast.AST, goals: list[str]) -> None:
-        for child in ast.iter_child_nodes(node):
-            if isinstance(child, ast.expr):
-                continue
-            if isinstance(child, ast.stmt) or type(child).__name__ == "match_case":
+        for child in _blocks(node):
+            if not isinstance(child, ast.ExceptHandler):
                 self._add(child, goals)
-            if isinstance(child, _FUNCTIONS):
-                self._assigned = {}
-                self._visit(child, self._goals.setdefault((_first_line(child), child.name), []))
-            else:
+            if not isinstance(child, _FUNCTIONS):
                 self._visit(child, goals)
 
     def _add(self, node: ast.AST, goals: list[str]) -> None:
@@ -74,6 +73,18 @@ class SourceMap:
             goals += [f"{self._name}:{line}+", f"{self._name}:{line}-"]
             if test := getattr(node, "test", None) or getattr(node, "pattern", None):
                 self._tests[line] = [test, *(self._assigned[name] for name in _names(test) if name in self._assigned)]
+
+
+def _blocks(node: ast.AST) -> list[ast.AST]:
+    """The statements, handlers and cases that are directly within it."""
+    return [each for field in ("body", "handlers", "cases", "orelse", "finalbody") for each in getattr(node, field, [])]
+
+
+def _functions(node: ast.AST) -> Iterator[Union[ast.FunctionDef, ast.AsyncFunctionDef]]:
+    for child in _blocks(node):
+        if isinstance(child, _FUNCTIONS):
+            yield child
+        yield from _functions(child)
 
 
 def _names(node: ast.AST) -> list[str]:

@@ -1,9 +1,12 @@
 """Makes the objects that a stub's classes stand for, and calls their members."""
 
+import contextlib
+import copy
 import enum
 import functools
 import importlib
 import inspect
+import math
 import operator
 import sys
 from collections.abc import Callable
@@ -14,6 +17,8 @@ from .descriptions import Builder, Parameter
 
 CLASS_KEY = "$class"  # In a record whose union has another like it.
 CALL_KEY = "$call"  # In a step of a sequence: the member's name.
+HISTORY_KEY = "$calls"  # In an object: the steps that are taken on it once it is made.
+OBJECT_KEY = "$object"  # In a step, or as its argument: the number of one of the sequence's objects.
 
 # What is passed for a Callable, by its name in a case.
 CALLABLES = {
@@ -24,17 +29,38 @@ CALLABLES = {
     "true": "lambda *args: True",
     "false": "lambda *args: False",
     "truthy": "lambda *args: all(args)",
+    "negated": "lambda *args: -args[0] if args and type(args[0]) is int else 0",
     "even": "lambda *args: len(repr(args)) % 2 == 0",
 }
 
-_BINARY = "eq ne lt le gt ge add sub mul truediv floordiv mod pow and or xor lshift rshift matmul"
-_OTHERS = "neg pos abs invert index contains getitem setitem delitem iadd isub imul iand ior ixor"
+_ARITHMETIC = "add sub mul truediv floordiv mod pow and or xor lshift rshift matmul".split()
+_OTHERS = "eq ne lt le gt ge neg pos abs invert index contains getitem setitem delitem".split()
+
+
+def _reflected(function: Callable[[Any, Any], Any]) -> Callable[..., Any]:
+    return lambda target, other: function(other, target)
+
+
+def _unpickled(target: Any) -> Any:
+    return import_name("pickle.loads")(import_name("pickle.dumps")(target))
+
+
+# What these give is the class's own business, so the copy that they lead to is compared.
+COPIES: dict[str, Callable[..., Any]] = {
+    "__copy__": copy.copy,
+    "__deepcopy__": copy.deepcopy,
+    **{f"__{name}__": _unpickled for name in ("reduce", "reduce_ex", "getstate", "setstate")},
+}
 # Special methods are reached as a user reaches them, so that NotImplemented and reflection work.
 OPERATORS: dict[str, Callable[..., Any]] = {
-    **{f"__{name}__": getattr(operator, f"__{name}__") for name in f"{_BINARY} {_OTHERS}".split()},
+    **{f"__{name}__": getattr(operator, f"__{name}__") for name in _ARITHMETIC + _OTHERS},
+    **{f"__i{name}__": getattr(operator, f"__i{name}__") for name in _ARITHMETIC},
+    **{f"__r{name}__": _reflected(getattr(operator, f"__{name}__")) for name in _ARITHMETIC},
     **{f"__{each.__name__}__": each for each in (str, repr, len, bool, int, float, bytes, iter, next, reversed)},
-    "__format__": format,
+    **{f"__{each.__name__}__": each for each in (format, round, divmod, math.floor, math.ceil, math.trunc)},
+    **COPIES,
     "__call__": lambda target, *args, **keywords: target(*args, **keywords),
+    "__hash__": lambda target, other: hash(target) == hash(other) and target == other,  # The number may differ.
 }
 
 _KEYWORD_ONLY = inspect.Parameter.KEYWORD_ONLY
@@ -46,6 +72,10 @@ class Step(NamedTuple):
 
     builder: Builder
     values: dict[str, Any]
+
+
+class EarlierObject(NamedTuple):
+    number: int
 
 
 def bind(parameters: list[Parameter], values: dict[str, Any]) -> tuple[list[Any], dict[str, Any]]:
@@ -120,9 +150,15 @@ class Side:
             value = {key: item for key, item in value.items() if key not in (CLASS_KEY, CALL_KEY)}
         if kind in ("dict", "step"):
             return value if kind == "dict" else Step(builder, value)
+        if kind == "earlier":
+            return EarlierObject(value[OBJECT_KEY])
         if kind == "callable":
             return eval(CALLABLES[value])
+        if kind == "zone":
+            return import_name("datetime.datetime").fromisoformat(f"2000-01-01T00:00{value}").tzinfo
         made = self._class(builder)
+        if "factory" in builder:
+            made = getattr(made, self.name_of(f"{builder['name']}.{builder['factory']}").rpartition(".")[2])
         if kind == "enum":
             return made[value] if isinstance(made, enum.EnumMeta) else getattr(made, value)
         if kind == "flag":
@@ -130,7 +166,16 @@ class Side:
         if kind == "fields":
             return made(**value) if isinstance(value, dict) else made(*value)
         positional, keywords = bind(builder["parameters"], value)
-        return made(*positional, **keywords)
+        target = made(*positional, **keywords)
+        for step in value.get(HISTORY_KEY, []):
+            with contextlib.suppress(Exception):
+                self.call(builder["name"], step, target)
+        return target
+
+    def call(self, class_name: str, step: Step, target: Any) -> Any:
+        positional, keywords = bind(step.builder["parameters"], step.values)
+        member = self.member(step.builder["access"], f"{class_name}.{step.builder['name']}")
+        return member(target, *positional, **keywords)
 
     def convert(self, builtin: str, value: Any, *more: Any) -> Any:
         """Applies a class such as "collections.deque"."""

@@ -11,6 +11,7 @@ from .decoding import Decoder
 from .descriptions import FunctionDescription, Plan, Settings
 from .encoding import SCALARS, Style, encode, without_addresses, without_digit_limit
 from .guard import Guard, Stopped
+from .sequences import Sequence
 from .time_limit import TimeLimit, TooSlow
 from .tracing import Tracer
 
@@ -76,6 +77,7 @@ class Function:
         self._is_simple = not (self._plan or self._to_decode or self._watches_arguments)
         self._before: Any = None
         self._built = False
+        self.counts_of_objects: list[int] = []  # In the last sequence: before each step, and after the last.
 
     def answer(self, args: list[Any], length: int) -> Reply:
         """`args` has one value for each parameter, as json.loads gives it from text of that `length`."""
@@ -211,22 +213,22 @@ class Function:
 
         return call
 
-    def _run_sequence(self, target: Any, steps: list[Step]) -> list[Any]:
-        """What each step gave, and then the object."""
+    def _run_sequence(self, first: Any, steps: list[Step]) -> list[Any]:
+        """What each step gave, and then the objects."""
+        sequence = Sequence(self._side, self._name, first, self._plan["keeps_results"])
         outcomes: list[Any] = []
-        for builder, values in steps:
-            positional, keywords = bind(builder["parameters"], values)
-            member = self._side.member(builder["access"], f"{self._name}.{builder['name']}")
+        self.counts_of_objects = []
+        for step in steps:
+            self.counts_of_objects.append(len(sequence.objects))
             try:
-                result = member(target, *positional, **keywords)
-                outcomes.append(
-                    {"result": _copy(encode(self._comparable(builder["name"], self._finish(result)), self._style))}
-                )
+                result = self._comparable(step.builder["name"], self._finish(sequence.call(step)))
+                outcomes.append({"result": _copy(encode(result, self._style))})
             except (MemoryError, RecursionError):
                 raise
             except Exception as error:
                 outcomes.append({"error": type(error).__name__ if self._compare_errors else True})
-        return [*outcomes, target]
+        self.counts_of_objects.append(len(sequence.objects))
+        return outcomes + sequence.objects
 
 
 class _LeftOut(Exception):

@@ -53,7 +53,7 @@ class Constants:
         kind = type(value)
         if kind is bytes:
             self._add(value.decode("latin-1"), depth)
-        elif kind is str and value.count(" ") < 3:  # With more, it is a message or a docstring.
+        elif kind is str and (len(value) <= 10 or " " not in value):  # Otherwise it is a message or a docstring.
             self._keep("texts", value, _MAX_TEXT)
         elif kind is int and value.bit_length() <= 128:
             self._keep("ints", str(value), _MAX_TEXT)

@@ -1,27 +1,30 @@
 """Asks the interpreter what a module offers, and writes a stub of each member from which the server makes inputs."""
 
 import ast
+import contextlib
 import inspect
 import json
 import sys
-from typing import Any, Optional, TypedDict
+from typing import Any, TypedDict
 
 from .annotations import Annotations, Scope, Unresolved, source_of
-from .building import CLASS_KEY, Side, import_name
+from .building import CALL_KEY, CLASS_KEY, COPIES, HISTORY_KEY, Side, import_name
 from .calling import Reply
-from .descriptions import Plan, Settings
+from .descriptions import Builder, Plan, Settings
 from .encoding import encode
-from .evidence import VARIADIC, Evidence, Request
-from .examples import SELF, Example, watch_tests
+from .evidence import Evidence, Request
+from .examples import SELF, watch_tests
 from .guard import Guard
 from .loading import import_module, root_of
-from .members import Member, constructor, members_of, module_of, public_names
-from .pairing import PortParameter, counterpart, differences, signatures_of
-from .stub_writer import Field, StubWriter, Unsupported, is_literal
+from .members import ON_OBJECT, VARIADIC, Member, constructor, members_of, module_of, public_names
+from .pairing import counterpart, differences, signatures_of
+from .standard_types import RESULTS_OF_OPERATORS
+from .stub_writer import Field, StubWriter, Unsupported, builder_of, is_literal, literal_defaults
+from .watching import MAX_STEPS
 
 STUB_FUNCTION = "_tercet_call"
-MAX_STEPS = 8
-MAX_EXAMPLES = 200
+MAX_EXAMPLES = 1000
+MAX_HISTORY = 12
 
 
 class Described(TypedDict, total=False):
@@ -58,7 +61,7 @@ class Describer:
             watched = watch_tests(request["tests"], self._module, self._scratch) if request["tests"] else {}
         except ValueError as error:
             return {"error": str(error)}
-        self._evidence = Evidence(self._module, request, self._annotations, watched, self._guard)
+        self._evidence = Evidence(self._module, request, self._annotations, watched, self._guard, self._port_side)
         public = public_names(self._module)
         offered = self._members(public + [name.partition(".")[0] for name in request["mentioned"]])
         every: dict[str, list[str]] = {each.name.partition(".")[0]: [] for each in offered}
@@ -87,7 +90,8 @@ class Describer:
 
     def _write_stub(self, member: Member) -> Described:
         parameters = self._check(member)
-        writer = StubWriter(self._annotations, self._fields)
+        writer = StubWriter(self._annotations, self._constructor_fields)
+        writer.in_class = bool(member.owner)
         fields = self._fields(writer, member)
         plan: Plan = {"access": member.access, "classes": writer.classes}
         if not member.owner:
@@ -99,12 +103,13 @@ class Describer:
         guessed = [each.name for each in parameters if (member.name, each.name) in self._evidence.guessed]
         notes = [f"nothing shows the type of `{name}`, so it gets small integers" for name in guessed]
         if member.access == "sequence":
-            fields.append(Field("calls", self._steps(writer, member)))
-            members = members_of(self._module, member.name)
+            # Whether two objects are one cannot be said to a port that is a command.
+            plan["keeps_results"] = self._request["port"] is not None
+            writer.sequence_class = member.owner if plan["keeps_results"] else None
+            members = [each for each in members_of(self._module, member.name) if each.access in ON_OBJECT]
+            fields.append(Field("calls", self._steps(writer, members, 1, MAX_STEPS)))
             called = {each["name"] for each in writer.classes.values() if each["kind"] == "step"}
-            names = {
-                each.name.rpartition(".")[2] for each in members if each.access in ("method", "operator", "property")
-            }
+            names = {each.name.rpartition(".")[2] for each in members}
             notes += [f"the sequences leave out {', '.join(sorted(names - called))}"] * bool(names - called)
         if not fields and parameters and not member.owner and all(each.kind in VARIADIC for each in parameters):
             raise Unsupported("it takes only *args or **kwargs, whose types are not known")
@@ -116,8 +121,9 @@ class Describer:
         # The body names the member, so that the server looks there for constants.
         defined = getattr(member.owner or member.target, "__name__", "")
         variables = self._annotations.as_written(member)[0] if member.name in self._request["readable"] else ""
-        head = f"def {STUB_FUNCTION}{variables}({', '.join(['*'] * bool(written) + written)}) -> _t.Any:"
-        port = self._port_parameters(member)
+        result = self._result_type(writer, member, plan) if self._request["for_scaffold"] else "_t.Any"
+        head = f"def {STUB_FUNCTION}{variables}({', '.join(['*'] * bool(written) + written)}) -> {result}:"
+        port = self._evidence.port_parameters(member)
         plan["defaults"] = {
             each.name: ascii(each.default)
             for position, each in enumerate(parameters)
@@ -129,33 +135,42 @@ class Describer:
             "plan": plan,
             "driven": [field.name for field in fields],
             "needs_stub": writer.corrections > 0,
-            "examples": self._cases(member, fields, by_key),
+            "examples": self._cases(member, writer, fields),
             "texts": [text.encode(errors="ignore").decode() for text in self._evidence.doctests.texts(member)],
             "notes": (differences(parameters, port) if port is not None else []) + notes,
         }
+
+    def _result_type(self, writer: StubWriter, member: Member, plan: Plan) -> str:
+        if member.owner:
+            plan["owner"] = builder_of("constructor", member.owner)
+        name = member.name.rpartition(".")[2]
+        declared = self._annotations.result(member) or (RESULTS_OF_OPERATORS.get(name, Any), Scope())
+        try:
+            return writer.write(member.owner if name == "__init__" else declared[0], declared[1], member.owner)
+        except Unsupported:
+            return "_t.Any"
 
     def _check(self, member: Member) -> list[inspect.Parameter]:
         """The member's parameters, if it can be driven at all."""
         port = self._request["port"]
         if port is not None and (name := self._port_side.name_of(member.name)) not in port:
             raise Unsupported(f"the port has no `{name if name.partition('.')[0] in port else name.split('.')[0]}`")
-        if not member.access:
+        wanted = member.name in self._request["mentioned"] or member.name in self._request["readable"]
+        if self._request["announces"] and not wanted:
+            raise Unsupported("the port does not announce it")
+        if not member.access or (port is None and member.name.rpartition(".")[2] in ("__hash__", *COPIES)):
             raise Unsupported("this special method is not driven")
         parameters = member.parameters()
         if parameters is None:
             raise Unsupported("it has no signature")
         return parameters
 
-    def _port_parameters(self, member: Member) -> Optional[list[PortParameter]]:
-        found = (self._request["port"] or {}).get(self._port_side.name_of(member.name))
-        return None if found is None or member.access == "operator" else [PortParameter(*each) for each in found]
-
     def _fields(self, writer: StubWriter, member: Member) -> list[Field]:
         """The parameters that can be generated. The others keep their defaults."""
         parameters = member.parameters() or []
-        port = self._port_parameters(member)
+        port = self._evidence.port_parameters(member)
         readable = member.name in self._request["readable"] and self._request["port"] is None
-        types = self._evidence.types(member, parameters, port)
+        types = self._evidence.types(member)
         written = self._annotations.as_written(member)[1] if member.name in self._request["readable"] else {}
         fields: list[Field] = []
         for position, parameter in enumerate(parameters):
@@ -228,34 +243,38 @@ class Describer:
                 shared += [index] * (not field.optional)
         return shared if len(shared) > 1 else []
 
-    def _steps(self, writer: StubWriter, sequence: Member) -> str:
+    def _steps(self, writer: StubWriter, members: list[Member], least: int, most: int) -> str:
         def write(member: Member) -> str:
             parameters = [(each.name, int(each.kind)) for each in self._check(member)]
             name = member.name.rpartition(".")[2]
-            fields = self._fields(writer, member)
-            return writer.step(
-                member, {"kind": "step", "name": name, "access": member.access, "parameters": parameters}, fields
-            )
+            builder: Builder = {"kind": "step", "name": name, "access": member.access, "parameters": parameters}
+            return writer.step(member, builder, self._fields(writer, member))
 
-        members = members_of(self._module, sequence.name)
-        members = [each for each in members if each.name not in self._request["skipped"]]
-        steps = writer.union((each for each in members if each.access not in ("function", "sequence")), write)
-        return f"_t.Annotated[_t.list[{steps}], _t.Len(1, {MAX_STEPS})]"
+        steps = writer.union((each for each in members if each.name not in self._request["skipped"]), write)
+        return f"_t.Annotated[_t.list[{steps}], _t.Len({least}, {most})]"
 
-    def _cases(self, member: Member, fields: list[Field], parameters: dict[str, inspect.Parameter]) -> list[str]:
+    def _constructor_fields(self, writer: StubWriter, member: Member) -> list[Field]:
+        """Those of the constructor, and calls that fill the object."""
+        fields = self._fields(writer, member)
+        if member.owner and (fillers := self._evidence.fillers(member.name.partition(".")[0], member.owner)):
+            with contextlib.suppress(Unsupported):
+                fields.append(Field(HISTORY_KEY, self._steps(writer, fillers, 1, MAX_HISTORY), optional=True))
+        return fields
+
+    def _cases(self, member: Member, writer: StubWriter, fields: list[Field]) -> list[str]:
         """The examples that give every field a value, as cases. The server drops those that do not fit."""
-        defaults: Example = {name: [] if p.kind == p.VAR_POSITIONAL else p.default for name, p in parameters.items()}
-        defaults = {name: value for name, value in defaults.items() if is_literal(value)}
+        defaults = literal_defaults(member)
         examples = self._evidence.examples(member)
         if member.takes_object and member.owner:  # Any object of the class is a start for any of its members.
-            made = self._evidence.examples(constructor(member.name.partition(".")[0], member.owner))
-            examples += [{SELF: each} for each in made]
+            name = member.name.partition(".")[0]
+            made = self._evidence.examples(constructor(name, member.owner))
+            examples += [{SELF: {CLASS_KEY: name, **each}} for each in made]
         cases = []
-        for example in examples:
-            values = {**defaults, **example}
-            if all(field.name in values for field in fields):
-                cases.append(json.dumps(encode([_untagged(values[field.name]) for field in fields])))
-        return list(dict.fromkeys(cases))[:MAX_EXAMPLES]
+        for values in ({**defaults, **example} for example in examples):
+            for tagged in (writer.tagged, set()) if all(field.name in values for field in fields) else ():
+                args = [_spelled(values[each.name], writer, set() if each.name == SELF else tagged) for each in fields]
+                cases.append(json.dumps(encode(args)))
+        return list(dict.fromkeys(cases))[: MAX_EXAMPLES * (1 + bool(writer.tagged))]
 
 
 def _check_config(request: Request) -> None:
@@ -270,7 +289,13 @@ def _check_config(request: Request) -> None:
             raise ValueError(f"the config file's {key} = {text!a}: {type(error).__name__}: {error}") from None
 
 
-def _untagged(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _untagged(item) for key, item in value.items() if key != CLASS_KEY}
-    return [_untagged(item) for item in value] if isinstance(value, (list, tuple)) else value
+def _spelled(value: Any, writer: StubWriter, tagged: set[str]) -> Any:
+    """An example's value, with only the arguments that the stub has, and only the `tagged` classes named."""
+    if isinstance(value, (list, tuple)):
+        return [_spelled(item, writer, tagged) for item in value]
+    if not isinstance(value, dict):
+        return value
+    if name := value.get(CLASS_KEY) or value.get(CALL_KEY):
+        keys = writer.field_names(name) - ({CLASS_KEY} if name not in tagged else set())
+        value = {key: item for key, item in value.items() if key in keys}
+    return {key: _spelled(item, writer, tagged) for key, item in value.items()}

@@ -21,11 +21,14 @@ Parameter = tuple[str, int]
 class Builder(TypedDict, total=False):
     """How the values of one of a stub's classes become Python's."""
 
-    # "dict" stays as it is. "step" is one call of a sequence.
-    kind: Literal["enum", "flag", "callable", "dict", "fields", "constructor", "step"]
+    # "dict" stays as it is. "step" is one call of a sequence, and "earlier" one of its objects.
+    kind: Literal["enum", "flag", "callable", "zone", "dict", "fields", "constructor", "step", "earlier"]
     module: str
     name: str  # The class's name within `module`, or the step's member.
     parameters: list[Parameter]  # Of a "constructor" or a "step".
+    defaults: dict[str, str]  # As JSON, for those of the parameters that have plain ones.
+    observed: str  # How an object is compared. See encoding.observed_as.
+    factory: str  # The class method that a "constructor" calls, if it does not call the class.
     access: str  # Of a "step", as in Plan.
 
 
@@ -37,7 +40,9 @@ class Plan(TypedDict, total=False):
     parameters: list[Parameter]  # All of them. Those that a case lacks keep their defaults.
     defaults: dict[str, str]  # The ascii() of each default that both sides have.
     classes: dict[str, Builder]
+    owner: Builder  # For a scaffold: the class that it is a member of.
     same_variant: list[int]  # The arguments that share a constrained type variable.
+    keeps_results: bool  # A sequence uses the objects of its class that its calls return.
     normalize: str  # The dotted name of a function that is applied to results.
     known: str  # An expression of the parameters, which is true for cases that are known to differ.
 

@@ -71,6 +71,17 @@ def encode(value: Any, style: Style = _USUAL) -> Any:
     return _observe(value, style)
 
 
+def observed_as(made: type) -> str:
+    """What `encode` makes of the class's objects: "fields", "items", "text" or "attributes"."""
+    if dataclasses.is_dataclass(made) or issubclass(made, Iterable):
+        return "fields" if dataclasses.is_dataclass(made) else "items"
+    return "text" if _has_text(made) else "attributes"
+
+
+def _has_text(made: type) -> bool:
+    return any("__str__" in vars(each) for each in made.__mro__[:-1])
+
+
 def without_addresses(text: str) -> str:
     return re.sub(r" at 0x[0-9a-f]+", "", text)
 
@@ -86,7 +97,7 @@ def _observe(value: Any, style: Style) -> Any:
         return {"$error": type(value).__name__}
     if isinstance(value, re.Match):
         return encode([value.span(), value.group(), *value.groups()])
-    if any("__str__" in vars(each) for each in type(value).__mro__[:-1]):
+    if _has_text(type(value)):
         return without_addresses(str(value))
     seen: dict[str, Any] = {}
     for name in dir(value) if style.depth < MAX_OBJECT_DEPTH and not isinstance(value, ModuleType) else []:

@@ -1,19 +1,22 @@
 """Weighs all that is known of a member's parameters: the config file, annotations, stubs, examples and trial calls."""
 
 import inspect
+import re
 from types import ModuleType
-from typing import Annotated, Any, Optional, TypedDict
+from typing import Any, Optional, TypedDict, Union
 
 from .annotations import Annotations, Scope
+from .building import Side
 from .examples import SELF, Doctests, Example, by_name, type_of
 from .guard import Guard
-from .members import Member
+from .members import VARIADIC, Member, members_of
 from .pairing import PortParameter, Signatures, counterpart
-from .probing import probe
+from .probing import Prober
+from .samples import SMALL_INT
 from .stub_writer import is_literal
 
-VARIADIC = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
-_SMALL_INTEGERS = Annotated[int, range(-2, 8)]
+# Such an annotation allows far more than the values that are made for it, so examples add their own types.
+_VAGUE = re.compile(r"[~+-]_?[A-Z]|Hashable")
 
 
 class Request(TypedDict):
@@ -30,6 +33,8 @@ class Request(TypedDict):
     normalizers: list[str]
     known: list[str]
     port: Optional[Signatures]
+    announces: bool  # The port is a command that has said what it has. Those names are mentioned.
+    for_scaffold: bool
     examples: list[dict[str, Any]]  # Each has "function" and "args".
     tests: str  # A shell command, or "".
 
@@ -42,6 +47,7 @@ class Evidence:
         annotations: Annotations,
         watched: dict[str, list[Example]],
         guard: Guard,
+        port_side: Side,
     ) -> None:
         """`watched` has the calls of --from-tests."""
         self.doctests = Doctests(module)
@@ -50,45 +56,75 @@ class Evidence:
         self._request = request
         self._annotations = annotations
         self._watched = watched
-        self._guard = guard
+        self._port_side = port_side
+        self._types: dict[tuple[str, Any], dict[str, tuple[Any, Scope]]] = {}
+        self._fillers: dict[type, list[Member]] = {}
+        self._prober = Prober(module, guard, self._may_call, self._resolved_types, self.examples)
 
-    def types(
-        self, member: Member, parameters: list[inspect.Parameter], port: Optional[list[PortParameter]]
-    ) -> dict[str, tuple[Any, Scope]]:
-        """From the config file, the reference, the port's stub, examples, defaults or probing, in that order."""
+    def port_parameters(self, member: Member) -> Optional[list[PortParameter]]:
+        found = (self._request["port"] or {}).get(self._port_side.name_of(member.name))
+        return None if found is None or member.access == "operator" else [PortParameter(*each) for each in found]
+
+    def types(self, member: Member) -> dict[str, tuple[Any, Scope]]:
+        """From the config file, the reference, the port's stub, examples, defaults or trial calls, in that order."""
+        key = member.name, member.owner
+        if key not in self._types:
+            self._types[key], unannotated = self._stated_types(member)
+            self._add_guesses(member, unannotated, self._types[key])
+        return self._types[key]
+
+    def fillers(self, name: str, made: type) -> list[Member]:
+        """The methods that give a new object of a class its contents."""
+        if made not in self._fillers:
+            members = members_of(self._module, name) if getattr(self._module, name, None) is made else []
+            self._fillers[made] = list(filter(self._prober.changes_new_object, members))
+        return self._fillers[made]
+
+    def _resolved_types(self, member: Member) -> dict[str, Any]:
+        return {name: scope.resolve(annotation) for name, (annotation, scope) in self.types(member).items()}
+
+    def _stated_types(self, member: Member) -> tuple[dict[str, tuple[Any, Scope]], list[inspect.Parameter]]:
+        """The types, and the parameters about which trial calls may tell more."""
         scope = self._annotations.scope(self._module)
         examples = self.examples(member)
+        port = self.port_parameters(member)
         types: dict[str, tuple[Any, Scope]] = {}
-        for position, each in enumerate(parameters):
+        unannotated = []
+        for position, each in enumerate(member.parameters() or []):
             declared = self._annotations.declared(member, position, each)
+            resolved = declared and declared[1].resolve(declared[0])
             other = counterpart(port, position, each) if port else None
             seen = [example[each.name] for example in examples if each.name in example]
             if each.kind == each.VAR_POSITIONAL:
                 seen = [item for values in seen for item in values]
-            if each.default is not each.empty and each.default is not None:
-                seen += [each.default] * is_literal(each.default)
-            vague = not declared or any(declared[1].resolve(declared[0]) is kind for kind in (object, Any))
+            has_typed_default = each.default is not None and is_literal(each.default)
+            observed = type_of([each for each in seen if each is not None], self._module)
             if configured := self.configured_type(member, each.name):
                 types[each.name] = configured, scope
-            elif vague and member.access == "operator" and not member.name.endswith(("item__", "ns__", "call__")):
+            elif member.name.endswith(".__hash__"):
                 types[each.name] = member.owner, scope
-            elif declared:
-                types[each.name] = declared
-            elif guessed := (other and other.annotation) or type_of(seen, self._module):
-                types[each.name] = guessed, scope
-        required = [each.name for each in parameters if each.default is each.empty and each.kind not in VARIADIC]
-        unknown = [name for name in required if name not in types]
-        if unknown and not member.takes_object and self._may_call(member):
-            known = {name: types[name][1].resolve(types[name][0]) for name in required if name in types}
-            listed = [(each.name, int(each.kind)) for each in parameters]
-            types.update(
-                (name, (kind, scope))
-                for name, kind in probe(member.target, listed, known, unknown, self._guard).items()
-            )
-        elif member.takes_object:  # A trial call would need an object. Small integers suit keys, indices and items.
-            types.update(dict.fromkeys(unknown, (_SMALL_INTEGERS, scope)))
-            self.guessed.update((member.name, name) for name in unknown)
-        return types
+            elif declared and not (member.access == "operator" and any(resolved is kind for kind in (object, Any))):
+                widens = observed and member.owner and _VAGUE.search(repr(resolved))
+                types[each.name] = (Union[resolved, observed], declared[1]) if widens else declared
+            elif other and other.annotation:
+                types[each.name] = other.annotation, scope
+            else:
+                if observed or has_typed_default:
+                    types[each.name] = type_of(seen + [each.default] * has_typed_default, self._module), scope
+                unannotated += [each] * (not has_typed_default and each.kind != each.VAR_KEYWORD)
+        return {name: each for name, each in types.items() if each[0] is not None}, unannotated
+
+    def _add_guesses(
+        self, member: Member, unannotated: list[inspect.Parameter], types: dict[str, tuple[Any, Scope]]
+    ) -> None:
+        scope = self._annotations.scope(self._module)
+        probed = self._prober.probe(member, self._resolved_types(member), unannotated) if unannotated else {}
+        types.update((name, (kind, scope)) for name, kind in probed.items())
+        for each in unannotated if member.takes_object else []:
+            if each.name not in types and each.default is each.empty and each.kind not in VARIADIC:
+                is_operand = member.access == "operator" and not member.name.endswith(("item__", "ns__", "call__"))
+                types[each.name] = member.owner if is_operand else SMALL_INT, scope
+                self.guessed.update([(member.name, each.name)] * (not is_operand))
 
     def configured_type(self, member: Member, parameter: str) -> str:
         return next((text for *place, text in self._request["types"] if place == [member.name, parameter]), "")

@@ -118,17 +118,22 @@ def watch_tests(command: str, module: ModuleType, scratch: str) -> dict[str, lis
 
 def type_of(values: list[Any], module: ModuleType) -> Optional[Any]:
     """A type that covers the values."""
-    kinds = dict.fromkeys(filter(None, (_type_of(value, module) for value in values[:50])))
+    by_kind: dict[Any, list[Any]] = {}
+    for value in values:
+        is_object = type(value) is dict and CLASS_KEY in value
+        by_kind.setdefault(getattr(module, value[CLASS_KEY], None) if is_object else type(value), []).append(value)
+    kinds = [each for kind, alike in by_kind.items() if (each := _type_of(kind, alike, module))]
     return Union[tuple(kinds)] if kinds else None
 
 
-def _type_of(value: Any, module: ModuleType) -> Optional[Any]:
-    kind: Any = type(value)
-    if kind is dict and CLASS_KEY in value:
-        return getattr(module, value[CLASS_KEY], None)
+def _type_of(kind: Any, values: list[Any], module: ModuleType) -> Optional[Any]:
+    if kind not in (dict, list, set, frozenset, tuple):
+        return kind
+    item = type_of([item for value in values for item in value], module)
     if kind is dict:
-        return kind[type_of(list(value), module), type_of(list(value.values()), module)] if value else None
-    if kind in (list, set, frozenset, tuple):
-        item = type_of(list(value), module)
-        return item and (kind[item, ...] if kind is tuple else kind[item])
-    return kind
+        mapped = type_of([item for value in values for item in value.values()], module)
+        return item and mapped and kind[item, mapped]
+    if kind is tuple and len(set(map(len, values))) == 1 and 1 < len(values[0]) < 5 < len(values):
+        parts = tuple(type_of(list(each), module) for each in zip(*values))
+        return kind[parts] if all(parts) else None
+    return item and (kind[item, ...] if kind is tuple else kind[item])

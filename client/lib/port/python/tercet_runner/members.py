@@ -3,15 +3,18 @@
 import enum
 import functools
 import inspect
+import re
 import sys
 from collections.abc import Iterator
 from types import ModuleType
 from typing import Any, NamedTuple, Optional
 
-from .building import OPERATORS
+from .building import COPIES, OPERATORS
 
 # From 3.14, annotations are evaluated on demand. This format leaves a name that is not defined as text.
 _KEEP_UNDEFINED: dict[str, Any] = {"annotation_format": 3} if sys.version_info >= (3, 14) else {}
+ON_OBJECT = ("method", "operator", "property")
+VARIADIC = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
 
 
 class Member(NamedTuple):
@@ -24,19 +27,39 @@ class Member(NamedTuple):
     def takes_object(self) -> bool:
         return self.access != "function"
 
+    def signature(self) -> Optional[inspect.Signature]:
+        try:
+            return inspect.signature(self.target, **_KEEP_UNDEFINED)
+        except (TypeError, ValueError):
+            return None
+
     def parameters(self) -> Optional[list[inspect.Parameter]]:
         """Those that a caller gives, so not `self`. None if they cannot be known."""
         if self.access in ("property", "sequence"):
             return []
-        try:
-            found = list(inspect.signature(self.target, **_KEEP_UNDEFINED).parameters.values())
-        except (TypeError, ValueError):
+        if self.access == "operator" and (special := self.name.rpartition(".")[2]) in ("__hash__", *COPIES):
+            return [inspect.Parameter("other", inspect.Parameter.POSITIONAL_ONLY)] * (special == "__hash__")
+        if not (signature := self.signature()):
             return None
-        return found[1:] if self.takes_object and found and found[0].kind < found[0].VAR_POSITIONAL else found
+        found = list(signature.parameters.values())
+        found = found[1:] if self.takes_object and found and found[0].kind < found[0].VAR_POSITIONAL else found
+        if self.access == "operator" and not self.name.endswith(".__call__"):  # As in `__or__ = union`.
+            operands = (each for each in found if each.default is each.empty and each.kind <= each.VAR_POSITIONAL)
+            return [each.replace(kind=each.POSITIONAL_ONLY) for each in operands]
+        return found
 
 
 def constructor(name: str, made: type) -> Member:
     return Member(f"{name}.__init__", "function", made, made)
+
+
+def factories(made: type) -> list[Member]:
+    """The class and static methods that are annotated to give an object of the class."""
+    members = (each for each in _class_members(made.__name__, made) if each.access == "function")
+    returned = ((each, str(getattr(each.target, "__annotations__", {}).get("return"))) for each in members)
+    return [
+        each for each, text in returned if re.fullmatch(rf"(.*\W)?(Self|{made.__name__})\W*", text) and "[" not in text
+    ]
 
 
 def module_of(target: Any) -> Optional[ModuleType]:

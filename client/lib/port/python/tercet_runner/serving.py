@@ -47,12 +47,20 @@ class _Functions:
 
     def answer(self, name: str, args: list[Any], length: int) -> Reply:
         if name == SHOW:
-            return {"result": show(self._side, self._descriptions[args[0]], args[1])}
+            return {"result": self._show(*args)}
         if name not in self._prepared:
             self._prepared[name] = self._prepare(name)
         if function := self._prepared[name]:
             return function.answer(args, length)
         return {"error": "the module does not define it once it is imported", "unfinished": "unusable"}
+
+    def _show(self, name: str, args: list[Any]) -> list[str]:
+        description = self._descriptions[name]
+        counts = []
+        if description["plan"].get("keeps_results") and (function := self._prepare(UNTRACED + name)):
+            function.answer(json.loads(_to_json(args)), 0)  # Only a run tells which calls give objects.
+            counts = function.counts_of_objects
+        return show(self._side, description, args, counts)
 
     def _prepare(self, name: str) -> Optional[Function]:
         tracer = None if name.startswith(UNTRACED) else self._tracer

@@ -50,6 +50,7 @@ _DATE = {"year": _within(1, 9999), "month": _within(1, 12), "day": _within(1, 31
 _TIME = {"hour": _within(0, 23), "minute": _within(0, 59), "second": _within(0, 59), "microsecond": _within(0, 999999)}
 _DURATION = {"days": _within(-(10**6), 10**6), "seconds": _within(0, 86399), "microseconds": _within(0, 999999)}
 _PATH = {"path": _matching(r"/?((\.\.?|[a-z]{1,4}(\.[a-z]{1,3}){0,2})/?){0,4}")}
+ZONES = ["+00:00", "+05:45", "-08:00", "+14:00"]
 _SMALL = _within(-300, 300)
 
 # The module and the name of what is built, and the arguments of its constructor.
@@ -70,4 +71,10 @@ STANDARD_CLASSES: dict[str, tuple[str, str, dict[str, str]]] = {
         ("pathlib", "PurePosixPath", _PATH),
         ("pathlib", "PureWindowsPath", _PATH),
     ]
+}
+
+RESULTS_OF_OPERATORS = {
+    **{f"__{name}__": bool for name in ("eq", "ne", "lt", "le", "gt", "ge", "bool", "contains")},
+    **{f"__{name}__": str for name in ("str", "repr", "format")},
+    "__len__": int,
 }

@@ -7,21 +7,26 @@ how to build it. Every name is written as `_t.NAME`, which nothing in the module
 import ast
 import collections.abc
 import dataclasses
+import datetime
 import enum
 import inspect
 import itertools
+import json
 import typing
 from collections.abc import Callable
 from typing import Any, Optional
 
 from .annotations import Annotations, Scope, Unresolved
-from .building import CALL_KEY, CLASS_KEY
+from .building import CALL_KEY, CLASS_KEY, OBJECT_KEY
 from .descriptions import Builder
-from .members import Member, constructor, is_typed_dict, module_of
-from .standard_types import CONTAINERS, PROTOCOL_CANDIDATES, SCALARS, STANDARD_CLASSES
+from .encoding import encode, observed_as
+from .members import Member, constructor, factories, is_typed_dict, module_of
+from .samples import SMALL_INT
+from .standard_types import CONTAINERS, PROTOCOL_CANDIDATES, SCALARS, STANDARD_CLASSES, ZONES
 
 MAX_CLASS_DEPTH = 6
 MAX_FLAG_BITS = 6  # All combinations of so many members are tried, and each other member alone.
+_OBJECT_NUMBER = "_t.Literal[0, 1, 2, 3]"
 
 
 class Unsupported(Exception):
@@ -43,6 +48,18 @@ def is_literal(value: Any) -> bool:
         return False
 
 
+def literal_defaults(member: Member) -> dict[str, Any]:
+    parameters = member.parameters() or []
+    defaults: dict[str, Any] = {
+        each.name: [] if each.kind == each.VAR_POSITIONAL else each.default for each in parameters
+    }
+    return {name: value for name, value in defaults.items() if is_literal(value)}
+
+
+def defaults_of(member: Member) -> dict[str, str]:
+    return {name: json.dumps(encode(value)) for name, value in literal_defaults(member).items()}
+
+
 class StubWriter:
     """For one function."""
 
@@ -51,6 +68,9 @@ class StubWriter:
         self.corrections = 0  # How often a type was met of a kind that the source alone does not settle.
         self.variables: dict[Any, Any] = {}
         self.constrained: list[Any] = []  # The type variables with constraints that were met and not bound.
+        self.tagged: set[str] = set()  # The classes whose values have CLASS_KEY somewhere.
+        self.in_class = False  # Whether the stub is of a class's member.
+        self.sequence_class: Optional[type] = None  # An argument of this class may be one of the sequence's objects.
         self._annotations = annotations
         self._fields_of = fields_of
         self._definitions: dict[str, str] = {}
@@ -106,7 +126,11 @@ class StubWriter:
             return self._callable(args[-1] if args else Any, scope)
         if not isinstance(origin, type):
             raise Unsupported(f"values of `{kind}` cannot be generated")
-        return self._class(origin, tuple(Resolved(inner(each)) for each in args if not _is_builtin(origin)))
+        text = self._class(origin, tuple(Resolved(inner(each)) for each in args if not _is_builtin(origin)))
+        if origin is not self.sequence_class or self._depth:
+            return text
+        earlier = self.record({"kind": "earlier", "name": ""}, [Field(OBJECT_KEY, _OBJECT_NUMBER)])
+        return f"_t.Union[{earlier}, {text}]"
 
     def union(self, members: collections.abc.Iterable[Any], write: Callable[[Any], str]) -> str:
         """It keeps the members that can be generated."""
@@ -133,7 +157,14 @@ class StubWriter:
         return name
 
     def step(self, member: Member, builder: Builder, fields: list[Field]) -> str:
-        return self.record(builder, [Field(CALL_KEY, f"_t.Literal[{member.name.rpartition('.')[2]!a}]"), *fields])
+        call = Field(CALL_KEY, f"_t.Literal[{member.name.rpartition('.')[2]!a}]")
+        target = [Field(OBJECT_KEY, _OBJECT_NUMBER, optional=True)] * bool(self.sequence_class)
+        builder["defaults"] = defaults_of(member)
+        return self.record(builder, [call, *target, *fields])
+
+    def field_names(self, class_name: str) -> set[str]:
+        named = (name for name, builder in self.classes.items() if builder["name"] == class_name)
+        return {each.name for name in named for each in self._records.get(name, [])}
 
     def _new_name(self, builder: Optional[Builder] = None) -> str:
         name = f"_tercet_{next(self._count)}"
@@ -163,8 +194,10 @@ class StubWriter:
         self.corrections += 1
         builder = self.classes[name]
         alias = self._new_name(builder)
+        tag = ".".join(filter(None, [builder["name"], builder.get("factory")]))
+        self.tagged.add(tag)
         # The fields of a class that holds itself are not all known yet.
-        self._records[alias] = _Prefixed(Field(CLASS_KEY, f"_t.Literal[{builder['name']!a}]"), self._records[name])
+        self._records[alias] = _Prefixed(Field(CLASS_KEY, f"_t.Literal[{tag!a}]"), self._records[name])
         return alias
 
     def _variable(self, variable: Any, inner: Callable[[Any], str]) -> str:
@@ -175,7 +208,7 @@ class StubWriter:
         if variable.__constraints__ and bound is None:
             self.constrained.append(variable)
             return self.union(variable.__constraints__, inner)
-        return inner(bound or variable.__bound__ or int)
+        return inner(bound or variable.__bound__ or (SMALL_INT if self.in_class else int))
 
     def _alias(self, alias: Any, args: tuple[Any, ...], inner: Callable[[Any], str]) -> str:
         given = tuple(Resolved(inner(each)) for each in args)
@@ -203,7 +236,7 @@ class StubWriter:
 
     def _literal(self, value: Any) -> str:
         if isinstance(value, enum.Enum):
-            return self._choice(_builder("enum", type(value)), [value.name])
+            return self._choice(builder_of("enum", type(value)), [value.name])
         return f"_t.Literal[{value!a}]"
 
     def _container(self, name: str, kind: Any, args: tuple[Any, ...], inner: Callable[[Any], str]) -> str:
@@ -220,7 +253,7 @@ class StubWriter:
         by_result: dict[type, list[Optional[str]]] = {bool: tests, int: numbers, float: numbers, str: ["text"]}
         result = scope.resolve(result)
         known = by_result.get(result) if isinstance(result, type) else None
-        return self._choice({"kind": "callable", "name": "Callable"}, known or ["first", "size", "even"])
+        return self._choice({"kind": "callable", "name": "Callable"}, known or ["first", "negated", "size", "even"])
 
     def _class(self, made: type, args: tuple["Resolved", ...]) -> str:
         if (made, args) in self._names:
@@ -231,8 +264,15 @@ class StubWriter:
         if standard := STANDARD_CLASSES.get(f"{module_name(made)}.{made.__name__}"):
             module, name, fields = standard
             parameters = [(key, 3 if key == "int" else 1) for key in fields]
-            builder: Builder = {"kind": "constructor", "module": module, "name": name, "parameters": parameters}
-            return self.record(builder, [Field(*each) for each in fields.items()])
+            builder = builder_of("constructor", made)
+            builder.update({"module": module, "name": name, "parameters": parameters})
+            written = [Field(*each) for each in fields.items()]
+            if "hour" in fields:
+                parameters.append(("tzinfo", 3))
+                written.append(Field("tzinfo", self._class(datetime.tzinfo, ()), optional=True))
+            return self.record(builder, written)
+        if made in (datetime.tzinfo, datetime.timezone):
+            return self._choice({"kind": "zone", "name": "timezone"}, list(ZONES))
         if getattr(made, "_is_protocol", False):
             return self.union(_satisfying(made), str)
         is_base = inspect.isabstract(made) or (made.__name__.startswith("_") and type.__subclasses__(made))
@@ -245,7 +285,7 @@ class StubWriter:
         self._depth += 1
         try:
             before = self.corrections
-            name = self._own_class(made, args)
+            name = self._made_somehow(made, args)
             if self.corrections > before:
                 self._corrected.add((made, args))
             return name
@@ -256,19 +296,41 @@ class StubWriter:
             self.variables = outer[0]
             self._depth -= 1
 
+    def _made_somehow(self, made: type, args: tuple["Resolved", ...]) -> str:
+        """By its constructor. If that cannot be called, or the class has none, by its factories."""
+        others = factories(made)
+        if not others or any("__init__" in vars(each) or "__new__" in vars(each) for each in made.__mro__[:-1]):
+            try:
+                return self._own_class(made, args)
+            except Unsupported:
+                self._names.pop((made, args), None)
+                if not others:
+                    raise
+
+        def write(member: Member) -> str:
+            parameters = [(each.name, int(each.kind)) for each in member.parameters() or []]
+            builder = builder_of("constructor", made)
+            builder.update({"factory": member.name.rpartition(".")[2], "parameters": parameters})
+            builder["defaults"] = defaults_of(member)
+            return self.record(builder, self._fields_of(self, member))
+
+        self.corrections += 1
+        name = self._names[made, args] = self.union(others, write)
+        return name
+
     def _enum(self, made: type[enum.Enum]) -> str:
         names = [name for name, member in made.__members__.items() if member.name == name]
         if not issubclass(made, enum.Flag):
-            return self._choice(_builder("enum", made), list(names))
+            return self._choice(builder_of("enum", made), list(names))
         bits = [name for name in names if bin(made[name].value).count("1") == 1][:MAX_FLAG_BITS]
         combined = ["|".join(each) for size in range(2, len(bits) + 1) for each in itertools.combinations(bits, size)]
-        return self._choice(_builder("flag", made), [*names, None, *combined])
+        return self._choice(builder_of("flag", made), [*names, None, *combined])
 
     def _own_class(self, made: type, args: tuple["Resolved", ...]) -> str:
         scope = self._annotations.scope(module_of(made))
         declared = {key: value for each in reversed(made.__mro__) for key, value in _annotations_of(each).items()}
-        if issubclass(made, tuple) and hasattr(made, "_fields"):
-            name = self._names[made, args] = self._new_name(_builder("fields", made))
+        if issubclass(made, tuple) and hasattr(made, "_fields") and declared:
+            name = self._names[made, args] = self._new_name(builder_of("fields", made))
             pairs = [f"({key!a}, {self.write(declared.get(key, Any), scope, made)})" for key in made._fields]
             self._definitions[name] = f"_t.NamedTuple({name!r}, [{', '.join(pairs)}])"
             return name
@@ -278,12 +340,13 @@ class StubWriter:
             raise Unsupported("its constructor has no signature")
         generated = getattr(getattr(vars(made).get("__init__"), "__code__", None), "co_filename", "<").startswith("<")
         plain = dataclasses.is_dataclass(made) and generated and all(each.name in declared for each in parameters)
-        builder = _builder("dict" if is_typed_dict(made) else "fields" if plain else "constructor", made)
+        builder = builder_of("dict" if is_typed_dict(made) else "fields" if plain else "constructor", made)
         fields: list[Field] = []
         name = self._names[made, args] = self.record(builder, fields)
         if builder["kind"] == "constructor":
             self.corrections += 1
             builder["parameters"] = [(each.name, int(each.kind)) for each in parameters]
+            builder["defaults"] = defaults_of(member)
             fields += self._fields_of(self, member)
             return name
         required = {each.name for each in parameters if each.default is each.empty}
@@ -320,8 +383,8 @@ def module_name(value: Any) -> str:
     return str(getattr(value, "__module__", "")).partition("._")[0]
 
 
-def _builder(kind: Any, made: type) -> Builder:
-    return {"kind": kind, "module": made.__module__, "name": made.__qualname__}
+def builder_of(kind: Any, made: type) -> Builder:
+    return {"kind": kind, "module": made.__module__, "name": made.__qualname__, "observed": observed_as(made)}
 
 
 def _is_builtin(made: type) -> bool:

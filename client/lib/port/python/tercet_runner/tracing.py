@@ -110,12 +110,12 @@ class Tracer:
     def _describe(self, step: Step, news: dict[str, Any]) -> None:
         key, start, end = step
         code = self._codes[key]
-        if not (source := self._source_map(code.co_filename)):
+        if code.co_name.startswith("<") or not (source := self._source_map(code.co_filename)):
             return
-        news["reached"] += source.reached(start, end)
         if key not in self._declared:
             self._declared.add(key)
-            news["goals"] += source.goals(code.co_firstlineno, code.co_name)
+            news["goals"] += source.read_function(code.co_firstlineno, code.co_name)
+        news["reached"] += source.reached(start, end)
         branch, test = source.test(start)
         if test and step in self._names:
             operands = Constants()

@@ -9,6 +9,23 @@ use json::Value;
 use std::any::Any;
 use std::panic::{catch_unwind, AssertUnwindSafe};
 
+type Answer = Result<(Value, Option<Vec<Value>>), String>;
+type Adapter = fn(&str, &[Value]) -> Answer;
+
+/// By the name of the Python module that each stands for.
+const ADAPTERS: &[(&str, Adapter)] = &[("", adapter::call)];
+
+/// If `module` is none of ours, the first module that has the function answers.
+fn call(module: &str, function: &str, args: &[Value]) -> Answer {
+    let lacking = Err(format!("the port has no function {function}"));
+    let known = ADAPTERS.iter().any(|(name, _)| *name == module);
+    let chosen = ADAPTERS
+        .iter()
+        .filter(|(name, _)| !known || *name == module);
+    let mut answers = chosen.map(|(_, adapter)| adapter(function, args));
+    answers.find(|each| *each != lacking).unwrap_or(lacking)
+}
+
 fn describe(panic: &(dyn Any + Send)) -> String {
     let owned = panic.downcast_ref::<String>().map(String::as_str);
     let message = owned.or(panic.downcast_ref::<&str>().copied());
@@ -17,6 +34,10 @@ fn describe(panic: &(dyn Any + Send)) -> String {
 
 /// The reply to one request, with its newline.
 pub fn answer(line: &str) -> String {
+    answer_for(&std::env::var("TERCET_REFERENCE").unwrap_or_default(), line)
+}
+
+fn answer_for(module: &str, line: &str) -> String {
     let request = Value::parse(line).expect("a request is JSON");
     let (Some(id), Some(Value::Str(function)), Some(Value::List(args))) = (
         request.get("id"),
@@ -25,7 +46,7 @@ pub fn answer(line: &str) -> String {
     ) else {
         panic!("a request has an id, a function and args");
     };
-    let outcome = catch_unwind(AssertUnwindSafe(|| adapter::call(function, args)));
+    let outcome = catch_unwind(AssertUnwindSafe(|| call(module, function, args)));
     let mut reply = vec![("id".to_owned(), id.clone())];
     match outcome.unwrap_or_else(|panic| Err(describe(&*panic))) {
         Ok((result, args)) => {
@@ -37,7 +58,8 @@ pub fn answer(line: &str) -> String {
     format!("{}\n", Value::Object(reply))
 }
 
-/// What wasm.mjs calls. Lines pass through one buffer, as bytes.
+/// What wasm.mjs calls. Lines pass through one buffer, as bytes. A request may start with
+/// the name of its module and a zero byte.
 #[cfg(target_arch = "wasm32")]
 mod exports {
     use std::cell::RefCell;
@@ -65,7 +87,8 @@ mod exports {
         std::panic::set_hook(Box::new(|info| {
             BUFFER.set(super::describe(info.payload()).into_bytes())
         }));
-        let line = String::from_utf8(BUFFER.take()).expect("a request is UTF-8");
-        BUFFER.set(super::answer(&line).into_bytes());
+        let text = String::from_utf8(BUFFER.take()).expect("a request is UTF-8");
+        let (module, line) = text.split_once('\0').unwrap_or(("", &text));
+        BUFFER.set(super::answer_for(module, line).into_bytes());
     }
 }

@@ -7,6 +7,7 @@ import { readFileSync } from "node:fs";
 
 const compiled = new WebAssembly.Module(readFileSync(process.argv[2]));
 let port = new WebAssembly.Instance(compiled).exports;
+const moduleName = Buffer.from(`${process.env.TERCET_REFERENCE ?? ""}\0`);
 
 function buffer() {
   const [address, length] = [port.tercet_address() >>> 0, port.tercet_length() >>> 0];
@@ -15,8 +16,9 @@ function buffer() {
 
 function answer(line) {
   try {
-    port.tercet_resize(line.length);
-    line.copy(buffer());
+    const request = Buffer.concat([moduleName, line]);
+    port.tercet_resize(request.length);
+    request.copy(buffer());
     port.tercet_answer();
     return Buffer.from(buffer());
   } catch (trap) {

@@ -4,6 +4,7 @@ pub use crate::json::Value;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::fmt::Display;
 use std::hash::Hash;
+use std::panic::{catch_unwind, AssertUnwindSafe};
 
 /// An int of any size, in decimal.
 #[derive(Clone, Debug, Eq, Hash, PartialEq)]
@@ -54,6 +55,70 @@ pub fn argument<T: FromWire>(args: &[Value], index: usize) -> Result<T, String> 
             index + 1
         )
     })
+}
+
+/// A member of an object or of a step. `default` is JSON.
+pub fn field<T: FromWire>(value: &Value, name: &str, default: &str) -> Result<T, String> {
+    let found = match value.get(name) {
+        Some(given) => T::from_wire(given),
+        None => Value::parse(default).as_ref().and_then(T::from_wire),
+    };
+    let wanted = std::any::type_name::<T>();
+    found.ok_or_else(|| format!("`{name}` would overflow {wanted}, or is of another type"))
+}
+
+/// The object that a method is called on.
+pub fn object<T: FromWire>(args: &[Value]) -> Result<T, String> {
+    let made = args.first().and_then(T::from_wire);
+    made.ok_or_else(|| format!("the constructor of {} failed", std::any::type_name::<T>()))
+}
+
+/// What a constructor may return: the object, or a `Result` of it.
+pub trait IntoObject<T> {
+    fn into_object(self) -> Option<T>;
+}
+
+impl<T> IntoObject<T> for T {
+    fn into_object(self) -> Option<T> {
+        Some(self)
+    }
+}
+
+impl<T, E> IntoObject<T> for Result<T, E> {
+    fn into_object(self) -> Option<T> {
+        self.ok()
+    }
+}
+
+type Step<T> = fn(&mut T, &Value) -> Result<Value, String>;
+
+pub fn no_step<T>(_: &mut T, _: &Value) -> Result<Value, String> {
+    Err("the class has no methods".to_owned())
+}
+
+/// Makes each of a list of calls, and gives their outcomes. One that fails does not end the rest.
+pub fn take_steps<T>(target: &mut T, calls: Option<&Value>, step: Step<T>) -> Vec<Value> {
+    let Some(Value::List(calls)) = calls else {
+        return Vec::new();
+    };
+    let outcome = |call| match catch_unwind(AssertUnwindSafe(|| step(target, call))) {
+        Ok(Ok(result)) => tag("result", result),
+        _ => tag("error", Value::Bool(true)),
+    };
+    calls.iter().map(outcome).collect()
+}
+
+/// The outcome of each call of a sequence, and then the object.
+pub fn sequence<T: FromWire + ToWire>(args: &[Value], step: Step<T>) -> Result<Value, String> {
+    let mut target = object(args)?;
+    let mut outcomes = take_steps(&mut target, args.get(1), step);
+    outcomes.push(target.to_wire());
+    Ok(Value::List(outcomes))
+}
+
+/// The reply to the function "", which tells Tercet what to drive.
+pub fn announce(functions: &[&str]) -> Value {
+    tag("functions", list(functions))
 }
 
 fn tag(name: &str, value: Value) -> Value {
@@ -143,6 +208,14 @@ fn dict<'a, K: ToWire + 'a, V: ToWire + 'a>(pairs: impl Iterator<Item = (&'a K, 
     }
 }
 
+/// Python takes an int for a float, as in a default of 0.
+fn float(value: &Value) -> Option<f64> {
+    match value {
+        Value::Int(digits) => digits.parse().ok(),
+        _ => Some(*variant!(value, Float)),
+    }
+}
+
 const BASE64: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 
 fn to_base64(bytes: &[u8]) -> String {
@@ -179,7 +252,7 @@ convert! { [] Value, |v| Some(v.clone()), |x| x.clone() }
 convert! { [] (), |v| (*v == Value::Null).then_some(()), |_unit| Value::Null }
 convert! { [] bool, |v| Some(*variant!(v, Bool)), |x| Value::Bool(*x) }
 convert! { [] BigInt, |v| Some(BigInt(variant!(v, Int).clone())), |x| Value::Int(x.0.clone()) }
-convert! { [] f64, |v| Some(*variant!(v, Float)), |x| Value::Float(*x) }
+convert! { [] f64, |v| float(v), |x| Value::Float(*x) }
 convert! { [] f32, |v| Some(*variant!(v, Float) as f32), |x| Value::Float((*x).into()) }
 convert! { [] String, |v| Some(variant!(v, Str).clone()), |x| Value::Str(x.clone()) }
 convert! { [] char, |v| variant!(v, Str).parse().ok(), |x| Value::Str(x.to_string()) }
@@ -261,6 +334,32 @@ macro_rules! wire_tuple {
         impl ToWire for port::$type {
             fn to_wire(&self) -> Value {
                 Value::List(vec![$(self.$field.to_wire(),)*])
+            }
+        }
+    };
+}
+
+/// A struct of port.rs, as an object that is built from its constructor's arguments.
+#[macro_export]
+macro_rules! wire_object {
+    ($type:ident, $value:ident, $step:path $(, $tag:literal => $make:expr)*) => {
+        impl $crate::wire::FromWire for port::$type {
+            fn from_wire($value: &Value) -> Option<Self> {
+                let make = || -> Result<Option<Self>, String> {
+                    let tag: Option<String> = field($value, "$class", "null")?;
+                    $(if tag.as_deref().unwrap_or($tag) == $tag {
+                        return Ok($crate::wire::IntoObject::<Self>::into_object($make));
+                    })*
+                    Ok(None)
+                };
+                let mut made = make().ok()??;
+                $crate::wire::take_steps(&mut made, $value.get("$calls"), $step);
+                Some(made)
+            }
+        }
+        impl ToWire for port::$type {
+            fn to_wire(&self) -> Value {
+                self.observe().to_wire()
             }
         }
     };

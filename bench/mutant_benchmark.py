@@ -1,0 +1,166 @@
+"""Counts the one-line changes to published packages that `tercet verify` finds, of those that their own tests catch.
+
+The changes are mechanical, and are drawn at random from the bodies of functions. Each changed copy is the port.
+"""
+
+import argparse
+import ast
+import contextlib
+import copy
+import itertools
+import os
+import random
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from published import install, reports
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
+from support.programs import BUILD, Server  # noqa: E402
+
+# The release, the module, the files to change, and the tests.
+TUNED_ON = [
+    ("semver==3.2.2", "semver", "semver/version.py", "tests"),
+    ("cachetools==8.0.5", "cachetools", "cachetools/__init__.py", "tests"),
+    ("ordered-set==4.1.0", "ordered_set", "ordered_set/__init__.py", "test"),
+    ("intervaltree==3.2.1", "intervaltree", "intervaltree/*.py", "test/interval_methods test/intervaltree_methods"),
+]
+NOT_TUNED_ON = [
+    ("pygtrie==2.6.2", "pygtrie", "pygtrie*.py pygtrie/*.py", "test.py"),
+    ("portion==2.6.4", "portion", "portion/*.py", "tests"),
+    ("semantic_version==2.10.0", "semantic_version", "semantic_version/base.py", "tests"),
+]
+
+PAIRS = "Eq NotEq, Lt LtE, Gt GtE, Is IsNot, In NotIn, Add Sub, Mult FloorDiv, And Or, BitAnd BitOr"
+SWAPS = {getattr(ast, a): getattr(ast, b) for each in PAIRS.split(",") for a, b in itertools.permutations(each.split())}
+
+
+def changes_of(node):
+    """Each is a node to replace, and its new text."""
+    changed = copy.copy(node)
+    if isinstance(node, ast.Compare) and type(node.ops[0]) in SWAPS:
+        changed.ops = [SWAPS[type(node.ops[0])](), *node.ops[1:]]
+        yield node, f"({ast.unparse(changed)})"
+    if isinstance(node, (ast.BinOp, ast.BoolOp, ast.AugAssign)) and type(node.op) in SWAPS:
+        changed.op = SWAPS[type(node.op)]()
+        yield node, ast.unparse(changed) if isinstance(node, ast.stmt) else f"({ast.unparse(changed)})"
+    if isinstance(node, ast.Constant) and type(node.value) in (bool, int):
+        yield node, repr(not node.value if type(node.value) is bool else node.value + 1)
+    if isinstance(node, (ast.If, ast.IfExp, ast.While)):
+        yield node.test, f"(not ({ast.unparse(node.test)}))"
+    if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
+        yield node, "pass"
+
+
+def mutants(site, patterns):
+    """Each is a file's path within `site`, a line's number, and the new line."""
+    found = set()
+    for path in (each for pattern in patterns.split() for each in site.glob(pattern)):
+        lines = path.read_bytes().splitlines(keepends=True)
+        functions = [each for each in ast.walk(ast.parse(b"".join(lines))) if isinstance(each, ast.FunctionDef)]
+        for inner in (inner for function in functions for each in function.body for inner in ast.walk(each)):
+            for node, text in changes_of(inner):
+                if node.lineno == node.end_lineno:
+                    line = lines[node.lineno - 1]
+                    line = line[: node.col_offset] + text.encode() + line[node.end_col_offset :]
+                    found.add((path.relative_to(site), node.lineno, line))
+    return sorted(found)
+
+
+class Package:
+    def __init__(self, python, server, release, module, patterns, tests):
+        self.python, self.server, self.module, self.patterns = python, server, module, patterns
+        self.site = BUILD / "mutants" / module / "site"
+        self.source = self.site.parent / "source"
+        if not self.source.exists():
+            pip = [python, "-m", "pip", "--quiet"]
+            name = release.partition("=")[0]
+            subprocess.run([*pip, "install", "--no-deps", "--no-compile", "--target", self.site, release], check=True)
+            subprocess.run([*pip, "download", "--no-deps", "--no-binary", name, "-d", self.site, release], check=True)
+            (archive,) = self.site.glob("*.tar.gz")
+            shutil.unpack_archive(archive, self.site, filter="data")
+            archive.unlink()
+            # Only the tests, so that they import the copy on PYTHONPATH.
+            self.source.mkdir()
+            shutil.move(self.site / archive.name.removesuffix(".tar.gz") / tests.split()[0].split("/")[0], self.source)
+        self.tests = f"cd {shlex.quote(str(self.source))} && {python} -B -m pytest -xq -p no:cacheprovider {tests}"
+
+    @contextlib.contextmanager
+    def changed(self, mutant):
+        """Gives a folder whose script `python` imports the changed copy."""
+        with tempfile.TemporaryDirectory() as name:
+            site = Path(shutil.copytree(self.site, Path(name, "site")))
+            if mutant:
+                lines = (site / mutant[0]).read_bytes().splitlines(keepends=True)
+                lines[mutant[1] - 1] = mutant[2]
+                (site / mutant[0]).write_bytes(b"".join(lines))
+            for script, path in (("python", site), ("original", self.site)):
+                Path(name, script).write_text(f'#!/bin/sh\nPYTHONPATH={path} exec {self.python} "$@"\n')
+                Path(name, script).chmod(0o755)
+            yield Path(name)
+
+    def is_caught(self, mutant):
+        """One that breaks the import is too easy, and is left out."""
+        with self.changed(mutant) as folder:
+            environment = os.environ | {"PYTHONPATH": str(folder / "site")}
+            imports, passes = (
+                subprocess.run(
+                    ["timeout", "30", "sh", "-c", f"ulimit -v 2000000; {command}"], env=environment, capture_output=True
+                ).returncode
+                == 0
+                for command in (f"{self.python} -Bc 'import {self.module}'", self.tests)
+            )
+            return imports and not passes
+
+    def first_difference(self, mutant, from_tests):
+        with self.changed(mutant) as folder:
+            flags = ["--python", folder / "original", "--port-python", folder / "python"]
+            flags += ["--from-tests", self.tests] * from_tests
+            with contextlib.closing(
+                reports(self.server, folder, self.module, "--port-module", self.module, *flags)
+            ) as all:
+                return next((each["function"] for each in all if each["verdict"] == "differs"), None)
+
+
+def measure(package, count, modes):
+    """How many changes each mode finds."""
+    assert not package.is_caught(None), "its tests fail with no change"
+    candidates = mutants(package.site, package.patterns)
+    random.Random(0).shuffle(candidates)
+    caught = list(itertools.islice(filter(package.is_caught, candidates), count))
+    assert len(caught) == count
+    found = []
+    for from_tests in modes:
+        with ThreadPoolExecutor(os.cpu_count()) as threads:
+            alarm, *firsts = threads.map(package.first_difference, [None, *caught], itertools.repeat(from_tests))
+        assert not alarm, f"{alarm} differs from itself"
+        found.append(sum(map(bool, firsts)))
+        print(f"{package.module}{', with --from-tests' * from_tests}: {found[-1]} of {count}", flush=True)
+        for (path, number, line), first in zip(caught, firsts, strict=True):
+            if not first:
+                print(f"  missed {path}:{number}: {line.decode().strip()}", flush=True)
+    return found
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("modules", nargs="*", help="by default, those that the generator is not tuned on")
+    parser.add_argument("--count", type=int, default=34, help="of changes to each package")
+    parser.add_argument("--from-tests", type=int, nargs="+", choices=[0, 1], default=[0, 1])
+    options = parser.parse_args()
+    chosen = [each for each in TUNED_ON + NOT_TUNED_ON if each[1] in options.modules] or NOT_TUNED_ON
+    python = install("mutants/environment", "pytest==9.2.0 sortedcontainers==2.4.0")
+    with Server("--model=mock:static", "--device=cpu") as server:
+        found = [measure(Package(python, server, *each), options.count, options.from_tests) for each in chosen]
+    for from_tests, counts in zip(options.from_tests, zip(*found, strict=True), strict=True):
+        share = sum(counts) / (options.count * len(chosen))
+        print(f"In all{', with --from-tests' * from_tests}: {share:.0%} of {options.count * len(chosen)}")
+
+
+if __name__ == "__main__":
+    main()
