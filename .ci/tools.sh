@@ -25,6 +25,10 @@ printf '#!/bin/bash\nexec %q -B "$@"\n' "$tools/clients/bin/python" >"$tools/bin
 chmod +x "$tools/bin/python-with-clients"
 
 [[ -x $tools/conda/bin/grpcurl ]] || micromamba create --yes --quiet -p "$tools/conda" -c conda-forge python=3.15 grpcurl
+for version in 3.12 3.13 3.14; do
+  [[ -x $tools/python$version/bin/python ]] || micromamba create --yes --quiet -p "$tools/python$version" -c conda-forge "python=$version"
+  ln -sf "$tools/python$version/bin/python$version" "$tools/bin/"
+done
 [[ -x $tools/rust/bin/cargo ]] || micromamba create --yes --quiet -p "$tools/rust" -c conda-forge rust=1.96 rust-std-wasm32-unknown-unknown=1.96
 [[ -x $tools/k8s/bin/helm ]] || micromamba create --yes --quiet -p "$tools/k8s" -c conda-forge kubernetes-server kubernetes-client etcd kubernetes-helm
 [[ -x $tools/containers/bin/actionlint ]] || micromamba create --yes --quiet -p "$tools/containers" -c conda-forge docker-compose actionlint

@@ -8,6 +8,7 @@ import textwrap
 
 import pytest
 import tercet
+from support.needs import need_tool
 from support.programs import BUILD, Server, environment, run, tercet_json, write_files
 
 
@@ -179,6 +180,103 @@ def test_a_sequence_of_calls_shrinks_to_lines_that_can_be_pasted(project):
     assert printed == {b"0\n", b"1\n"}
 
 
+def test_a_method_is_called_on_an_object_that_earlier_calls_have_filled(project):
+    project(STACK, "_items.pop()", "_items.pop(0)")
+    lines = calls(verify("--function=Stack.pop", expect=1)["Stack.pop"])
+    assert lines[0] == "o = Stack()" and sorted(lines[1:]) == ["o.pop()", "o.push(0)", "o.push(1)"]
+
+
+def test_an_object_that_one_call_returns_is_used_by_later_ones(project):
+    source = """
+        class Path:
+            def __init__(self):
+                self._steps = []
+            def go(self, n: int):
+                self._steps.append(n)
+            def fork(self):
+                other = Path()
+                other._steps = self._steps[:]
+                return other
+            def __len__(self):
+                return len(self._steps)
+            def __iter__(self):
+                return iter(self._steps)
+    """
+    project(source, "[:]", "")
+    reports = verify(expect=1)
+    assert reports["Path.fork"]["verdict"] == "no_difference"
+    assert calls(reports["Path"]) in (["x = Path()", "x1 = x.fork()", f"{each}.go(0)"] for each in ("x", "x1"))
+
+
+BAG = """
+    class Item:
+        def __init__(self, low, high):
+            self.low, self.high = low, high
+        def __hash__(self):
+            return hash(self.low)
+        def __eq__(self, other):
+            return self.low == other.low
+    class Bag:
+        def __init__(self, items=None, key=None):
+            self._items = sorted(items or [], key=lambda each: key(each.low) if key else each.low)
+        def __getitem__(self, index):
+            if isinstance(index, slice):
+                return [each.high for each in self._items[index]]
+            return self._items[index].low
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "function", "shown"),
+    [
+        ("each.high for", "each.low for", "Bag.__getitem__", "__getitem__(slice("),
+        ("key(each.low) if key else ", "", "Bag.__getitem__", "lambda"),
+        ("hash(self.low)", "hash(self.high)", "Item.__hash__", ") == hash(Item("),
+    ],
+)
+def test_trial_calls_find_the_types_of_a_class_with_no_annotations(project, old, new, function, shown):
+    project(BAG, old, new)
+    assert shown in calls(verify("--cases=2000", f"--function={function}", expect=1)[function])[-1]
+
+
+def test_a_class_with_no_constructor_is_made_by_its_factory(project):
+    source = """
+        class Label:
+            @classmethod
+            def parse(cls, text: str) -> "Label":
+                made = cls()
+                made._text = text
+                return made
+            def size(self):
+                return len(self._text)
+    """
+    project(source, "len(self._text)", "len(self._text.strip('a'))")
+    assert calls(verify("--function=Label.size", expect=1)["Label.size"]) == ["Label.parse('a').size()"]
+
+
+def test_the_tests_own_sequences_are_replayed(project):
+    source = """
+        import zlib
+        class Safe:
+            def __init__(self):
+                self._sum = 0
+            def turn(self, n: int):
+                self._sum = zlib.crc32(str(n).encode(), self._sum)
+            def opens(self):
+                return self._sum == 0xCBF43926
+    """
+    # That is the CRC-32 of "123456789".
+    check = "import original\ns = original.Safe()\nfor n in (123, 456, 789): s.turn(n)\nassert s.opens()"
+    project(source, "0xCBF43926", "1", check__py=check)
+    lines = calls(verify("--function=Safe", f"--from-tests={sys.executable} check.py", expect=1)["Safe"])
+    assert lines == ["x = Safe()", "x.turn(123)", "x.turn(456)", "x.turn(789)", "x.opens()"]
+
+
+def test_times_have_zones(project):
+    project("import datetime\ndef f(t: datetime.datetime): return t.isoformat()", "t.iso", "t.replace(tzinfo=None).iso")
+    assert "tzinfo=timezone" in calls(verify(expect=1)["f"])[0]
+
+
 def test_what_a_call_does_to_an_object_is_compared(project):
     source = """
         class Total:
@@ -305,6 +403,48 @@ def test_coverage_leads_to_deep_code_and_is_the_same_at_any_jobs(project):
     assert one["coverage"] == {"reached": 7, "branches": 8, "missed_lines": {"original.py": [12]}}
     with open("c.html") as page:
         assert '<li class="missed">        return &quot;&lt;never&gt;&quot;' in page.read()
+
+
+def test_a_value_that_the_code_computes_and_compares_is_put_into_the_input(project):
+    source = """
+        import hashlib
+        def f(text: str):
+            body, _, given = text.partition("*")
+            wanted = hashlib.sha256(body.encode()).hexdigest()[:12]
+            if given == wanted:
+                return 1
+            return 0
+    """
+    project(source, "return 1", "return 2")
+    # The SHA-256 of nothing starts so.
+    assert calls(verify("--cases=5000", expect=1)["f"]) == ["f('*e3b0c44298fc')"]
+
+
+def test_a_thin_wrapper_is_guided_by_what_it_calls_and_reports_its_coverage(project):
+    project("import tomllib\ndef f(text: str): return str(tomllib.loads(text))", "(text))", "(text)).replace('[]', '')")
+    report = verify("--cases=10000", expect=1)["f"]
+    assert "[]" in report["findings"][0]["reference"]["result"] and report["coverage"]["reached"] > 50
+    assert any(path.endswith("tomllib/_parser.py") for path in report["coverage"]["missed_lines"])
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [("len(s.encode())", "text beyond ASCII"), ("len(s) + (s[:1] > '~') + (s[:1] == 'a')", "")],
+)
+def test_a_cause_is_given_only_if_a_changed_input_agrees(project, change, cause):
+    project("def f(s: str): return len(s)", "len(s)", change)
+    (report,) = tercet_json(*COMMAND, "--function=f", '--args=["\\u00e9"]', expect=1)
+    assert report["findings"][0].get("cause", "").partition(":")[0] == cause
+
+
+@pytest.mark.parametrize("version", ["3.12", "3.13", "3.14", "3.15"])
+def test_each_python_can_be_the_reference(project, version):
+    source = STACK + "    def head[T](items: list[T], stack: Stack): return items[len(stack) :]\n"
+    project(source, "_items.pop()", "_items.pop(0)")
+    flags = ["--python", need_tool(f"python{version}"), "--cases=300"]
+    reports = {each["function"]: each for each in tercet_json(*COMMAND[:-2], *flags, expect=1)}
+    assert verdicts(reports)["head"] == "no_difference" and calls(reports["Stack"])[-1] == "x.pop()"
+    assert reports["Stack"]["coverage"]["missed_lines"] == {}
 
 
 def test_a_saved_corpus_is_where_the_next_run_starts(project):

@@ -144,7 +144,10 @@ absl::Status FunctionVerifier::FindCause(Finding& finding) {
       const std::string other = Without(trigger, finding.result.args);
       if (other.empty() || !SimplerCases(other, 0, 0).ok()) continue;
       ASSIGN_OR_RETURN(const std::vector<CaseResult> results, RunOnBoth({other}, NeverStop));
-      if (!results[0].agrees()) continue;
+      // That both refuse it bears out a guess from the function's own code, but is too little
+      // alone.
+      const bool refused = results[0].kind == CaseResult::kBothFailed && results[0].group() == 0;
+      if (!results[0].agrees() && !refused) continue;
     }
     finding.cause = cause;
     break;

@@ -15,6 +15,7 @@ std::string_view ClassOfError(std::string_view error) { return error.substr(0, e
 // If both returned, it says kMatch, and the values are still to be compared.
 CaseResult::Kind ClassifyOutcomes(const CaseResult& result, bool compare_errors) {
   const Outcome& actual = result.actual;
+  if (result.is_unwritten()) return CaseResult::kNotCompared;
   if (actual.kind == Outcome::kPanic) return CaseResult::kPanic;
   if (actual.kind == Outcome::kCrash) return CaseResult::kCrash;
   if (actual.kind == Outcome::kHang) return CaseResult::kHang;

@@ -31,6 +31,11 @@ struct CaseResult {
   };
 
   bool differs() const { return kind >= kValue; }
+  // The case met a scaffold's stub, in a member that is driven only since the scaffold has it.
+  bool is_unwritten() const {
+    return expected.steps != 0 && actual.kind == Outcome::kRaised &&
+           actual.text == "panic: not yet implemented";
+  }
   bool agrees() const { return kind <= kTolerated; }
   // Differences of one kind and one group are shown as one finding. 0 if it is not known.
   int64_t group() const {

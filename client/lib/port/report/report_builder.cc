@@ -24,7 +24,8 @@ void ReportBuilder::Add(std::vector<CaseResult> results) {
     };
     if (result.kind == CaseResult::kBothFailed)
       keep_first(first_both_failed_, result.expected.text);
-    if (result.kind == CaseResult::kNotCompared)
+    unwritten_ += result.is_unwritten() ? 1 : 0;
+    if (result.kind == CaseResult::kNotCompared && !result.is_unwritten())
       keep_first(first_not_compared_, result.expected.text);
     if (!result.expected.printed.empty() && cases_that_printed_++ == 0)
       keep_first(first_printed_, JsonString(result.expected.printed));
@@ -51,7 +52,10 @@ std::vector<Finding> ReportBuilder::SmallestDifferences() const {
 }
 
 void ReportBuilder::AddNotes() {
-  const int64_t missing = report_.count(CaseResult::kNotCompared);
+  const int64_t missing = report_.count(CaseResult::kNotCompared) - unwritten_;
+  if (unwritten_ > 0 && unwritten_ + missing < report_.cases)
+    report_.notes.push_back(
+        Cat(Count(unwritten_, "case"), " met a stub that is not filled in yet"));
   if (missing > 0)
     report_.notes.push_back(Cat("the reference gave nothing to compare on ", Count(missing, "case"),
                                 ", the first ", first_not_compared_));
@@ -80,6 +84,9 @@ void ReportBuilder::Finish(const std::string& stop_reason) {
     if (!stop_reason.empty()) report_.notes.push_back(stop_reason);
   } else if (!stop_reason.empty()) {
     report_.reason = stop_reason;
+  } else if (unwritten_ > 0 && agreed * 20 <= report_.cases) {
+    report_.verdict = FunctionReport::kSkipped;
+    report_.reason = "a stub that it needs is not filled in yet";
   } else if (SawOneAnswer()) {
     report_.reason = Cat("the reference only ever returned ",
                          Shown(PythonLiteral(*reference_results_.begin()), 100),

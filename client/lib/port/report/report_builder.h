@@ -45,6 +45,7 @@ class ReportBuilder {
   std::string first_not_compared_;
   std::string first_printed_;
   std::string first_uncompared_mutation_;
+  int64_t unwritten_ = 0;
   int64_t cases_that_printed_ = 0;
   std::set<std::string> reference_results_;  // Two are enough to show that they vary.
 };

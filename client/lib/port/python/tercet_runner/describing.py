@@ -103,6 +103,7 @@ class Describer:
         guessed = [each.name for each in parameters if (member.name, each.name) in self._evidence.guessed]
         notes = [f"nothing shows the type of `{name}`, so it gets small integers" for name in guessed]
         if member.access == "sequence":
+            fields[0].text = writer.without_history(fields[0].text)
             # Whether two objects are one cannot be said to a port that is a command.
             plan["keeps_results"] = self._request["port"] is not None
             writer.sequence_class = member.owner if plan["keeps_results"] else None

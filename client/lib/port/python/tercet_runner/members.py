@@ -110,6 +110,10 @@ def _class_members(name: str, made: type) -> Iterator[Member]:
     for key, value in {key: value for each in reversed(own) for key, value in vars(each).items()}.items():
         special = key.startswith("__") and key.endswith("__")
         generated = getattr(getattr(inspect.unwrap(value), "__code__", None), "co_filename", "").startswith("<")
+        generated |= "collections" in (
+            type(value).__module__.strip("_"),
+            getattr(value, "__module__", ""),
+        )  # By namedtuple.
         if (key.startswith("_") and not special) or generated or key in ("__init__", "__new__"):
             continue
         whole = f"{name}.{key}"

@@ -94,10 +94,14 @@ class Prober:
             elif name not in found and fitting:
                 first, trial = max(fitting, key=lambda each: each[1].rank)
                 if len(fitting) == len(trials) and not is_suggested_by(name, first.annotation):
+                    if name in _starred(member) and not member.owner:
+                        continue
                     # It takes anything, so it is either handed on or only tested for its truth.
                     first = _candidate(bool if self._is_flag(member, given, name) else SMALL_INT)
                 found[name] = [first.annotation]
                 steps |= trial.steps
+                if typing.get_origin(first.annotation) is list:  # Later options may only act on its items.
+                    given, base = {**given, name: first.makers[0]}, trial
             # Much code happens to work on types that it was never meant for, so another needs a test that asks for it.
             for each, trial in fitting if name in found else []:
                 if trial.outcome == RETURNED and any(_is_type_test(*step[:2]) for step in trial.steps - steps):
@@ -113,9 +117,8 @@ class Prober:
         if not make:
             return False
         types = self._types_of(member)
-        starred = [each.name for each in member.parameters() or [] if each.kind == each.VAR_POSITIONAL]
         given = self._known_arguments(member, types, [])
-        given.update((name, sample) for name in starred if (sample := self._sample(types.get(name))))
+        given.update((name, sample) for name in _starred(member) if (sample := self._sample(types.get(name))))
         changes = []
 
         def call() -> None:
@@ -223,7 +226,9 @@ class Prober:
     def _try_each(self, member: Member, given: Makers, name: str, candidate: Candidate) -> Trial:
         trials = [self._try(member, {**given, name: make}) for make in candidate.makers]
         steps = frozenset().union(*(each.steps for each in trials))
-        return max(trials, key=lambda each: each.rank)._replace(steps=steps)
+        # A falsy sample gets past `if value:`, so one complaint counts for all.
+        choose = min if any(each.outcome == WRONG_TYPE for each in trials) else max
+        return choose(trials, key=lambda each: each.rank)._replace(steps=steps)
 
     def _try(self, member: Member, makers: Makers) -> Trial:
         steps: set[tuple[str, int, int]] = set()
@@ -283,9 +288,13 @@ def _candidate(annotation: Any) -> Candidate:
     return next(each for each in built_in(SMALL_INT) if each.annotation == annotation)
 
 
+def _starred(member: Member) -> list[str]:
+    return [each.name for each in member.parameters() or [] if each.kind == each.VAR_POSITIONAL]
+
+
 def _values(member: Member, makers: Makers) -> dict[str, Any]:
     """*args gets one value."""
-    starred = {each.name for each in member.parameters() or [] if each.kind == each.VAR_POSITIONAL}
+    starred = _starred(member)
     return {name: [make()] if name in starred else make() for name, make in makers.items()}
 
 

@@ -13,7 +13,7 @@ class Sequence:
         self._keeps_results = keeps_results
 
     def call(self, step: Step) -> Any:
-        filled = step._replace(values=with_objects(step.values, self.objects))
+        filled = Step(step.builder, with_objects(step.values, self.objects))
         result = self._side.call(self._name, filled, target_of(step, self.objects))
         if self._keeps_results and type(result) is type(self.objects[0]):
             self.objects.append(result)

@@ -17,7 +17,7 @@ from collections.abc import Callable
 from typing import Any, Optional
 
 from .annotations import Annotations, Scope, Unresolved
-from .building import CALL_KEY, CLASS_KEY, OBJECT_KEY
+from .building import CALL_KEY, CLASS_KEY, HISTORY_KEY, OBJECT_KEY
 from .descriptions import Builder
 from .encoding import encode, observed_as
 from .members import Member, constructor, factories, is_typed_dict, module_of
@@ -161,6 +161,12 @@ class StubWriter:
         target = [Field(OBJECT_KEY, _OBJECT_NUMBER, optional=True)] * bool(self.sequence_class)
         builder["defaults"] = defaults_of(member)
         return self.record(builder, [call, *target, *fields])
+
+    def without_history(self, text: str) -> str:
+        """For the object of a sequence, whose calls are a history already."""
+        if text not in self._records:
+            return text
+        return self.record(self.classes[text], [each for each in self._records[text] if each.name != HISTORY_KEY])
 
     def field_names(self, class_name: str) -> set[str]:
         named = (name for name, builder in self.classes.items() if builder["name"] == class_name)

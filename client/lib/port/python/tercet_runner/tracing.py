@@ -2,6 +2,7 @@
 
 import collections
 import dis
+import inspect
 import os
 import re
 import sys
@@ -53,6 +54,8 @@ class Tracer:
         self._size = 0
         self._calls_left = 0
         self._calls: dict[int, int] = {}  # By key: how many more of its calls to trace in this run.
+        self._converting = False  # What the runner calls to convert values is none of the reference's doing.
+        self._own: set[int] = set()  # The keys of the code within the root.
         self._most_calls: dict[int, int] = {}
         self._names: dict[Step, Mapping[str, Any]] = {}  # The variables at each step that may be news.
         self._taken: dict[int, set[Step]] = collections.defaultdict(set)  # By size.
@@ -73,6 +76,7 @@ class Tracer:
         self._names = {}
         self._calls_left = MAX_CALLS
         self._calls = {}
+        self._converting = False
         self._size = (length * length).bit_length()
         sys.settrace(self._on_call)
         try:
@@ -137,6 +141,12 @@ class Tracer:
             if code is _COMPILE_PATTERN:
                 self._on_pattern(frame.f_locals.get("pattern"), frame.f_locals.get("flags", 0))
             return None
+        if key in self._own:
+            self._converting = False
+        elif frame.f_back and (caller := frame.f_back.f_code).co_filename.startswith(__package__):
+            self._converting = caller.co_name not in ("_run", "call") and not code.co_flags & inspect.CO_GENERATOR
+        if self._converting:
+            return None
         self._calls_left -= 1
         if not self._calls_left:
             sys.settrace(None)
@@ -177,6 +187,7 @@ class Tracer:
         self._keys[id(code)] = key
         if key:
             self._codes[key] = code
+            self._own.update([key] * self._is_own(file))
             straight = _JUMPS.isdisjoint(code.co_code[::2])
             self._most_calls[key] = MAX_CALLS_WITHOUT_BRANCHES if straight else MAX_CALLS_OF_FUNCTION
             self._constants.add_frame(frame)
@@ -187,10 +198,13 @@ class Tracer:
             self._patterns.add(pattern)
             self._constants.add_pattern(pattern, flags)
 
+    def _is_own(self, file: str) -> bool:
+        return file == self._root or file.startswith(self._root + os.sep)
+
     def _source_map(self, file: str) -> Optional[SourceMap]:
         """The reference's own files are named from the folder that holds its root, and others by their whole paths."""
         if file not in self._maps:
-            own = file == self._root or file.startswith(self._root + os.sep)
+            own = self._is_own(file)
             try:
                 with open(file, "rb") as source:
                     name = os.path.relpath(file, os.path.dirname(self._root)) if own else os.path.abspath(file)

@@ -4,7 +4,7 @@ pub use crate::json::Value;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::fmt::Display;
 use std::hash::Hash;
-use std::panic::{catch_unwind, AssertUnwindSafe};
+use std::panic::{catch_unwind, resume_unwind, AssertUnwindSafe};
 
 /// An int of any size, in decimal.
 #[derive(Clone, Debug, Eq, Hash, PartialEq)]
@@ -103,6 +103,8 @@ pub fn take_steps<T>(target: &mut T, calls: Option<&Value>, step: Step<T>) -> Ve
     };
     let outcome = |call| match catch_unwind(AssertUnwindSafe(|| step(target, call))) {
         Ok(Ok(result)) => tag("result", result),
+        // A stub that is not filled in is no exception of the method's.
+        Err(panic) if panic.downcast_ref() == Some(&"not yet implemented") => resume_unwind(panic),
         _ => tag("error", Value::Bool(true)),
     };
     calls.iter().map(outcome).collect()
