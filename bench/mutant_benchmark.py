@@ -1,6 +1,9 @@
 """Counts the one-line changes to published packages that `tercet verify` finds, of those that their own tests catch.
 
 The changes are mechanical, and are drawn at random from the bodies of functions. Each changed copy is the port.
+
+A run's cases depend only on the original. So one whole run is made, at the default settings, and what it sends to its
+port is kept. Each changed copy is sent the same. A change is found once `tercet verify` reports one of those cases.
 """
 
 import argparse
@@ -8,6 +11,7 @@ import ast
 import contextlib
 import copy
 import itertools
+import json
 import os
 import random
 import shlex
@@ -15,6 +19,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -110,21 +115,54 @@ class Package:
             environment = os.environ | {"PYTHONPATH": str(folder / "site")}
             imports, passes = (
                 subprocess.run(
-                    ["timeout", "30", "sh", "-c", f"ulimit -v 2000000; {command}"], env=environment, capture_output=True
+                    ["timeout", "20", "sh", "-c", f"ulimit -v 2000000; {command}"], env=environment, capture_output=True
                 ).returncode
                 == 0
                 for command in (f"{self.python} -Bc 'import {self.module}'", self.tests)
             )
             return imports and not passes
 
-    def first_difference(self, mutant, from_tests):
-        with self.changed(mutant) as folder:
-            flags = ["--python", folder / "original", "--port-python", folder / "python"]
-            flags += ["--from-tests", self.tests] * from_tests
-            with contextlib.closing(
-                reports(self.server, folder, self.module, "--port-module", self.module, *flags)
-            ) as all:
-                return next((each["function"] for each in all if each["verdict"] == "differs"), None)
+    def differences(self, folder, from_tests, *flags):
+        flags += "--python", folder / "original", "--port-python", folder / "python"
+        flags += ("--from-tests", self.tests) * from_tests
+        printed = reports(self.server, folder, self.module, "--port-module", self.module, *flags)
+        return [each["function"] for each in printed if each["verdict"] == "differs"]
+
+    def keep_run(self, from_tests):
+        """Holds the original against itself, and keeps its port's command line, requests and replies."""
+        with self.changed(None) as folder:
+            keep = f'printf \'%s\\0\' "$@" >command; tee requests | {folder}/original "$@" | tee replies'
+            (folder / "python").write_text(f"#!/bin/sh\ncd {self.site.parent}; {keep}\n")
+            assert not self.differences(folder, from_tests, "--jobs=1"), "it differs from itself"
+
+    def suspects(self, folder):
+        """The requests of the kept run to which a changed copy has another answer, or none."""
+        kept = self.site.parent
+        command = ["env", "PYTHONHASHSEED=0", folder / "python", *(kept / "command").read_text().split("\0")[:-1]]
+        requests = (kept / "requests").read_bytes().splitlines()[1:]
+        with (
+            open(kept / "requests") as sent,
+            subprocess.Popen(
+                command, cwd=folder, stdin=sent, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+            ) as port,
+        ):
+            on_hang = threading.Timer(60, port.kill)
+            on_hang.start()
+            try:
+                for request, expected in zip(requests, (kept / "replies").read_bytes().splitlines(), strict=False):
+                    reply = port.stdout.readline().rstrip()
+                    if reply != expected and not all(each.startswith(b'{"error"') for each in (reply, expected)):
+                        yield json.loads(request)
+            finally:
+                on_hang.cancel()
+                port.kill()
+
+    def is_found(self, mutant, from_tests):
+        with self.changed(mutant) as folder, contextlib.closing(self.suspects(folder)) as suspects:
+            return any(
+                self.differences(folder, from_tests, "--function", each["function"], "--args", json.dumps(each["args"]))
+                for each in itertools.islice(suspects, 3)
+            )
 
 
 def measure(package, count, modes):
@@ -136,13 +174,13 @@ def measure(package, count, modes):
     assert len(caught) == count
     found = []
     for from_tests in modes:
+        package.keep_run(from_tests)
         with ThreadPoolExecutor(os.cpu_count()) as threads:
-            alarm, *firsts = threads.map(package.first_difference, [None, *caught], itertools.repeat(from_tests))
-        assert not alarm, f"{alarm} differs from itself"
-        found.append(sum(map(bool, firsts)))
+            outcomes = list(threads.map(package.is_found, caught, itertools.repeat(from_tests)))
+        found.append(sum(outcomes))
         print(f"{package.module}{', with --from-tests' * from_tests}: {found[-1]} of {count}", flush=True)
-        for (path, number, line), first in zip(caught, firsts, strict=True):
-            if not first:
+        for (path, number, line), is_found in zip(caught, outcomes, strict=True):
+            if not is_found:
                 print(f"  missed {path}:{number}: {line.decode().strip()}", flush=True)
     return found
 

@@ -19,10 +19,8 @@ def install(name, pinned):
 
 
 def reports(server, folder, *arguments):
-    """Yields each function's report as `tercet verify` prints it. Closing the generator ends the run."""
+    """Each function's report from `tercet verify`."""
     command = [BUILD / "bin/tercet", "verify", *arguments, "--json", "--no-failures", "--server", server.address]
-    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            yield from map(json.loads, process.stdout)
-        finally:
-            process.terminate()
+    done = subprocess.run(command, cwd=folder, capture_output=True)
+    assert done.stdout, done.stderr
+    return [json.loads(line) for line in done.stdout.splitlines()]

@@ -1,20 +1,21 @@
-"""Measures `tercet verify` on published packages and their Rust ports: published_ports.py [usable] [pairs]
+"""Measures `tercet verify` on published packages and their Rust ports: published_ports.py [usable] [pairs] [copies]
 
-It installs them into build/published, from wheels. `usable` holds each package against itself, with no config.
+It installs them into build/published. `usable` holds each package against itself, with no config.
 `pairs` looks for a difference between each original and its port, on an input that the original accepts.
+`copies` holds each of those originals against itself.
 """
 
 import argparse
 import collections
-import json
-import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
+from published import install, reports
+
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
-from support.programs import BUILD, Server  # noqa: E402
+from support.programs import Server  # noqa: E402
 
 PINNED = """jellyfish==1.3.0 base58==2.1.1 based58==0.1.1 validators==0.36.0 rapidvalidators==0.1.0 packaging==26.4
 pep440_rs==0.6.5 json_repair==0.64.11 fast_json_repair==0.2.3 pendulum==3.3.0 humanize==4.17.0 semver==3.2.2
@@ -55,37 +56,24 @@ PAIRS = [
 ]
 
 
-def install():
-    python = BUILD / "published/bin/python"
-    if not python.exists():
-        subprocess.run([sys.executable, "-m", "venv", python.parents[1]], check=True)
-    subprocess.run([python, "-m", "pip", "install", "--quiet", "--only-binary=:all:", *PINNED.split()], check=True)
-    return python
-
-
 def verify(server, python, reference, port, *flags, config=""):
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, f"{reference}.tercet.toml").write_text(config)
-        command = [BUILD / "bin/tercet", "verify", reference, "--port-module", port, "--python", python, "--json"]
-        done = subprocess.run(
-            [*command, "--server", server.address, *flags], cwd=folder, capture_output=True, text=True
-        )
-    assert done.stdout, done.stderr
-    return [json.loads(line) for line in done.stdout.splitlines()]
+        return reports(server, folder, reference, "--port-module", port, "--python", python, *flags)
 
 
 def usable(server, python):
     """`no_difference` means that over 5% of the cases gave a result, and that the results varied."""
     total = collections.Counter()
     for package, modules in MODULES.items():
-        reports = [
+        found = [
             report
             for module in modules
             for report in verify(server, python, module, module, "--cases=500", config=SLOW.get(module, ""))
         ]
-        sequences = {report["function"].partition(".")[0] for report in reports if "." in report["function"]}
-        verdicts = collections.Counter(each["verdict"] for each in reports if each["function"] not in sequences)
-        alarms = [report["function"] for report in reports if report["verdict"] == "differs"]
+        sequences = {report["function"].partition(".")[0] for report in found if "." in report["function"]}
+        verdicts = collections.Counter(each["verdict"] for each in found if each["function"] not in sequences)
+        alarms = [report["function"] for report in found if report["verdict"] == "differs"]
         print(
             f"{package}: {verdicts['no_difference']} of {verdicts.total()} usable; false alarms: {alarms}", flush=True
         )
@@ -103,11 +91,18 @@ def pairs(server, python):
         print(f"{reference}: {time.perf_counter() - start:.0f} s, {coverage}, {found}", flush=True)
 
 
+def copies(server, python):
+    for reference, *_ in PAIRS:
+        found = verify(server, python, reference, reference)
+        alarms = [report["function"] for report in found if report["verdict"] == "differs"]
+        print(f"{reference}: {len(found)} functions; false alarms: {alarms}", flush=True)
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=["usable", "pairs"])
+    parser.add_argument("parts", nargs="*", default=["usable", "pairs", "copies"])
     parts = parser.parse_args().parts
-    interpreter = install()
+    interpreter = install("published", PINNED)
     with Server("--model=mock:static", "--device=cpu") as started:
         for part in parts:
-            {"usable": usable, "pairs": pairs}[part](started, interpreter)
+            {"usable": usable, "pairs": pairs, "copies": copies}[part](started, interpreter)

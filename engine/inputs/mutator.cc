@@ -254,7 +254,8 @@ std::optional<std::string> MutateCase(const Function& function, const Guidance& 
   Mutator mutator(function.hints, corpus, fresh, random);
   for (int attempt = 0; attempt < 4; ++attempt) {
     const OpenBranch* branch =
-        random.Percent(std::min(4 * static_cast<int>(open_branches.size()), 50))
+        !open_branches.empty() &&
+                random.Percent(std::min(15 + 3 * static_cast<int>(open_branches.size()), 50))
             ? &random.Pick(open_branches)
             : nullptr;
     Value arguments = branch != nullptr ? branch->arguments : mutator.PickCase();

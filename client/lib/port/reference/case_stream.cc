@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <set>
 #include <utility>
 
 #include "absl/strings/str_join.h"
@@ -20,6 +21,14 @@ constexpr int kMaxCostlyCases = 24;
 // Within what one request may hold.
 constexpr int kMaxExamples = 10'000;
 constexpr size_t kMaxExampleBytes = 3 << 19;
+
+// A function with few possible inputs needs each only once.
+bool KeepIfFewAreDistinct(std::vector<std::string>& wave) {
+  const std::set<std::string> distinct(wave.begin(), wave.end());
+  if (distinct.size() * 32 > wave.size()) return false;
+  wave.assign(distinct.begin(), distinct.end());
+  return true;
+}
 
 }  // namespace
 
@@ -116,12 +125,14 @@ absl::StatusOr<std::vector<CaseResult>> CaseStream::Next() {
   };
   std::vector<std::string> wave(std::make_move_iterator(cases.begin()),
                                 std::make_move_iterator(cases.end()));
+  if (!function_.readable && request_.first() == 0 && KeepIfFewAreDistinct(wave))
+    total_ = std::ssize(wave);
   ASSIGN_OR_RETURN(std::vector<CaseResult> results,
                    traces_ ? reference_.Run(function_.name(), std::move(wave), stop)
                            : reference_.RunUntraced(function_.name(), std::move(wave), stop));
   request_.set_first(request_.first() + std::ssize(results));
   // What the discarded cases reached would never be reported again.
-  if (std::ssize(results) < cases.size()) reference_.Restart();
+  if (std::ssize(results) < std::min<int64_t>(cases.size(), total_)) reference_.Restart();
   int discoveries = 0;
   for (int i = 0; i < std::ssize(results); ++i)
     discoveries += corpus_.Add(results[i].args, results[i].expected, i < examples_left) ? 1 : 0;

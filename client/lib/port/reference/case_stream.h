@@ -51,7 +51,7 @@ class CaseStream {
   Reference& reference_;
   const DrivenFunction& function_;
   Client& client_;
-  const int64_t total_;
+  int64_t total_;
   v1::GenerateInputsRequest request_;  // For the next wave.
   std::string narrowed_;               // Such as "n <= 46340".
   std::optional<std::chrono::steady_clock::time_point> deadline_;

@@ -17,6 +17,7 @@ constexpr int kMaxKeptConstants = 1024;
 
 constexpr int64_t kMaxAcceptedToFill = 40;
 constexpr int kWavesOnBranch = 4;
+constexpr size_t kFewBranches = 10;
 constexpr size_t kMaxSamples = 48;
 constexpr size_t kMaxSampleBytes = 300;
 
@@ -60,7 +61,9 @@ std::vector<v1::OpenBranch> Corpus::NextOpenBranches() {
   for (auto& [name, branch] : branches_) {
     if (reached_.contains(name + "+") && reached_.contains(name + "-")) continue;
     // One that resists may be out of reach, so it gets fewer turns.
-    if (++branch.waves > kWavesOnBranch && branch.waves % (2 * kWavesOnBranch) != 0) continue;
+    if (++branch.waves > kWavesOnBranch && branch.waves % (2 * kWavesOnBranch) != 0 &&
+        branches_.size() > kFewBranches)
+      continue;
     bytes += branch.shortest.ByteSizeLong();
     if (bytes < kMaxKeptBytes / 2) open.push_back(branch.shortest);
   }

@@ -1,6 +1,7 @@
 """Builds the values that a function's annotations ask for, from what json.loads gives."""
 
 import base64
+import itertools
 import json
 from typing import Any
 
@@ -17,6 +18,8 @@ class Decoder:
         self._side = side
         self._classes = classes
         self._types = types
+        self._choices = [{repr(json.loads(each)) for each in t["choices"]} for t in types]  # Since 1 == 1.0 == True.
+        self._is_plain = [self.is_plain_json(index) for index in range(len(types))]
 
     def reachable(self, index: int) -> list[ValueType]:
         """The type, its parts, their parts and so on, each once."""
@@ -27,18 +30,22 @@ class Decoder:
 
     def is_plain_json(self, index: int) -> bool:
         """Whether json.loads already gives values of this type, so that they need no decoding."""
-        kinds = ("int", "float", "str", "choice", "list", "union")
+        kinds = ("int", "float", "str", "choice", "list", "union", "absent")
         return all(
             t["kind"] in kinds and not t["builtin"] and not t["class_name"] and not any("{" in c for c in t["choices"])
             for t in self.reachable(index)
         )
 
     def decode(self, index: int, value: Any) -> Any:
+        if self._is_plain[index]:
+            return value
         t = self._types[index]
         kind, items = t["kind"], t["items"]
         if kind == "union":
-            fitting = (item for item in items if item != index and self._fits(item, value))
-            return self.decode(next(fitting, items[-1]), value)
+            # Looking only at the top of the value mostly settles it, and saves reading it once for each level.
+            likely = [item for item in items if item != index and self._fits(item, value, levels=2)]
+            fitting = (item for item in likely[:-1] if self._fits(item, value))
+            return self.decode(next(fitting, (likely or items)[-1]), value)
         if kind == "record":
             value = {key: self.decode(items[t["keys"].index(key)], item) for key, item in value.items()}
         elif kind == "tuple":
@@ -71,29 +78,32 @@ class Decoder:
         module = self._side.module.__name__
         return {"kind": "enum" if t["kind"] == "choice" else "fields", "module": module, "name": t["class_name"]}
 
-    def _fits(self, index: int, value: Any) -> bool:
-        """Whether the value has this type's shape. It chooses among the members of a union."""
+    def _fits(self, index: int, value: Any, levels: int = -1) -> bool:
+        """Whether the value has this type's shape, down to so many levels. It chooses among the members of a union."""
+        if not levels:
+            return True
         t = self._types[index]
         kind, items = t["kind"], t["items"]
         if kind == "union":
-            return any(self._fits(item, value) for item in items)
+            return any(self._fits(item, value, levels) for item in items)
         if kind == "absent" or value is _ABSENT:
             return kind == "absent" and value is _ABSENT
-        if kind == "choice":  # By repr, because 1 == 1.0 == True.
-            return any(repr(value) == repr(json.loads(choice)) for choice in t["choices"])
+        if kind == "choice":
+            return repr(value) in self._choices[index]
         if kind in ("int", "float", "str", "bytes"):
             return _tagged(value, "$bytes") is not None if kind == "bytes" else type(value).__name__ == kind
         if kind in ("dict", "record") and (not isinstance(value, dict) or _tagged(value, "$set") is not None):
             return False
+        below = itertools.repeat(levels - 1)
         if kind == "record":
-            parts = [value.get(key, _ABSENT) for key in t["keys"]]
-            return set(value) <= set(t["keys"]) and all(map(self._fits, items, parts))
-        parts = _pairs(value) if kind == "dict" else _tagged(value, "$set") if kind == "set" else value
-        if not isinstance(parts, list) or _tagged(value, "$bytes") is not None:
+            parts = (value.get(key, _ABSENT) for key in t["keys"])
+            return all(map(self._fits, items, parts, below)) and set(value) <= set(t["keys"])
+        listed = _pairs(value) if kind == "dict" else _tagged(value, "$set") if kind == "set" else value
+        if not isinstance(listed, list) or _tagged(value, "$bytes") is not None:
             return False
         if kind == "tuple":
-            return len(parts) == len(items) and all(map(self._fits, items, parts))
-        return all(self._fits(items[0], part) for part in parts)
+            return len(listed) == len(items) and all(map(self._fits, items, listed, below))
+        return levels == 1 or all(map(self._fits, itertools.repeat(items[0]), listed, below))
 
 
 def _tagged(value: Any, tag: str) -> Any:

@@ -5,6 +5,7 @@ import contextlib
 import inspect
 import json
 import sys
+import typing
 from typing import Any, TypedDict
 
 from .annotations import Annotations, Scope, Unresolved, source_of
@@ -117,6 +118,8 @@ class Describer:
         written = []
         for field in fields:
             default = by_key[field.name].default if field.name in by_key else inspect.Parameter.empty
+            if field.name in by_key and by_key[field.name].kind == inspect.Parameter.VAR_KEYWORD:
+                default = {}
             text = field.default or (ascii(default) if is_literal(default) else "")
             written.append(f"{field.name}: {field.text}{text and f' = {text}'}")
         # The body names the member, so that the server looks there for constants.
@@ -185,7 +188,7 @@ class Describer:
                     raise Unsupported(f"the config file leaves `{parameter.name}` at its default, but it has none")
                 writer.corrections += 1
                 continue
-            if optional and (after_gap or lacking or (parameter.kind == parameter.VAR_KEYWORD and not readable)):
+            if optional and (after_gap or lacking):
                 continue
             if readable and parameter.name in self._request["readable"][member.name]:
                 fields.append(Field(parameter.name, "None"))  # A port that is a command expects nothing else.
@@ -214,7 +217,11 @@ class Describer:
     ) -> str:
         if self._evidence.configured_type(member, parameter.name) and isinstance(scope.resolve(annotation), Unresolved):
             return str(annotation)  # It may use names that only the server knows, such as Ge.
+        if parameter.kind == parameter.VAR_KEYWORD and (member.name not in self._request["readable"]):
+            return self._write_keywords(writer, member, parameter.name, scope.resolve(annotation), scope)
         text = writer.write(annotation, scope, member.owner)
+        if member.name.endswith((".__eq__", ".__ne__")) and self._request["port"] is not None:
+            return f"_t.Union[{text}, None]"  # Any object may be compared for equality.
         if type(parameter.default).__name__ == "FieldInfo":  # Pydantic's Field, as a default.
             text = writer.annotated(text, (parameter.default,))
         if parameter.default is None and "None" not in text:
@@ -226,6 +233,14 @@ class Describer:
         if parameter.kind == parameter.VAR_KEYWORD:
             return f"_t.dict[_t.Literal['A', 'B', 'XY'], {text}]"
         return text
+
+    def _write_keywords(self, writer: StubWriter, member: Member, name: str, annotation: Any, scope: Scope) -> str:
+        if "Unpack" in str(typing.get_origin(annotation)):
+            return writer.write(typing.get_args(annotation)[0], scope, member.owner)
+        if not (keys := self._evidence.keywords(member, name)):
+            raise Unsupported("its keys are not known")
+        mapping = f"_t.dict[_t.Literal[{', '.join(map(ascii, [*keys, 'other']))}], {writer.write(annotation, scope)}]"
+        return f"_t.Annotated[{mapping}, _t.MaxLen(4)]"
 
     def _split_by_variable(self, writer: StubWriter, member: Member, fields: list[Field]) -> list[int]:
         """Makes each parameter that uses a constrained type variable a union, with one member for each constraint."""

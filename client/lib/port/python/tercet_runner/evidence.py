@@ -9,7 +9,7 @@ from .annotations import Annotations, Scope
 from .building import Side
 from .examples import SELF, Doctests, Example, by_name, type_of
 from .guard import Guard
-from .members import VARIADIC, Member, members_of
+from .members import VARIADIC, Member, constructor, members_of
 from .pairing import PortParameter, Signatures, counterpart
 from .probing import Prober
 from .samples import SMALL_INT
@@ -17,6 +17,7 @@ from .stub_writer import is_literal
 
 # Such an annotation allows far more than the values that are made for it, so examples add their own types.
 _VAGUE = re.compile(r"[~+-]_?[A-Z]|Hashable")
+_BULK = re.compile(r"list|set|dict|iterable|sequence|mapping", re.IGNORECASE)
 
 
 class Request(TypedDict):
@@ -77,8 +78,19 @@ class Evidence:
         """The methods that give a new object of a class its contents."""
         if made not in self._fillers:
             members = members_of(self._module, name) if getattr(self._module, name, None) is made else []
-            self._fillers[made] = list(filter(self._prober.changes_new_object, members))
+            found = list(filter(self._prober.changes_new_object, members))
+            # Those that take whole collections make cases large, and add little.
+            simple = [each for each in found if not _BULK.search(repr(list(self._resolved_types(each).values())))]
+            self._fillers[made] = simple or found
         return self._fillers[made]
+
+    def keywords(self, member: Member, name: str) -> list[str]:
+        """The keys to try in **kwargs: those of the examples, and the constructor's parameters, as for `replace`."""
+        seen = [key for example in self.examples(member) for key in example.get(name, {})]
+        made = member.takes_object and member.owner and constructor("", member.owner).parameters()
+        own = [each.name for each in made or [] if each.kind not in VARIADIC]
+        taken = {each.name for each in member.parameters() or []}
+        return [key for key in dict.fromkeys(seen + own) if key not in taken][:20]
 
     def _resolved_types(self, member: Member) -> dict[str, Any]:
         return {name: scope.resolve(annotation) for name, (annotation, scope) in self.types(member).items()}
@@ -97,6 +109,8 @@ class Evidence:
             seen = [example[each.name] for example in examples if each.name in example]
             if each.kind == each.VAR_POSITIONAL:
                 seen = [item for values in seen for item in values]
+            if each.kind == each.VAR_KEYWORD:
+                seen = [item for values in seen for item in values.values()]
             has_typed_default = each.default is not None and is_literal(each.default)
             observed = type_of([each for each in seen if each is not None], self._module)
             if configured := self.configured_type(member, each.name):

@@ -65,6 +65,9 @@ class Doctests:
     def _bind(self, member: Member, call: Any) -> Example:
         positional = [self._value(each) for each in call.args]
         values = {each.arg: self._value(each.value) for each in call.keywords}
+        parameters = {each.name: each for each in member.parameters() or []}
+        for name in (name for name, each in parameters.items() if each.kind == each.VAR_KEYWORD):
+            values[name] = {key: values.pop(key) for key in list(values) if key not in parameters}
         return {**by_name(member, positional), **values}
 
     def _value(self, node: ast.expr) -> Any:

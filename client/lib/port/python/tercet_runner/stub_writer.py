@@ -50,9 +50,8 @@ def is_literal(value: Any) -> bool:
 
 def literal_defaults(member: Member) -> dict[str, Any]:
     parameters = member.parameters() or []
-    defaults: dict[str, Any] = {
-        each.name: [] if each.kind == each.VAR_POSITIONAL else each.default for each in parameters
-    }
+    empty: dict[Any, Any] = {inspect.Parameter.VAR_POSITIONAL: [], inspect.Parameter.VAR_KEYWORD: {}}
+    defaults = {each.name: empty.get(each.kind, each.default) for each in parameters}
     return {name: value for name, value in defaults.items() if is_literal(value)}
 
 

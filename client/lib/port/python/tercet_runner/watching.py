@@ -44,7 +44,8 @@ class Watcher:
 
     def _on_call(self, frame: FrameType, is_inner: bool) -> None:
         code, local = frame.f_code, frame.f_locals
-        names = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount + bool(code.co_flags & 4)]  # CO_VARARGS.
+        variadic = bool(code.co_flags & 4) + bool(code.co_flags & 8)  # CO_VARARGS and CO_VARKEYWORDS.
+        names = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount + variadic]
         first = local.get(names[0]) if names and names[0] in ("self", "cls") else None
         owner = first if isinstance(first, type) else type(first)
         function = getattr(code, "co_qualname", code.co_name) if first is None else f"{owner.__name__}.{code.co_name}"
