@@ -22,6 +22,18 @@ constexpr int kMaxValueDepth = 12;
 constexpr size_t kLarge = 300;
 constexpr int kEdgeBits[] = {8, 8, 8, 8, 8, 8, 8, 12, 13, 13, 13, 16};
 
+bool MayBeAbsent(const Type* item) {
+  return item->kind == Kind::kUnion && !item->items.empty() &&
+         item->items[0]->kind == Kind::kAbsent;
+}
+
+// One bad option spoils a call, so where there are many, only about three are given at a time.
+int LeftOutPercent(const Type& owner) {
+  const int64_t options = std::ranges::count_if(owner.items, MayBeAbsent) +
+                          std::ranges::count(owner.defaults, false, &std::string::empty);
+  return options > 4 ? static_cast<int>(100 - 300 / options) : 0;
+}
+
 class CaseGenerator {
  public:
   CaseGenerator(const Function& function, Random random)
@@ -42,10 +54,11 @@ class CaseGenerator {
     }
     // One odd option can make a function refuse every input, so some cases leave them all alone.
     keeps_defaults_ = random_.Percent(kAllDefaultsPercent);
+    const int left_out_percent = LeftOutPercent(type);
     for (const size_t i : order) {
       limit_ = limits[i];
       budget_ = kBudget;
-      arguments.items[i] = Part(type, i, 0);
+      arguments.items[i] = Part(type, i, 0, left_out_percent);
     }
     return fits_ ? std::optional(std::move(arguments)) : std::nullopt;
   }
@@ -54,9 +67,11 @@ class CaseGenerator {
   // After this many values in one argument, the rest are minimal.
   static constexpr int64_t kBudget = 400;
 
-  Value Part(const Type& owner, size_t i, int depth) {
+  Value Part(const Type& owner, size_t i, int depth, int left_out_percent) {
+    if (left_out_percent > 0 && MayBeAbsent(owner.items[i]) && random_.Percent(left_out_percent))
+      return {owner.items[i]->items[0]};
     if (i < owner.defaults.size() && !owner.defaults[i].empty() &&
-        (random_.Percent(25) || (keeps_defaults_ && depth == 0))) {
+        (random_.Percent(std::max(25, left_out_percent)) || (keeps_defaults_ && depth == 0))) {
       if (std::optional<Value> given = FromJson(*owner.items[i], owner.defaults[i]))
         return *std::move(given);
     }
@@ -73,8 +88,9 @@ class CaseGenerator {
     if (IsText(type.kind)) MakeText(value, depth);
     if (IsCollection(type.kind)) MakeCollection(value, depth);
     if (type.kind == Kind::kTuple || type.kind == Kind::kRecord) {
+      const int left_out_percent = LeftOutPercent(type);
       for (size_t i = 0; i < type.items.size(); ++i)
-        value.items.push_back(Part(type, i, depth + 1));
+        value.items.push_back(Part(type, i, depth + 1, left_out_percent));
     }
     return value;
   }

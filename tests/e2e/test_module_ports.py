@@ -1,5 +1,6 @@
 """`tercet verify --port-module`: a port that Python imports, and types that only the interpreter knows."""
 
+import hashlib
 import json
 import os
 import subprocess
@@ -92,7 +93,8 @@ def test_a_parameter_gets_values_of_its_type(project, annotation, check):
     """
     project(source, other__py=other)
     report = verify("--function=f", "--cases=200", expect=0)["f"]
-    assert (report["verdict"], report["both_failed"]) == ("no_difference", 0) and report["matched"] > 150
+    assert (report["verdict"], report["both_failed"]) == ("no_difference", 0)
+    assert report["matched"] > 0.75 * report["cases"]
 
 
 @pytest.mark.parametrize(
@@ -272,6 +274,32 @@ def test_the_tests_own_sequences_are_replayed(project):
     assert lines == ["x = Safe()", "x.turn(123)", "x.turn(456)", "x.turn(789)", "x.opens()"]
 
 
+def test_a_setter_is_driven(project):
+    source = """
+        class Dial:
+            _level = 0
+            @property
+            def level(self):
+                return self._level
+            @level.setter
+            def level(self, value: int):
+                self._level = min(value, 10)
+    """
+    project(source, "10", "11")
+    assert calls(verify("--function=Dial.level=", expect=1)["Dial.level="]) == ["Dial().level = 11"]
+
+
+def test_a_default_that_cannot_be_spelled_is_used_too(project):
+    project("ABSENT = object()\ndef f(x: int, y: int = ABSENT): return -x if y is ABSENT else y", "-x", "x")
+    assert calls(verify(expect=1)["f"]) == ["f(1)"]
+
+
+def test_keyword_arguments_take_the_names_that_examples_use(project):
+    source = "def f(**sizes):\n    '''>>> f(width=2)'''\n    return sizes.get('width', 0)"
+    project(source, "sizes.get('width', 0)", "0")
+    assert calls(verify(expect=1)["f"]) == ["f(width=1)"]
+
+
 def test_times_have_zones(project):
     project("import datetime\ndef f(t: datetime.datetime): return t.isoformat()", "t.iso", "t.replace(tzinfo=None).iso")
     assert "tzinfo=timezone" in calls(verify(expect=1)["f"])[0]
@@ -416,8 +444,8 @@ def test_a_value_that_the_code_computes_and_compares_is_put_into_the_input(proje
             return 0
     """
     project(source, "return 1", "return 2")
-    # The SHA-256 of nothing starts so.
-    assert calls(verify("--cases=5000", expect=1)["f"]) == ["f('*e3b0c44298fc')"]
+    body, _, given = verify("--cases=30000", expect=1)["f"]["findings"][0]["args"][0].partition("*")
+    assert len(given) == 12 and hashlib.sha256(body.encode()).hexdigest().startswith(given)
 
 
 def test_a_thin_wrapper_is_guided_by_what_it_calls_and_reports_its_coverage(project):
@@ -476,6 +504,12 @@ def test_gates_fail_the_run(project):
     assert verdicts(verify("--min-coverage=50", expect=0)) == {"f": "no_difference", "constant": "inconclusive"}
     verify("--strict", expect=1)
     assert "--min-coverage" in verify("--min-coverage=51", expect=1)["f"]["reason"]
+
+
+def test_a_run_that_is_limited_by_time_saves_its_cases(project, tmp_path):
+    project("def f(x: int): return 1 if x == 7 else 2")
+    tercet_json(*[each for each in COMMAND if each != "--no-failures"], "--seconds=0.01")
+    assert '{"function":"f","args":[' in (tmp_path / ".tercet/original.corpus.jsonl").read_text()
 
 
 def test_seconds_lifts_the_default_number_of_cases(project):

@@ -1,5 +1,8 @@
 #include "client/lib/port/verify.h"
 
+#include <unistd.h>
+
+#include <filesystem>
 #include <memory>
 #include <optional>
 #include <utility>
@@ -25,14 +28,25 @@ void ApplyCoverageGate(double min_percent, FunctionReport& report) {
                         "% of the branches (--min-coverage); give it more --cases, or --examples");
 }
 
+// A run that is limited by time cannot be repeated anyway, so it goes on from the last such run.
+ReferenceOptions WithDefaultCorpus(const VerifyOptions& options) {
+  ReferenceOptions reference = options.reference;
+  if (!reference.corpus.empty() || reference.seconds == 0 || options.no_failures) return reference;
+  const std::filesystem::path file = reference.file_name();
+  if (access((file.parent_path() / ".").c_str(), W_OK) == 0)
+    reference.corpus =
+        file.parent_path() / ".tercet" / file.filename().replace_extension(".corpus.jsonl");
+  return reference;
+}
+
 }  // namespace
 
 absl::StatusOr<RunReport> Verify(const VerifyOptions& options, Client& client, Observer& observer,
                                  const Warn& warn) {
   PortOptions port_options = options.port;
   port_options.reference = options.reference.module_name();
-  ASSIGN_OR_RETURN(Reference reference,
-                   Reference::Open(options.reference, port_options, options.limits, client));
+  ASSIGN_OR_RETURN(Reference reference, Reference::Open(WithDefaultCorpus(options), port_options,
+                                                        options.limits, client));
   const bool uses_failures = !options.no_failures && !options.args;
   const std::string failures_path = options.failures.empty()
                                         ? SavedFailures::DefaultPath(options.reference.file_name())

@@ -32,8 +32,12 @@ void ReportBuilder::Add(std::vector<CaseResult> results) {
     if (result.kind <= CaseResult::kTolerated && !result.expected.args_after.empty() &&
         result.actual.args_after.empty())
       keep_first(first_uncompared_mutation_, result.expected.args_after);
+    // Objects are reported even if they have not changed, so they count only where nothing is
+    // returned.
+    const bool is_answer = result.group() == 0 || result.expected.text == "null";
     if (result.expected.kind == Outcome::kReturned && reference_results_.size() < 2)
-      reference_results_.insert(result.expected.text + result.expected.args_after);
+      reference_results_.insert(result.expected.text +
+                                (is_answer ? result.expected.args_after : ""));
     if (!result.differs()) continue;
     const std::tuple key(result.kind, LikelyCause(result, operations_), result.group());
     if (smallest_.size() >= kMaxGroups && !smallest_.contains(key)) continue;

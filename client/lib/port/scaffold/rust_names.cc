@@ -42,6 +42,7 @@ std::string Identifier(std::string name, const std::vector<std::string>& beside)
 }
 
 std::string MethodName(const std::string& name) {
+  if (name.ends_with('=')) return Cat("set_", name.substr(0, name.size() - 1), "__");
   // Two underscores, since Python's own way around a taken name is one.
   return IsAmong(name, " new observe ") || Identifier(name) != name ? name + "__" : name;
 }

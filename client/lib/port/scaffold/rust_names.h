@@ -14,7 +14,7 @@ bool IsIdentifier(std::string_view name);
 // Adds underscores to a keyword of Rust, until it is none of the names beside it.
 std::string Identifier(std::string name, const std::vector<std::string>& beside = {});
 
-// The same, and "new" and "observe" are taken too.
+// The same, and "new" and "observe" are taken too. The setter "size=" is "set_size__".
 std::string MethodName(const std::string& name);
 
 // Adds "Py" to a name that the scaffold already uses for a type.

@@ -18,6 +18,7 @@ from .descriptions import Builder, Parameter
 CLASS_KEY = "$class"  # In a record whose union has another like it.
 CALL_KEY = "$call"  # In a step of a sequence: the member's name.
 HISTORY_KEY = "$calls"  # In an object: the steps that are taken on it once it is made.
+LEFT_OUT = "$default"  # For a parameter whose default cannot be spelled.
 OBJECT_KEY = "$object"  # In a step, or as its argument: the number of one of the sequence's objects.
 
 # What is passed for a Callable, by its name in a case.
@@ -99,6 +100,7 @@ def bind(parameters: list[Parameter], values: dict[str, Any]) -> tuple[list[Any]
 
 def without_defaults(parameters: list[Parameter], defaults: dict[str, str], values: dict[str, Any]) -> dict[str, Any]:
     """Leaves out the last values that equal their defaults, so that each side's own defaults are compared too."""
+    values = {name: value for name, value in values.items() if type(value) is not str or value != LEFT_OUT}
     for name, kind in reversed(parameters if defaults else []):
         if name in defaults and type(values.get(name)) in _SIMPLE and ascii(values.get(name)) == defaults[name]:
             values.pop(name, None)
@@ -128,6 +130,8 @@ class Side:
 
     def name_of(self, name: str) -> str:
         """This side's dotted name for a function, a class or a member."""
+        if name.endswith("="):
+            return self.name_of(name[:-1]) + "="
         owner, dot, member = name.rpartition(".")
         return self.name_of(owner) + dot + self._names.get(name, member) if dot else self._names.get(name, name)
 
@@ -139,6 +143,8 @@ class Side:
         own = self.name_of(name).rpartition(".")[2]
         if access == "operator" and own in OPERATORS:
             return OPERATORS[own]
+        if own.endswith("="):
+            return lambda target, value: setattr(target, own[:-1], value)
         if access == "property":
             return operator.attrgetter(own)
         return lambda target, /, *args, **keywords: getattr(target, own)(*args, **keywords)

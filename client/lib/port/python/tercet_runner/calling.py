@@ -72,7 +72,9 @@ class Function:
         # Looking at an iterator would use it up, and a command need not spell an object as Python does.
         self._has_objects = any(builder["kind"] in ("constructor", "step") for builder in classes.values())
         watchable = all(t["builtin"] != "iter" for t in reachable) and not self._has_objects
-        self._watches_arguments = mutable and (watchable or (both and self._plan["access"] != "sequence"))
+        self._watches_arguments = mutable and (
+            watchable or (both and self._plan["access"] not in ("sequence", "property"))
+        )
         self._call = self._planned_call() if self._plan else self._plain_call()
         self._is_simple = not (self._plan or self._to_decode or self._watches_arguments)
         self._before: Any = None
@@ -104,8 +106,6 @@ class Function:
 
     def _answer(self, args: list[Any], length: int) -> Reply:
         self._built = False
-        # Looking at an object could fill its caches, so its earlier state is taken from a twin, afterwards.
-        twins = _copy(args) if self._watches_arguments and self._has_objects else None
         try:
             result = self._tracer.run(self._run, args, length) if self._tracer else self._run(args)
         except _LeftOut as reason:
@@ -123,11 +123,10 @@ class Function:
             return {"error": _describe(error)}
         try:
             reply = {"result": self._encode(result)}
-            if twins is not None:
-                self._before = repr(encode(self._decode(twins), self._argument_style))
             if self._watches_arguments:
                 after = encode(args, self._argument_style)
-                if without_digit_limit(repr, after) != self._before:
+                # Looking at an object beforehand could fill its caches, so it is reported whether or not it changed.
+                if self._has_objects or without_digit_limit(repr, after) != self._before:
                     reply["args"] = after
             return reply
         except (Exception, Stopped) as error:
@@ -144,18 +143,14 @@ class Function:
             [(self._arguments["items"][i], args[i]) for i in shared]
         ):
             raise _LeftOut("its arguments give one type variable different types")
-        self._decode(args)
+        for i, index in self._to_decode:
+            args[i] = self._decoder.decode(index, args[i])
         if self._known and self._is_known(args):
             raise _LeftOut("the config file says that it is known to differ")
         if self._watches_arguments and not self._has_objects:
             self._before = repr(encode(args, self._argument_style))
         self._built = True
         return self._comparable(self._name, self._finish(self._call(*args)))
-
-    def _decode(self, args: list[Any]) -> list[Any]:
-        for i, index in self._to_decode:
-            args[i] = self._decoder.decode(index, args[i])
-        return args
 
     def _is_known(self, args: list[Any]) -> bool:
         try:

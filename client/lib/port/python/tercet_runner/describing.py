@@ -6,10 +6,10 @@ import inspect
 import json
 import sys
 import typing
-from typing import Any, TypedDict
+from typing import Any, Optional, TypedDict
 
 from .annotations import Annotations, Scope, Unresolved, source_of
-from .building import CALL_KEY, CLASS_KEY, COPIES, HISTORY_KEY, Side, import_name
+from .building import CALL_KEY, CLASS_KEY, COPIES, HISTORY_KEY, LEFT_OUT, Side, import_name
 from .calling import Reply
 from .descriptions import Builder, Plan, Settings
 from .encoding import encode
@@ -115,13 +115,7 @@ class Describer:
             notes += [f"the sequences leave out {', '.join(sorted(names - called))}"] * bool(names - called)
         if not fields and parameters and not member.owner and all(each.kind in VARIADIC for each in parameters):
             raise Unsupported("it takes only *args or **kwargs, whose types are not known")
-        written = []
-        for field in fields:
-            default = by_key[field.name].default if field.name in by_key else inspect.Parameter.empty
-            if field.name in by_key and by_key[field.name].kind == inspect.Parameter.VAR_KEYWORD:
-                default = {}
-            text = field.default or (ascii(default) if is_literal(default) else "")
-            written.append(f"{field.name}: {field.text}{text and f' = {text}'}")
+        written = [self._parameter_text(field, by_key.get(field.name)) for field in fields]
         # The body names the member, so that the server looks there for constants.
         defined = getattr(member.owner or member.target, "__name__", "")
         variables = self._annotations.as_written(member)[0] if member.name in self._request["readable"] else ""
@@ -144,6 +138,16 @@ class Describer:
             "notes": (differences(parameters, port) if port is not None else []) + notes,
         }
 
+    def _parameter_text(self, field: Field, parameter: Optional[inspect.Parameter]) -> str:
+        text, default = field.text, field.default
+        if parameter and parameter.kind == parameter.VAR_KEYWORD:
+            default = "{}"
+        elif parameter and not default and is_literal(parameter.default):
+            default = ascii(parameter.default)
+        elif parameter and not default and parameter.default is not parameter.empty and self._request["port"]:
+            text, default = f"_t.Union[_t.Literal[{LEFT_OUT!a}], {text}]", ascii(LEFT_OUT)
+        return f"{field.name}: {text}{default and f' = {default}'}"
+
     def _result_type(self, writer: StubWriter, member: Member, plan: Plan) -> str:
         if member.owner:
             plan["owner"] = builder_of("constructor", member.owner)
@@ -157,7 +161,7 @@ class Describer:
     def _check(self, member: Member) -> list[inspect.Parameter]:
         """The member's parameters, if it can be driven at all."""
         port = self._request["port"]
-        if port is not None and (name := self._port_side.name_of(member.name)) not in port:
+        if port is not None and (name := self._port_side.name_of(member.name).rstrip("=")) not in port:
             raise Unsupported(f"the port has no `{name if name.partition('.')[0] in port else name.split('.')[0]}`")
         wanted = member.name in self._request["mentioned"] or member.name in self._request["readable"]
         if self._request["announces"] and not wanted:
@@ -279,7 +283,7 @@ class Describer:
 
     def _cases(self, member: Member, writer: StubWriter, fields: list[Field]) -> list[str]:
         """The examples that give every field a value, as cases. The server drops those that do not fit."""
-        defaults = literal_defaults(member)
+        defaults = {each.name: LEFT_OUT for each in fields if each.optional} | literal_defaults(member)
         examples = self._evidence.examples(member)
         if member.takes_object and member.owner:  # Any object of the class is a start for any of its members.
             name = member.name.partition(".")[0]

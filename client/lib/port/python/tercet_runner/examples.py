@@ -136,7 +136,7 @@ def _type_of(kind: Any, values: list[Any], module: ModuleType) -> Optional[Any]:
     if kind is dict:
         mapped = type_of([item for value in values for item in value.values()], module)
         return item and mapped and kind[item, mapped]
-    if kind is tuple and len(set(map(len, values))) == 1 and 1 < len(values[0]) < 5 < len(values):
-        parts = tuple(type_of(list(each), module) for each in zip(*values))
-        return kind[parts] if all(parts) else None
+    if item and kind is tuple and len(set(map(len, values))) == 1 and 1 < len(values[0]) < 5:
+        parts = tuple(type_of(list(each), module) or item for each in zip(*values))
+        return kind[parts] if len(set(parts)) > 1 or len(values) > 5 else Union[kind[parts], kind[item, ...]]
     return item and (kind[item, ...] if kind is tuple else kind[item])

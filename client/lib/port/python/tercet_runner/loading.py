@@ -13,7 +13,12 @@ from .descriptions import Settings
 def import_module(name_or_path: str, settings: Settings) -> ModuleType:
     if settings.get("use_working_folder"):
         sys.path.insert(0, os.getcwd())
-    return importlib.import_module(name_or_path) if settings.get("importable") else _import_file(name_or_path)
+    if not settings.get("importable"):
+        return _import_file(name_or_path)
+    module = importlib.import_module(name_or_path)
+    if sys.modules.get(module.__name__) is not module:  # It has copied another module's globals, name and all.
+        module.__name__ = name_or_path
+    return module
 
 
 def root_of(module: ModuleType) -> str:

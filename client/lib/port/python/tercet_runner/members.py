@@ -18,7 +18,9 @@ VARIADIC = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
 
 
 class Member(NamedTuple):
-    name: str  # "function", "Class.member", "Class.__init__", or "Class" for a sequence of calls.
+    name: (
+        str  # "function", "Class.member", "Class.__init__", "Class.property=" for a setter, or "Class" for a sequence.
+    )
     access: str  # As in Plan, or "" for a special method that is not driven.
     target: Any  # What has its signature and its docstring.
     owner: Optional[type] = None
@@ -125,5 +127,7 @@ def _class_members(name: str, made: type) -> Iterator[Member]:
             yield Member(whole, "function", getattr(made, key), made)
         elif hasattr(type(value), "__get__") and not callable(value) and not inspect.ismemberdescriptor(value):
             yield Member(whole, "property", getattr(value, "fget", None) or getattr(value, "func", value), made)
+            if setter := getattr(value, "fset", None):
+                yield Member(f"{whole}=", "method", setter, made)
         elif inspect.isroutine(value):
             yield Member(whole, "method", value, made)

@@ -6,6 +6,8 @@ import gc
 import inspect
 import itertools
 import linecache
+import math
+import operator
 import re
 import sys
 import typing
@@ -17,14 +19,18 @@ from .building import CLASS_KEY, Side, bind
 from .examples import Example
 from .guard import Guard
 from .members import ON_OBJECT, VARIADIC, Member, constructor, members_of, public_names
-from .samples import SMALL_INT, Candidate, built_in, for_annotation, is_suggested_by
+from .samples import SMALL_INT, Candidate, built_in, for_annotation, is_suggested
 from .time_limit import TimeLimit, TooSlow
 
 SECONDS = 0.1  # For one call.
 MAX_PRODUCT = 600  # Of the combinations of types that are tried for required parameters.
+MAX_TYPES = 4  # Of one parameter.
 MAX_SLOW_CALLS = 3  # For one member.
+_ADDS = re.compile(r"\.(add|append|push|put|insert|__setitem__)$")
 _TESTS_TYPE = re.compile(r"\b(isinstance|hasattr|callable|type)\(")
 
+Step = tuple[str, int, int]  # A file, a line and the next line.
+_COMPLAINT = -1  # In the place of a next line: it raised an error about a type.
 Makers = dict[str, Callable[[], Any]]  # By parameter.
 WRONG_TYPE, RAISED, RETURNED = range(3)
 
@@ -32,7 +38,7 @@ WRONG_TYPE, RAISED, RETURNED = range(3)
 class Trial(NamedTuple):
     outcome: int
     later_errors: int  # For a constructor: how many of the object's members then complain of a type.
-    steps: frozenset[tuple[str, int, int]]  # A file, a line and the next line.
+    steps: frozenset[Step]
 
     @property
     def rank(self) -> tuple[int, int, int]:
@@ -55,6 +61,7 @@ class Prober:
         self._types_of = types_of
         self._examples_of = examples_of
         self._makers: dict[type, Optional[Callable[[], Any]]] = {}
+        self._unfilled: dict[Any, Callable[[], Any]] = {}
         self._slow_calls = 0
 
     def probe(self, member: Member, known: dict[str, Any], unannotated: list[inspect.Parameter]) -> dict[str, Any]:
@@ -76,35 +83,48 @@ class Prober:
         options = {each.name: self._candidates(member, each.name, with_objects) for each in unannotated}
         required = [each.name for each in unannotated if _is_required(each) and each.name not in known]
         given = self._known_arguments(member, known, required)
+        for name in known.keys() - given.keys() if member.target is member.owner else ():
+            if typing.get_origin(known[name]) is list and (make := self._sample(known[name])):
+                given[name] = make  # Options may only act on its items.
         self._slow_calls = 0
         chosen, given, base = self._choose_required(member, given, {name: options[name] for name in required})
         if base.outcome == WRONG_TYPE:
-            return {}, False
+            # An example's values may suit only its own object.
+            stated = {name: kind for name, kind in known.items() if name not in options}
+            others = self._probe(member, stated, unannotated, with_objects)[0] if stated != known else {}
+            return {name: Union[known.get(name, kind), kind] for name, kind in others.items()}, False
         found = {name: [each.annotation] for name, each in chosen.items()}
         for name, candidates in options.items():
             trials = [(each, self._try_each(member, given, name, each)) for each in candidates]
             # Later errors are evidence against a type only if the call itself tells no types apart.
-            telling = 1 if any(trial.outcome == WRONG_TYPE for _, trial in trials) else 2
-            fitting = [(each, trial) for each, trial in trials if trial.rank[:telling] >= base.rank[:telling]]
+            is_checked = any(trial.outcome == WRONG_TYPE for _, trial in trials)
+            most_errors = math.inf if is_checked else 1.2 * base.later_errors
+            fitting = [
+                each for each in trials if each[1].outcome >= base.outcome and each[1].later_errors <= most_errors
+            ]
+            if is_checked and not fitting:  # The samples may be of the right type, and in the wrong format.
+                fitting = [(each, trial) for each, trial in trials if trial.outcome == RAISED]
             steps = set(base.steps)
             if name in known:
                 # The items of a container should be of one type in all its methods.
                 is_item = hasattr(member.owner, "__len__") and any(each[0] == SMALL_INT for each, _ in fitting)
-                found[name] = [known[name], *[SMALL_INT] * is_item]
+                found[name] = [known[name], *[SMALL_INT] * (is_item and known[name] in (int, float, str, bytes))]
             elif name not in found and fitting:
                 first, trial = max(fitting, key=lambda each: each[1].rank)
-                if len(fitting) == len(trials) and not is_suggested_by(name, first.annotation):
+                if len(fitting) == len(trials) and not is_suggested(member, name, first.annotation):
                     if name in _starred(member) and not member.owner:
                         continue
                     # It takes anything, so it is either handed on or only tested for its truth.
                     first = _candidate(bool if self._is_flag(member, given, name) else SMALL_INT)
                 found[name] = [first.annotation]
                 steps |= trial.steps
-                if typing.get_origin(first.annotation) is list:  # Later options may only act on its items.
+                if (
+                    typing.get_origin(first.annotation) is list and trial.outcome == RETURNED
+                ):  # Later options may only act on its items.
                     given, base = {**given, name: first.makers[0]}, trial
             # Much code happens to work on types that it was never meant for, so another needs a test that asks for it.
             for each, trial in fitting if name in found else []:
-                if trial.outcome == RETURNED and any(_is_type_test(*step[:2]) for step in trial.steps - steps):
+                if trial.outcome == RETURNED and len(found[name]) < MAX_TYPES and _passes_type_test(trial.steps, steps):
                     found[name].append(each.annotation)
                     steps |= trial.steps
         return {name: Union[tuple(kinds)] for name, kinds in found.items()}, len(found) == len(options) and base.rank[
@@ -113,8 +133,7 @@ class Prober:
 
     def changes_new_object(self, member: Member) -> bool:
         """Whether a method fills a new object, as `push` does. Filling a cache does not count."""
-        make = self._may_call(member) and member.access in ("method", "operator") and self._maker(member.owner)
-        if not make:
+        if not (self._may_call(member) and member.access in ("method", "operator") and self._maker(member.owner)):
             return False
         types = self._types_of(member)
         given = self._known_arguments(member, types, [])
@@ -122,11 +141,11 @@ class Prober:
         changes = []
 
         def call() -> None:
-            target = make()
-            before = _state(target)
+            target = self._unfilled[member.owner]()
+            before, size = _state(target), operator.length_hint(target)
             result = _call(self._bound(member, target), member, _values(member, given))
             is_getter = result is not None and (member.access == "operator" or not given)
-            changes.append(_state(target) != before and not is_getter)
+            changes.append(_state(target) != before and not is_getter and operator.length_hint(target) >= size)
 
         self._slow_calls = 0
         self._outcome(call)
@@ -141,13 +160,19 @@ class Prober:
         if not member.owner:
             plain.insert(0, plain.pop(1))
         classes = [member.owner, *(getattr(self._module, each) for each in public_names(self._module))]
-        makers = {each: self._maker(each) for each in classes if with_objects and isinstance(each, type)}
+        makers = {
+            each: self._maker(each)
+            for each in classes
+            if with_objects and isinstance(each, type) and each is not member.target
+        }
         objects = [Candidate(each, [make]) for each, make in makers.items() if make]
         objects += [Candidate(list[each], [lambda make=make: [make()]]) for each, make in makers.items() if make]  # type: ignore[misc, valid-type]
         is_operand = name == "other" or (member.access == "operator" and not member.name.endswith(_SUBSCRIPTS))
         return sorted(
             plain + objects,
-            key=lambda each: not (each.annotation is member.owner and is_operand or is_suggested_by(name, each[0])),
+            key=lambda each: (
+                not (each.annotation is member.owner and is_operand or is_suggested(member, name, each[0]))
+            ),
         )
 
     def _choose_required(
@@ -172,6 +197,11 @@ class Prober:
             if best and best[2].rank[:2] == (RETURNED, 0):
                 break
         assert best
+        chosen, given, trial = best
+        for name in options if may_share else []:  # One that any type suits should not follow the others'.
+            likeliest = options[name][0]
+            if chosen[name] is not likeliest and self._try_each(member, given, name, likeliest).rank >= trial.rank:
+                chosen[name], given[name] = likeliest, likeliest.makers[0]
         return best
 
     def _is_flag(self, member: Member, given: Makers, name: str) -> bool:
@@ -186,12 +216,12 @@ class Prober:
             if name in example:
                 makers[name] = lambda value=example[name]: self._build(value)  # type: ignore[misc]
             else:
-                makers[name] = self._sample(known.get(name)) or (lambda: 2)
+                makers[name] = self._sample(known.get(name), len(makers)) or (lambda: 2)
         return makers
 
-    def _sample(self, annotation: Any) -> Optional[Callable[[], Any]]:
+    def _sample(self, annotation: Any, position: int = 0) -> Optional[Callable[[], Any]]:
         if suited := for_annotation(annotation):
-            return suited[0].makers[0]
+            return suited[0].makers[position % len(suited[0].makers)]
         return next(filter(None, map(self._maker, typing.get_args(annotation) or [annotation])), None)
 
     def _build(self, value: Any) -> Any:
@@ -220,8 +250,25 @@ class Prober:
             if make and isinstance(make(), list) and self._try(member, {**given, name: make}).rank >= trial.rank:
                 given[name] = make  # An empty container shows little.
         if trial.outcome == RETURNED:
-            self._makers[made] = lambda: _call(made, member, _values(member, given))
+            self._makers[made] = self._unfilled[made] = lambda: _call(made, member, _values(member, given))
+            self._makers[made] = self._filled(made) or self._makers[made]
         return self._makers[made]
+
+    def _filled(self, made: type) -> Optional[Callable[[], Any]]:
+        """What builds a container with an item in it, if its constructor gives an empty one."""
+        make = self._makers[made]
+        adders = [each for each in members_of(self._module, made.__name__) if _ADDS.search(each.name)]
+        if not (make and hasattr(made, "__len__") and adders and self._may_call(adders[0])):
+            return None
+        given = self._known_arguments(adders[0], self._types_of(adders[0]), [])
+
+        def make_filled() -> Any:
+            target = make()
+            if not len(target):
+                _call(self._bound(adders[0], target), adders[0], _values(adders[0], given))
+            return target
+
+        return make_filled if self._outcome(make_filled) == RETURNED else None
 
     def _try_each(self, member: Member, given: Makers, name: str, candidate: Candidate) -> Trial:
         trials = [self._try(member, {**given, name: make}) for make in candidate.makers]
@@ -231,7 +278,7 @@ class Prober:
         return choose(trials, key=lambda each: each.rank)._replace(steps=steps)
 
     def _try(self, member: Member, makers: Makers) -> Trial:
-        steps: set[tuple[str, int, int]] = set()
+        steps: set[Step] = set()
         made: list[Any] = []
 
         def call() -> None:
@@ -280,8 +327,10 @@ def _is_required(parameter: inspect.Parameter) -> bool:
     return parameter.default is parameter.empty and parameter.kind not in VARIADIC
 
 
-def _is_type_test(file: str, line: int) -> bool:
-    return bool(_TESTS_TYPE.search(linecache.getline(file, line)))
+def _passes_type_test(steps: frozenset[Step], earlier: set[Step]) -> bool:
+    """Whether they take a new way out of a line that tests a type, or at which a value of another type raised."""
+    lines = {step[:2] for step in steps - earlier} & {step[:2] for step in earlier}
+    return any((*line, _COMPLAINT) in earlier or _TESTS_TYPE.search(linecache.getline(*line)) for line in lines)
 
 
 def _candidate(annotation: Any) -> Candidate:
@@ -319,13 +368,16 @@ def _state(value: Any, depth: int = 6) -> Any:
     return [_state(each, depth - 1) for each in parts[:20]]
 
 
-def _recorder(steps: set[tuple[str, int, int]]) -> Callable[..., Any]:
+def _recorder(steps: set[Step]) -> Callable[..., Any]:
     def on_call(frame: FrameType, event: str, arg: Any) -> Any:
         last = 0
 
         def on_line(frame: FrameType, event: str, arg: Any) -> Any:
             nonlocal last
-            steps.add((frame.f_code.co_filename, last, last := frame.f_lineno))
+            if event == "exception" and arg[0] in (TypeError, AttributeError):
+                steps.add((frame.f_code.co_filename, last, _COMPLAINT))
+            elif event == "line":
+                steps.add((frame.f_code.co_filename, last, last := frame.f_lineno))
             return on_line
 
         return None if frame.f_code.co_filename.startswith("<") else on_line

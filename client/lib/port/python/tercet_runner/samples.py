@@ -2,9 +2,12 @@
 
 import collections.abc
 import copy
+import inspect
 import re
 import typing
 from typing import Annotated, Any, NamedTuple
+
+from .members import Member
 
 # Keys, indices and items must often be equal for a container to do anything.
 SMALL_INT: Any = Annotated[int, range(-2, 8)]
@@ -61,7 +64,16 @@ _BY_NAME = {
 }
 
 
-def is_suggested_by(name: str, annotation: Any) -> bool:
-    """Code that only stores a value takes any, so the parameter's name is all there is to go by."""
-    pattern = _BY_NAME.get(typing.get_origin(annotation) or annotation)
-    return bool(pattern and pattern.fullmatch(name))
+def is_suggested(member: Member, name: str, annotation: Any) -> bool:
+    """A trial call may only store a value, or never get to it. Its name is then a clue, as is code that calls it."""
+    kind = typing.get_origin(annotation) or annotation
+    if kind is collections.abc.Callable and re.search(rf"(?<![\w.]){name}\(", _body(member.target)):
+        return True
+    return kind in _BY_NAME and bool(_BY_NAME[kind].fullmatch(name))
+
+
+def _body(function: Any) -> str:
+    try:
+        return inspect.getsource(function).partition("(")[2] if inspect.isroutine(function) else ""
+    except (OSError, TypeError):
+        return ""

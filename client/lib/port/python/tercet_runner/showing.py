@@ -86,6 +86,8 @@ def _step(target: str, builder: Builder, values: dict[str, Any]) -> str:
 def _member(target: str, access: str, name: str, parameters: list[Parameter], values: dict[str, Any]) -> str:
     if name == "__hash__" and values:
         return f"hash({target}) == hash({_literal(values['other'])})"
+    if name.endswith("=") and values:
+        return f"{target}.{name[:-1]} = {_literal(values[parameters[0][0]])}"
     if name in COPIES:
         return f"copy.{name.strip('_')}({target})" if "copy" in name else f"pickle.loads(pickle.dumps({target}))"
     return f"{target}.{name}{'' if access == 'property' else _arguments(parameters, values)}"

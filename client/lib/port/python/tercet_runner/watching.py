@@ -48,7 +48,8 @@ class Watcher:
         names = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount + variadic]
         first = local.get(names[0]) if names and names[0] in ("self", "cls") else None
         owner = first if isinstance(first, type) else type(first)
-        function = getattr(code, "co_qualname", code.co_name) if first is None else f"{owner.__name__}.{code.co_name}"
+        member = code.co_name + "=" * (len(names) == 2 and isinstance(getattr(owner, code.co_name, None), property))
+        function = getattr(code, "co_qualname", member) if first is None else f"{owner.__name__}.{member}"
         self._counts[function, is_inner] += 1
         if self._counts[function, is_inner] > MAX_SEEN and code.co_name not in ("__init__", "__new__"):
             return
@@ -66,7 +67,7 @@ class Watcher:
                 self._remember(first, arguments, is_inner)
         else:
             self._calls[function, is_inner][repr(example)] = example
-            step = {"$call": code.co_name, **arguments}
+            step = {"$call": member, **arguments}
             steps = self._steps.setdefault(id(first), []) if id(first) in self._objects and not is_inner else None
             # A generator is called again for each item.
             if steps is not None and len(steps) < 4 * MAX_STEPS and not (code.co_flags & 32 and steps[-1:] == [step]):
