@@ -14,12 +14,12 @@ import itertools
 import json
 import os
 import random
+import select
 import shlex
 import shutil
 import subprocess
 import sys
 import tempfile
-import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -40,6 +40,12 @@ NOT_TUNED_ON = [
     ("portion==2.6.4", "portion", "portion/*.py", "tests"),
     ("semantic_version==2.10.0", "semantic_version", "semantic_version/base.py", "tests"),
 ]
+
+# Stands in for the port's interpreter. Its first process only describes the port.
+KEEPER = """#!/bin/sh
+mine={kept}/$(date +%s%N); mkdir -p $mine; printf '%s\\0' "$@" >$mine/command
+tee $mine/requests | {python} "$@" | tee $mine/replies
+"""
 
 PAIRS = "Eq NotEq, Lt LtE, Gt GtE, Is IsNot, In NotIn, Add Sub, Mult FloorDiv, And Or, BitAnd BitOr"
 SWAPS = {getattr(ast, a): getattr(ast, b) for each in PAIRS.split(",") for a, b in itertools.permutations(each.split())}
@@ -82,6 +88,8 @@ class Package:
         self.python, self.server, self.module, self.patterns = python, server, module, patterns
         self.site = BUILD / "mutants" / module / "site"
         self.source = self.site.parent / "source"
+        self.kept = self.site.parent / "kept"
+        self.unsteady = set()
         if not self.source.exists():
             pip = [python, "-m", "pip", "--quiet"]
             name = release.partition("=")[0]
@@ -129,40 +137,43 @@ class Package:
         return [each["function"] for each in printed if each["verdict"] == "differs"]
 
     def keep_run(self, from_tests):
-        """Holds the original against itself, and keeps its port's command line, requests and replies."""
+        """Holds the original against itself, and keeps what each process of its port is given and answers."""
+        shutil.rmtree(self.kept, ignore_errors=True)
         with self.changed(None) as folder:
-            keep = f'printf \'%s\\0\' "$@" >command; tee requests | {folder}/original "$@" | tee replies'
-            (folder / "python").write_text(f"#!/bin/sh\ncd {self.site.parent}; {keep}\n")
+            (folder / "python").write_text(KEEPER.format(kept=self.kept, python=folder / "original"))
             assert not self.differences(folder, from_tests, "--jobs=1"), "it differs from itself"
+        with self.changed(None) as folder:
+            self.unsteady = {each["function"] for each in self.all_suspects(folder)}
 
-    def suspects(self, folder):
-        """The requests of the kept run to which a changed copy has another answer, or none."""
-        kept = self.site.parent
-        command = ["env", "PYTHONHASHSEED=0", folder / "python", *(kept / "command").read_text().split("\0")[:-1]]
-        requests = (kept / "requests").read_bytes().splitlines()[1:]
-        with (
-            open(kept / "requests") as sent,
-            subprocess.Popen(
-                command, cwd=folder, stdin=sent, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
-            ) as port,
-        ):
-            on_hang = threading.Timer(60, port.kill)
-            on_hang.start()
+    def all_suspects(self, folder):
+        return (each for process in sorted(self.kept.iterdir())[1:] for each in self.suspects(folder, process))
+
+    def suspects(self, folder, process):
+        """The requests to one process of the kept run to which a changed copy has another answer, or none."""
+        command = ["env", "PYTHONHASHSEED=0", folder / "python", *(process / "command").read_text().split("\0")[:-1]]
+        requests, replies = ((process / name).read_bytes().splitlines() for name in ("requests", "replies"))
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+        with open(process / "requests") as sent, subprocess.Popen(command, cwd=folder, stdin=sent, **pipes) as port:
             try:
-                for request, expected in zip(requests, (kept / "replies").read_bytes().splitlines(), strict=False):
-                    reply = port.stdout.readline().rstrip()
+                for request, expected in zip(requests[1:], replies, strict=False):  # The first line is its settings.
+                    reply = port.stdout.readline().rstrip() if select.select([port.stdout], [], [], 5)[0] else b""
                     if reply != expected and not all(each.startswith(b'{"error"') for each in (reply, expected)):
                         yield json.loads(request)
+                    if not reply:
+                        return
             finally:
-                on_hang.cancel()
                 port.kill()
 
     def is_found(self, mutant, from_tests):
-        with self.changed(mutant) as folder, contextlib.closing(self.suspects(folder)) as suspects:
-            return any(
-                self.differences(folder, from_tests, "--function", each["function"], "--args", json.dumps(each["args"]))
-                for each in itertools.islice(suspects, 3)
-            )
+        """Functions whose answers vary by themselves are passed over, which can only lower the count."""
+        tried = {"", *self.unsteady}
+        with self.changed(mutant) as folder:
+            for suspect in self.all_suspects(folder):
+                if (name := suspect["function"]) not in tried:
+                    tried.add(name)
+                    if self.differences(folder, from_tests, "--function", name, "--args", json.dumps(suspect["args"])):
+                        return True
+        return False
 
 
 def measure(package, count, modes):
