@@ -101,7 +101,7 @@ class Package:
             # Only the tests, so that they import the copy on PYTHONPATH.
             self.source.mkdir()
             shutil.move(self.site / archive.name.removesuffix(".tar.gz") / tests.split()[0].split("/")[0], self.source)
-        self.tests = f"cd {shlex.quote(str(self.source))} && {python} -B -m pytest -xq -p no:cacheprovider {tests}"
+        self.tests = f"cd {shlex.quote(str(self.source))} && {python} -B -m pytest -xq -p no:cacheprovider --benchmark-skip {tests}"
 
     @contextlib.contextmanager
     def changed(self, mutant):
@@ -203,7 +203,7 @@ def main():
     parser.add_argument("--from-tests", type=int, nargs="+", choices=[0, 1], default=[0, 1])
     options = parser.parse_args()
     chosen = [each for each in TUNED_ON + NOT_TUNED_ON if each[1] in options.modules] or NOT_TUNED_ON
-    python = install("mutants/environment", "pytest==9.2.0 sortedcontainers==2.4.0")
+    python = install("mutants/environment", "pytest==9.2.0 pytest-benchmark==5.3.1 sortedcontainers==2.4.0")
     with Server("--model=mock:static", "--device=cpu") as server:
         found = [measure(Package(python, server, *each), options.count, options.from_tests) for each in chosen]
     for from_tests, counts in zip(options.from_tests, zip(*found, strict=True), strict=True):
