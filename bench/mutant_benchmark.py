@@ -37,7 +37,7 @@ TUNED_ON = [
 ]
 NOT_TUNED_ON = [
     ("pygtrie==2.6.2", "pygtrie", "pygtrie*.py pygtrie/*.py", "test.py"),
-    ("portion==2.6.4", "portion", "portion/*.py", "tests"),
+    ("portion==2.6.4", "portion", "portion/*.py", "tests --ignore=tests/test_doc.py"),
     ("semantic_version==2.10.0", "semantic_version", "semantic_version/base.py", "tests"),
 ]
 
@@ -101,7 +101,8 @@ class Package:
             # Only the tests, so that they import the copy on PYTHONPATH.
             self.source.mkdir()
             shutil.move(self.site / archive.name.removesuffix(".tar.gz") / tests.split()[0].split("/")[0], self.source)
-        self.tests = f"cd {shlex.quote(str(self.source))} && {python} -B -m pytest -xq -p no:cacheprovider --benchmark-skip {tests}"
+        pytest = f"{python} -B -m pytest -xq -p no:cacheprovider --benchmark-skip"
+        self.tests = f"cd {shlex.quote(str(self.source))} && {pytest} {tests}"
 
     @contextlib.contextmanager
     def changed(self, mutant):

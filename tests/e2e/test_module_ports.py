@@ -300,6 +300,41 @@ def test_keyword_arguments_take_the_names_that_examples_use(project):
     assert calls(verify(expect=1)["f"]) == ["f(width=1)"]
 
 
+@pytest.mark.parametrize("function", ["Store", "Store.get"])
+def test_a_skipped_method_is_never_called(project, function):
+    source = """
+        import os
+        class Store:
+            def __init__(self, n): self.n = n
+            def get(self): return self.n
+            def wipe(self): os.write(LOG, b"called")
+        LOG = os.open("log", os.O_WRONLY | os.O_APPEND)
+    """
+    project(source, original__tercet__toml='functions."Store.wipe".skip = true', log="")
+    verify(f"--function={function}", "--cases=50", expect=0)
+    assert os.path.getsize("log") == 0
+
+
+def test_a_method_that_always_leaves_its_object_alike_can_pass(project):
+    project(STACK + "        def clear(self): self._items.clear()\n")
+    verify("--function=Stack.clear", "--strict", expect=0)
+
+
+def test_a_subclass_of_dict_is_made_from_its_items(project):
+    project("class Counts(dict):\n    def total(self): return sum(self.values())", "sum(", "max(")
+    assert calls(verify("--function=Counts.total", expect=1)["Counts.total"])[0].startswith("Counts(")
+
+
+def test_state_that_one_function_leaves_is_no_fault_of_the_next(project):
+    project("SEEN = []\ndef note(x: int): SEEN.append(x)\ndef count(x: int): return x + len(SEEN)")
+    assert verify(expect=0)["count"]["verdict"] == "no_difference"
+
+
+def test_a_result_that_depends_on_the_process_raises_no_alarm(project):
+    project("import os\ndef f(x): return [x, os.getpid()]")
+    assert "gives different results" in verify("--jobs=1", "--cases=50", expect=2)["f"]["reason"]
+
+
 def test_times_have_zones(project):
     project("import datetime\ndef f(t: datetime.datetime): return t.isoformat()", "t.iso", "t.replace(tzinfo=None).iso")
     assert "tzinfo=timezone" in calls(verify(expect=1)["f"])[0]

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 from support.ports import build_native, build_wasm, clippy, scaffold, verify
-from support.programs import TESTDATA, run, tercet_json
+from support.programs import TESTDATA, run, tercet_json, write_files
 
 STOCK, ORDERS = TESTDATA / "shop/stock.py", TESTDATA / "shop/orders.py"
 FLAGS = "--cases=300", "--no-failures"
@@ -70,6 +70,26 @@ def test_scaffolding_again_adds_only_what_is_asked_for(tmp_path):
     assert "add them with --function C" in run(*command).stderr
     assert named(verify(source, build_native(tmp_path), *FLAGS, expect=0), "no_difference") == {"f", "g"}
     assert "still needs: impl C { pub fn get(&mut self) -> i64 }" in run(*command, "--function=C").stderr
+
+
+def test_abstract_classes_and_two_of_one_name_compile(tmp_path):
+    node = "class Node:\n    def __init__(self, x: int): self.x = x\n    def get(self) -> int: return self.x\n"
+    both = """import abc, re, a, b
+class Shape(abc.ABC):
+    @abc.abstractmethod
+    def area(self) -> int: ...
+class Square(Shape):
+    def area(self) -> int: return 1
+def f(p: a.Node, q: b.Node, s: Shape) -> re.Match | None: ...
+"""
+    write_files(tmp_path, {"a.py": node + "class Leaf(Node): ...", "b.py": node, "both.py": both})
+    command = ["tercet", "verify", tmp_path / "a.py", "--scaffold=rust", "--local", "-o"]
+    run(*command, tmp_path / "other", "--function=Node")
+    assert "still needs: impl Leaf { pub fn get(" in run(*command, tmp_path / "other", "--function=Leaf").stderr
+    for name in ("a", "b", "both"):
+        crate = scaffold(tmp_path / f"{name}.py", tmp_path / "port")
+    clippy(crate)
+    assert "s: Square) -> Value {" in (crate / "src/port_both.rs").read_text()
 
 
 def test_a_module_that_cannot_be_imported_still_gets_its_plain_functions(tmp_path):

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/file.h"
+#include "base/json.h"
 #include "base/status.h"
 #include "base/text.h"
 
@@ -49,6 +50,17 @@ std::vector<Line> SplitLines(std::string_view text) {
     if (line.find_first_not_of(" \t\r") != std::string_view::npos) lines.push_back({number, line});
   }
   return lines;
+}
+
+absl::StatusOr<std::vector<Line>> SplitJsonLines(const std::string& path, std::string_view text) {
+  std::vector<Line> lines = SplitLines(text);
+  if (lines.size() < 2 || JsonDocument::Parse(lines[0].text).ok()) return lines;
+  const absl::StatusOr<JsonDocument> whole = JsonDocument::Parse(text);
+  if (!whole.ok()) return lines;
+  const bool is_array = whole->root().type() == JsonType::kArray;
+  return Invalid(path, " is not JSON Lines: it holds one ", is_array ? "array" : "value",
+                 " over many lines; put each record on a line, as with jq -c ",
+                 is_array ? "'.[]'" : ".");
 }
 
 }  // namespace tercet::files

@@ -31,6 +31,9 @@ struct Line {
 // The lines that are not blank. They may end in LF, CRLF or CR.
 std::vector<Line> SplitLines(std::string_view text);
 
+// The same, but it fails if they are parts of one JSON value, such as an indented array.
+absl::StatusOr<std::vector<Line>> SplitJsonLines(const std::string& path, std::string_view text);
+
 }  // namespace tercet::files
 
 #endif  // TERCET_CLIENT_LIB_FILES_TEXT_FILE_H_

@@ -71,6 +71,8 @@ absl::StatusOr<RunReport> Verify(const VerifyOptions& options, Client& client, O
       reports.Add({.name = function.name(), .reason = function.description.skip_reason()});
       continue;
     }
+    // Each function of the reference starts in new processes, and a module may keep the same state.
+    if (!options.port.module.empty()) port.Restart();
     FunctionVerifier verifier(reference, function, port, client, options.port.rule);
     ASSIGN_OR_RETURN(
         FunctionReport report,

@@ -167,6 +167,18 @@ absl::StatusOr<bool> FunctionVerifier::IsRepeatable(const CaseResult& result) {
   });
 }
 
+absl::StatusOr<bool> FunctionVerifier::IsSameInNewProcesses(const CaseResult& result) {
+  // Starting a process is slow, so only a function's first finding is put to the whole test.
+  const int processes = result.group() == 0 ? 0 : report_.findings.empty() ? 8 : 1;
+  for (int i = 0; i < processes; ++i) {
+    reference_.Restart();
+    ASSIGN_OR_RETURN(const std::vector<CaseResult> again,
+                     reference_.RunUntraced(function_.name(), {result.args}, NeverStop));
+    if (!HaveSameAnswer(again[0].expected, result.expected)) return false;
+  }
+  return true;
+}
+
 absl::Status FunctionVerifier::AddFinding(const Finding& finding) {
   std::vector<Finding>& all = report_.findings;
   const auto is_known = [&](const Finding& one) {
@@ -194,7 +206,8 @@ absl::Status FunctionVerifier::AddFinding(const Finding& finding) {
   if (is_known(small)) return absl::OkStatus();
   if (small.result.actual.answered()) {
     ASSIGN_OR_RETURN(const bool still_repeatable, IsRepeatable(small.result));
-    if (!still_repeatable) return blame_reference(small.result.args);
+    ASSIGN_OR_RETURN(const bool steady, IsSameInNewProcesses(small.result));
+    if (!still_repeatable || !steady) return blame_reference(small.result.args);
     reference_.Restart();
     port_.Restart();
     ASSIGN_OR_RETURN(const std::vector<CaseResult> alone,

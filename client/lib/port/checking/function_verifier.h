@@ -49,6 +49,8 @@ class FunctionVerifier {
   absl::Status FindCause(Finding& finding);
   // False if the difference may come from a reference that varies from call to call.
   absl::StatusOr<bool> IsRepeatable(const CaseResult& result);
+  // A set of objects has an order that depends on their addresses, and so on the process.
+  absl::StatusOr<bool> IsSameInNewProcesses(const CaseResult& result);
   // Shrinks the finding and adds it to the report, unless that has one like it.
   absl::Status AddFinding(const Finding& finding);
   // Sets the `calls` of each finding.

@@ -203,8 +203,10 @@ class Describer {
   absl::Status Complete(const Json& member, const Json& sources, DrivenFunction& function) {
     const std::string name = function.name();
     std::string& reason = *function.description.mutable_skip_reason();
-    if (options_.functions.empty() &&
-        (config_.skipped.contains(name) || config_.skipped.contains(Outermost(name)))) {
+    // Naming a class does not bring back one of its members that is skipped.
+    if (std::ranges::count(options_.functions, name) == 0 &&
+        (config_.skipped.contains(name) ||
+         (options_.functions.empty() && config_.skipped.contains(Outermost(name))))) {
       reason = "the config file says so";
       return absl::OkStatus();
     }

@@ -13,6 +13,15 @@ namespace {
 
 constexpr size_t kMaxGroups = 5000;
 
+// Text that is equal for two cases if they show nothing new of the function.
+std::string AnswerOf(const CaseResult& result) {
+  const Outcome& outcome = result.expected;
+  if (result.group() == 0) return outcome.text + outcome.args_after;
+  // Objects are reported even if they have not changed. They are what a method that returns nothing
+  // is there for, even if it always leaves them alike, as `clear` does.
+  return outcome.text == "null" && !outcome.args_after.empty() ? result.args : outcome.text;
+}
+
 }  // namespace
 
 void ReportBuilder::Add(std::vector<CaseResult> results) {
@@ -32,12 +41,8 @@ void ReportBuilder::Add(std::vector<CaseResult> results) {
     if (result.kind <= CaseResult::kTolerated && !result.expected.args_after.empty() &&
         result.actual.args_after.empty())
       keep_first(first_uncompared_mutation_, result.expected.args_after);
-    // Objects are reported even if they have not changed, so they count only where nothing is
-    // returned.
-    const bool is_answer = result.group() == 0 || result.expected.text == "null";
     if (result.expected.kind == Outcome::kReturned && reference_results_.size() < 2)
-      reference_results_.insert(result.expected.text +
-                                (is_answer ? result.expected.args_after : ""));
+      reference_results_.insert(AnswerOf(result));
     if (!result.differs()) continue;
     const std::tuple key(result.kind, LikelyCause(result, operations_), result.group());
     if (smallest_.size() >= kMaxGroups && !smallest_.contains(key)) continue;

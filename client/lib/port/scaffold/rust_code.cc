@@ -218,13 +218,19 @@ class RustGenerator {
 
   void AddClass(const std::string& whole_name, RustClass& item) {
     CompleteMethods(item);
+    const auto is_it = [&](const std::string& each) {
+      return each.starts_with(whole_name + " as ");
+    };
     const auto home = std::ranges::find_if(others_, [&](const CrateModule& other) {
-      return std::ranges::count(other.classes, whole_name) > 0;
+      return std::ranges::any_of(other.classes, is_it);
     });
     if (home == others_.end()) {
       Define(whole_name, item);
     } else {
-      imports_ += Cat("pub use crate::port", home->suffix, "::", item.name, ";\n");
+      const std::string& entry = *std::ranges::find_if(home->classes, is_it);
+      const std::string name = entry.substr(entry.rfind(' ') + 1);
+      imports_ += Cat("pub use crate::port", home->suffix, "::", name,
+                      name == item.name ? "" : " as " + item.name, ";\n");
       std::erase_if(item.methods, [&](const auto& method) {
         return std::ranges::count(home->classes, Cat(whole_name, "::", method.first)) > 0;
       });
@@ -245,7 +251,7 @@ class RustGenerator {
     for (const std::string& key : keys)
       pairs += Cat(", ", fields.emplace_back(Identifier(key, keys)), " = ", RustString(key));
     definitions_ += Definition(item, fields);
-    converted_ += Cat(kClassLine, whole_name, "\n");
+    converted_ += Cat(kClassLine, whole_name, " as ", item.name, "\n");
     constexpr const char* kMacros[] = {"", "enum", "struct", "tuple"};
     if (item.kind != RustClass::kOpaque)
       conversions_ += Cat("crate::wire_", kMacros[item.kind], "!(", item.name, pairs, ");\n");

@@ -17,8 +17,9 @@ struct CrateModule {
   std::string name;                    // In Python.
   std::string suffix;                  // Empty for the first.
   std::vector<std::string> functions;  // Those that its adapter calls.
-  std::vector<std::string>
-      classes;  // Those that it defines, by their whole names, and their methods as CLASS::METHOD.
+  // Those that it defines, as "PYTHON_NAME as RUST_NAME", and their methods, as
+  // PYTHON_NAME::METHOD.
+  std::vector<std::string> classes;
 };
 
 // Reads back what GenerateRustCode wrote.

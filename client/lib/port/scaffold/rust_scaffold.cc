@@ -56,7 +56,13 @@ bool IsGenerated(std::string_view text) {
 // Whether the stubs have a function, given its signature. The user may have changed the types.
 bool Defines(const std::string& stubs, const std::string& signature) {
   const size_t start = signature.find("fn ");
-  return absl::StrContains(stubs, signature.substr(start, signature.find('(') + 1 - start));
+  const std::string head = signature.substr(start, signature.find('(') + 1 - start);
+  if (!signature.starts_with("impl ")) return absl::StrContains(stubs, head);
+  const std::string block = signature.substr(0, signature.find('{') + 1);
+  for (size_t at = stubs.find(block); at != std::string::npos; at = stubs.find(block, at + 1)) {
+    if (stubs.find(head, at) < stubs.find("\n}", at)) return true;
+  }
+  return false;
 }
 
 // Those that the crate has, in the order of their suffixes.

@@ -11,7 +11,8 @@ namespace tercet::port {
 absl::StatusOr<CasesByFunction> ReadCaseFile(const std::string& path, std::string_view what) {
   CasesByFunction cases;
   ASSIGN_OR_RETURN(const std::string text, files::ReadText(path));
-  for (const files::Line& line : files::SplitLines(text)) {
+  ASSIGN_OR_RETURN(const std::vector<files::Line> lines, files::SplitJsonLines(path, text));
+  for (const files::Line& line : lines) {
     const absl::StatusOr<JsonDocument> document = JsonDocument::Parse(line.text);
     if (!document.ok() || document->root()["args"].type() != JsonType::kArray)
       return Invalid(path, ":", line.number, ": ", what,

@@ -50,7 +50,8 @@ absl::StatusOr<std::vector<RecordedFunction>> ReadRecording(const std::string& p
   ASSIGN_OR_RETURN(const std::string text, files::ReadText(path));
   std::vector<RecordedFunction> functions;
   std::map<std::string, size_t> indices;
-  for (const files::Line& line : files::SplitLines(text)) {
+  ASSIGN_OR_RETURN(const std::vector<files::Line> lines, files::SplitJsonLines(path, text));
+  for (const files::Line& line : lines) {
     const std::string place = Cat(path, ":", line.number);
     ASSIGN_OR_RETURN(const JsonDocument document, Annotate(JsonDocument::Parse(line.text), place));
     const Json& root = document.root();

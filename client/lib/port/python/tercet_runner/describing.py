@@ -20,7 +20,7 @@ from .loading import import_module, root_of
 from .members import ON_OBJECT, VARIADIC, Member, constructor, members_of, module_of, public_names
 from .pairing import counterpart, differences, signatures_of
 from .standard_types import RESULTS_OF_OPERATORS
-from .stub_writer import Field, StubWriter, Unsupported, builder_of, is_literal, literal_defaults
+from .stub_writer import Field, StubWriter, Unsupported, builder_of, is_base, is_literal, literal_defaults
 from .watching import MAX_STEPS
 
 STUB_FUNCTION = "_tercet_call"
@@ -153,6 +153,7 @@ class Describer:
             plan["owner"] = builder_of("constructor", member.owner)
         name = member.name.rpartition(".")[2]
         declared = self._annotations.result(member) or (RESULTS_OF_OPERATORS.get(name, Any), Scope())
+        writer.needs_whole_unions = True
         try:
             return writer.write(member.owner if name == "__init__" else declared[0], declared[1], member.owner)
         except Unsupported:
@@ -166,6 +167,8 @@ class Describer:
         wanted = member.name in self._request["mentioned"] or member.name in self._request["readable"]
         if self._request["announces"] and not wanted:
             raise Unsupported("the port does not announce it")
+        if self._request["for_scaffold"] and member.takes_object and member.owner and is_base(member.owner):
+            raise Unsupported("its class is abstract, so its subclasses have it instead")
         if not member.access or (port is None and member.name.rpartition(".")[2] in ("__hash__", *COPIES)):
             raise Unsupported("this special method is not driven")
         parameters = member.parameters()

@@ -153,4 +153,6 @@ class Evidence:
     def _may_call(self, member: Member) -> bool:
         request, names = self._request, {member.name, member.name.partition(".")[0]}
         wanted = request["drives_all"] or not names.isdisjoint(request["mentioned"])
-        return wanted and (names.isdisjoint(request["skipped"]) or bool(request["names"]))
+        # Only naming the very thing that the config file skips overrides that. A member's name stands for its class.
+        named = {part for name in request["names"] for part in (name, name.partition(".")[0])}
+        return wanted and names.isdisjoint(set(request["skipped"]) - named)

@@ -113,8 +113,10 @@ def watch_tests(command: str, module: ModuleType, scratch: str) -> dict[str, lis
                 calls.setdefault(function, []).extend(examples)
     if not calls:
         output = (done.stdout + done.stderr).decode(errors="replace").strip()[-300:]
+        advice = " (a command that sets PYTHONPATH must keep its value, as in PYTHONPATH=src:$PYTHONPATH)"
         raise ValueError(
-            f"--from-tests made no call into {root_of(module)}; it exited with {done.returncode}: {output}"
+            f"--from-tests made no call into {root_of(module)}{advice * ('PYTHONPATH' in command)}; "
+            f"it exited with {done.returncode}: {output}"
         )
     return calls
 

@@ -42,7 +42,8 @@ class Member(NamedTuple):
         if self.access == "operator" and (special := self.name.rpartition(".")[2]) in ("__hash__", *COPIES):
             return [inspect.Parameter("other", inspect.Parameter.POSITIONAL_ONLY)] * (special == "__hash__")
         if not (signature := self.signature()):
-            return None
+            is_container = isinstance(self.target, type) and issubclass(self.target, (dict, set, frozenset))
+            return [inspect.Parameter("items", inspect.Parameter.POSITIONAL_ONLY)] if is_container else None
         found = list(signature.parameters.values())
         found = found[1:] if self.takes_object and found and found[0].kind < found[0].VAR_POSITIONAL else found
         if self.access == "operator" and not self.name.endswith(".__call__"):  # As in `__or__ = union`.

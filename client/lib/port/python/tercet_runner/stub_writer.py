@@ -48,6 +48,11 @@ def is_literal(value: Any) -> bool:
         return False
 
 
+def is_base(made: type) -> bool:
+    """Whether its objects are those of its subclasses."""
+    return inspect.isabstract(made) or bool(made.__name__.startswith("_") and type.__subclasses__(made))
+
+
 def literal_defaults(member: Member) -> dict[str, Any]:
     parameters = member.parameters() or []
     empty: dict[Any, Any] = {inspect.Parameter.VAR_POSITIONAL: [], inspect.Parameter.VAR_KEYWORD: {}}
@@ -68,6 +73,7 @@ class StubWriter:
         self.variables: dict[Any, Any] = {}
         self.constrained: list[Any] = []  # The type variables with constraints that were met and not bound.
         self.tagged: set[str] = set()  # The classes whose values have CLASS_KEY somewhere.
+        self.needs_whole_unions = False  # As for a result, which may be of any of the members.
         self.in_class = False  # Whether the stub is of a class's member.
         self.sequence_class: Optional[type] = None  # An argument of this class may be one of the sequence's objects.
         self._annotations = annotations
@@ -139,6 +145,8 @@ class StubWriter:
             try:
                 texts.append(write(member))
             except Unsupported as error:
+                if self.needs_whole_unions and not self._depth:
+                    raise
                 failure = error
         if not texts:
             raise failure
@@ -280,8 +288,7 @@ class StubWriter:
             return self._choice({"kind": "zone", "name": "timezone"}, list(ZONES))
         if getattr(made, "_is_protocol", False):
             return self.union(_satisfying(made), str)
-        is_base = inspect.isabstract(made) or (made.__name__.startswith("_") and type.__subclasses__(made))
-        if is_base and not _is_builtin(made):
+        if is_base(made) and not _is_builtin(made):
             return self.union(made.__subclasses__(), lambda each: self._class(each, ()))
         if _is_builtin(made) or "<locals>" in made.__qualname__ or self._depth >= MAX_CLASS_DEPTH:
             raise Unsupported(f"values of `{made.__name__}` cannot be generated")

@@ -5,8 +5,10 @@ It stands alone, since it runs in the tests' own interpreter.
 
 import atexit
 import collections
+import importlib.machinery
 import os
 import pickle
+import runpy
 import sys
 import threading
 from types import FrameType
@@ -105,6 +107,9 @@ class Watcher:
 
 
 if __name__ == "sitecustomize":
+    others = [each for each in sys.path if each != os.environ["TERCET_CALLS"]]
+    if (hidden := importlib.machinery.PathFinder.find_spec(__name__, others)) and hidden.origin:
+        runpy.run_path(hidden.origin)
     watcher = Watcher(os.environ["TERCET_WATCHED"])
     atexit.register(watcher.save, os.environ["TERCET_CALLS"])
     threading.setprofile(watcher.on_event)
