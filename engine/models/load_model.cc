@@ -117,8 +117,12 @@ absl::StatusOr<std::unique_ptr<Model>> LoadTransformer(ModelFiles& files, const 
   ASSIGN_OR_RETURN(EncoderOptions options, ReadPoolingAndHeads(files, modules));
   options.max_tokens = static_cast<size_t>(std::fmin(std::fmax(limit, 0), kUnlimitedTokens));
   options.int8 = int8;
-  // With no modules, sentence-transformers pools a language model's last token.
   const std::vector<const Json*> classes = config["architectures"].Elements();
+  if (!modules.pooling && !classes.empty() &&
+      classes[0]->String().ends_with("ForSequenceClassification"))
+    return Invalid("it is a cross-encoder or a classifier (", classes[0]->String(),
+                   "), which gives scores and no embeddings");
+  // With no modules, sentence-transformers pools a language model's last token.
   if (!modules.pooling && !classes.empty() && classes[0]->String().ends_with("ForCausalLM") &&
       config["is_causal"].Bool(true))
     options.pooling = Pooling::kLast;

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import shutil
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -22,11 +23,17 @@ class Handler(BaseHTTPRequestHandler):
         file = hub.folder / name
         if model[:2] != ["owner", "tiny"] or model[3] not in ("main", COMMIT):
             return self.answer(401 if model[0] == "private" else 404, {})
+        if faults := hub.faults.get((self.command, name)):
+            return self.answer(faults.pop(), {"Retry-After": "0"})
         if not file.is_file():
-            return self.answer(404, {"X-Repo-Commit": COMMIT})
+            return self.answer(404, {"X-Repo-Commit": COMMIT, "X-Error-Code": "EntryNotFound"})
         body = file.read_bytes()
         if not name.endswith("safetensors"):
             return self.answer(200, {"X-Repo-Commit": COMMIT, "ETag": f'"{hashlib.sha1(body).hexdigest()}"'}, body)
+        if self.server is hub.storage and hub.breaks_after and self.command == "GET":
+            start = int(self.headers.get("Range", "bytes=0-")[6:-1])
+            hub.starts.append(start)
+            return self.answer(206 if start else 200, {}, body[start:][: hub.breaks_after], len(body) - start)
         if self.server is hub.storage:
             return self.answer(200, {"ETag": '"storage"'}, hub.tamper(body), len(body))
         moved = {"Location": f"http://{hub.storage_host}:{hub.storage.server_port}{self.path}", "X-Repo-Commit": COMMIT}
@@ -53,6 +60,9 @@ class Hub:
             weights.write(bytes(2 << 20))  # Large enough for a progress bar.
         self.requests = []
         self.tamper = bytes
+        self.faults = {}  # By method and file: the statuses of its next answers.
+        self.breaks_after = 0  # If it is set, a transfer of weights ends after so many bytes.
+        self.starts = []
         self.lies = {}  # Headers of every answer.
         self.storage_host = "localhost"
         self.front, self.storage = (ThreadingHTTPServer(("127.0.0.1", 0), Handler) for _ in range(2))
@@ -174,6 +184,71 @@ def test_a_cache_that_another_client_half_filled_is_not_trusted(hub):
     hub.embed()
     (hub.cache / "snapshots" / COMMIT / "modules.json").unlink()
     assert "modules.json is not in the cache" in hub.embed(HF_HUB_OFFLINE="1").stderr
+
+
+def vector(done):
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+@pytest.fixture
+def with_cls_pooling(hub):
+    """Its vectors then differ from those that it would have with no modules.json."""
+    pooling = next(hub.folder.glob("*Pooling/config.json"))
+    checkpoints.write_json(
+        pooling, json.loads(pooling.read_text()) | {"pooling_mode_cls_token": True, "pooling_mode_mean_tokens": False}
+    )
+    return vector(hub.embed(hub.folder)).partition("[")[2].partition("]")[0]
+
+
+def test_a_stray_404_changes_no_vector(hub, with_cls_pooling):
+    hub.faults["HEAD", "modules.json"] = [404]
+    assert with_cls_pooling in vector(hub.embed())
+
+
+def test_an_absence_that_the_hub_did_not_confirm_is_not_remembered(hub, with_cls_pooling):
+    hub.faults["HEAD", "modules.json"] = [404, 404]
+    assert with_cls_pooling not in vector(hub.embed())
+    assert "modules.json is not in the cache" in hub.embed(HF_HUB_OFFLINE="1").stderr
+    assert with_cls_pooling in vector(hub.embed())
+
+
+def test_a_wrong_note_of_absence_is_mended(hub, with_cls_pooling):
+    note = hub.cache / ".no_exist" / COMMIT / "modules.json"
+    note.parent.mkdir(parents=True)
+    note.touch()
+    assert with_cls_pooling in vector(hub.embed()) and not note.exists()
+
+
+def test_passing_errors_are_retried_and_a_broken_download_goes_on(hub):
+    hub.faults = {("HEAD", "config.json"): [408, 429, 503], ("GET", "model.safetensors"): [502]}
+    hub.breaks_after = 1 << 20
+    assert hub.embed().returncode == 0 and hub.starts == [0, 1 << 20, 2 << 20]
+
+
+def test_a_whole_snapshot_opens_offline(hub):
+    (hub.folder / "modules.json").unlink()
+    snapshot = shutil.copytree(hub.folder, hub.cache / "snapshots" / COMMIT)
+    assert hub.embed(f"owner/tiny@{COMMIT}", HF_HUB_OFFLINE="1").returncode == 2
+    (snapshot / ".gitattributes").touch()
+    assert hub.embed(f"owner/tiny@{COMMIT}", HF_HUB_OFFLINE="1").returncode == 0
+
+
+def test_the_variables_of_huggingface_hub_are_honoured(hub, tmp_path):
+    (tmp_path / "key").write_text("from-a-file\n")
+    env = {"HOME": str(tmp_path), "HF_TOKEN": "", "HF_TOKEN_PATH": "~/key", "HUGGINGFACE_HUB_CACHE": "~/older"}
+    assert hub.embed(**env).returncode == 0 and (tmp_path / "older/models--owner--tiny").is_dir()
+    assert (False, "Bearer from-a-file") in hub.requests
+    assert "is not in the cache" in hub.embed(TRANSFORMERS_OFFLINE="1").stderr
+
+
+def test_a_cross_encoder_is_no_embedder(hub):
+    (hub.folder / "modules.json").unlink()
+    config = hub.folder / "config.json"
+    checkpoints.write_json(
+        config, json.loads(config.read_text()) | {"architectures": ["BertForSequenceClassification"]}
+    )
+    assert "cross-encoder" in hub.embed().stderr
 
 
 def test_a_file_known_to_be_absent_is_no_obstacle_offline(hub):

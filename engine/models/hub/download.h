@@ -17,8 +17,8 @@ struct Download {
   std::string sha256;  // In hex; empty if unknown.
 };
 
-// Writes to PATH.incomplete first. The caller must keep other processes from fetching the same
-// path.
+// Writes to PATH.incomplete first, and goes on from what that has. The caller must keep other
+// processes from fetching the same path.
 absl::Status Fetch(const Download& download);
 
 }  // namespace tercet

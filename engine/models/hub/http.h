@@ -19,13 +19,16 @@ struct HttpReply {
   std::map<std::string, std::string> headers;
 };
 
-// Gets each piece of a successful reply's body, and the whole length, or 0 if that is unknown.
-using BodySink = std::function<absl::Status(std::string_view piece, uint64_t length)>;
+// Gets each piece of a successful reply's body, and where in the file it belongs. `length` is the
+// whole file's, or 0 if that is unknown.
+using BodySink =
+    std::function<absl::Status(std::string_view piece, uint64_t offset, uint64_t length)>;
 
 // A GET, or with no `sink` a HEAD. It follows redirects, but `token` goes only to
-// the URL's own host. An HTTP error is a reply, not a failure.
+// the URL's own host. An HTTP error is a reply, not a failure. One that may pass, such as 503, is
+// tried again for a few seconds. A GET asks for the bytes from `offset`, but may get them all.
 absl::StatusOr<HttpReply> HttpFetch(const std::string& url, const std::string& token,
-                                    const BodySink& sink);
+                                    const BodySink& sink, uint64_t offset = 0);
 
 }  // namespace tercet
 

@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <fstream>
 #include <optional>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -71,7 +72,13 @@ class Hub : public ModelFiles {
 
  private:
   bool IsKnown(const std::string& name) const {
-    return !commit_.empty() && (Exists(Snapshot(name)) || Exists(Absent(name)));
+    if (commit_.empty()) return false;
+    // No loader asks for that file, so only a download of the whole repository has it.
+    const bool is_whole = !offline_.ok() && Exists(Snapshot(".gitattributes"));
+    // A wrong note, such as a proxy's, is mended whenever the hub is asked anyway.
+    const bool trusts_notes = !offline_.ok() || commit_ == revision_;
+    return Exists(Snapshot(name)) || is_whole || not_found_.contains(name) ||
+           (trusts_notes && Exists(Absent(name)));
   }
 
   absl::StatusOr<std::optional<std::string>> Locate(const std::string& name) override {
@@ -103,6 +110,9 @@ class Hub : public ModelFiles {
   // Brings the file, or the fact of its absence, into the cache.
   absl::Status Ask(const std::string& name) {
     absl::StatusOr<HttpReply> reply = HttpFetch(Url(name), options_.token, nullptr);
+    // A mirror may never say why, but a stray 404 would go unnoticed and change the vectors.
+    if (reply.ok() && reply->status == 404 && !reply->headers.contains("x-error-code"))
+      reply = HttpFetch(Url(name), options_.token, nullptr);
     if (!reply.ok() || (reply->status != 200 && reply->status != 404)) {
       GoOffline(reply.ok() ? Refusal(reply->status) : reply.status());
       return absl::OkStatus();
@@ -114,7 +124,8 @@ class Hub : public ModelFiles {
         WriteNote(root_ / "refs" / revision_, commit_);
     }
     if (reply->status == 404) {
-      absent_.push_back(name);
+      not_found_.insert(name);
+      if (headers["x-error-code"] == "EntryNotFound") absent_.push_back(name);
       NoteAbsences();
       return absl::OkStatus();
     }
@@ -126,6 +137,8 @@ class Hub : public ModelFiles {
           Cat(options_.endpoint, " does not answer like the hub: no commit or ETag for ", name));
     }
     if (!Exists(Snapshot(name))) RETURN_IF_ERROR(Store(name, etag));
+    std::error_code error;
+    fs::remove(Absent(name), error);
     NoteAbsences();
     return absl::OkStatus();
   }
@@ -176,6 +189,7 @@ class Hub : public ModelFiles {
   const std::string revision_;
   const fs::path root_;
   std::string commit_;
+  std::set<std::string> not_found_;
   std::vector<std::string> absent_;  // Absent files not yet recorded in the cache.
   absl::Status offline_;             // Why the hub is not being asked.
 };
@@ -185,16 +199,25 @@ std::string EnvOr(const char* name, const std::string& otherwise) {
   return value.empty() ? otherwise : value;
 }
 
+// No shell expands a variable that a pod's or a service's file sets.
+std::string WithHome(const std::string& path) {
+  return path == "~" || path.starts_with("~/") ? GetEnv("HOME") + path.substr(1) : path;
+}
+
 }  // namespace
 
 HubOptions HubOptions::FromEnvironment() {
   const std::string home =
-      EnvOr("HF_HOME", EnvOr("XDG_CACHE_HOME", GetEnv("HOME") + "/.cache") + "/huggingface");
-  const std::string offline = absl::AsciiStrToLower(GetEnv("HF_HUB_OFFLINE"));
+      WithHome(EnvOr("HF_HOME", EnvOr("XDG_CACHE_HOME", "~/.cache") + "/huggingface"));
+  const std::string cache = EnvOr("HF_HUB_CACHE", EnvOr("HUGGINGFACE_HUB_CACHE", home + "/hub"));
+  const std::string token = EnvOr(
+      "HF_TOKEN",
+      EnvOr("HUGGING_FACE_HUB_TOKEN", ReadWord(WithHome(EnvOr("HF_TOKEN_PATH", home + "/token")))));
+  const std::string offline =
+      absl::AsciiStrToLower(EnvOr("HF_HUB_OFFLINE", GetEnv("TRANSFORMERS_OFFLINE")));
   std::string endpoint = EnvOr("HF_ENDPOINT", "https://huggingface.co");
   while (endpoint.ends_with('/')) endpoint.pop_back();
-  return {endpoint, EnvOr("HF_HUB_CACHE", home + "/hub"),
-          std::string(absl::StripAsciiWhitespace(EnvOr("HF_TOKEN", ReadWord(home + "/token")))),
+  return {endpoint, WithHome(cache), std::string(absl::StripAsciiWhitespace(token)),
           offline == "1" || offline == "true" || offline == "yes" || offline == "on"};
 }
 
