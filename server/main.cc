@@ -33,11 +33,18 @@ namespace {
 
 sem_t stop_requested;
 
-// A second signal ends the process at once.
+std::atomic<bool> can_drain = false;
+
+// A signal before the server serves, or a second one, ends the process at once.
 void CatchStopSignals() {
   struct sigaction action = {};
-  action.sa_handler = [](int) { sem_post(&stop_requested); };
-  action.sa_flags = static_cast<int>(SA_RESETHAND);
+  action.sa_handler = [](int signal) {
+    if (can_drain.exchange(false)) return static_cast<void>(sem_post(&stop_requested));
+    std::signal(signal, SIG_DFL);
+    std::raise(signal);
+    std::_Exit(128 + signal);  // The first process of a container does not get the default action.
+  };
+  action.sa_flags = SA_NODEFER | SA_RESTART;
   sigaction(SIGTERM, &action, nullptr);
   sigaction(SIGINT, &action, nullptr);
 }
@@ -102,6 +109,7 @@ absl::Status Serve(Flags flags) {
   const bool local = flags.owner_socket >= 0;
   if (local) ExitWithOwner(flags.owner_socket);
   sem_init(&stop_requested, 0, 0);
+  CatchStopSignals();
   ASSIGN_OR_RETURN(const std::unique_ptr<Access> access, Access::Open(flags.access));
   const std::jthread reloader = Every(std::chrono::seconds(1), [&] { access->Reload(); });
   // Without this, each of the allocator's arenas would keep the most that it has ever held.
@@ -139,7 +147,7 @@ absl::Status Serve(Flags flags) {
   started = engine.get();
   LogEngine(engine->Status());
 
-  CatchStopSignals();
+  can_drain = true;
   ASSIGN_OR_RETURN(const std::unique_ptr<RpcServer> rpc,
                    RpcServer::Start(flags, *engine, metrics, *access));
   if (!local) access->WarnIfExposed("--listen", rpc->address(), access->has_tls());

@@ -4,6 +4,8 @@
 #include <grpcpp/create_channel_posix.h>
 #include <grpcpp/security/credentials.h>
 
+#include <algorithm>
+#include <atomic>
 #include <cstring>
 #include <thread>
 #include <utility>
@@ -31,11 +33,29 @@ constexpr char kVerify[] = "/tercet.v1.VerifyService/StreamVerify";
 
 // This is under every job's limit on items, and small enough that results start to flow early.
 constexpr int kItemsPerMessage = 1000;
-constexpr int kRetries = 4;
+constexpr int kRetries = 7;  // As the Python client, within about three seconds.
 constexpr size_t kMaxRepeatedBytes = 1 << 20;
 
-grpc::ChannelArguments Arguments() {
+// No proxy can reach this machine's own addresses.
+bool IsLoopback(std::string_view address) {
+  const size_t scheme = address.find(":///");
+  if (scheme != std::string_view::npos) address.remove_prefix(scheme + 4);
+  constexpr std::string_view kStarts[] = {"localhost:", "127.",      "[::1]",
+                                          "0.0.0.0:",   "ipv4:127.", "ipv6:[::1]"};
+  return std::ranges::any_of(kStarts,
+                             [&](std::string_view each) { return address.starts_with(each); });
+}
+
+grpc::ChannelArguments Arguments(std::string_view address = "") {
   grpc::ChannelArguments arguments;
+  if (IsLoopback(address)) arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
+  arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 1000);
+  if (!address.empty()) {  // So that a call leaves a server that has frozen.
+    arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 15'000);
+    arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 15'000);
+    arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+  }
   // gRPC's own retries would keep a copy of all that was sent.
   arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
   arguments.SetMaxReceiveMessageSize(-1);  // One generated case is never cut into fragments.
@@ -53,6 +73,8 @@ class Client::Connection {
   std::optional<std::chrono::milliseconds> timeout;
   Credentials credentials;
   std::string authorization;
+  // A server that has answered may be restarting. One that never has is not waited for.
+  mutable std::atomic<bool> was_reached = false;
 
   Deadline NewDeadline() const { return timeout ? Clock::now() + *timeout : Deadline::max(); }
 
@@ -62,6 +84,7 @@ class Client::Connection {
   }
 
   absl::Status Explain(const grpc::Status& status) const {
+    if (status.ok() || IsFromServer(status)) was_reached = true;
     // This is how gRPC ends a call that arrives as its server exits, or that the server cancels.
     if (status.error_code() == grpc::CANCELLED && !IsFromServer(status))
       return absl::UnavailableError("the server cancelled the call, to shut down or to make room");
@@ -96,9 +119,9 @@ class Client::Connection {
     const Deadline deadline = NewDeadline();
     for (int retry = 0; repeatable && local == nullptr && retry < kRetries; ++retry) {
       auto result = attempt(true, deadline);
-      const std::chrono::milliseconds pause(10 << retry);
+      const std::chrono::milliseconds pause(25 << retry);
       if (!absl::IsUnavailable(result.status()) || Clock::now() + pause >= deadline ||
-          channel->GetState(false) == GRPC_CHANNEL_TRANSIENT_FAILURE)
+          (!was_reached && channel->GetState(false) == GRPC_CHANNEL_TRANSIENT_FAILURE))
         return result;
       std::this_thread::sleep_for(pause);
     }
@@ -196,7 +219,7 @@ absl::StatusOr<std::unique_ptr<Client>> Client::Connect(const std::string& addre
   connection->credentials = credentials;
   ASSIGN_OR_RETURN(connection->authorization, Authorization(credentials));
   ASSIGN_OR_RETURN(const auto security, ChannelCredentials(credentials));
-  connection->channel = grpc::CreateCustomChannel(address, security, Arguments());
+  connection->channel = grpc::CreateCustomChannel(address, security, Arguments(address));
   return std::unique_ptr<Client>(new Client(std::move(connection)));
 }
 

@@ -1,5 +1,7 @@
 #include "client/cli/output/print.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <clocale>
 #include <cstdio>
@@ -15,6 +17,27 @@
 namespace tercet::cli {
 namespace {
 
+// These make a terminal show text in another order.
+bool IsBidirectionalControl(uint32_t code) {
+  return code == 0x61C || code == 0x200E || code == 0x200F || (code >= 0x202A && code <= 0x202E) ||
+         (code >= 0x2066 && code <= 0x2069);
+}
+
+// Where JSON or a dump has such a control, it is within a string, and its escape means the same.
+std::string WithEscapedControls(std::string_view text) {
+  std::string out;
+  for (size_t i = 0; i < text.size();) {
+    const size_t start = i;
+    const uint32_t code = NextCodePoint(text, i);
+    if ((code >= 0x7F && code < 0xA0) || IsBidirectionalControl(code)) {
+      absl::StrAppendFormat(&out, "\\u%04x", code);
+    } else {
+      out.append(text.substr(start, i - start));
+    }
+  }
+  return out;
+}
+
 std::string Visible(std::string_view given) {
   if (std::ranges::all_of(given, [](char c) { return c >= ' ' && c <= '~'; }))
     return std::string(given);
@@ -28,12 +51,15 @@ std::string Visible(std::string_view given) {
       AppendUtf8(code, out);
     }
   }
-  return out;
+  return WithEscapedControls(out);
 }
 
 }  // namespace
 
 void PrintRaw(std::string_view line) {
+  static const bool is_terminal = isatty(STDOUT_FILENO) != 0;
+  const std::string escaped = is_terminal ? WithEscapedControls(RepairUtf8(line)) : "";
+  if (is_terminal) line = escaped;
   EraseProgress();
   std::fwrite(line.data(), 1, line.size(), stdout);
   std::fputc('\n', stdout);

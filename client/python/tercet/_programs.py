@@ -97,6 +97,8 @@ def verify_port(
     done = subprocess.run(
         command, capture_output=True, text=True, errors="replace", stdin=subprocess.DEVNULL, env=os.environ | env
     )
-    if done.returncode not in (0, 1):
+    reports = [json.loads(line) for line in done.stdout.split("\n")[:-1]]
+    # The exit code is also 2 if every report is inconclusive or skipped, and those say why.
+    if done.returncode not in (0, 1) and not (reports and done.stderr.rstrip().endswith("so nothing is verified")):
         raise TercetError(done.stderr.strip().removeprefix("tercet: "), "FAILED_PRECONDITION")
-    return [json.loads(line) for line in done.stdout.splitlines()]
+    return reports

@@ -3,6 +3,7 @@
 import asyncio
 import ipaddress
 import random
+import re
 import socket
 import sys
 import time
@@ -32,6 +33,7 @@ _OPTIONS = [
     ("grpc.http2.max_pings_without_data", 0),
     ("grpc.use_local_subchannel_pool", 1),
 ]
+_LOOPBACK = re.compile(r"(\w+:///|ipv[46]:)?(localhost:|127\.|\[::1\]|0\.0\.0\.0:)")  # No proxy can reach it.
 
 
 def target(address: str | Sequence[str]) -> str:
@@ -60,11 +62,13 @@ class Settings:
         self._security = self.credentials.for_channel()
 
     def open(self, insecure_channel: Callable[..., T], secure_channel: Callable[..., T]) -> T:
+        where = target(self.address)
+        options = _OPTIONS + [("grpc.enable_http_proxy", 0)] * bool(_LOOPBACK.match(where))
         if self._security is None:
-            return insecure_channel(target(self.address), _OPTIONS)
+            return insecure_channel(where, options)
         # A list has become numbers, and one name must stand for all its replicas.
         name = [] if isinstance(self.address, str) else [("grpc.default_authority", self.address[0])]
-        return secure_channel(target(self.address), self._security, [*_OPTIONS, *name])
+        return secure_channel(where, self._security, [*options, *name])
 
 
 class _Attempts:
