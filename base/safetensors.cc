@@ -36,6 +36,7 @@ absl::Status ReadEntry(const Json& json, uint64_t data_start, uint64_t file_size
   if (entry.type != 0 && (entry.count > bytes || entry.count * entry.width != bytes))
     return absl::DataLossError(Cat("it has ", bytes, " bytes, which does not fit its shape [",
                                    absl::StrJoin(entry.shape, ", "), "]"));
+  entry.bytes = bytes;
   entry.offset = data_start + begin;
   return absl::OkStatus();
 }

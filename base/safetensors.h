@@ -19,6 +19,7 @@ struct SafetensorsEntry {
   size_t width = 0;   // The bytes of one element.
   std::vector<int64_t> shape;
   uint64_t count = 1;
+  uint64_t bytes = 0;
   uint64_t offset = 0;  // Where its data begins in the file.
 };
 

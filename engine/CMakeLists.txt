@@ -7,7 +7,7 @@ set_source_files_properties(
 set_source_files_properties(python/parse/arithmetic.cc python/parse/check_tree.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_folder_library(tercet_runtime runtime PUBLIC tercet_kernels absl::flat_hash_map Threads::Threads)
-add_folder_library(tercet_python python PUBLIC tercet_runtime PkgConfig::gmp PRIVATE tercet_text ICU::uc)
+add_folder_library(tercet_python python PUBLIC tercet_runtime PkgConfig::gmp PRIVATE tercet_text ICU::uc ${TERCET_RE2})
 add_folder_library(tercet_tokenizer tokenizer PUBLIC tercet_base absl::flat_hash_map PRIVATE ICU::uc PkgConfig::highway)
 add_folder_library(tercet_models models PUBLIC tercet_runtime tercet_tokenizer PRIVATE CURL::libcurl OpenSSL::Crypto)
 add_folder_library(tercet_vectors vectors PUBLIC tercet_runtime)

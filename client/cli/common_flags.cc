@@ -104,6 +104,9 @@ void AddRuleFlags(Flags& flags, v1::VerifyOptions& options) {
       "--check-types", [&](bool on) { options.set_check_types(on); },
       "Whether dtypes must match, and 1 differs from 1.0");
   flags.AddSwitch(
+      "--tolerant-integers", [&] { options.set_tolerant_integers(true); },
+      "Apply the tolerances to two integers too");
+  flags.AddSwitch(
       "--key-order", [&] { options.set_check_key_order(true); }, "Also compare the order of keys");
 }
 

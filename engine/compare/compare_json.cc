@@ -268,6 +268,11 @@ class JsonComparer {
     }
     if (is_int(expected) && is_int(actual)) {
       errors.ulps = errors.absolute;
+      if (AreCloseIntegers(rule_.tolerance, e.value, a.value, errors.absolute) &&
+          std::isfinite(e.value) && std::isfinite(a.value)) {
+        ++out_.tolerated;
+        return;
+      }
       return Differ(expected, actual, "the integers differ", errors);
     }
     const bool close =

@@ -100,7 +100,10 @@ Rule ResolveRule(const RuleOptions& options, DType expected, DType actual,
   tolerance.nan_equal = options.nan_equal.value_or(tolerance.nan_equal);
   tolerance.signed_zeros_equal = options.signed_zeros_equal.value_or(tolerance.signed_zeros_equal);
   rule.check_types = options.check_types.value_or(rule.check_types);
-  if (!IsFloat(expected) && !IsFloat(actual)) tolerance = {};  // Integers are exact.
+  tolerance.of_integers = options.tolerant_integers;
+  const bool has_bools = expected == DType::kBool || actual == DType::kBool;
+  if (!IsFloat(expected) && !IsFloat(actual) && (!tolerance.of_integers || has_bools))
+    tolerance = {};
   return rule;
 }
 

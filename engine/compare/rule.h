@@ -35,6 +35,7 @@ struct RuleOptions {
   std::optional<bool> check_types;
   bool check_key_order = false;
   bool python_values = false;
+  bool tolerant_integers = false;
   std::vector<PathTolerance> tolerances;
 };
 

@@ -144,7 +144,9 @@ std::vector<std::string> Linker::NamesOfStar(const Entry& from) {
   if (from.exports && from.unknown_exports.empty()) return names;
   if (!Charge(kLookupWork * from.api.definitions.size())) return {};
   for (const Definition& one : from.api.definitions) {
-    if (!one.scope.empty() || one.name.starts_with('_') || one.name == "*") continue;
+    if (!one.scope.empty() || one.name.starts_with('_') || one.name == "*" ||
+        HasLabel(one, python::kTypeChecking))
+      continue;
     // If `__all__` is computed, the best guess is that it also lists what the module defines.
     if (!from.exports ||
         (!from.exported.contains(one.name) && (!IsImport(one) || HasLabel(one, "star"))))
@@ -256,6 +258,10 @@ void Linker::LinkDefinitions(Entry& module) {
           module.is_package && definition.scope.empty() && target.path.starts_with(top_package);
       is_public = is_public && (gathered || HasLabel(definition, "reexport"));
     }
+    // Such a module mostly imports those names when they are first used.
+    if (HasLabel(definition, python::kTypeChecking) && definition.scope.empty() &&
+        module.stub_path.empty() && !module.names.contains("__getattr__"))
+      is_public = false;
     if (!definition.scope.empty()) {
       is_public = is_public && public_classes.contains(definition.scope);
     } else if (module.exports) {

@@ -38,7 +38,7 @@ absl::StatusOr<ParsedFile> Complete(Source& source, const LineTable& lines, Anal
   if (options.check_tree) RETURN_IF_ERROR(CheckTree(syntax));
   file.node_count = static_cast<uint32_t>(syntax.nodes.size());
   if (options.dump) file.dump = Dump(syntax, lines);
-  if (options.api) file.api = ExtractApi(syntax, lines);
+  if (options.api) file.api = ExtractApi(syntax, lines, options.version);
   if (options.chunks) file.chunks = FindChunks(syntax, lines, options.max_chunk_bytes);
   if (options.tree) file.tree = ExportTree(syntax);
   if (options.tokens || options.tree) file.line_offsets = lines.offsets();

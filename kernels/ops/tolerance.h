@@ -19,6 +19,7 @@ struct Tolerance {
   bool symmetric = false;  // The formula of math.isclose, not that of numpy.
   bool nan_equal = true;
   bool signed_zeros_equal = true;
+  bool of_integers = false;  // Otherwise two integers must be equal.
   DType ulp_format = DType::kFloat64;
   // numpy and torch round each step to the tensors' own format, which decides close cases.
   DType arithmetic = DType::kFloat64;
@@ -104,6 +105,13 @@ TERCET_HD inline double Distance(Scalar a, Scalar b) {
                             : fabs(a.value - b.value);
 }
 
+// A step of an integer is 1.
+TERCET_HD inline bool AreCloseIntegers(const Tolerance& tolerance, double expected, double actual,
+                                       double distance) {
+  return tolerance.of_integers && distance < kInfinity &&
+         distance <= fmax(Bound(tolerance, expected, actual), static_cast<double>(tolerance.ulps));
+}
+
 TERCET_HD inline Agreement Judge(const Tolerance& tolerance, Scalar expected, Scalar actual) {
   const double e = expected.value;
   const double a = actual.value;
@@ -113,7 +121,8 @@ TERCET_HD inline Agreement Judge(const Tolerance& tolerance, Scalar expected, Sc
   const double distance = Distance(expected, actual);
   if (distance == 0)
     return verdict(tolerance.signed_zeros_equal || BitCast<uint64_t>(e) == BitCast<uint64_t>(a));
-  if (expected.is_integer && actual.is_integer) return Agreement::kDiffers;
+  if (expected.is_integer && actual.is_integer)
+    return AreCloseIntegers(tolerance, e, a, distance) ? Agreement::kClose : Agreement::kDiffers;
   const bool close =
       RoundTo(tolerance.arithmetic, distance) <= Bound(tolerance, e, a) ||
       (tolerance.ulps > 0 && UlpDistance(e, a, tolerance.ulp_format) <= tolerance.ulps);

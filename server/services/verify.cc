@@ -18,7 +18,8 @@ absl::StatusOr<RuleOptions> ReadRule(const v1::VerifyOptions& options) {
   if (!v1::Preset_IsValid(options.preset()))
     return Invalid("options.preset: ", options.preset(), " is not a preset");
   RuleOptions rule = {.check_key_order = options.check_key_order(),
-                      .python_values = options.python_values()};
+                      .python_values = options.python_values(),
+                      .tolerant_integers = options.tolerant_integers()};
   for (const v1::PathTolerance& tolerance : options.tolerances()) {
     ASSIGN_OR_RETURN(PathPattern pattern,
                      Annotate(PathPattern::Parse(tolerance.path()), "options.tolerances"));

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "absl/strings/str_join.h"
+#include "base/json_writer.h"
 #include "base/status.h"
 #include "base/utf8.h"
 #include "client/cli/output/print.h"
@@ -22,8 +23,8 @@ std::string Bracketed(const char* open, const Texts& texts, const char* close) {
 }
 
 std::string Brief(std::string_view text) {
-  const std::string_view line = Utf8Prefix(text.substr(0, text.find('\n')), 100);
-  return Cat(line, line.size() < text.size() && text[line.size()] != '\n' ? "…" : "");
+  const std::string_view start = Utf8Prefix(text, 100);
+  return Cat(start, start.size() < text.size() ? "…" : "");
 }
 
 std::string SignatureText(const v1::Signature& signature) {
@@ -92,8 +93,8 @@ int DepthOf(const v1::Definition& definition) {
 void PrintDefinition(const v1::Definition& definition, std::string_view name, int depth) {
   const std::string margin(size_t{4} * depth, ' ');
   for (const std::string& line : LinesOf(definition, name)) Print(margin + line);
-  if (!definition.docstring().empty())
-    Print(Cat(margin, "    \"", Brief(definition.docstring()), "\""));
+  if (const std::string& text = definition.docstring(); !text.empty())
+    Print(Cat(margin, "    ", JsonString(Brief(text.substr(0, text.find('\n'))))));
 }
 
 }  // namespace tercet::cli

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/strings/match.h"
+#include "absl/strings/str_join.h"
 #include "base/safetensors.h"
 #include "base/status.h"
 
@@ -62,12 +63,13 @@ absl::StatusOr<std::vector<StoredArray>> ReadSafetensors(const std::shared_ptr<F
   ASSIGN_OR_RETURN(const std::vector<SafetensorsEntry> entries, ReadSafetensorsHeader(*file));
   std::vector<StoredArray> arrays;
   for (const SafetensorsEntry& entry : entries) {
-    if (entry.type == 0)
-      return Invalid("tensor ", entry.name, ": the dtype ", entry.dtype,
-                     " is not supported; convert it to float32");
-    arrays.push_back({entry.name,
-                      {entry.type, entry.width, false, false, entry.shape, entry.offset},
-                      WholeFile(file)});
+    StoredArray& array = arrays.emplace_back(
+        entry.name, NpyHeader{entry.type, entry.width, false, false, entry.shape, entry.offset},
+        WholeFile(file));
+    if (entry.type != 0) continue;
+    array.layout = {kUint8, 1, false, false, {static_cast<int64_t>(entry.bytes)}, entry.offset};
+    array.unreadable = Invalid("the dtype ", entry.dtype, " is not supported; convert this [",
+                               absl::StrJoin(entry.shape, ", "), "] tensor to float32");
   }
   return arrays;
 }

@@ -16,7 +16,7 @@ struct StoredArray {
   std::string name;  // Empty for that of a .npy file.
   NpyHeader layout;
   std::shared_ptr<ByteSource> bytes;
-  // Why a member of an archive cannot be read as numbers, as with text. Its `layout` is then that
+  // Why an array cannot be read as numbers, as with text or float8. Its `layout` is then that
   // of all of its bytes, which can still show that two are the same.
   absl::Status unreadable;
 };

@@ -121,6 +121,10 @@ absl::StatusOr<Totals> ComparePaths(const std::string& expected_path,
                    " could not be compared, so there is no verdict");
   if (totals.compared_cases == 0 && !totals.unpaired())
     return Invalid("both are empty, so nothing was compared");
+  if (totals.HasCloseIntegers(options.rule))
+    listener.OnWarning(
+        "two integers differ by less than the tolerance, which applies to integers only with "
+        "--tolerant-integers");
   return totals;
 }
 

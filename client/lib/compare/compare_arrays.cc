@@ -121,8 +121,8 @@ class ArrayStream {
     const StoredArray& expected = ArrayOf(0, sent.pair);
     for (const int side : {0, 1}) {
       const absl::Status& unreadable = ArrayOf(side, sent.pair).unreadable;
-      const bool identical =
-          whole.verdict() == v1::VERDICT_SAME && !ArrayOf(1 - side, sent.pair).unreadable.ok();
+      const bool identical = whole.verdict() == v1::VERDICT_SAME &&
+                             ArrayOf(1 - side, sent.pair).unreadable == unreadable;
       if (unreadable.ok() || identical) continue;
       return comparison_.findings.AddError(
           Cat(comparison_.sides[side]->path, ": array ", JsonString(expected.name),

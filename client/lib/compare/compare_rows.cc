@@ -1,6 +1,7 @@
 // A row is a JSON value, a line of JSON Lines, or a table's row as an object.
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 
 #include "base/json.h"
@@ -47,6 +48,11 @@ class Rows {
     ASSIGN_OR_RETURN(const JsonDocument row,
                      Annotate(JsonDocument::Parse(document_.values[i].text), Place(i)));
     const Json& value = row.root()[key];
+    // 1.0 joins 1. Whether they are also equal is for the rule to say.
+    if (const double number = value.Double(0.5); value.type() == JsonType::kFloat &&
+                                                 std::abs(number) < 0x1p63 &&
+                                                 number == std::floor(number))
+      return Cat(static_cast<int64_t>(number));
     return value.type() == JsonType::kString ? JsonString(value.String())
                                              : std::string(value.text());
   }
@@ -162,7 +168,9 @@ absl::Status CompareRows(const Comparison& comparison) {
     }
   }));
   if (by_position && rows[0].size() != rows[1].size()) {
-    findings.totals.unequal_row_counts = true;
+    const int64_t more =
+        static_cast<int64_t>(rows[1].size()) - static_cast<int64_t>(rows[0].size());
+    findings.totals.key_problems[more > 0 ? kExtra : kMissing] += std::abs(more);
     findings.listener.OnUnequalRowCounts(Cat(sides[0]->path, " has ",
                                              Count(static_cast<int64_t>(rows[0].size()), "case"),
                                              ", but ", sides[1]->path, " has ", rows[1].size()));

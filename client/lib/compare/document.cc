@@ -87,6 +87,7 @@ absl::StatusOr<Document> ReadDocument(const std::shared_ptr<File>& file, const s
   ASSIGN_OR_RETURN(std::string text, DecodeText(std::move(bytes), path));
   document.text = std::make_unique<std::string>(std::move(text));
   ReadJson(document);
+  if (document.is_lines) RETURN_IF_ERROR(files::SplitJsonLines(path, *document.text).status());
   if (!IsTable(document)) return document;
   absl::StatusOr<Table> table = ReadTable(*document.text, options);
   if (!table.ok()) return Invalid(path, ":", table.status().message());

@@ -4,12 +4,17 @@
 #include <cmath>
 
 #include "absl/strings/str_format.h"
+#include "base/number_text.h"
 
 namespace tercet::compare {
 namespace {
 
 bool HasTolerance(const v1::Rule& rule) {
   return rule.rtol() > 0 || rule.atol() > 0 || rule.max_ulps() > 0;
+}
+
+bool IsInteger(const std::string& json) {
+  return !json.empty() && json.find_first_not_of("-0123456789") == std::string::npos;
 }
 
 // A tolerance of two digits that covers `error`, or "" if it would not be under `limit`. The margin
@@ -31,11 +36,24 @@ void Totals::Add(const v1::VerifyResult& result, bool is_array) {
   if (result.has_rule() && !has_own_rule && (!rule || !HasTolerance(*rule))) rule = result.rule();
   if (result.verdict() != v1::VERDICT_DIFFERS) return;
   ++differing_cases;
+  const v1::Mismatch& first = result.first_mismatch();
+  if (!integers && IsInteger(first.expected()) && IsInteger(first.actual())) integers = first;
   mismatched_values += result.mismatch_count();
   tolerable = tolerable && result.tolerable();
   worst_absolute_error = std::max(worst_absolute_error, result.worst_absolute().absolute_error());
   worst_relative_error = std::max(worst_relative_error, result.worst_relative().relative_error());
   worst_ulp_error = std::max(worst_ulp_error, result.worst_ulps().ulp_error());
+}
+
+bool Totals::HasCloseIntegers(const v1::VerifyOptions& options) const {
+  if (!integers || options.tolerant_integers()) return false;
+  const auto is_within = [&](const auto& bounds) {
+    return integers->absolute_error() <=
+               bounds.atol() + bounds.rtol() * std::abs(ParseDouble(integers->expected())) ||
+           integers->absolute_error() <= static_cast<double>(bounds.max_ulps());
+  };
+  return integers->absolute_error() > 0 &&
+         (is_within(options) || std::ranges::any_of(options.tolerances(), is_within));
 }
 
 std::vector<Tolerance> Totals::PassingTolerances() const {

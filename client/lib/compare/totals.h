@@ -26,12 +26,13 @@ struct Totals {
   void Add(const v1::VerifyResult& result, bool is_array);
 
   // Whether either side has something that the other lacks.
-  bool unpaired() const {
-    return unequal_row_counts || key_problems[kMissing] + key_problems[kExtra] > 0;
-  }
+  bool unpaired() const { return key_problems[kMissing] + key_problems[kExtra] > 0; }
   bool same() const { return differing_cases == 0 && !unpaired(); }
   // Each of these alone would make the comparison pass. It is empty if no tolerance would help.
   std::vector<Tolerance> PassingTolerances() const;
+
+  // Whether two integers differ by less than a tolerance of `options`.
+  bool HasCloseIntegers(const v1::VerifyOptions& options) const;
 
   int64_t expected_cases = 0;
   int64_t actual_cases = 0;
@@ -41,12 +42,12 @@ struct Totals {
   int64_t mismatched_values = 0;
   int64_t tolerated_values = 0;
   int64_t key_problems[3] = {};  // By KeyProblem.
-  bool unequal_row_counts = false;
   bool tolerable = true;  // Every mismatch is between numbers that some tolerance would accept.
   double worst_absolute_error = 0;
   double worst_relative_error = 0;
   double worst_ulp_error = 0;
-  std::set<int> used_tolerances;  // Indexes into VerifyOptions.tolerances.
+  std::optional<v1::Mismatch> integers;  // The first pair of them that differs.
+  std::set<int> used_tolerances;         // Indexes into VerifyOptions.tolerances.
   // The rule that the server applied. Presets depend on the dtype, so one for floats is preferred.
   std::optional<v1::Rule> rule;
 };

@@ -64,6 +64,14 @@ std::string AsPattern(const std::string& path) {
   return (fs::path(here) / path).lexically_normal();
 }
 
+// A package may have such a name too, as a subpackage `dist` of distributions does.
+bool IsToolFolder(const std::string& absolute) {
+  const std::string_view name = std::string_view(absolute).substr(absolute.rfind('/') + 1);
+  return std::ranges::count(kToolFolders, name) > 0 &&
+         access((absolute + "/__init__.py").c_str(), F_OK) != 0 &&
+         access((absolute + "/__init__.pyi").c_str(), F_OK) != 0;
+}
+
 struct Listing {
   std::vector<std::pair<std::string, bool>> entries;  // Each name, and whether it is a folder.
   bool has_rules = false;
@@ -145,9 +153,7 @@ std::shared_ptr<const FileFinder::Layer> FileFinder::Enter(
 bool FileFinder::Skips(const std::string& absolute, bool is_folder, const Layer* layer) const {
   if (const std::optional<bool> excluded = excludes_.Ignores(absolute, is_folder)) return *excluded;
   if (search_.no_ignore) return false;
-  if (is_folder && std::ranges::count(kToolFolders, std::string_view(absolute).substr(
-                                                        absolute.rfind('/') + 1)) > 0)
-    return true;
+  if (is_folder && IsToolFolder(absolute)) return true;
   // The nearest file decides, and any .ignore outranks every .gitignore.
   for (const Layer* at = layer; at != nullptr; at = at->outer.get()) {
     if (const std::optional<bool> ignored = at->plain.Ignores(absolute, is_folder)) return *ignored;

@@ -58,7 +58,8 @@ absl::StatusOr<std::string> StringAt(const Json& record, const char* key) {
 
 absl::Status Records::Read(const std::string& path) {
   ASSIGN_OR_RETURN(text_, ReadText(path));
-  for (const Line& line : SplitLines(text_)) records_.push_back({line});
+  ASSIGN_OR_RETURN(const std::vector<Line> lines, SplitJsonLines(path, text_));
+  for (const Line& line : lines) records_.push_back({line});
   // Source code, say, gets one error rather than one for each line.
   const auto is_record = [](const Record& record) { return ParseRecord(record.line.text).ok(); };
   if (records_.size() > 1 && std::ranges::none_of(records_, is_record))

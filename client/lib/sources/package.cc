@@ -3,12 +3,14 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <set>
 #include <utility>
 
 #include "base/path_text.h"
 #include "base/status.h"
 #include "client/lib/files/source_file.h"
 #include "client/lib/sources/file_entries.h"
+#include "client/lib/sources/source_folders.h"
 
 namespace tercet::sources {
 namespace {
@@ -22,23 +24,6 @@ bool Holds(const fs::path& folder, const char* name) {
 
 bool IsPackage(const fs::path& folder) {
   return Holds(folder, "__init__.py") || Holds(folder, "__init__.pyi");
-}
-
-// Whether it looks like a folder that is put on sys.path.
-bool IsImportRoot(const fs::path& folder) {
-  if (folder == folder.parent_path()) return true;
-  return !IsPackage(folder) && (folder.filename() == "src" || Holds(folder, "pyproject.toml") ||
-                                Holds(folder, "setup.py") || Holds(folder, ".git"));
-}
-
-// Of a file in `folder`, found under `named`. Folders with no __init__ below the result are
-// namespace packages.
-fs::path ImportRoot(fs::path folder, const fs::path& named) {
-  while (folder != named && !IsImportRoot(folder)) folder = folder.parent_path();
-  while (!IsImportRoot(folder) && (IsPackage(folder) || IsPackage(folder.parent_path()) ||
-                                   folder.parent_path().filename() == "src"))
-    folder = folder.parent_path();
-  return folder;
 }
 
 fs::path NormalPath(const std::string& path) {
@@ -58,7 +43,36 @@ class ImportPaths {
   }
 
  private:
+  // Whether it looks like a folder that is put on sys.path.
+  bool IsImportRoot(const fs::path& folder) {
+    if (folder == folder.parent_path()) return true;
+    if (IsPackage(folder)) return false;
+    return IsSourceFolder(folder) || Holds(folder, "pyproject.toml") || Holds(folder, "setup.py") ||
+           Holds(folder, ".git");
+  }
+
+  bool IsSourceFolder(const fs::path& folder) {
+    for (fs::path above = folder; above != above.parent_path();) {
+      above = above.parent_path();
+      const auto [found, is_new] = source_folders_.try_emplace(above);
+      if (is_new) found->second = SourceFolders(above);
+      if (found->second.contains(folder)) return true;
+    }
+    return folder.filename() == "src";
+  }
+
+  // Of a file in `folder`, found under `named`. Folders with no __init__ below the result are
+  // namespace packages.
+  fs::path ImportRoot(fs::path folder, const fs::path& named) {
+    while (folder != named && !IsImportRoot(folder)) folder = folder.parent_path();
+    while (!IsImportRoot(folder) && (IsPackage(folder) || IsPackage(folder.parent_path()) ||
+                                     IsSourceFolder(folder.parent_path())))
+      folder = folder.parent_path();
+    return folder;
+  }
+
   std::map<std::pair<std::string, std::string>, fs::path> roots_;
+  std::map<fs::path, std::set<fs::path>> source_folders_;  // By their project's folder.
 };
 
 }  // namespace

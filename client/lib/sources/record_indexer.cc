@@ -53,7 +53,12 @@ absl::Status RecordIndexer::ClaimId(const std::string& id, const std::string& pl
 absl::Status RecordIndexer::AddFile(const std::string& given, const std::string& path,
                                     std::string_view text) {
   Digests old = std::move(stored_[path]);
-  const std::vector<files::Line> lines = files::SplitLines(text);
+  const absl::StatusOr<std::vector<files::Line>> split = files::SplitJsonLines(given, text);
+  if (!split.ok()) {
+    Fail(std::string(split.status().message()));
+    return absl::OkStatus();
+  }
+  const std::vector<files::Line>& lines = *split;
   if (lines.empty() && old.empty()) Fail(Cat(given, " has no records"));
   bool changed = false;
   bool all_valid = true;

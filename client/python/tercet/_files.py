@@ -204,6 +204,8 @@ class Finder:
         if (excluded := _verdict(self._excludes, path, is_folder)) is not None:
             return excluded
         is_tools = is_folder and os.path.basename(path) in _TOOL_FOLDERS
+        # A package may have such a name too, as a subpackage `dist` of distributions does.
+        is_tools = is_tools and not any(os.path.exists(f"{path}/__init__.{each}") for each in ("py", "pyi"))
         return not self._no_ignore and (is_tools or rules.ignores(path, is_folder))
 
 

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import tomllib
 import warnings
 from collections.abc import Iterable
 from pathlib import Path
@@ -14,6 +15,16 @@ from tercet._exchange import Plan, call, locally
 from tercet._files import Finder, Found, Paths, add_file, escape_path, unescape_path
 from tercet.v1 import packages_pb2 as pb
 
+_SOURCE_SETTINGS = [
+    ("maturin", "python-source"),
+    ("setuptools", "package-dir", ""),
+    ("setuptools", "packages", "find", "where"),
+    ("poetry", "packages"),
+    ("pdm", "build", "package-dir"),
+    ("uv", "build-backend", "module-root"),
+    ("hatch", "build", "targets", "wheel", "sources"),
+]
+
 
 def _has(folder: Path, *names: str) -> bool:
     return any(os.path.exists(folder / name) for name in names)
@@ -23,10 +34,30 @@ def _is_package(folder: Path) -> bool:
     return _has(folder, "__init__.py", "__init__.pyi")
 
 
+def _source_folders(project: Path) -> set[Path]:
+    """The folders that its pyproject.toml has its build put on sys.path."""
+    try:
+        tool = tomllib.loads((project / "pyproject.toml").read_text("utf-8-sig")).get("tool")
+    except (OSError, ValueError):
+        return set()
+    folders = set()
+    for keys in _SOURCE_SETTINGS:
+        setting = functools.reduce(lambda at, key: at.get(key) if isinstance(at, dict) else None, keys, tool)
+        for item in setting if isinstance(setting, list) else [setting]:
+            if isinstance(name := item.get("from") if isinstance(item, dict) else item, str):
+                folders.add(Path(os.path.normpath(project / name)))
+    return folders
+
+
+def _is_source_folder(folder: Path) -> bool:
+    return folder.name == "src" or any(folder in _source_folders(above) for above in folder.parents)
+
+
 def _is_import_root(folder: Path) -> bool:
     """Whether it looks like a folder that is put on sys.path."""
-    looks_so = folder.name == "src" or _has(folder, "pyproject.toml", "setup.py", ".git")
-    return folder == folder.parent or (looks_so and not _is_package(folder))
+    if folder == folder.parent or _is_package(folder):
+        return folder == folder.parent
+    return _has(folder, "pyproject.toml", "setup.py", ".git") or _is_source_folder(folder)
 
 
 def _import_root(folder: Path, named: Path) -> Path:
@@ -34,7 +65,7 @@ def _import_root(folder: Path, named: Path) -> Path:
     while folder != named and not _is_import_root(folder):
         folder = folder.parent
     while not _is_import_root(folder) and (
-        _is_package(folder) or _is_package(folder.parent) or folder.parent.name == "src"
+        _is_package(folder) or _is_package(folder.parent) or _is_source_folder(folder.parent)
     ):
         folder = folder.parent
     return folder

@@ -24,6 +24,7 @@ class Rule(TypedDict, total=False):
     signed_zeros_equal: bool
     check_types: bool
     check_key_order: bool
+    tolerant_integers: bool
     tolerances: Mapping[str, Mapping[str, float]]  # Such as {"price": {"atol": 0.01}}.
     require_gpu: bool
 
@@ -142,6 +143,6 @@ def verify(expected: object, actual: object, **rule: Unpack[Rule]) -> Plan[Compa
     """Compare two arrays or tensors, or two values made of numbers, text, collections and dataclasses.
 
     Options: preset, rtol, atol, ulp, nan_equal, signed_zeros_equal, check_types, check_key_order,
-    tolerances and require_gpu. An array within a collection counts as a list.
+    tolerant_integers, tolerances and require_gpu. An array within a collection counts as a list.
     """
     return (yield from verify_all([(expected, actual)], **rule))[0]

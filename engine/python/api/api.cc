@@ -9,6 +9,7 @@
 #include "absl/strings/ascii.h"
 #include "base/status.h"
 #include "base/utf8.h"
+#include "engine/python/api/api_conditions.h"
 #include "engine/python/api/api_imports.h"
 #include "engine/python/api/api_text.h"
 #include "engine/python/parse/literals.h"
@@ -35,6 +36,10 @@ struct Scope {
     index.erase(name);
   }
   Entry& Bind(Definition definition) {
+    const Entry* old = definition.name == "*" ? nullptr : Find(definition.name);
+    if (for_type_checkers &&
+        (old == nullptr || std::ranges::count(old->definition.labels, kTypeChecking) > 0))
+      definition.labels.emplace_back(kTypeChecking);
     if (definition.name != "*") Remove(definition.name);
     index[definition.name] = entries.size();
     definition.scope = path;
@@ -49,6 +54,7 @@ struct Scope {
   }
 
   std::string path;
+  bool for_type_checkers = false;  // Whether only they see the statement that is being read.
   std::vector<Entry> entries;
   absl::flat_hash_map<std::string, size_t> index;
 };
@@ -66,12 +72,12 @@ void AddLabel(Definition& definition, std::string_view label) {
 
 class Extractor {
  public:
-  Extractor(const Syntax& syntax, const LineTable& lines)
-      : syntax_(syntax), lines_(lines), exports_(syntax) {}
+  Extractor(const Syntax& syntax, const LineTable& lines, int version)
+      : syntax_(syntax), lines_(lines), version_(version), exports_(syntax) {}
 
   ModuleApi Run() && {
     api_.docstring = Docstring(syntax_.module());
-    AddBlock(syntax_.module(), module_, false);
+    AddBlock(syntax_.module(), module_, Runs::kAlways);
     module_.MoveInto(api_.definitions);
     api_.imports = FindImports(syntax_, lines_);
     api_.exports = std::move(exports_).Finish();
@@ -105,7 +111,8 @@ class Extractor {
   }
 
   // `self` is not empty inside `__init__`, where only assignments to its attributes count.
-  void AddBlock(const Node& parent, Scope& scope, bool conditional, std::string_view self = "") {
+  void AddBlock(const Node& parent, Scope& scope, Runs outer, std::string_view self = "") {
+    const Clauses clauses(syntax_, parent, version_);
     const std::vector<const Node*> statements = InnerStatements(syntax_, parent);
     // A `try`'s statements after this one are in a handler, and so conditional.
     const Node* last_sure =
@@ -113,7 +120,10 @@ class Extractor {
     for (size_t i = 0; i < statements.size(); ++i) {
       const Node& node = *statements[i];
       const bool handler = last_sure != nullptr && &node > last_sure && node.field == Field::kBody;
-      const bool maybe = conditional || parent.kind == kIf || handler;
+      const Runs runs = std::max({outer, clauses.At(node), handler ? Runs::kMaybe : Runs::kAlways});
+      if (runs == Runs::kNever) continue;
+      const bool maybe = runs != Runs::kAlways;
+      scope.for_type_checkers = runs == Runs::kForTypeCheckers;
       const bool same_block = i + 1 < statements.size() &&
                               statements[i + 1] - statements[i + 1]->size == &node &&
                               statements[i + 1]->field == node.field;
@@ -122,7 +132,7 @@ class Extractor {
         AddAssignment(node, same_block ? statements[i + 1] : nullptr, scope, maybe, self);
       } else if ((node.kind >= kFor && node.kind <= kTryStar && node.kind != kRaise) ||
                  IsStrayBlock(node)) {
-        if (!IsMainGuard(node)) AddBlock(node, scope, maybe, self);
+        if (!IsMainGuard(node)) AddBlock(node, scope, runs, self);
       } else if (self.empty() && !(handler && IsFallback(node, scope))) {
         AddStatement(node, scope);
       }
@@ -159,7 +169,7 @@ class Extractor {
     auto members = std::make_unique<Scope>();
     members->path =
         Utf8Prefix(Cat(scope.path, scope.path.empty() ? "" : ".", definition.name), 1000);
-    AddBlock(node, *members, false);
+    AddBlock(node, *members, Runs::kAlways);
     scope.Bind(std::move(definition)).members = std::move(members);
   }
 
@@ -210,7 +220,7 @@ class Extractor {
     const Parameter* first = init ? function.signature->parameters.data() : nullptr;
     const std::string self = init && first->kind < Parameter::kVarPositional ? first->name : "self";
     scope.Bind(std::move(function));
-    if (init) AddBlock(node, scope, false, self);
+    if (init) AddBlock(node, scope, Runs::kAlways, self);
   }
 
   void AddImport(const Node& node, Scope& scope) {
@@ -263,6 +273,7 @@ class Extractor {
 
   static void AddVariable(Definition variable, Scope& scope, bool conditional) {
     if (Scope::Entry* old = scope.Find(variable.name)) {
+      if (!scope.for_type_checkers) std::erase(old->definition.labels, kTypeChecking);
       // `f = wrap(f)` is a decorator spelled out.
       const std::string argument = Cat("(", variable.name, ")");
       if (old->definition.kind == Definition::kFunction && variable.labels.empty() &&
@@ -292,6 +303,7 @@ class Extractor {
 
   const Syntax& syntax_;
   const LineTable& lines_;
+  const int version_;
   ExportTracker exports_;
   Scope module_;
   ModuleApi api_;
@@ -299,8 +311,8 @@ class Extractor {
 
 }  // namespace
 
-ModuleApi ExtractApi(const Syntax& syntax, const LineTable& lines) {
-  return Extractor(syntax, lines).Run();
+ModuleApi ExtractApi(const Syntax& syntax, const LineTable& lines, int version) {
+  return Extractor(syntax, lines, version).Run();
 }
 
 }  // namespace tercet::python

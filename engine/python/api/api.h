@@ -34,6 +34,9 @@ struct Signature {
   std::vector<std::string> type_parameters;
 };
 
+// The label of a name that an import does not have.
+inline constexpr char kTypeChecking[] = "type_checking";
+
 struct Definition {
   enum Kind : uint8_t {
     kClass = 1,
@@ -81,7 +84,8 @@ struct ModuleApi {
   std::vector<ExportStep> exports;
 };
 
-ModuleApi ExtractApi(const Syntax& syntax, const LineTable& lines);
+// `version` is the minor version of Python 3.
+ModuleApi ExtractApi(const Syntax& syntax, const LineTable& lines, int version);
 
 }  // namespace tercet::python
 

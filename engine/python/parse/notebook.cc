@@ -12,6 +12,7 @@
 #include "base/text.h"
 #include "base/utf8.h"
 #include "kernels/python/lex_file.h"
+#include "re2/re2.h"
 
 namespace tercet::python {
 namespace {
@@ -97,6 +98,18 @@ std::string Dedent(std::string_view text, std::string_view indent) {
   return out;
 }
 
+// IPython takes the prompts off a pasted session, if one of its first two lines has one.
+std::string WithoutPrompts(std::string text) {
+  static const LazyRE2 kSession = {R"(\n*(.*\n)?(>>>[ \n]|In \[\d+\]: ))"};
+  static const LazyRE2 kPythons = {R"((?m)^(>>>|\.\.\.)( |$))"};
+  static const LazyRE2 kIPythons = {R"((?m)^(In \[\d+\]: | *\.{3,}: ?))"};
+  re2::StringPiece rest = text;
+  std::string prompt;
+  if (RE2::Consume(&rest, *kSession, nullptr, &prompt))
+    RE2::GlobalReplace(&text, prompt[0] == '>' ? *kPythons : *kIPythons, "");
+  return text;
+}
+
 std::string CellCode(const std::string& text) {
   const size_t first = text.find_first_not_of(" \t\n");
   if (first == std::string_view::npos) return text;
@@ -107,8 +120,8 @@ std::string CellCode(const std::string& text) {
                " capture debug ipytest prun pypy python python3 time timeit "))
     return std::string(std::ranges::count(text, '\n'), '\n');
   const size_t line = text.rfind('\n', first) + 1;
-  return WithoutMagics(
-      code[0] == '#' ? text : Dedent(text, std::string_view(text).substr(line, first - line)));
+  return WithoutMagics(WithoutPrompts(
+      code[0] == '#' ? text : Dedent(text, std::string_view(text).substr(line, first - line))));
 }
 
 absl::StatusOr<std::string> CellText(const Json& cell, int number) {

@@ -126,7 +126,7 @@ class VerifyCase(_message.Message):
     def __init__(self, expected: _Optional[_Union[Output, _Mapping]] = ..., actual: _Optional[_Union[Output, _Mapping]] = ..., continued: bool = ..., name: _Optional[str] = ...) -> None: ...
 
 class VerifyOptions(_message.Message):
-    __slots__ = ["atol", "check_key_order", "check_types", "max_ulps", "nan_equal", "preset", "python_values", "require_real_gpu", "rtol", "signed_zeros_equal", "tolerances"]
+    __slots__ = ["atol", "check_key_order", "check_types", "max_ulps", "nan_equal", "preset", "python_values", "require_real_gpu", "rtol", "signed_zeros_equal", "tolerances", "tolerant_integers"]
     ATOL_FIELD_NUMBER: _ClassVar[int]
     CHECK_KEY_ORDER_FIELD_NUMBER: _ClassVar[int]
     CHECK_TYPES_FIELD_NUMBER: _ClassVar[int]
@@ -138,6 +138,7 @@ class VerifyOptions(_message.Message):
     RTOL_FIELD_NUMBER: _ClassVar[int]
     SIGNED_ZEROS_EQUAL_FIELD_NUMBER: _ClassVar[int]
     TOLERANCES_FIELD_NUMBER: _ClassVar[int]
+    TOLERANT_INTEGERS_FIELD_NUMBER: _ClassVar[int]
     atol: float
     check_key_order: bool
     check_types: bool
@@ -149,7 +150,8 @@ class VerifyOptions(_message.Message):
     rtol: float
     signed_zeros_equal: bool
     tolerances: _containers.RepeatedCompositeFieldContainer[PathTolerance]
-    def __init__(self, preset: _Optional[_Union[Preset, str]] = ..., rtol: _Optional[float] = ..., atol: _Optional[float] = ..., max_ulps: _Optional[int] = ..., nan_equal: bool = ..., signed_zeros_equal: bool = ..., check_types: bool = ..., require_real_gpu: bool = ..., tolerances: _Optional[_Iterable[_Union[PathTolerance, _Mapping]]] = ..., check_key_order: bool = ..., python_values: bool = ...) -> None: ...
+    tolerant_integers: bool
+    def __init__(self, preset: _Optional[_Union[Preset, str]] = ..., rtol: _Optional[float] = ..., atol: _Optional[float] = ..., max_ulps: _Optional[int] = ..., nan_equal: bool = ..., signed_zeros_equal: bool = ..., check_types: bool = ..., require_real_gpu: bool = ..., tolerances: _Optional[_Iterable[_Union[PathTolerance, _Mapping]]] = ..., check_key_order: bool = ..., python_values: bool = ..., tolerant_integers: bool = ...) -> None: ...
 
 class VerifyRequest(_message.Message):
     __slots__ = ["cases", "options"]
