@@ -34,9 +34,10 @@ TUNED_ON = [
     ("cachetools==8.0.5", "cachetools", "cachetools/__init__.py", "tests"),
     ("ordered-set==4.1.0", "ordered_set", "ordered_set/__init__.py", "test"),
     ("intervaltree==3.2.1", "intervaltree", "intervaltree/*.py", "test/interval_methods test/intervaltree_methods"),
+    ("pygtrie==2.6.2", "pygtrie", "pygtrie.py", "test.py"),
 ]
 NOT_TUNED_ON = [
-    ("pygtrie==2.6.2", "pygtrie", "pygtrie*.py pygtrie/*.py", "test.py"),
+    ("isodate==0.7.2", "isodate", "isodate/*.py", "tests"),
     ("portion==2.6.4", "portion", "portion/*.py", "tests --ignore=tests/test_doc.py"),
     ("semantic_version==2.10.0", "semantic_version", "semantic_version/base.py", "tests"),
 ]

@@ -335,6 +335,23 @@ def test_a_result_that_depends_on_the_process_raises_no_alarm(project):
     assert "gives different results" in verify("--jobs=1", "--cases=50", expect=2)["f"]["reason"]
 
 
+@pytest.mark.parametrize("name", ["Trie", "Words"])
+def test_a_generic_class_gets_keys_that_it_can_use(project, name):
+    source = """
+        from typing import Generic, TypeVar
+        K = TypeVar("K")
+        class Trie(Generic[K]):
+            def __init__(self): self._paths = set()
+            def add(self, key: K): self._paths.add(tuple(key))
+            def has(self, keys: list[K]): return all(tuple(key) in self._paths for key in keys)
+        class Words(Trie[bytes]): ...
+    """
+    project(source, "all(", "any(")
+    report = verify(f"--function={name}.has", expect=1)[f"{name}.has"]
+    assert report["both_failed"] == 0
+    assert any(("(b'" if name == "Words" else "('") in line for each in report["findings"] for line in each["calls"])
+
+
 def test_times_have_zones(project):
     project("import datetime\ndef f(t: datetime.datetime): return t.isoformat()", "t.iso", "t.replace(tzinfo=None).iso")
     assert "tzinfo=timezone" in calls(verify(expect=1)["f"])[0]

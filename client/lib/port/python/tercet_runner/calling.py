@@ -172,7 +172,7 @@ class Function:
         if inspect.iscoroutine(result) or inspect.isasyncgen(result):
             return self._finish(import_name("asyncio.run")(_awaited(result, self._style.max_items)))
         lazy = self._explores and isinstance(result, Iterable) and not isinstance(result, Collection)
-        if hasattr(result, "__next__") or lazy:
+        if hasattr(type(result), "__next__") or lazy:
             return list(itertools.islice(result, self._style.max_items))
         return result
 

@@ -55,7 +55,7 @@ def encode(value: Any, style: Style = _USUAL) -> Any:
         return {
             name: inner(getattr(value, name)) for name in names if not (style.hides_private_fields and name[0] == "_")
         }
-    if hasattr(value, "tolist"):
+    if hasattr(kind, "tolist"):
         return inner(value.tolist())
     if isinstance(value, (int, float, str)):
         return value

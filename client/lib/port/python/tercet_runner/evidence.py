@@ -3,15 +3,16 @@
 import inspect
 import re
 from types import ModuleType
-from typing import Any, Optional, TypedDict, Union
+from typing import Any, Optional, TypedDict, Union, get_args, get_origin
 
 from .annotations import Annotations, Scope
 from .building import Side
 from .examples import SELF, Doctests, Example, by_name, type_of
+from .generics import Bindings, inherited_bindings, is_open, substitute
 from .guard import Guard
 from .members import VARIADIC, Member, constructor, members_of
 from .pairing import PortParameter, Signatures, counterpart
-from .probing import Prober
+from .probing import ADDS, Prober
 from .samples import SMALL_INT
 from .stub_writer import is_literal
 
@@ -59,6 +60,7 @@ class Evidence:
         self._watched = watched
         self._port_side = port_side
         self._types: dict[tuple[str, Any], dict[str, tuple[Any, Scope]]] = {}
+        self._bindings: dict[type, Bindings] = {}
         self._fillers: dict[type, list[Member]] = {}
         self._prober = Prober(module, guard, self._may_call, self._resolved_types, self.examples)
 
@@ -69,6 +71,8 @@ class Evidence:
     def types(self, member: Member) -> dict[str, tuple[Any, Scope]]:
         """From the config file, the reference, the port's stub, examples, defaults or trial calls, in that order."""
         key = member.name, member.owner
+        if member.owner:
+            self._bindings_of(member.owner)
         if key not in self._types:
             self._types[key], unannotated = self._stated_types(member)
             self._add_guesses(member, unannotated, self._types[key])
@@ -92,6 +96,27 @@ class Evidence:
         taken = {each.name for each in member.parameters() or []}
         return [key for key in dict.fromkeys(seen + own) if key not in taken][:20]
 
+    def _bindings_of(self, made: type) -> Bindings:
+        """A variable that the class leaves open may still need a certain type, as a trie's keys must be iterable."""
+        if made not in self._bindings:
+            bindings = self._bindings[made] = inherited_bindings(made)
+            members = members_of(self._module, made.__name__) if getattr(made, "__parameters__", ()) else []
+            untried = set(getattr(made, "__parameters__", ()))
+            for member in sorted(members, key=lambda each: not ADDS.search(each.name)):
+                types = self._resolved_types(member) if untried and member.access in ("method", "operator") else {}
+                variables = {
+                    name: each for name, kind in types.items() for each in (kind, *get_args(kind)) if is_open(each)
+                }
+                open_ones = [each for each in member.parameters() or [] if variables.get(each.name) in untried]
+                known = {name: kind for name, kind in types.items() if name not in variables}
+                for name, kind in self._prober.probe(member, known, open_ones).items() if open_ones else ():
+                    untried.discard(variables[name])
+                    first = get_args(kind)[0] if get_origin(kind) is Union else kind
+                    bindings.update({variables[name]: first} if first != SMALL_INT else {})
+            self._types = {key: types for key, types in self._types.items() if key[1] is not made}
+            self._prober.forget(made)
+        return self._bindings[made]
+
     def _resolved_types(self, member: Member) -> dict[str, Any]:
         return {name: scope.resolve(annotation) for name, (annotation, scope) in self.types(member).items()}
 
@@ -105,6 +130,9 @@ class Evidence:
         for position, each in enumerate(member.parameters() or []):
             declared = self._annotations.declared(member, position, each)
             resolved = declared and declared[1].resolve(declared[0])
+            if declared and member.owner:
+                resolved = substitute(resolved, self._bindings_of(member.owner))
+                declared = resolved, declared[1]
             other = counterpart(port, position, each) if port else None
             seen = [example[each.name] for example in examples if each.name in example]
             if each.kind == each.VAR_POSITIONAL:

@@ -26,7 +26,7 @@ SECONDS = 0.1  # For one call.
 MAX_PRODUCT = 600  # Of the combinations of types that are tried for required parameters.
 MAX_TYPES = 4  # Of one parameter.
 MAX_SLOW_CALLS = 3  # For one member.
-_ADDS = re.compile(r"\.(add|append|push|put|insert|__setitem__)$")
+ADDS = re.compile(r"\.(add|append|push|put|insert|__setitem__)$")
 _TESTS_TYPE = re.compile(r"\b(isinstance|hasattr|callable|type)\(")
 
 Step = tuple[str, int, int]  # A file, a line and the next line.
@@ -130,6 +130,10 @@ class Prober:
         return {name: Union[tuple(kinds)] for name, kinds in found.items()}, len(found) == len(options) and base.rank[
             :2
         ] == (RETURNED, 0)
+
+    def forget(self, made: type) -> None:
+        """Its objects are made anew, since more is now known of its types."""
+        self._makers.pop(made, None)
 
     def changes_new_object(self, member: Member) -> bool:
         """Whether a method fills a new object, as `push` does. Filling a cache does not count."""
@@ -257,7 +261,7 @@ class Prober:
     def _filled(self, made: type) -> Optional[Callable[[], Any]]:
         """What builds a container with an item in it, if its constructor gives an empty one."""
         make = self._makers[made]
-        adders = [each for each in members_of(self._module, made.__name__) if _ADDS.search(each.name)]
+        adders = [each for each in members_of(self._module, made.__name__) if ADDS.search(each.name)]
         if not (make and hasattr(made, "__len__") and adders and self._may_call(adders[0])):
             return None
         given = self._known_arguments(adders[0], self._types_of(adders[0]), [])
@@ -350,7 +354,7 @@ def _values(member: Member, makers: Makers) -> dict[str, Any]:
 def _call(function: Callable[..., Any], member: Member, values: dict[str, Any]) -> Any:
     positional, keywords = bind([(each.name, int(each.kind)) for each in member.parameters() or []], values)
     result = function(*positional, **keywords)
-    if inspect.isgenerator(result) or (hasattr(result, "__next__") and not isinstance(function, type)):
+    if inspect.isgenerator(result) or (hasattr(type(result), "__next__") and not isinstance(function, type)):
         next(result, None)
     elif inspect.iscoroutine(result):
         with contextlib.closing(result), contextlib.suppress(StopIteration):
