@@ -89,8 +89,14 @@ bool SwapOperands(const Hints& operands, Random& random, Value& arguments) {
     if (length < 0 || length > kLongestResize) return false;
     Resize(length.get_ui(), random, value);
   } else {
-    for (int left = 1 + random.Weighted({65, 25, 10}); left > 0; --left)
-      SwapInText(operands, random, value.text);
+    const bool appends = random.Percent(20);  // For a part that the text lacks altogether.
+    for (int left = 1 + random.Weighted({55, 35, 10}); left > 0; --left) {
+      if (appends) {
+        value.text += OperandText(operands, random);
+      } else {
+        SwapInText(operands, random, value.text);
+      }
+    }
     if (kind == Kind::kBytes) std::erase_if(value.text, [](char32_t c) { return c > 0xFF; });
   }
   return true;

@@ -352,6 +352,28 @@ def test_a_generic_class_gets_keys_that_it_can_use(project, name):
     assert any(("(b'" if name == "Words" else "('") in line for each in report["findings"] for line in each["calls"])
 
 
+def test_objects_are_made_by_the_functions_that_return_them(project):
+    source = """
+        class Span:
+            def __init__(self, *spans):
+                self._ends = [end for each in spans for end in each._ends]
+            def width(self):
+                return max(self._ends) - min(self._ends)
+        def between(low, high):
+            made = Span()
+            made._ends = [low, high]
+            return made
+    """
+    project(source, "max(self._ends) -", "max(self._ends[:2]) -")
+    (line,) = calls(verify("--function=Span.width", expect=1)["Span.width"])
+    assert line.startswith("Span(between(") and line.count("between") == 2
+
+
+def test_a_date_is_among_the_types_that_are_tried(project):
+    project("def f(x): return x.year * 12 + x.month", "12", "13")
+    assert calls(verify(expect=1)["f"])[0].startswith("f(datetime(")
+
+
 def test_times_have_zones(project):
     project("import datetime\ndef f(t: datetime.datetime): return t.isoformat()", "t.iso", "t.replace(tzinfo=None).iso")
     assert "tzinfo=timezone" in calls(verify(expect=1)["f"])[0]

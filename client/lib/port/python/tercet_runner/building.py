@@ -193,11 +193,11 @@ class Side:
             self._classes[key] = self._ports_class(key[1]) or find(importlib.import_module(key[0]), key[1])
         return self._classes[key]
 
-    def _ports_class(self, name: str) -> Optional[type]:
-        """The class of that name in the port's module, or elsewhere in its package."""
+    def _ports_class(self, name: str) -> Any:
+        """The class or the factory of that name in the port's module, or elsewhere in its package."""
         package = self.module.__name__.partition(".")[0]
         others = [module for key, module in sys.modules.items() if key.partition(".")[0] == package]
         for module in [self.module, *others] if self.is_port else []:
-            if isinstance(found := getattr(module, self.name_of(name), None), type):
+            if callable(found := getattr(module, self.name_of(name), None)):
                 return found
         return None

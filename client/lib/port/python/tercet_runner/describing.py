@@ -92,6 +92,8 @@ class Describer:
     def _write_stub(self, member: Member) -> Described:
         parameters = self._check(member)
         writer = StubWriter(self._annotations, self._constructor_fields)
+        if self._request["port"] is not None:
+            writer.functions_that_make = self._evidence.factories
         writer.in_class = bool(member.owner)
         fields = self._fields(writer, member)
         plan: Plan = {"access": member.access, "classes": writer.classes}
@@ -236,7 +238,7 @@ class Describer:
         if text == "_t.bool" and parameter.default is True:
             return "_t.Literal[True, False]"  # A finding shrinks toward the first.
         if parameter.kind == parameter.VAR_POSITIONAL:
-            return f"_t.Annotated[_t.list[{text}], _t.MaxLen(6)]"
+            return f"_t.Annotated[_t.list[{text}], _t.MaxLen({3 if member.target is member.owner else 6})]"
         if parameter.kind == parameter.VAR_KEYWORD:
             return f"_t.dict[_t.Literal['A', 'B', 'XY'], {text}]"
         return text

@@ -96,6 +96,15 @@ class Evidence:
         taken = {each.name for each in member.parameters() or []}
         return [key for key in dict.fromkeys(seen + own) if key not in taken][:20]
 
+    def factories(self, made: type) -> list[Member]:
+        """The module's functions that were seen to make an object of the class."""
+        found = self._prober.factories(made) if getattr(self._module, made.__name__, None) is made else []
+        scope = self._annotations.scope(self._module)
+        for member, kind, _ in found:
+            required = (each.name for each in member.parameters() or [] if each.default is each.empty)
+            self.types(member).update(dict.fromkeys(required, (kind, scope)))
+        return [member for member, *_ in found]
+
     def _bindings_of(self, made: type) -> Bindings:
         """A variable that the class leaves open may still need a certain type, as a trie's keys must be iterable."""
         if made not in self._bindings:
@@ -153,7 +162,8 @@ class Evidence:
             else:
                 if observed or has_typed_default:
                     types[each.name] = type_of(seen + [each.default] * has_typed_default, self._module), scope
-                unannotated += [each] * (not has_typed_default and each.kind != each.VAR_KEYWORD)
+                takes_class = isinstance(each.default, type) and each.default is not each.empty
+                unannotated += [each] * (not (has_typed_default or takes_class) and each.kind != each.VAR_KEYWORD)
         return {name: each for name, each in types.items() if each[0] is not None}, unannotated
 
     def _add_guesses(

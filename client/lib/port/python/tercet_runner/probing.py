@@ -61,6 +61,7 @@ class Prober:
         self._types_of = types_of
         self._examples_of = examples_of
         self._makers: dict[type, Optional[Callable[[], Any]]] = {}
+        self._factories: dict[type, list[tuple[Member, Any, Callable[[], Any]]]] = {}
         self._unfilled: dict[Any, Callable[[], Any]] = {}
         self._slow_calls = 0
 
@@ -110,7 +111,7 @@ class Prober:
                 is_item = hasattr(member.owner, "__len__") and any(each[0] == SMALL_INT for each, _ in fitting)
                 found[name] = [known[name], *[SMALL_INT] * (is_item and known[name] in (int, float, str, bytes))]
             elif name not in found and fitting:
-                first, trial = max(fitting, key=lambda each: each[1].rank)
+                first, trial = max(fitting, key=lambda each: each[1].rank[: 1 if is_checked else 3])
                 if len(fitting) == len(trials) and not is_suggested(member, name, first.annotation):
                     if name in _starred(member) and not member.owner:
                         continue
@@ -124,12 +125,38 @@ class Prober:
                     given, base = {**given, name: first.makers[0]}, trial
             # Much code happens to work on types that it was never meant for, so another needs a test that asks for it.
             for each, trial in fitting if name in found else []:
-                if trial.outcome == RETURNED and len(found[name]) < MAX_TYPES and _passes_type_test(trial.steps, steps):
-                    found[name].append(each.annotation)
+                is_asked_for = _passes_type_test(trial.steps, steps) or _is_named_in_test(each, name, trial.steps)
+                if trial.outcome == RETURNED and len(found[name]) < MAX_TYPES and is_asked_for:
+                    found[name] += [each.annotation] * (each.annotation not in found[name])
                     steps |= trial.steps
         return {name: Union[tuple(kinds)] for name, kinds in found.items()}, len(found) == len(options) and base.rank[
             :2
         ] == (RETURNED, 0)
+
+    def factories(self, made: type) -> list[tuple[Member, Any, Callable[[], Any]]]:
+        """For a class whose constructor needs nothing: the module's functions that make one from numbers or text.
+
+        With each come the type of its required parameters, and a call of it.
+        """
+        if made not in self._factories:
+            found = self._factories[made] = []
+            needs_nothing = not any(map(_is_required, constructor("", made).parameters() or []))
+            names = public_names(self._module) if needs_nothing else []
+            for member in (each for name in names for each in members_of(self._module, name) if not each.owner):
+                required = [each for each in member.parameters() or [] if _is_required(each)]
+                if not (
+                    required and self._may_call(member) and all(each.annotation is each.empty for each in required)
+                ):
+                    continue
+                for kind, samples in built_in(SMALL_INT)[:2]:
+                    makers = {each.name: samples[i % len(samples)] for i, each in enumerate(required)}
+                    make = functools.partial(_call_with_new_values, member, makers)
+                    results: list[Any] = []
+                    self._outcome(lambda: results.append(make()))  # noqa: B023
+                    if results and type(results[0]) is made:
+                        found.append((member, kind, make))
+                        break
+        return self._factories[made]
 
     def forget(self, made: type) -> None:
         """Its objects are made anew, since more is now known of its types."""
@@ -163,12 +190,12 @@ class Prober:
         plain = built_in(SMALL_INT if member.owner else int)
         if not member.owner:
             plain.insert(0, plain.pop(1))
-        classes = [member.owner, *(getattr(self._module, each) for each in public_names(self._module))]
-        makers = {
-            each: self._maker(each)
-            for each in classes
-            if with_objects and isinstance(each, type) and each is not member.target
-        }
+        offered = (getattr(self._module, each) for each in public_names(self._module))
+        classes = sorted((each for each in offered if isinstance(each, type)), key=lambda each: len(each.__mro__))
+        classes = [
+            each for each in [member.owner, *classes] if each and (each is not member.target or self.factories(each))
+        ]
+        makers = {each: self._maker(each) for each in classes if with_objects}
         objects = [Candidate(each, [make]) for each, make in makers.items() if make]
         objects += [Candidate(list[each], [lambda make=make: [make()]]) for each, make in makers.items() if make]  # type: ignore[misc, valid-type]
         is_operand = name == "other" or (member.access == "operator" and not member.name.endswith(_SUBSCRIPTS))
@@ -243,6 +270,9 @@ class Prober:
         member = constructor(made.__name__, made)
         if member.parameters() is None or not self._may_call(member) or not members_of(self._module, made.__name__):
             return None
+        if factories := self.factories(made):
+            self._makers[made] = self._unfilled[made] = factories[0][2]
+            return self._makers[made]
         types = self._types_of(member)
         required = [each.name for each in member.parameters() or [] if _is_required(each)]
         example = self._known_arguments(member, types, [])
@@ -254,7 +284,7 @@ class Prober:
             if make and isinstance(make(), list) and self._try(member, {**given, name: make}).rank >= trial.rank:
                 given[name] = make  # An empty container shows little.
         if trial.outcome == RETURNED:
-            self._makers[made] = self._unfilled[made] = lambda: _call(made, member, _values(member, given))
+            self._makers[made] = self._unfilled[made] = functools.partial(_call_with_new_values, member, given)
             self._makers[made] = self._filled(made) or self._makers[made]
         return self._makers[made]
 
@@ -337,6 +367,13 @@ def _passes_type_test(steps: frozenset[Step], earlier: set[Step]) -> bool:
     return any((*line, _COMPLAINT) in earlier or _TESTS_TYPE.search(linecache.getline(*line)) for line in lines)
 
 
+def _is_named_in_test(candidate: Candidate, name: str, steps: frozenset[Step]) -> bool:
+    """As timedelta is in `isinstance(other, (Duration, timedelta))`."""
+    kind = candidate.annotation
+    test = re.compile(rf"isinstance\({name},[^:]*\b{kind.__name__}\b") if type(kind) is type else None
+    return bool(test and any(test.search(linecache.getline(*step[:2])) for step in steps))
+
+
 def _candidate(annotation: Any) -> Candidate:
     return next(each for each in built_in(SMALL_INT) if each.annotation == annotation)
 
@@ -349,6 +386,10 @@ def _values(member: Member, makers: Makers) -> dict[str, Any]:
     """*args gets one value."""
     starred = _starred(member)
     return {name: [make()] if name in starred else make() for name, make in makers.items()}
+
+
+def _call_with_new_values(member: Member, makers: Makers) -> Any:
+    return _call(member.target, member, _values(member, makers))
 
 
 def _call(function: Callable[..., Any], member: Member, values: dict[str, Any]) -> Any:

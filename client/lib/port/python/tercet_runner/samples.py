@@ -2,6 +2,8 @@
 
 import collections.abc
 import copy
+import datetime
+import decimal
 import inspect
 import re
 import typing
@@ -38,6 +40,11 @@ def built_in(integer: Any) -> list[Candidate]:
         _of(tuple[integer, integer], (1, 2)),
         _of(set[integer], {1, 2}),
         _of(bool, True, False),
+        _of(datetime.datetime, datetime.datetime(2020, 2, 3, 4, 5, tzinfo=datetime.timezone.utc)),
+        _of(datetime.timedelta, datetime.timedelta(2, 5)),
+        _of(datetime.date, datetime.date(2020, 2, 3)),
+        _of(datetime.time, datetime.time(4, 5)),
+        _of(decimal.Decimal, decimal.Decimal("1.5")),
     ]
 
 
@@ -60,6 +67,7 @@ def for_annotation(annotation: Any) -> list[Candidate]:
 _BY_NAME = {
     list: re.compile(r"iterables?|items|values|keys|elements|seq(uence)?s?"),
     collections.abc.Callable: re.compile(r"(.*_)?(func(tion)?|fn|callback|pred(icate)?|factory)"),
+    datetime.datetime: re.compile(r"(.*_)?(dt|datetime|now|when)"),
     str: re.compile(r"(.*_)?(s|str(ing)?|text|name|path|url|prefix|suffix|sep(arator)?|pattern)"),
 }
 

@@ -74,6 +74,7 @@ class StubWriter:
         self.constrained: list[Any] = []  # The type variables with constraints that were met and not bound.
         self.tagged: set[str] = set()  # The classes whose values have CLASS_KEY somewhere.
         self.needs_whole_unions = False  # As for a result, which may be of any of the members.
+        self.functions_that_make: Callable[[type], list[Member]] = lambda made: []
         self.in_class = False  # Whether the stub is of a class's member.
         self.sequence_class: Optional[type] = None  # An argument of this class may be one of the sequence's objects.
         self._annotations = annotations
@@ -310,6 +311,8 @@ class StubWriter:
 
     def _made_somehow(self, made: type, args: tuple["Resolved", ...]) -> str:
         """By its constructor. If that cannot be called, or the class has none, by its factories."""
+        if functions := self.functions_that_make(made):
+            return self._made_by_functions(made, args, functions)
         others = factories(made)
         if not others or any("__init__" in vars(each) or "__new__" in vars(each) for each in made.__mro__[:-1]):
             try:
@@ -328,6 +331,23 @@ class StubWriter:
 
         self.corrections += 1
         name = self._names[made, args] = self.union(others, write)
+        return name
+
+    def _made_by_functions(self, made: type, args: tuple["Resolved", ...], functions: list[Member]) -> str:
+        """By its constructor too, whose arguments may be other objects of the class."""
+        name = self._names[made, args] = self._new_name()
+        self._definitions[name] = "_t.Union[()]"  # It has no values, should the next lines fail.
+        self.corrections += 1
+
+        def write(member: Member) -> str:
+            parameters = [(each.name, int(each.kind)) for each in member.parameters() or []]
+            builder = builder_of("constructor", made)
+            builder.update({"parameters": parameters, "defaults": defaults_of(member)})
+            if not member.owner:
+                builder.update({"module": member.target.__module__, "name": member.target.__name__})
+            return self.record(builder, self._fields_of(self, member))
+
+        self._definitions[name] = self.union([*functions, constructor(made.__name__, made)], write)
         return name
 
     def _enum(self, made: type[enum.Enum]) -> str:
