@@ -87,6 +87,8 @@ class Describer:
             described["skip_reason"] = str(error)
         except RecursionError:
             described["skip_reason"] = "its types nest too deeply"
+        except Exception as error:  # Looking at a class runs its descriptors and its metaclass.
+            described["skip_reason"] = f"its types could not be read: {type(error).__name__}: {error}"
         return described
 
     def _write_stub(self, member: Member) -> Described:

@@ -74,8 +74,10 @@ class Evidence:
         if member.owner:
             self._bindings_of(member.owner)
         if key not in self._types:
-            self._types[key], unannotated = self._stated_types(member)
-            self._add_guesses(member, unannotated, self._types[key])
+            types, unannotated = self._stated_types(member)
+            self._types[key] = types  # Trial calls may ask for them meanwhile.
+            self._add_guesses(member, unannotated, types)
+            self._types[key] = types
         return self._types[key]
 
     def fillers(self, name: str, made: type) -> list[Member]:
@@ -122,8 +124,9 @@ class Evidence:
                     untried.discard(variables[name])
                     first = get_args(kind)[0] if get_origin(kind) is Union else kind
                     bindings.update({variables[name]: first} if first != SMALL_INT else {})
-            self._types = {key: types for key, types in self._types.items() if key[1] is not made}
-            self._prober.forget(made)
+            if bindings != inherited_bindings(made):
+                self._types = {key: types for key, types in self._types.items() if key[1] is not made}
+                self._prober.forget(made)
         return self._bindings[made]
 
     def _resolved_types(self, member: Member) -> dict[str, Any]:

@@ -160,7 +160,8 @@ class Prober:
 
     def forget(self, made: type) -> None:
         """Its objects are made anew, since more is now known of its types."""
-        self._makers.pop(made, None)
+        if self._makers.get(made):
+            del self._makers[made]
 
     def changes_new_object(self, member: Member) -> bool:
         """Whether a method fills a new object, as `push` does. Filling a cache does not count."""
