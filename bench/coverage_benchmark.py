@@ -41,8 +41,8 @@ NOT_TUNED_ON = [
     ("hjson", "hjson.loads(text)", "hjson/decoder.py hjson/scanner.py"),
     ("tinycss2", "tinycss2.parse_stylesheet(text)", "tinycss2/tokenizer.py"),
     ("dotenv.parser, io", "list(dotenv.parser.parse_stream(io.StringIO(text)))", "dotenv/parser.py"),
-    ("http_sfv", "http_sfv.Dictionary().parse(text.encode())", "http_sfv/[!_]*.py"),
-    ("isodate", "isodate.parse_duration(text)", "isodate/iso[dt][!z]*.py"),
+    ("http_sfv", "http_sfv.Dictionary().parse(text.encode())", "http_sfv/*.py"),
+    ("isodate", "isodate.parse_duration(text)", "isodate/isod*.py isodate/isotime.py"),
     ("idna", "idna.encode(text, uts46=True)", "idna/core.py"),
 ]
 

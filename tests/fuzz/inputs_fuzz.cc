@@ -32,7 +32,8 @@ void CheckAnnotations(std::string_view bytes) {
       const std::optional<Value> value =
           FromJson(*(*function)->arguments, cases.emplace_back(ToJson(*args)));
       Require(value.has_value(), cases.back());
-      MutateCase(**function, {&*args, 1}, *args, source.size(), number);
+      MutateCase(**function, {{*args}, {{*args, (*function)->hints}}}, *args, source.size(),
+                 number);
       if (value && cases.back().size() < 200)
         ProposeSimpler(*value, static_cast<int64_t>(source.size() % 50), 5);
     }

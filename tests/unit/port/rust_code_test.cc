@@ -24,7 +24,8 @@ RustCode CodeFor(const std::string& types, const std::string& rest = "name: 'f' 
           "'}, {kind: VALUE_KIND_CHOICE choices: 'null'}, {kind: VALUE_KIND_STR}, ", types, "] ",
           rest),
       &function));
-  return GenerateRustCode({&function, 1});
+  const DrivenFunction driven = {function};
+  return GenerateRustCode({.name = "m"}, {&driven, 1}, {}).value();
 }
 
 TEST(RustCodeTest, EachTypeHasItsRustName) {

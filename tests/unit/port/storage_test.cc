@@ -125,10 +125,11 @@ TEST_F(RecordingTest, AWrittenCaseReadsBack) {
   const CaseResult raises = {
       .args = "[[]]", .expected = {Outcome::kRaised, "Error: \"\n"}, .id = 9};
   const std::vector<RecordedFunction> read =
-      ReadRecording(Write(Cat(RecordingLine(function, sorts, true), "\n",
-                              RecordingLine(function, raises, false))))
+      ReadRecording(Write(Cat(RecordingLine("m", function, sorts, true), "\n",
+                              RecordingLine("m", function, raises, false))))
           .value();
   ASSERT_EQ(read.size(), 1);
+  EXPECT_EQ(read[0].module, "m");
   EXPECT_THAT(read[0].parameters, ElementsAre("xs"));
   EXPECT_THAT(read[0].operations, ElementsAre("sort"));
   ASSERT_EQ(read[0].cases.size(), 2);

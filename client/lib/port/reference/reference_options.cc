@@ -27,6 +27,8 @@ std::string ReferenceOptions::module_name() const {
        folder.has_relative_path() && std::filesystem::exists(folder / "__init__.py", error);
        folder = folder.parent_path())
     name.insert(0, folder.filename().string() + (name.empty() ? "" : "."));
+  std::ranges::replace_if(name, absl::ascii_iscntrl,
+                          '_');  // It is written into a scaffold's comment.
   return name;
 }
 
