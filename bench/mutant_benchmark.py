@@ -35,10 +35,10 @@ TUNED_ON = [
     ("ordered-set==4.1.0", "ordered_set", "ordered_set/__init__.py", "test"),
     ("intervaltree==3.2.1", "intervaltree", "intervaltree/*.py", "test/interval_methods test/intervaltree_methods"),
     ("pygtrie==2.6.2", "pygtrie", "pygtrie.py", "test.py"),
-]
-NOT_TUNED_ON = [
-    ("isodate==0.7.2", "isodate", "isodate/*.py", "tests"),
     ("portion==2.6.4", "portion", "portion/*.py", "tests --ignore=tests/test_doc.py"),
+]
+MEASURED = [
+    ("isodate==0.7.2", "isodate", "isodate/*.py", "tests"),
     ("semantic_version==2.10.0", "semantic_version", "semantic_version/base.py", "tests"),
 ]
 
@@ -200,11 +200,11 @@ def measure(package, count, modes):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("modules", nargs="*", help="by default, those that the generator is not tuned on")
+    parser.add_argument("modules", nargs="*", help="by default, those of the manual's figures")
     parser.add_argument("--count", type=int, default=34, help="of changes to each package")
     parser.add_argument("--from-tests", type=int, nargs="+", choices=[0, 1], default=[0, 1])
     options = parser.parse_args()
-    chosen = [each for each in TUNED_ON + NOT_TUNED_ON if each[1] in options.modules] or NOT_TUNED_ON
+    chosen = [each for each in TUNED_ON + MEASURED if each[1] in options.modules] or MEASURED
     python = install("mutants/environment", "pytest==9.2.0 pytest-benchmark==5.3.1 sortedcontainers==2.4.0")
     with Server("--model=mock:static", "--device=cpu") as server:
         found = [measure(Package(python, server, *each), options.count, options.from_tests) for each in chosen]

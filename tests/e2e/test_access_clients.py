@@ -257,5 +257,5 @@ def test_retries_share_one_deadline_and_each_has_the_key():
     server.start()
     done = run("tercet", "status", "--server", address, "--timeout=30", env={"TERCET_API_KEY": KEY})
     server.stop(None)
-    assert "draining" in done.stderr and [header for _, header in calls] == [f"Bearer {KEY}"] * 5
+    assert "draining" in done.stderr and [header for _, header in calls] == [f"Bearer {KEY}"] * 8
     assert calls[-1][0] < 29  # gRPC may round a timeout up by 3%.

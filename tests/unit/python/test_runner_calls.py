@@ -13,7 +13,7 @@ INTS = T("list", INT)
 
 def answer(function, args, **parameters):
     return Function(Side(types.SimpleNamespace(f=function, __name__=__name__)), describe("f", **parameters), {}).answer(
-        args
+        args, 0
     )
 
 
