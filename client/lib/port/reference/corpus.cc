@@ -61,7 +61,8 @@ std::vector<v1::OpenBranch> Corpus::NextOpenBranches() {
   for (auto& [name, branch] : branches_) {
     if (reached_.contains(name + "+") && reached_.contains(name + "-")) continue;
     // One that resists may be out of reach, so it gets fewer turns.
-    if (++branch.waves > kWavesOnBranch && branch.waves % (2 * kWavesOnBranch) != 0 &&
+    ++branch.waves;
+    if (branch.waves > kWavesOnBranch && branch.waves % (2 * kWavesOnBranch) != 0 &&
         branches_.size() > kFewBranches)
       continue;
     bytes += branch.shortest.ByteSizeLong();

@@ -125,6 +125,7 @@ class RustGenerator {
   RustCode Finish() && {
     for (auto& [whole_name, item] : types_.classes()) AddClass(whole_name, item);
     std::vector<std::string> announced;
+    announced.reserve(names_.size());
     for (const std::string& name : names_) announced.push_back(RustString(name));
     return {Cat(kStubsHead, imports_, definitions_, functions_),
             Cat("//! Calls the port by name. Written by `tercet verify --scaffold rust`, which "
@@ -245,6 +246,7 @@ class RustGenerator {
 
   void Define(const std::string& whole_name, const RustClass& item) {
     std::vector<std::string> keys;
+    keys.reserve(item.members.size());
     for (const auto& [key, type] : item.members) keys.push_back(key);
     std::vector<std::string> fields;
     std::string pairs;
