@@ -125,7 +125,10 @@ class Hub : public ModelFiles {
     }
     if (reply->status == 404) {
       not_found_.insert(name);
-      if (headers["x-error-code"] == "EntryNotFound") absent_.push_back(name);
+      // A mirror may drop the code, but no proxy's own 404 names the commit that lacks the file.
+      const std::string& code = headers["x-error-code"];
+      if (code == "EntryNotFound" || (code.empty() && IsHex(headers["x-repo-commit"], 40)))
+        absent_.push_back(name);
       NoteAbsences();
       return absl::OkStatus();
     }
