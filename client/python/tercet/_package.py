@@ -4,7 +4,7 @@ import functools
 import os
 import tomllib
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from tercet._exchange import Plan, call, locally
 from tercet._files import Finder, Found, Paths, add_file, escape_path, unescape_path
 from tercet.v1 import packages_pb2 as pb
 
+_SourceFolders = Callable[[Path], set[Path]]
 _SOURCE_SETTINGS = [
     ("maturin", "python-source"),
     ("setuptools", "package-dir", ""),
@@ -49,30 +50,30 @@ def _source_folders(project: Path) -> set[Path]:
     return folders
 
 
-def _is_source_folder(folder: Path) -> bool:
-    return folder.name == "src" or any(folder in _source_folders(above) for above in folder.parents)
+def _is_source_folder(folder: Path, source_folders: _SourceFolders) -> bool:
+    return folder.name == "src" or any(folder in source_folders(above) for above in folder.parents)
 
 
-def _is_import_root(folder: Path) -> bool:
+def _is_import_root(folder: Path, source_folders: _SourceFolders) -> bool:
     """Whether it looks like a folder that is put on sys.path."""
     if folder == folder.parent or _is_package(folder):
         return folder == folder.parent
-    return _has(folder, "pyproject.toml", "setup.py", ".git") or _is_source_folder(folder)
+    return _has(folder, "pyproject.toml", "setup.py", ".git") or _is_source_folder(folder, source_folders)
 
 
-def _import_root(folder: Path, named: Path) -> Path:
+def _import_root(folder: Path, named: Path, source_folders: _SourceFolders) -> Path:
     """Of a file in `folder`, found under `named`. Folders with no __init__ below it are namespace packages."""
-    while folder != named and not _is_import_root(folder):
+    while folder != named and not _is_import_root(folder, source_folders):
         folder = folder.parent
-    while not _is_import_root(folder) and (
-        _is_package(folder) or _is_package(folder.parent) or _is_source_folder(folder.parent)
+    while not _is_import_root(folder, source_folders) and (
+        _is_package(folder) or _is_package(folder.parent) or _is_source_folder(folder.parent, source_folders)
     ):
         folder = folder.parent
     return folder
 
 
 def _read_files(finder: Finder, request: Any, errors: list[str]) -> None:
-    import_root = functools.cache(_import_root)
+    import_root = functools.cache(functools.partial(_import_root, source_folders=functools.cache(_source_folders)))
 
     def names(found: Found) -> tuple[Path, Path]:
         file = Path(os.path.abspath(found.path))

@@ -57,11 +57,11 @@ std::optional<bool> TruthOf(const Syntax& syntax, const Node& test, int version,
   return PassesVersionTest(text, version);
 }
 
+}  // namespace
+
 bool IsTypeChecking(const Syntax& syntax, const Node& test) {
   return syntax.Spelling(test.kind == NodeKind::kAttribute ? (&test)[-1] : test) == "TYPE_CHECKING";
 }
-
-}  // namespace
 
 Clauses::Clauses(const Syntax& syntax, const Node& statement, int version) {
   Runs rest = Runs::kAlways;

@@ -11,6 +11,9 @@
 
 namespace tercet::python {
 
+// Whether the test is `TYPE_CHECKING`, alone or as an attribute.
+bool IsTypeChecking(const Syntax& syntax, const Node& test);
+
 // In order of rising doubt. A statement within another runs as the more doubtful of the two.
 enum class Runs : uint8_t { kAlways, kMaybe, kForTypeCheckers, kNever };
 

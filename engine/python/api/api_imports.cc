@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "base/utf8.h"
+#include "engine/python/api/api_conditions.h"
 #include "engine/python/api/api_text.h"
 #include "engine/python/parse/literals.h"
 
@@ -40,8 +41,7 @@ std::vector<Import> FindImports(const Syntax& syntax, const LineTable& lines) {
       const Node* test = Child(node, Field::kTest);
       const bool negated = test->tag == Tag::kNot;
       if (negated) --test;
-      const Node* name = test->kind == kAttribute ? test - 1 : test;
-      if (last != nullptr && syntax.Spelling(*name) == "TYPE_CHECKING")
+      if (last != nullptr && IsTypeChecking(syntax, *test))
         guards.emplace_back(negated ? last->end : node.begin, negated ? node.end : last->end);
     }
     if (node.kind != kImport && node.kind != kImportFrom) continue;
