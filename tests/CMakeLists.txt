@@ -55,6 +55,13 @@ foreach(job compare parse)
   target_link_libraries(${job}_bench PRIVATE tercet_engine)
 endforeach()
 
+file(GLOB gpu_bench CONFIGURE_DEPENDS ../bench/gpu/*.cc)
+add_executable(gpu_bench ${gpu_bench})
+group_by_folder(gpu_bench)
+target_compile_options(gpu_bench PRIVATE -O2)
+target_link_libraries(gpu_bench PRIVATE tercet_engine absl::str_format)
+add_dependencies(gpu_bench tercet_back_ends)
+
 foreach(job embed search verify)
   add_executable(${job}_bench ../bench/${job}_bench.cc)
   target_compile_options(${job}_bench PRIVATE -O2)

@@ -43,14 +43,18 @@ void* OpBench::UploadTyped(const std::vector<float>& values) {
   return Upload(typed);
 }
 
+absl::Status OpBench::Finish() {
+  if (status_.ok()) status_ = stream_->Finish(Clock::now() + device_.timeout());
+  return status_;
+}
+
 absl::StatusOr<std::vector<std::byte>> OpBench::Run(const Op& op, const void* result,
                                                     size_t bytes) {
   std::byte* pinned = Allocate(Memory::kPinned, bytes);
   RETURN_IF_ERROR(status_);
   stream_->Enqueue(op);
   stream_->Enqueue(Copy{Copy::kDownload, result, pinned, bytes});
-  status_ = stream_->Finish(Clock::now() + device_.timeout());
-  RETURN_IF_ERROR(status_);
+  RETURN_IF_ERROR(Finish());
   std::vector<std::byte> copy(pinned, pinned + bytes);
   buffers_.clear();
   return copy;

@@ -32,6 +32,9 @@ class OpBench {
   void* UploadTyped(const std::vector<float>& values);
   void* Output(size_t bytes) { return Allocate(Memory::kDevice, bytes); }
 
+  // Waits for the uploads, so that another stream may use the arrays.
+  absl::Status Finish();
+
   // Runs `op`, returns `bytes` from `result`, and frees every array.
   absl::StatusOr<std::vector<std::byte>> Run(const Op& op, const void* result, size_t bytes);
 
