@@ -7,6 +7,7 @@
 #include "base/cgroup.h"
 #include "base/status.h"
 #include "engine/models/load_model.h"
+#include "engine/runtime/probe.h"
 #include "kernels/backends.h"
 #include "kernels/check/op_checks.h"
 #include "kernels/gpu_problem.h"
@@ -16,6 +17,8 @@ namespace {
 
 // The least batch of a GPU is 1/64 of the largest: 512 tokens of a transformer.
 constexpr int kMaxHalvings = 6;
+// The batches of the worker that is reserved for interactive calls are this much smaller.
+constexpr int kReservedHalvings = 3;
 
 Admission::Limits LimitsOf(const EngineOptions& options) {
   Admission::Limits limits = options.limits;
@@ -69,26 +72,24 @@ absl::Status Engine::Start() {
       return status;
   }
 
-  Workspaces workspaces;
-  RETURN_IF_ERROR(AddWorkers(pools_[0], workspaces));
+  ASSIGN_OR_RETURN(Workspaces workspaces, NewWorkers(*pools_[0].device, pools_[0].workers, 0));
   for (Pool& gpu : std::span(pools_).subspan(1)) {
-    gpu.error = Annotate(PrepareGpu(gpu, workspaces), gpu.device->info().id);
+    absl::StatusOr<Workspaces> own = Annotate(PrepareGpu(gpu), gpu.device->info().id);
+    gpu.error = own.status();
     if (gpu_required) RETURN_IF_ERROR(Annotate(gpu.error, "cannot use CUDA"));
-    // As at run time, a hang or a CUDA error may have spoilt CUDA for the whole process.
-    if (!absl::IsDeadlineExceeded(gpu.error) && !absl::IsInternal(gpu.error)) continue;
-    retired_at_start_ = true;
-    workspaces.resize(pools_[0].workers);
-    for (Pool& other : std::span(pools_).subspan(1)) other.error = gpu.error;
-    break;
+    if (own.ok()) std::ranges::move(*own, std::back_inserter(workspaces));
   }
-  if (pools_.size() > 1 && std::ssize(workspaces) == pools_[0].workers) fallback_ = pools_[1].error;
-  if (options_.parse.device == ParseDevice::kGpu && std::ssize(workspaces) == pools_[0].workers) {
+  const bool only_cpu = std::ssize(workspaces) == pools_[0].workers;
+  if (pools_.size() > 1 && only_cpu) fallback_ = pools_[1].error;
+  if (options_.parse.device == ParseDevice::kGpu && only_cpu) {
     return absl::FailedPreconditionError(
         Cat("--parse-device gpu: ", fallback_.ok() ? "--device is cpu" : fallback_.message()));
   }
+
   Scheduler::Options scheduling = options_.scheduler;
   scheduling.fallback_reason = std::string(fallback_.message());
-  const bool only_cpu = std::ssize(workspaces) == pools_[0].workers;
+  // The simulator is there to run the kernels, not to be fast.
+  scheduling.ignore_bus = options_.device == DeviceChoice::kCudaSim;
   scheduler_ = std::make_unique<Scheduler>(std::move(scheduling), std::move(workspaces));
   workers_ = std::make_unique<Workers>(*scheduler_, models_, options_.on_embedded);
   ASSIGN_OR_RETURN(std::unique_ptr<Workspace> disk, Workspace::Create(*pools_[0].device));
@@ -114,51 +115,72 @@ absl::Status Engine::OpenGpus() {
   return absl::OkStatus();
 }
 
-absl::Status Engine::PrepareGpu(Pool& gpu, Workspaces& workspaces) {
-  if (gpu_type() == DType::kBFloat16 && gpu.device->info().capability < 80) {
+absl::StatusOr<Engine::Workspaces> Engine::PrepareGpu(Pool& gpu) {
+  Device& device = *gpu.device;
+  if (gpu_type() == DType::kBFloat16 && device.info().capability < 80)
     return ProblemStatus(GpuProblem::kNoBFloat16, "bf16 needs compute capability 8.0");
+  RETURN_IF_ERROR(Annotate(SelfTest(device, gpu_type()), "the start-up check failed"));
+  const bool embeds = !device.disabled_jobs().contains("embed");
+  for (const auto& model : models_) {
+    if (embeds) RETURN_IF_ERROR(Annotate(model->AddGpu(device), "cannot load the weights"));
   }
-  RETURN_IF_ERROR(Annotate(SelfTest(*gpu.device, gpu_type()), "the start-up check failed"));
-  RETURN_IF_ERROR(parse_.CheckGpu(*gpu.device));
-  for (const auto& model : models_)
-    RETURN_IF_ERROR(Annotate(model->AddGpu(*gpu.device), "cannot load the weights"));
-  // The batches take at most half of what is free. If that was overstated, they shrink further.
-  ASSIGN_OR_RETURN(const uint64_t available, gpu.device->FreeBytes());
-  for (;; ++gpu.halvings) {
-    const MemoryNeed need = NeedOf(gpu);
-    const bool last = gpu.halvings == kMaxHalvings;
-    if (!last && (need.staging + need.scratch) * gpu.workers > available / 2) continue;
-    const absl::Status status = AddWorkers(gpu, workspaces);
-    if (status.ok()) break;
-    if (last || !absl::IsResourceExhausted(status))
-      return Annotate(status, "cannot make room for batches");
+  ASSIGN_OR_RETURN(Workspaces workspaces, FitWorkers(gpu));
+  RETURN_IF_ERROR(parse_.AddGpu(*workspaces[0], pools_[0].workers));
+
+  // A private server has one caller, and a GPU that is short of memory has better uses for it.
+  if (!options_.load_on_first_use && gpu.halvings == 0) {
+    absl::StatusOr<Workspaces> reserved = NewWorkers(device, 1, kReservedHalvings);
+    if (reserved.ok()) workspaces.emplace_back(std::move(reserved->front()))->set_reserved();
   }
-  // The first GPU that serves stands for them all.
-  if (std::ssize(workspaces) > pools_[0].workers + gpu.workers) return absl::OkStatus();
-  const absl::Status status = parse_.UseGpus(*workspaces.back(), pools_[0].workers);
-  if (!status.ok()) workspaces.resize(pools_[0].workers);
-  return Annotate(status, "cannot time the parser");
+  for (const auto& workspace : workspaces) {
+    // This also finds a GPU that the parser's check has crashed.
+    RETURN_IF_ERROR(Probe(*workspace));
+    for (const auto& model : models_) {
+      if (embeds) RETURN_IF_ERROR(Annotate(model->WarmUp(*workspace), "cannot warm up"));
+    }
+  }
+  return workspaces;
 }
 
-MemoryNeed Engine::NeedOf(const Pool& pool) const {
-  MemoryNeed most = VerifyJob::Need(pool.device->info(), pool.halvings);
+// The batches take at most half of what is free. If that was overstated, they shrink further.
+absl::StatusOr<Engine::Workspaces> Engine::FitWorkers(Pool& gpu) const {
+  ASSIGN_OR_RETURN(const uint64_t available, gpu.device->FreeBytes());
+  for (;; ++gpu.halvings) {
+    const MemoryNeed need = NeedOf(*gpu.device, gpu.halvings);
+    const bool last = gpu.halvings == kMaxHalvings;
+    if (!last && (need.staging + need.scratch) * gpu.workers > available / 2) continue;
+    absl::StatusOr<Workspaces> workspaces = NewWorkers(*gpu.device, gpu.workers, gpu.halvings);
+    if (last || !absl::IsResourceExhausted(workspaces.status()))
+      return Annotate(std::move(workspaces), "cannot make room for batches");
+  }
+}
+
+MemoryNeed Engine::NeedOf(const Device& device, int halvings) const {
+  MemoryNeed most = VerifyJob::Need(device.info(), halvings);
   const auto cover = [&](MemoryNeed need) {
     most = {std::max(most.staging, need.staging), std::max(most.scratch, need.scratch)};
   };
-  cover(parse_.Need(pool.device->info(), pool.halvings));
-  for (const auto& model : models_) cover(model->Need(pool.device->info(), pool.halvings));
+  cover(parse_.Need(device.info(), halvings));
+  for (const auto& model : models_) cover(model->Need(device.info(), halvings));
   return most;
 }
 
 // Each takes the memory of its largest batch now, so that no request allocates.
-absl::Status Engine::AddWorkers(const Pool& pool, Workspaces& workspaces) const {
-  Workspaces added(pool.workers);
-  for (auto& workspace : added) {
-    ASSIGN_OR_RETURN(workspace, Workspace::Create(*pool.device, pool.halvings));
-    RETURN_IF_ERROR(workspace->Begin(NeedOf(pool)));
+absl::StatusOr<Engine::Workspaces> Engine::NewWorkers(Device& device, int count,
+                                                      int halvings) const {
+  Workspaces workspaces(count);
+  for (auto& workspace : workspaces) {
+    ASSIGN_OR_RETURN(workspace, Workspace::Create(device, halvings));
+    RETURN_IF_ERROR(workspace->Begin(NeedOf(device, halvings)));
   }
-  std::ranges::move(added, std::back_inserter(workspaces));
-  return absl::OkStatus();
+  return workspaces;
+}
+
+bool Engine::HasRetiredGpus() const {
+  return std::ranges::any_of(pools_, [&](const Pool& pool) {
+    return absl::IsDeadlineExceeded(pool.error) || absl::IsInternal(pool.error) ||
+           !scheduler_->Retired(*pool.device).ok();
+  });
 }
 
 Async<Results<python::ParsedFile>> Engine::Parse(ParseRequest& request,
@@ -181,10 +203,10 @@ Async<Results<Comparison>> Engine::Verify(VerifyRequest& request, const CallCont
   return verify_.Run(*scheduler_, request, context);
 }
 
-DeviceStatus Engine::StatusOf(const Pool& pool, const absl::Status& retired) const {
+DeviceStatus Engine::StatusOf(const Pool& pool) const {
   Device& device = *pool.device;
   DeviceStatus status = {.info = device.info(),
-                         .error = pool.error.ok() && device.info().is_gpu() ? retired : pool.error,
+                         .error = pool.error.ok() ? scheduler_->Retired(device) : pool.error,
                          .allocated_bytes = device.allocated_bytes(Memory::kDevice),
                          .pinned_bytes = device.allocated_bytes(Memory::kPinned),
                          .budget_share = std::ldexp(1.0, -scheduler_->Halvings(device)),
@@ -193,43 +215,56 @@ DeviceStatus Engine::StatusOf(const Pool& pool, const absl::Status& retired) con
   status.workers = status.error.ok() ? pool.workers : 0;
   for (size_t i = 0; i < kOpNames.size(); ++i) {
     const OpTotals::Total& total = device.op_totals().by_kind[i];
-    status.ops.push_back({kOpNames[i], total.seconds, total.operations});
+    status.ops.push_back({kOpNames[i], total.seconds, total.operations, total.bytes});
   }
   return status;
 }
 
 EngineStatus Engine::Status() const {
-  const absl::Status retired = scheduler_->retired();
   EngineStatus status = {.cuda_architectures = CudaArchitectures(),
                          .driver_version = LoadedDriverVersion(),
                          .runtime_version = runtime_version_,
-                         .fallback = retired.ok() ? fallback_ : retired,
+                         .fallback = fallback_,
                          .queues = scheduler_->Queues(),
                          .parse = parse_.Status(),
                          .collections = collections_->catalog().usage(),
                          .in_flight_bytes = admission_.memory_in_use(),
                          .in_flight_limit = admission_.limits().memory_bytes};
-  std::vector<const DeviceInfo*> computing;  // Those that run device work.
+  std::vector<const Device*> gpus;  // Those that serve.
   for (const Pool& pool : pools_) {
-    if (status.devices.emplace_back(StatusOf(pool, retired)).error.ok())
-      computing.push_back(&pool.device->info());
+    if (status.devices.emplace_back(StatusOf(pool)).error.ok() && pool.device->info().is_gpu())
+      gpus.push_back(pool.device.get());
   }
-  const auto place = [&](const char* operation, const std::string& model, const DeviceInfo& device,
-                         bool mock) {
-    status.placements.push_back({operation, model, device.id, ImplementationOn(device, mock)});
+  if (pools_.size() > 1 && gpus.empty()) status.fallback = status.devices[1].error;
+  const auto gpus_for = [&](std::string_view job) {
+    std::vector<const Device*> able = gpus;
+    std::erase_if(able, [&](const Device* gpu) { return gpu->disabled_jobs().contains(job); });
+    return able;
   };
-  for (const DeviceInfo* device : computing) {
-    // Broken files and JSON are always the CPU's.
-    if (!device->is_gpu() || status.parse.uses_gpu) place("parse", "", *device, false);
-    for (const char* operation : {"verify", "search"}) place(operation, "", *device, false);
+  for (const Device* gpu : gpus) {
+    for (const auto& [job, why] : gpu->disabled_jobs()) {
+      if (gpus_for(job).empty()) status.fallback.Update(why);
+    }
   }
-  if (computing.size() > 1) computing.erase(computing.begin());
+
+  const auto place = [&](const char* operation, const std::string& model,
+                         const std::vector<const Device*>& devices, bool mock = false) {
+    for (const Device* device : devices) {
+      status.placements.push_back(
+          {operation, model, device->info().id, ImplementationOn(device->info(), mock)});
+    }
+  };
+  const std::vector<const Device*> cpu = {pools_[0].device.get()};
+  // Broken files, JSON and keywords are always the CPU's.
+  for (const char* operation : {"parse", "verify", "search"}) place(operation, "", cpu);
+  if (status.parse.uses_gpu) place("parse", "", gpus_for("parse"));
+  if (options_.device == DeviceChoice::kCudaSim) place("verify", "", gpus_for("verify"));
+  place("search", "", gpus_for("search"));
+  const std::vector<const Device*> embedding = gpus_for("embed").empty() ? cpu : gpus_for("embed");
   for (const auto& job : models_) {
     ModelStatus& model = status.models.emplace_back(job->status());
-    model.implementation = ImplementationOn(*computing[0], model.info.mock);
-    for (const DeviceInfo* device : computing) {
-      if (model.loaded) place("embed", model.name, *device, model.info.mock);
-    }
+    model.implementation = ImplementationOn(embedding[0]->info(), model.info.mock);
+    if (model.loaded) place("embed", model.name, embedding, model.info.mock);
   }
   return status;
 }

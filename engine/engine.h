@@ -52,6 +52,7 @@ struct DeviceStatus {
     std::string name;
     double seconds;
     double operations;
+    double bytes;
   };
 
   DeviceInfo info;
@@ -106,7 +107,7 @@ class Engine {
   Admission& admission() { return admission_; }
 
   EngineStatus Status() const;
-  bool HasRetiredGpus() const { return retired_at_start_ || !scheduler_->retired().ok(); }
+  bool HasRetiredGpus() const;
   bool busy() const { return scheduler_->busy(); }
 
  private:
@@ -121,10 +122,11 @@ class Engine {
   explicit Engine(EngineOptions options);
   absl::Status Start();
   absl::Status OpenGpus();
-  absl::Status PrepareGpu(Pool& gpu, Workspaces& workspaces);
-  MemoryNeed NeedOf(const Pool& pool) const;
-  absl::Status AddWorkers(const Pool& pool, Workspaces& workspaces) const;
-  DeviceStatus StatusOf(const Pool& pool, const absl::Status& retired) const;
+  absl::StatusOr<Workspaces> PrepareGpu(Pool& gpu);
+  absl::StatusOr<Workspaces> FitWorkers(Pool& gpu) const;
+  MemoryNeed NeedOf(const Device& device, int halvings) const;
+  absl::StatusOr<Workspaces> NewWorkers(Device& device, int count, int halvings) const;
+  DeviceStatus StatusOf(const Pool& pool) const;
   DType gpu_type() const { return options_.gpu_type.value_or(DType::kFloat16); }
 
   const EngineOptions options_;
@@ -132,7 +134,6 @@ class Engine {
   mutable Sensors sensors_;
   std::vector<Pool> pools_;  // The CPU's comes first.
   int runtime_version_ = 0;
-  bool retired_at_start_ = false;
   absl::Status fallback_;
   ParseJob parse_;
   VerifyJob verify_;

@@ -38,13 +38,16 @@ absl::Status ProbeDriver(const std::string& root) {
                                "no NVIDIA driver is installed (libcuda.so.1 was not found)");
   }
   // Values of CUresult.
-  constexpr int kStubLibrary = 34, kNoDevice = 100, kInvalidDevice = 101, kDriverMismatch = 803,
-                kCompatNotSupported = 804;
+  constexpr int kStubLibrary = 34, kNoDevice = 100, kInvalidDevice = 101, kSystemNotReady = 802,
+                kDriverMismatch = 803, kCompatNotSupported = 804;
   switch (const int result = reinterpret_cast<int (*)(unsigned)>(init)(0)) {
     case 0: return absl::OkStatus();
     case kStubLibrary:
       return ProblemStatus(GpuProblem::kStubDriver,
                            "libcuda.so.1 is the toolkit's stub, not a driver");
+    case kSystemNotReady:
+      return ProblemStatus(GpuProblem::kNoFabricManager,
+                           "the driver is waiting for NVIDIA's Fabric Manager (cuInit gave 802)");
     case kDriverMismatch:
     case kCompatNotSupported:
       return ProblemStatus(GpuProblem::kDriverMismatch,

@@ -8,8 +8,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
@@ -45,6 +47,13 @@ class Stream {
   // DEADLINE_EXCEEDED the stream has hung: neither it nor its buffers may be used again.
   virtual absl::Status Finish(Clock::time_point deadline) = 0;
 
+  // Until it is unset, the stream's ops go before those of the device's other streams. Call it
+  // only when every op has finished.
+  virtual void SetInteractive(bool /*interactive*/) {}
+
+  // Marks a place where the stream pauses, briefly, while another is interactive.
+  virtual void Yield() {}
+
   // Calls `part` on the host, on ranges that cover [0, count). Threads that are in Help share the
   // work.
   virtual void ParallelFor(size_t count, absl::FunctionRef<void(size_t, size_t)> part) {
@@ -64,7 +73,7 @@ enum class WeightLayout : uint8_t { kDense, kPanels };
 
 // How a device finds the candidates for a greatest dot product, which the host then scores exactly.
 enum class Screening : uint8_t {
-  kTopK,  // MatMul and TopK ops, on a float32 copy of the vectors in the device's memory.
+  kOps,   // TopK and KMeansStep ops, on a float16 copy of the vectors in the device's memory.
   kInt8,  // BoundDotProducts, on the worker's own thread.
 };
 
@@ -92,7 +101,7 @@ struct DeviceInfo {
   bool half_precision = false;      // Its ops also take float16 and bfloat16.
   bool lazy_allocation = false;     // Allocated memory costs nothing until it is touched.
   WeightLayout weight_layout = WeightLayout::kDense;
-  Screening screening = Screening::kTopK;
+  Screening screening = Screening::kOps;
   BatchSizes batch = {};
 };
 
@@ -141,9 +150,17 @@ class Device {
 
   OpTotals& op_totals() { return op_totals_; }
 
-  // Once tensor cores are disabled, attention runs without them.
+  // Without tensor cores, attention and TopK use plain kernels.
   bool tensor_cores() const { return tensor_cores_; }
-  void DisableTensorCores() { tensor_cores_ = false; }
+  void set_tensor_cores(bool used) { tensor_cores_ = used; }
+
+  // The jobs whose ops failed their check, by the name of their lanes' operation. They do not run
+  // here, but the others do. Disable them before the device is shared.
+  const std::map<std::string_view, absl::Status>& disabled_jobs() const { return disabled_jobs_; }
+  void DisableJob(std::string_view job, const absl::Status& why) { disabled_jobs_[job] = why; }
+
+  // Frees the threads' stacks that ParseFiles has had the driver reserve, which take gigabytes.
+  virtual void ReleaseParserStacks() {}
 
  private:
   virtual absl::StatusOr<std::byte*> Acquire(Memory memory, size_t bytes) = 0;
@@ -153,6 +170,7 @@ class Device {
   std::atomic<bool> tensor_cores_ = true;
   Clock::duration timeout_ = kDefaultStreamTimeout;
   OpTotals op_totals_;
+  std::map<std::string_view, absl::Status> disabled_jobs_;
 };
 
 struct Gpus {

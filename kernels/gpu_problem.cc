@@ -21,6 +21,9 @@ constexpr Diagnosis kDiagnoses[] = {
     {"driver_mismatch",
      "The driver's library and its kernel module differ. Reboot after a driver upgrade, or remove "
      "a cuda-compat library that does not fit."},
+    {"no_fabric_manager",
+     "This machine joins its GPUs with NVSwitch. Install the Fabric Manager of the driver's "
+     "version, and run `systemctl start nvidia-fabricmanager`."},
     {"devices_hidden",
      "Unset CUDA_VISIBLE_DEVICES, or set it to the indices that `nvidia-smi -L` lists."},
     {"no_device", "Check that nvidia-smi lists a GPU, and that this user may open /dev/nvidia*."},
@@ -33,6 +36,9 @@ constexpr Diagnosis kDiagnoses[] = {
     {"backend_not_loaded", "Run scripts/build again, so that the back end matches the server."},
     {"no_matching_code",
      "Run scripts/build on this machine, or build with this GPU in TERCET_CUDA_ARCHITECTURES."},
+    {"gpu_too_old",
+     "This cuBLAS no longer supports the GPU. Build with an older CUDA toolkit, or leave the GPU "
+     "out of CUDA_VISIBLE_DEVICES."},
     {"no_bfloat16", "Use --precision fp16 or fp32 on this GPU."},
     {"too_little_memory",
      "Stop other users of the GPU, or use a smaller model or fewer --gpu-workers."},

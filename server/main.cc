@@ -5,6 +5,7 @@
 #include <semaphore.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <csignal>
@@ -79,7 +80,12 @@ void LogEngine(const EngineStatus& status) {
             .Add("workers", device.workers));
   }
   if (!status.fallback.ok()) {
-    Log(LogLevel::kWarning, "no GPU is usable, so all work runs on the CPU",
+    const bool has_gpu = std::ranges::any_of(status.devices, [](const DeviceStatus& one) {
+      return one.info.is_gpu() && one.error.ok();
+    });
+    Log(LogLevel::kWarning,
+        has_gpu ? "a job failed its check on the GPU, so it runs on the CPU"
+                : "no GPU is usable, so all work runs on the CPU",
         Explain(status.fallback));
   }
   for (const ModelStatus& model : status.models) {
@@ -137,9 +143,12 @@ absl::Status Serve(Flags flags) {
     metrics.RecordBatch(operation, at);
   };
   flags.engine.on_embedded = [&](const auto& results) { metrics.RecordResults("embed", results); };
-  flags.engine.scheduler.on_retire = [&](const absl::Status& why) {
-    Log(LogLevel::kError, "CUDA is retired, and its work moves to the CPU", Explain(why));
-    if (flags.engine.device == DeviceChoice::kAuto) return;
+  flags.engine.scheduler.on_retire = [&](const absl::Status& why, bool was_last) {
+    Log(LogLevel::kError,
+        was_last ? "CUDA is retired, and its work moves to the CPU"
+                 : "a GPU is retired, and its work moves to the others",
+        Explain(why));
+    if (!was_last || flags.engine.device == DeviceChoice::kAuto) return;
     gpu_lost = true;
     sem_post(&stop_requested);
   };

@@ -128,7 +128,8 @@ absl::Status ProfileOps(const Step& step, const std::string& model, const Worklo
                 JsonObject()
                     .Add("op", after[i].name)
                     .Add("seconds", after[i].seconds - before[i].seconds)
-                    .Add("operations", after[i].operations - before[i].operations));
+                    .Add("operations", after[i].operations - before[i].operations)
+                    .Add("bytes", after[i].bytes - before[i].bytes));
   }
   return absl::OkStatus();
 }

@@ -88,7 +88,7 @@ const WordIndex& Segment::words() const {
   });
 }
 
-absl::StatusOr<const float*> Segment::OnGpu(Workspace& workspace) const {
+absl::StatusOr<const uint16_t*> Segment::OnGpu(Workspace& workspace) const {
   return gpu_copy_.On(workspace, size(), dimensions_, [&](size_t row, float* out) {
     ScaleAndShift(vector(row), factors_[row], nullptr, dimensions_, out);
   });

@@ -60,7 +60,7 @@ class Segment {
   const Codes& codes() const;
   const WordIndex& words() const;
   // The unit vectors in the memory of the workspace's GPU, or null if they do not fit.
-  absl::StatusOr<const float*> OnGpu(Workspace& workspace) const;
+  absl::StatusOr<const uint16_t*> OnGpu(Workspace& workspace) const;
   const GpuCopy& gpu_copy() const { return gpu_copy_; }
 
  private:

@@ -11,10 +11,9 @@ namespace tercet {
 
 SegmentView SegmentView::Without(std::span<const uint32_t> rows) const {
   if (rows.empty()) return *this;
-  auto bits =
-      hidden != nullptr
-          ? std::make_shared<std::vector<uint32_t>>(*hidden)
-          : std::make_shared<std::vector<uint32_t>>(AlignUp(segment->size(), kTopKTile) / 32);
+  auto bits = hidden != nullptr
+                  ? std::make_shared<std::vector<uint32_t>>(*hidden)
+                  : std::make_shared<std::vector<uint32_t>>(AlignUp(segment->size(), 32) / 32);
   for (const uint32_t row : rows) (*bits)[row / 32] |= 1U << row % 32;
   SegmentView rest = *this;
   rest.hidden = std::move(bits);

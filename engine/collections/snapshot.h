@@ -31,7 +31,7 @@ struct SegmentView {
   SegmentView Where(absl::FunctionRef<bool(uint32_t row)> keep) const;
 
   std::shared_ptr<const Segment> segment;
-  // A set bit hides its row. The layout is that of TopK::hidden. May be null.
+  // A set bit hides its row. The layout is that of PackedRows::hidden. May be null.
   std::shared_ptr<const std::vector<uint32_t>> hidden;
   size_t count;  // How many rows are visible.
 };

@@ -141,7 +141,8 @@ Async<absl::StatusOr<TopKResult>> FindTopK(Workers& workers, TopKRequest& reques
   const std::vector<const float*> queries = RowsOf(request.queries.vectors);
   CO_ASSIGN_OR_RETURN(
       const Ranking ranking,
-      co_await workers.scan.Scan(snapshot, queries, k, request.limit.min_score, context));
+      co_await workers.scan.Scan(snapshot, queries, k, request.limit.min_score, context,
+                                 IsBusBound(queries.size(), corpus.rows())));
   for (const std::vector<Hit>& hits : ranking.hits) {
     out.counts.push_back(static_cast<int32_t>(hits.size()));
     for (const Hit& hit : hits) {

@@ -205,8 +205,9 @@ Async<Results<Comparison>> VerifyJob::Run(Scheduler& scheduler, VerifyRequest& r
     for (uint64_t first = 0; first < elements; first += kPieceElements) {
       const uint64_t count = std::min(kPieceElements, elements - first);
       call.pieces.push_back({i, first, count});
-      items.push_back(
-          {device_lane_.get(), count * (size / elements) + SegmentCount(count) * kSegmentBytes});
+      items.push_back({device_lane_.get(),
+                       count * (size / elements) + SegmentCount(count) * kSegmentBytes,
+                       {.bus_bound = true}});
     }
   }
   Async<absl::Status> run = scheduler.Run(call, std::move(items));

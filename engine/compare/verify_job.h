@@ -29,7 +29,8 @@ struct VerifyRequest {
   RuleOptions rule;
 };
 
-// Tensors go to the device, in pieces if they are large. JSON stays on the CPU pool.
+// Large tensors are compared in pieces, on a GPU only if the caller requires one. JSON always stays
+// on the CPU pool.
 class VerifyJob {
  public:
   VerifyJob();

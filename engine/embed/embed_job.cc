@@ -189,6 +189,25 @@ absl::Status EmbedJob::AddGpu(Device& gpu) {
   return model_ != nullptr ? model_->weights().CopyTo(gpu, TypeOn(gpu.info())) : absl::OkStatus();
 }
 
+absl::Status EmbedJob::WarmUp(Workspace& workspace) const {
+  if (model_ == nullptr) return absl::OkStatus();
+  const DeviceInfo& device = workspace.device().info();
+  const size_t least = model_->batching().min_cost;
+  const size_t most =
+      device.simulated ? least : TokenBudget(*model_, device) >> workspace.halvings();
+  const std::vector<int32_t> ids(std::min<size_t>(model_->info().max_tokens, 256));
+  for (size_t tokens = least; tokens <= most; tokens *= 2) {
+    std::vector<Sequence> sequences;
+    for (size_t left = tokens; left > 0; left -= sequences.back().ids.size())
+      sequences.push_back({std::span(ids).first(std::min(left, ids.size())), 0});
+    RETURN_IF_ERROR(
+        workspace.Begin(model_->Need(tokens, sequences.size(), device, TypeOn(device))));
+    model_->Enqueue(sequences, tokens, TypeOn(device), workspace);
+    RETURN_IF_ERROR(workspace.Finish());
+  }
+  return absl::OkStatus();
+}
+
 DType EmbedJob::TypeOn(const DeviceInfo& device) const {
   return device.half_precision && model_->batching().compute_bound ? gpu_type_ : DType::kFloat32;
 }

@@ -38,6 +38,10 @@ class EmbedJob {
   // Copies the weights to the GPU, now or when they load. Call it before the first request.
   absl::Status AddGpu(Device& gpu);
 
+  // Runs batches of many sizes, since CUDA loads each kernel when it is first used, which stalls
+  // every stream. It does nothing if the model is not loaded yet.
+  absl::Status WarmUp(Workspace& workspace) const;
+
   bool IsCalled(const std::string& name) const { return name == name_ || name == spec_; }
   ModelStatus status() const;
   // The memory for the largest batch on `device`. It is zero until the model is loaded.

@@ -256,8 +256,10 @@ Async<absl::StatusOr<Execution>> GenerateTensor(Workers& workers, const TensorRe
       }));
   const size_t width = SizeOf(out.type);
   const Pieces pieces = {bytes / width, kElementsPerTask};
+  const Affinity affinity = {.bus_bound = true};
   co_return co_await workers.fill.ForEach(
-      std::max<size_t>(pieces.number(), 1), context, [&](const Item& item, Workspace& workspace) {
+      std::max<size_t>(pieces.number(), 1), context,
+      [&](const Item& item, Workspace& workspace) {
         if (bytes == 0) return absl::OkStatus();
         const Range range = pieces[item.index];
         RETURN_IF_ERROR(workspace.Begin({MemoryNeed::Arrays(1, range.size() * width)}));
@@ -270,7 +272,8 @@ Async<absl::StatusOr<Execution>> GenerateTensor(Workers& workers, const TensorRe
         RETURN_IF_ERROR(workspace.Finish());
         std::memcpy(&out.data[range.begin * width], staged.host, range.size() * width);
         return absl::OkStatus();
-      });
+      },
+      affinity);
 }
 
 }  // namespace tercet::inputs

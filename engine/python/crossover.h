@@ -20,7 +20,8 @@ using Timer = std::function<absl::StatusOr<double>(size_t bytes)>;
 absl::StatusOr<std::optional<size_t>> FindCrossover(const Timer& gpu, const Timer& cpu,
                                                     size_t most);
 
-// Times both on sample files. The CPU's time is one core's, divided by `cpu_workers`.
+// Times both on files that are like real ones. The CPU's time is one core's, divided by
+// `cpu_workers`.
 absl::StatusOr<std::optional<size_t>> MeasureCrossover(Workspace& gpu, size_t budget,
                                                        int cpu_workers);
 

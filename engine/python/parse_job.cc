@@ -207,22 +207,33 @@ MemoryNeed ParseJob::Need(const DeviceInfo& device, int halvings) const {
   return unused ? MemoryNeed() : python::GpuParseNeed(device.batch.parsed_bytes >> halvings);
 }
 
-absl::Status ParseJob::CheckGpu(Device& device) const {
+absl::Status ParseJob::AddGpu(Workspace& workspace, int cpu_workers) {
   if (settings_.device == ParseDevice::kCpu) return absl::OkStatus();
-  OpBench bench(device, DType::kFloat32);
-  return Annotate(CheckParseFiles(bench, 3),
-                  "the parser's start-up check failed (--parse-device cpu does without it)");
+  Device& device = workspace.device();
+  const absl::Status status = TryGpu(workspace, cpu_workers);
+  if (settings_.device == ParseDevice::kGpu || absl::IsDeadlineExceeded(status)) return status;
+  if (!status.ok()) device.DisableJob("parse", Annotate(status, device.info().id));
+  if (!status.ok() || !crossover_bytes_) device.ReleaseParserStacks();
+  return absl::OkStatus();
 }
 
-absl::Status ParseJob::UseGpus(Workspace& workspace, int cpu_workers) {
-  has_gpu_ = settings_.device != ParseDevice::kCpu;
-  if (settings_.device != ParseDevice::kAuto) return absl::OkStatus();
-  if (settings_.crossover_bytes > 0) {
-    crossover_bytes_ = settings_.crossover_bytes;
-  } else if (!workspace.device().info().simulated) {  // The simulator's timings mean nothing.
-    ASSIGN_OR_RETURN(crossover_bytes_,
-                     python::MeasureCrossover(workspace, BatchBytes(workspace), cpu_workers));
+absl::Status ParseJob::TryGpu(Workspace& workspace, int cpu_workers) {
+  OpBench bench(workspace.device(), DType::kFloat32);
+  RETURN_IF_ERROR(
+      Annotate(CheckParseFiles(bench, 3),
+               "the parser's start-up check failed (--parse-device cpu does without it)"));
+  // The first GPU that parses stands for them all.
+  if (!has_gpu_ && settings_.device == ParseDevice::kAuto) {
+    if (settings_.crossover_bytes > 0) {
+      crossover_bytes_ = settings_.crossover_bytes;
+    } else if (!workspace.device().info().simulated) {  // The simulator's timings mean nothing.
+      ASSIGN_OR_RETURN(
+          crossover_bytes_,
+          Annotate(python::MeasureCrossover(workspace, BatchBytes(workspace), cpu_workers),
+                   "cannot time the parser"));
+    }
   }
+  has_gpu_ = true;
   return absl::OkStatus();
 }
 

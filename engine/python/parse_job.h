@@ -52,11 +52,10 @@ class ParseJob {
   // The memory for the largest batch on `device`.
   MemoryNeed Need(const DeviceInfo& device, int halvings) const;
 
-  // Checks that a GPU parses correctly. Call it before any request.
-  absl::Status CheckGpu(Device& device) const;
-  // Lets the job use the GPUs, and times the one that `workspace` is on. Call it before any
+  // Checks that the workspace's GPU parses correctly, and times it. If that fails, the job is
+  // disabled on that GPU, which is an error only with ParseDevice::kGpu. Call it before any
   // request.
-  absl::Status UseGpus(Workspace& workspace, int cpu_workers);
+  absl::Status AddGpu(Workspace& workspace, int cpu_workers);
 
   // Uses up the request.
   Async<Results<python::ParsedFile>> Run(Scheduler& scheduler, ParseRequest& request,
@@ -67,6 +66,8 @@ class ParseJob {
 
  private:
   class Lanes;
+
+  absl::Status TryGpu(Workspace& workspace, int cpu_workers);
 
   const ParseSettings settings_;
   const std::unique_ptr<Lanes> lanes_;

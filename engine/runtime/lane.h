@@ -63,9 +63,19 @@ class ItemCall : public Call {
   std::vector<Result<Value>> results;
 };
 
+// Where an item of a device lane should run.
+struct Affinity {
+  // Its data is on this GPU. If that is retired, it runs anywhere.
+  const Device* device = nullptr;
+  // The CPU pool does it in less time than its data takes to cross the bus. So it runs there,
+  // unless its caller requires a GPU.
+  bool bus_bound = false;
+};
+
 struct Item {
   Lane* lane;
   uint64_t cost;  // In the lane's unit; at least 1.
+  Affinity affinity = {};
   Call* call = nullptr;
   uint32_t index = 0;              // Among its call's items.
   const char* fallback = nullptr;  // If set, why this item must leave the GPU for the CPU.

@@ -52,8 +52,13 @@ Scheduler::Scheduler(Options options, std::vector<std::unique_ptr<Workspace>> wo
     : options_(std::move(options)), workspaces_(std::move(workspaces)) {
   const auto on_cpu = [](const auto& one) { return !one->device().info().is_gpu(); };
   const auto cpus = static_cast<int>(std::ranges::count_if(workspaces_, on_cpu));
-  const int gpus = static_cast<int>(workspaces_.size()) - cpus;
-  has_gpu_ = gpus > 0;
+  int gpus = 0;
+  for (const auto& workspace : workspaces_) {
+    if (on_cpu(workspace) || workspace->reserved()) continue;
+    ++gpus;
+    if (std::ranges::count(gpus_, &workspace->device(), &Gpu::device) == 0)
+      gpus_.push_back({&workspace->device()});
+  }
   workers_.reserve(workspaces_.size());
   for (const auto& workspace : workspaces_) {
     Worker& worker = workers_.emplace_back(Worker{
@@ -92,7 +97,8 @@ void Scheduler::Submit(Call& call, std::span<const Item> items) {
   std::unique_lock lock(mutex_);
   ++open_calls_;
   call.unfinished_ = items.size();
-  for (uint32_t i = 0; i < items.size(); ++i) Enqueue({items[i].lane, items[i].cost, &call, i});
+  for (uint32_t i = 0; i < items.size(); ++i)
+    Enqueue({items[i].lane, items[i].cost, items[i].affinity, &call, i});
   ++changes_;
   lock.unlock();
   changed_.notify_all();
@@ -123,24 +129,30 @@ bool Scheduler::busy() const {
 int Scheduler::Halvings(const Device& device) const {
   int most = 0;
   for (const auto& workspace : workspaces_) {
-    if (&workspace->device() == &device) most = std::max(most, workspace->halvings());
+    if (&workspace->device() == &device && !workspace->reserved())
+      most = std::max(most, workspace->halvings());
   }
   return most;
 }
 
-absl::Status Scheduler::retired() const {
+absl::Status Scheduler::Retired(const Device& device) const {
   const std::lock_guard lock(mutex_);
-  return retired_;
+  const auto gpu = std::ranges::find(gpus_, &device, &Gpu::device);
+  return gpu != gpus_.end() ? gpu->retired : absl::OkStatus();
 }
 
 void Scheduler::Enqueue(const Item& item) {
-  const bool for_cpu = item.fallback != nullptr;
+  const bool for_cpu =
+      item.fallback != nullptr ||
+      (item.affinity.bus_bound && !item.call->context_.require_real_gpu && !options_.ignore_bus);
+  const Device* const device = item.affinity.device;
   const bool interactive = item.call->priority_ == Priority::kInteractive;
   auto queue = std::ranges::find_if(queues_, [&](const Queue& q) {
-    return q.lane == item.lane && q.for_cpu == for_cpu && q.interactive == interactive;
+    return q.lane == item.lane && q.for_cpu == for_cpu && q.device == device &&
+           q.interactive == interactive;
   });
   if (queue == queues_.end())
-    queue = queues_.insert(queues_.begin(), Queue{item.lane, for_cpu, interactive, {}, {}});
+    queue = queues_.insert(queues_.begin(), Queue{item.lane, for_cpu, device, interactive, {}, {}});
   const void* owner =
       item.call->context_.stream != nullptr ? item.call->context_.stream : item.call;
   std::deque<Item>& waiting = queue->waiting[owner];
@@ -151,21 +163,38 @@ void Scheduler::Enqueue(const Item& item) {
   if (interactive) ++interactive_items_;
 }
 
-bool Scheduler::Serves(const DeviceInfo& device, const Queue& queue) const {
-  const bool for_gpu = has_gpu_ && queue.lane->traits().on_device && !queue.for_cpu;
-  return for_gpu == device.is_gpu();
+bool Scheduler::IsRetired(const Device& device) const {
+  return std::ranges::any_of(
+      gpus_, [&](const Gpu& gpu) { return gpu.device == &device && !gpu.retired.ok(); });
+}
+
+std::optional<std::string_view> Scheduler::WhyNoGpu(const Lane& lane) const {
+  std::string_view why = options_.fallback_reason;
+  for (const Gpu& gpu : gpus_) {
+    const auto disabled = gpu.device->disabled_jobs().find(lane.traits().operation);
+    if (gpu.retired.ok() && disabled == gpu.device->disabled_jobs().end()) return std::nullopt;
+    why = ToStd((gpu.retired.ok() ? disabled->second : gpu.retired).message());
+  }
+  return why;
+}
+
+bool Scheduler::Serves(const Device& device, const Queue& queue) const {
+  if (!queue.lane->traits().on_device || queue.for_cpu) return !device.info().is_gpu();
+  if (queue.device != nullptr && !IsRetired(*queue.device)) return &device == queue.device;
+  if (!device.info().is_gpu()) return WhyNoGpu(*queue.lane).has_value();
+  return !device.disabled_jobs().contains(queue.lane->traits().operation);
 }
 
 std::list<Scheduler::Queue>::iterator Scheduler::FirstQueue(const Worker& worker,
                                                             bool interactive) {
   return std::ranges::find_if(queues_, [&](const Queue& q) {
-    return q.items > 0 && q.interactive == interactive &&
-           Serves(worker.workspace.device().info(), q);
+    return q.items > 0 && q.interactive == interactive && Serves(worker.workspace.device(), q);
   });
 }
 
 std::list<Scheduler::Queue>::iterator Scheduler::NextQueue(Worker& worker) {
   const auto interactive = FirstQueue(worker, true);
+  if (worker.workspace.reserved()) return interactive;
   const auto bulk = FirstQueue(worker, false);
   const bool both = interactive != queues_.end() && bulk != queues_.end();
   if (both && worker.bulk_passed_over++ < kMaxPassedOver) return interactive;
@@ -185,8 +214,7 @@ Scheduler::Batch Scheduler::TakeBatch(const Worker& worker, std::list<Queue>::it
     budget = std::min(budget, (queue->cost + idle_cpu_workers_) / (idle_cpu_workers_ + 1));
 
   Batch batch = {.lane = queue->lane, .interactive = queue->interactive};
-  if (queue->lane->traits().on_device && !has_gpu_)
-    batch.fallback_reason = retired_.ok() ? options_.fallback_reason : retired_reason_;
+  if (queue->lane->traits().on_device) batch.fallback_reason = WhyNoGpu(*queue->lane).value_or("");
   const Clock::time_point now = options_.now();
   for (uint64_t cost = 0; !queue->turns.empty();) {
     const auto waiting = queue->waiting.find(queue->turns.front());
@@ -251,14 +279,14 @@ absl::Status Scheduler::RunBatch(Batch& batch, Workspace& workspace) {
 
 void Scheduler::Retire(const Workspace& workspace, const absl::Status& why) {
   const absl::Status status = Annotate(why, Cat(workspace.device().info().id, " failed"));
-  {
-    const std::lock_guard lock(mutex_);
-    if (!std::exchange(has_gpu_, false)) return;
-    retired_ = status;
-    retired_reason_ = std::string(status.message());
-  }
+  std::unique_lock lock(mutex_);
+  if (IsRetired(workspace.device())) return;
+  std::ranges::find(gpus_, &workspace.device(), &Gpu::device)->retired = status;
+  const bool last = std::ranges::none_of(gpus_, [](const Gpu& gpu) { return gpu.retired.ok(); });
+  for (Worker& worker : workers_) worker.probe_at = {};
+  lock.unlock();
   changed_.notify_all();
-  if (options_.on_retire) options_.on_retire(status);
+  if (options_.on_retire) options_.on_retire(status, last);
 }
 
 void Scheduler::HelpOrWait(std::unique_lock<std::mutex>& lock) {
@@ -281,11 +309,11 @@ void Scheduler::Idle(Worker& worker, std::unique_lock<std::mutex>& lock) {
     HelpOrWait(lock);
     --idle_cpu_workers_;
   } else if (Clock::now() < worker.probe_at) {
-    changed_.wait_until(lock, worker.probe_at);
+    changed_.wait_until(lock, Clock::time_point(worker.probe_at));
   } else {
+    worker.probe_at = Clock::now() + options_.probe_interval;
     lock.unlock();
     if (const absl::Status status = Probe(workspace); !status.ok()) Retire(workspace, status);
-    worker.probe_at = Clock::now() + options_.probe_interval;
     lock.lock();
   }
 }
@@ -307,7 +335,9 @@ void Scheduler::Serve(Worker& worker, Workspace& workspace, Batch& batch, Calls&
   resume_ended();
   std::vector<double> costs(batch.items.size());  // The lane may change them.
   std::ranges::transform(batch.items, costs.begin(), &Item::cost);
+  workspace.SetInteractive(batch.interactive);
   const absl::Status status = batch.items.empty() ? absl::OkStatus() : RunBatch(batch, workspace);
+  workspace.SetInteractive(false);
   if (gpu && absl::IsResourceExhausted(status)) {
     if (batch.items.size() > 1) {
       workspace.HalveBudget();
@@ -357,10 +387,9 @@ void Scheduler::Yield(Worker& worker) {
 }
 
 void Scheduler::Work(Worker& worker) {
-  const bool gpu = worker.workspace.device().info().is_gpu();
   Calls ended;
   std::unique_lock lock(mutex_);
-  while ((!stopping_ || open_calls_ > 0) && (!gpu || has_gpu_)) {
+  while ((!stopping_ || open_calls_ > 0) && !IsRetired(worker.workspace.device())) {
     Batch batch = TakeBatch(worker, NextQueue(worker), ended);
     worker.running = &batch;
     if (batch.lane != nullptr) {

@@ -6,8 +6,9 @@
 // own, which go first, and which a CPU worker also serves where a long batch yields. A CPU worker
 // with nothing to do helps with another's batch.
 //
-// A GPU that runs out of memory gets smaller batches. Any other failure may have
-// spoilt CUDA for the whole process, so it retires every GPU, and the CPU takes over.
+// A GPU that runs out of memory gets smaller batches. Any other failure retires it, and its work
+// goes to the other GPUs or else to the CPU. Since the failure may have spoilt CUDA for the whole
+// process, the others check themselves at once.
 
 #ifndef TERCET_ENGINE_RUNTIME_SCHEDULER_H_
 #define TERCET_ENGINE_RUNTIME_SCHEDULER_H_
@@ -22,6 +23,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <thread>
@@ -38,8 +40,9 @@ class Scheduler {
     std::string fallback_reason;
     // Called after each batch, on its worker.
     std::function<void(std::string_view operation, const Execution&)> on_batch;
-    // Called once, on a worker, if the GPUs are retired.
-    std::function<void(const absl::Status& why)> on_retire;
+    // Called on a worker, once for each GPU that is retired.
+    std::function<void(const absl::Status& why, bool was_last)> on_retire;
+    bool ignore_bus = false;  // Give the GPUs even the items that are bus-bound.
     Clock::duration probe_interval = std::chrono::seconds(10);  // Of idle GPU workers.
     std::function<Clock::time_point()> now = Clock::now;        // For deadlines and timings.
   };
@@ -66,13 +69,19 @@ class Scheduler {
   // The most that any of the device's workers has halved its batches.
   int Halvings(const Device& device) const;
 
-  // Why the GPUs no longer serve, if one has failed.
-  absl::Status retired() const;
+  // Why a GPU no longer serves, if it has failed.
+  absl::Status Retired(const Device& device) const;
 
  private:
+  struct Gpu {
+    const Device* device;
+    absl::Status retired;  // Set once, so results can point to its message.
+  };
+
   struct Queue {
     Lane* lane;
-    bool for_cpu;  // It holds items that fell back from the GPU.
+    bool for_cpu;          // It holds items that fell back from the GPU, or are bus-bound.
+    const Device* device;  // See Affinity.
     bool interactive;
     std::map<const void*, std::deque<Item>> waiting;  // By stream, or else by call.
     std::deque<const void*> turns;  // The keys of `waiting`, in the order of their turns.
@@ -87,7 +96,7 @@ class Scheduler {
     Clock::duration yielded = {};  // Time that other batches took in its midst.
     double seconds = 0;
   };
-  // The state of one thread. The mutex guards the last two.
+  // The state of one thread. The mutex guards `probe_at` and the last two.
   struct Worker {
     Workspace& workspace;
     Clock::time_point probe_at;
@@ -114,7 +123,10 @@ class Scheduler {
 
   // These need the mutex. Calls that end are added to `ended`, to be resumed without it.
   void Enqueue(const Item& item);
-  bool Serves(const DeviceInfo& device, const Queue& queue) const;
+  bool IsRetired(const Device& device) const;
+  // Nothing if a GPU can take the lane's work, and otherwise why none can.
+  std::optional<std::string_view> WhyNoGpu(const Lane& lane) const;
+  bool Serves(const Device& device, const Queue& queue) const;
   std::list<Queue>::iterator FirstQueue(const Worker& worker, bool interactive);
   std::list<Queue>::iterator NextQueue(Worker& worker);
   Batch TakeBatch(const Worker& worker, std::list<Queue>::iterator queue, Calls& ended);
@@ -129,9 +141,7 @@ class Scheduler {
   std::atomic<size_t> interactive_items_ = 0;  // Queued. Yield reads it without the mutex.
   std::vector<Worker> workers_;
   std::list<Queue> queues_;  // The next to be served comes first.
-  bool has_gpu_ = false;
-  absl::Status retired_;
-  std::string retired_reason_;  // Set once.
+  std::vector<Gpu> gpus_;
   size_t open_calls_ = 0;
   int idle_cpu_workers_ = 0;
   bool stopping_ = false;

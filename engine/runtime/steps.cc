@@ -7,18 +7,18 @@ namespace tercet {
 
 Async<absl::StatusOr<std::vector<Execution>>> StepLane::Queue(size_t count, uint64_t cost,
                                                               const CallContext& context,
-                                                              void* state) {
+                                                              void* state, Affinity affinity) {
   Step step(context, state);
-  std::vector<Item> items(count, {this, cost});
+  std::vector<Item> items(count, {this, cost, affinity});
   Async<absl::Status> run = scheduler_.Run(step, std::move(items));
   CO_RETURN_IF_ERROR(co_await run);
   co_return step.executions();
 }
 
 Async<absl::StatusOr<Execution>> TaskLane::ForEach(size_t count, const CallContext& context,
-                                                   Task task) {
+                                                   Task task, Affinity affinity) {
   CO_ASSIGN_OR_RETURN(const std::vector<Execution> executions,
-                      co_await Queue(count, 1, context, &task));
+                      co_await Queue(count, 1, context, &task, affinity));
   Execution all;
   for (const Execution& one : executions) AddExecution(one, all);
   co_return all;

@@ -19,7 +19,8 @@ class StepLane : public Lane {
  protected:
   // Runs `count` items, from which StateOf gives `state`. Returns where each ran.
   Async<absl::StatusOr<std::vector<Execution>>> Queue(size_t count, uint64_t cost,
-                                                      const CallContext& context, void* state);
+                                                      const CallContext& context, void* state,
+                                                      Affinity affinity = {});
 
   template <typename State>
   static State& StateOf(const Item& item) {
@@ -47,7 +48,8 @@ class TaskLane : public StepLane {
         precision_(precision) {}
 
   // Calls `task` with items 0 to count - 1, in parallel, under the rules of Lane::Run.
-  Async<absl::StatusOr<Execution>> ForEach(size_t count, const CallContext& context, Task task);
+  Async<absl::StatusOr<Execution>> ForEach(size_t count, const CallContext& context, Task task,
+                                           Affinity affinity = {});
   // The same on the host, for tasks that cannot fail.
   Async<absl::Status> ForEachIndex(size_t count, const CallContext& context,
                                    std::function<void(size_t)> task);

@@ -2,11 +2,17 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <utility>
 
 #include "base/status.h"
 
 namespace tercet {
+namespace {
+
+constexpr size_t kPieceBytes = size_t{4} << 20;
+
+}  // namespace
 
 absl::StatusOr<std::unique_ptr<Workspace>> Workspace::Create(Device& device, int halvings) {
   ASSIGN_OR_RETURN(std::unique_ptr<Stream> stream, device.NewStream());
@@ -59,6 +65,37 @@ absl::Status Workspace::Finish() {
     synced_ = staged_;
   }
   return stream_->Finish(Clock::now() + device_.timeout());
+}
+
+absl::Status Workspace::UploadRows(void* to, size_t rows, size_t row_bytes, Fill fill) {
+  const size_t step = std::max<size_t>(1, kPieceBytes / row_bytes);
+  for (size_t first = 0; first < rows; first += step) {
+    const size_t count = std::min(step, rows - first);
+    RETURN_IF_ERROR(Begin({count * row_bytes}));
+    fill(first, count, staging_.host_side());
+    Enqueue(Copy{Copy::kUpload, staging_.host_side(),
+                 static_cast<std::byte*>(to) + first * row_bytes, count * row_bytes});
+    RETURN_IF_ERROR(Finish());
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Workspace::UploadBytes(void* to, std::span<const std::byte> from) {
+  return UploadRows(to, from.size(), 1, [&](size_t first, size_t count, std::byte* out) {
+    std::memcpy(out, &from[first], count);
+  });
+}
+
+absl::Status Workspace::DownloadBytes(const void* from, std::span<std::byte> to) {
+  for (size_t first = 0; first < to.size(); first += kPieceBytes) {
+    const size_t count = std::min(kPieceBytes, to.size() - first);
+    RETURN_IF_ERROR(Begin({count}));
+    Enqueue(Copy{Copy::kDownload, static_cast<const std::byte*>(from) + first, staging_.host_side(),
+                 count});
+    RETURN_IF_ERROR(Finish());
+    std::memcpy(&to[first], staging_.host_side(), count);
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace tercet

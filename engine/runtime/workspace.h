@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <span>
 #include <string_view>
 #include <utility>
 
@@ -44,6 +45,13 @@ class Workspace {
   // How often lanes' budgets are halved for this worker, for lack of memory. Any thread may ask.
   int halvings() const { return halvings_; }
   void HalveBudget() { halvings_ = std::min(halvings_ + 1, 40); }
+
+  // A reserved worker takes only interactive batches, so that one is always free for them.
+  bool reserved() const { return reserved_; }
+  void set_reserved() { reserved_ = true; }
+
+  // See Stream::SetInteractive.
+  void SetInteractive(bool interactive) { stream_->SetInteractive(interactive); }
 
   // Starts a batch. Allocates only if no earlier batch needed as much, and keeps what it has if
   // that fails.
@@ -89,8 +97,9 @@ class Workspace {
   // For other threads: see Stream::Help.
   void Help(const std::function<bool()>& go_on) { stream_->Help(go_on); }
 
-  // Long work calls it between its parts. On the CPU, interactive calls then run before it goes on.
+  // Long work calls it between its parts. Interactive calls then run before it goes on.
   void Yield() const {
+    stream_->Yield();
     if (on_yield_) on_yield_();
   }
   void set_on_yield(std::function<void()> serve) { on_yield_ = std::move(serve); }
@@ -100,6 +109,13 @@ class Workspace {
   // Downloads the outputs, and waits.
   absl::Status Finish();
 
+  // These move data to and from memory that outlives a batch, in pieces. Each is a batch of its
+  // own. `fill` writes the host's side of `count` rows, from `first` on.
+  using Fill = absl::FunctionRef<void(size_t first, size_t count, std::byte* out)>;
+  absl::Status UploadRows(void* to, size_t rows, size_t row_bytes, Fill fill);
+  absl::Status UploadBytes(void* to, std::span<const std::byte> from);
+  absl::Status DownloadBytes(const void* from, std::span<std::byte> to);
+
  private:
   Workspace(Device& device, std::unique_ptr<Stream> stream, int halvings);
   static size_t Take(size_t& used, size_t capacity, size_t bytes, size_t alignment);
@@ -107,6 +123,7 @@ class Workspace {
   Device& device_;
   std::unique_ptr<Stream> stream_;
   std::atomic<int> halvings_;
+  bool reserved_ = false;
   std::function<void()> on_yield_;
   MemoryNeed capacity_;
   StagingBuffer staging_;

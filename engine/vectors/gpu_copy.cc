@@ -1,9 +1,10 @@
 #include "engine/vectors/gpu_copy.h"
 
+#include <algorithm>
 #include <utility>
+#include <vector>
 
 #include "base/status.h"
-#include "engine/vectors/matrix.h"
 
 namespace tercet {
 
@@ -13,31 +14,38 @@ absl::StatusOr<bool> HasRoom(Device& device, size_t bytes) {
   return bytes + device.info().total_memory_bytes / 16 <= available;
 }
 
-absl::StatusOr<const float*> GpuCopy::On(Workspace& workspace, size_t rows, size_t dimensions,
-                                         Fill fill) {
+absl::StatusOr<Buffer> AllocateIfRoom(Device& device, size_t bytes) {
+  ASSIGN_OR_RETURN(const bool room, HasRoom(device, bytes));
+  if (!room) return Buffer();
+  absl::StatusOr<Buffer> buffer = device.Allocate(Memory::kDevice, bytes);
+  if (absl::IsResourceExhausted(buffer.status())) return Buffer();
+  return buffer;
+}
+
+absl::StatusOr<const uint16_t*> GpuCopy::On(Workspace& workspace, size_t rows, size_t dimensions,
+                                            Fill fill) {
   Device& device = workspace.device();
   const std::lock_guard lock(mutex_);
   if (const auto found = buffers_.find(&device); found != buffers_.end())
-    return reinterpret_cast<const float*>(found->second.get());
-  const size_t row_bytes = dimensions * sizeof(float);
-  ASSIGN_OR_RETURN(const bool room, HasRoom(device, rows * row_bytes));
-  if (!room) return nullptr;
-  absl::StatusOr<Buffer> buffer = device.Allocate(Memory::kDevice, rows * row_bytes);
-  if (absl::IsResourceExhausted(buffer.status())) return nullptr;
-  RETURN_IF_ERROR(buffer.status());
-  const Pieces pieces = {rows, (size_t{4} << 20) / row_bytes};
-  for (size_t i = 0; i < pieces.number(); ++i) {
-    const Range piece = pieces[i];
-    RETURN_IF_ERROR(workspace.Begin({piece.size() * row_bytes}));
-    float* const staged = workspace.StageRoom<float>(piece.size() * dimensions).host;
-    for (size_t row = 0; row < piece.size(); ++row)
-      fill(piece.begin + row, staged + row * dimensions);
-    workspace.Enqueue(Copy{Copy::kUpload, staged, buffer->get() + piece.begin * row_bytes,
-                           piece.size() * row_bytes});
-    RETURN_IF_ERROR(workspace.Finish());
-  }
-  bytes_ += rows * row_bytes;
-  return reinterpret_cast<const float*>((buffers_[&device] = *std::move(buffer)).get());
+    return reinterpret_cast<const uint16_t*>(found->second.get());
+  const size_t bytes = BytesFor(rows, dimensions);
+  ASSIGN_OR_RETURN(Buffer buffer, AllocateIfRoom(device, bytes));
+  if (buffer == nullptr) return nullptr;
+  const size_t group_bytes = BytesFor(kGroupRows, dimensions);
+  std::vector<float> vector(dimensions);
+  RETURN_IF_ERROR(
+      workspace.UploadRows(buffer.get(), bytes / group_bytes, group_bytes,
+                           [&](size_t group, size_t count, std::byte* out) {
+                             std::fill_n(out, count * group_bytes, std::byte{0});
+                             const size_t first = group * kGroupRows;
+                             for (size_t i = 0; i < count * kGroupRows && first + i < rows; ++i) {
+                               fill(first + i, vector.data());
+                               PackRow(vector.data(), static_cast<int>(dimensions),
+                                       static_cast<int>(i), reinterpret_cast<uint16_t*>(out));
+                             }
+                           }));
+  bytes_ += bytes;
+  return reinterpret_cast<const uint16_t*>((buffers_[&device] = std::move(buffer)).get());
 }
 
 bool GpuCopy::IsOn(const Device& device) const {

@@ -51,6 +51,10 @@ inline float DotError(size_t dimensions) {
   return static_cast<float>(dimensions + 8) * 0x1.01p-24F;
 }
 
+// Whether the products of `rows` vectors with `columns` others are too few to be worth sending
+// them.
+inline bool IsBusBound(size_t rows, size_t columns) { return std::min(rows, columns) < 256; }
+
 // Cuts [0, count) into pieces of `size`.
 struct Pieces {
   size_t number() const { return (count + size - 1) / size; }

@@ -3,6 +3,7 @@
 #ifndef TERCET_ENGINE_VECTORS_POINTS_H_
 #define TERCET_ENGINE_VECTORS_POINTS_H_
 
+#include <algorithm>
 #include <cstddef>
 #include <vector>
 
@@ -26,6 +27,20 @@ struct Points {
   // Centres `vector` and stores it in `codes`, with an offset such that its product with a centred
   // point p is (|p|^2 - d^2) / 2, where d is its distance from p.
   void Encode(const float* vector, size_t index, RowCodes& codes, float* centred) const;
+
+  // Pieces that take some milliseconds each to assign to `k` centroids.
+  Pieces PiecesFor(size_t k) const {
+    const size_t size = (size_t{1} << 30) / (k * std::max<size_t>(dimensions, 512));
+    return {rows.size(), std::clamp<size_t>(size, 24, 4096)};
+  }
+
+  // The greatest squared distance of these points from the centre.
+  double Spread(Range some) const {
+    double most = 0;
+    for (size_t row = some.begin; row < some.end; ++row)
+      most = std::max(most, Distance(row, centre.data()));
+    return most;
+  }
 
   std::vector<const float*> rows;
   size_t dimensions;

@@ -2,29 +2,28 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <utility>
+
+#include "kernels/ops/k_means.h"
 
 namespace tercet {
-namespace {
 
-size_t SampleSize(size_t count, size_t k) {
-  return std::min(count, std::max<size_t>(4096, 16 * k));
+SeedingDraws::SeedingDraws(size_t points, size_t k, uint64_t seed)
+    : trials(2 + static_cast<size_t>(std::log(k))), random_(seed) {
+  const size_t wanted = std::min(points, std::max<size_t>(4096, 16 * k));
+  for (size_t row = 0; row < points; ++row) {
+    if (UniformBelow(points - row) < wanted - sample.size())
+      sample.push_back(static_cast<int32_t>(row));
+  }
+  first = UniformBelow(sample.size());
 }
-
-}  // namespace
 
 Seeding::Seeding(const Points& points, size_t k, uint64_t seed)
     : points_(points),
       k_(k),
-      trials_(2 + static_cast<size_t>(std::log(k))),
-      random_(seed),
-      codes_(SampleSize(points.rows.size(), k), points.dimensions),
-      nearest_(codes_.count, HUGE_VAL) {
-  const size_t count = points.rows.size();
-  for (size_t row = 0; row < count; ++row) {
-    if (UniformBelow(count - row) < nearest_.size() - sample_.size()) sample_.push_back(row);
-  }
-}
+      draws_(points.rows.size(), k, seed),
+      codes_(sample_.size(), points.dimensions),
+      nearest_(sample_.size(), HUGE_VAL) {}
 
 bool Seeding::Continue() {
   const size_t dimensions = points_.dimensions;
@@ -42,13 +41,13 @@ bool Seeding::Continue() {
 }
 
 std::vector<size_t> Seeding::DrawTrials() {
-  if (chosen_.empty()) return {sample_[UniformBelow(sample_.size())]};
-  std::vector<double> sums(nearest_.size());
-  std::partial_sum(nearest_.begin(), nearest_.end(), sums.begin());
-  std::vector<size_t> rows(trials_);
+  if (chosen_.empty()) return {static_cast<size_t>(sample_[draws_.first])};
+  std::vector<double> run_sums(Pieces{nearest_.size(), kSeedingRun}.number());
+  for (size_t i = 0; i < nearest_.size(); ++i) run_sums[i / kSeedingRun] += nearest_[i];
+  std::vector<size_t> rows(draws_.trials);
   for (size_t& row : rows) {
-    const size_t member = std::ranges::upper_bound(sums, Uniform() * sums.back()) - sums.begin();
-    row = sample_[std::min(member, sample_.size() - 1)];
+    row = sample_[DrawByWeight(nearest_.data(), run_sums.data(), static_cast<int>(nearest_.size()),
+                               draws_.Uniform())];
   }
   return rows;
 }
@@ -72,19 +71,22 @@ void Seeding::ChooseNext() {
     const double squares = points_.Distance(trials[i], points_.centre.data());
     std::vector<Gain> gains;
     double total = 0;
+    double in_run = 0;
     for (uint32_t member = 0; member < count; ++member) {
+      if (member % kSeedingRun == 0) total += std::exchange(in_run, 0);
       const float bound =
           bounds[i * count + member] + RoundingSlack(queries.stats[i].norm, codes_.norms[member]);
       if (squares - 2.0 * bound >= nearest_[member]) continue;
       const float* const trial = points_.rows[trials[i]];
       const float rough =
           RoughSquaredDistance(points_.rows[sample_[member]], trial, points_.dimensions);
-      if (rough * (1 - 2 * DotError(points_.dimensions)) - 1e-29F >= nearest_[member]) continue;
+      if (!MayBeNearer(rough, static_cast<int>(points_.dimensions), nearest_[member])) continue;
       const double distance = points_.Distance(sample_[member], trial);
       if (distance >= nearest_[member]) continue;
       gains.push_back({member, distance});
-      total += nearest_[member] - distance;
+      in_run += nearest_[member] - distance;
     }
+    total += in_run;
     if (total <= best_total) continue;
     best.swap(gains);
     best_total = total;

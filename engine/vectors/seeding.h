@@ -13,9 +13,30 @@
 
 namespace tercet {
 
+// The random choices of a seeding, which are the same on every device.
+class SeedingDraws {
+ public:
+  SeedingDraws(size_t points, size_t k, uint64_t seed);
+
+  // The next number in [0, 1). Each centroid after the first takes one for each of its trials.
+  double Uniform() { return static_cast<double>(random_() >> 11) * 0x1p-53; }
+
+  size_t trials;
+  std::vector<int32_t> sample;  // The points to choose from: all of them, unless there are many.
+  size_t first;                 // The member of the sample that is the first centroid.
+
+ private:
+  size_t UniformBelow(size_t count) {
+    return static_cast<size_t>(Uniform() * static_cast<double>(count));
+  }
+
+  // C++ fixes this generator's sequence, but no distribution's, hence Uniform.
+  std::mt19937_64 random_;
+};
+
+// On the CPU. kernels/cuda/k_means_seeding.cu chooses the same points.
 class Seeding {
  public:
-  // If there are many points, it chooses from a sample of them.
   Seeding(const Points& points, size_t k, uint64_t seed);
 
   // Does some milliseconds of work. Returns false once all k centroids are chosen.
@@ -30,19 +51,13 @@ class Seeding {
     double distance;
   };
 
-  double Uniform() { return static_cast<double>(random_() >> 11) * 0x1p-53; }
-  size_t UniformBelow(size_t count) {
-    return static_cast<size_t>(Uniform() * static_cast<double>(count));
-  }
   std::vector<size_t> DrawTrials();
   void ChooseNext();
 
   const Points& points_;
   const size_t k_;
-  const size_t trials_;
-  // C++ fixes this generator's sequence, but no distribution's, hence Uniform.
-  std::mt19937_64 random_;
-  std::vector<size_t> sample_;
+  SeedingDraws draws_;
+  const std::vector<int32_t>& sample_ = draws_.sample;
   RowCodes codes_;
   size_t encoded_ = 0;
   std::vector<double> nearest_;  // Each sampled point's squared distance from its nearest centroid.

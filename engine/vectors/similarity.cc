@@ -51,11 +51,14 @@ Async<absl::StatusOr<Execution>> ComputeCosines(const Matrix& left, const Matrix
   const size_t side = std::clamp<size_t>((1 << 19) / left.dimensions, 64, 1024);
   const Pieces rows = {left.rows(), side};
   const Pieces columns = {right.rows(), side};
+  const Affinity affinity = {.bus_bound = IsBusBound(left.rows(), right.rows())};
   co_return co_await device.ForEach(
-      rows.number() * columns.number(), context, [&](const Item& item, Workspace& workspace) {
+      rows.number() * columns.number(), context,
+      [&](const Item& item, Workspace& workspace) {
         return ComputeTile(left, rows[item.index / columns.number()], right,
                            columns[item.index % columns.number()], workspace, out);
-      });
+      },
+      affinity);
 }
 
 }  // namespace tercet

@@ -12,6 +12,16 @@ namespace {
 
 using Floats = std::vector<float>;
 
+// Rotates the two halves of `head` by the cosines and the sines in `angles`.
+template <typename T>
+void RotateHead(T* head, const float* angles, size_t half) {
+  for (size_t i = 0; i < half; ++i) {
+    const T low = head[i];
+    head[i] = low * angles[i] - head[half + i] * angles[half + i];
+    head[half + i] = head[half + i] * angles[i] + low * angles[half + i];
+  }
+}
+
 struct AttentionCase {
   Floats qkv;
   Floats query_bias;
@@ -46,20 +56,48 @@ std::vector<double> Attend(const Attention& op, const AttentionCase& in) {
   return out;
 }
 
+// Gives `op` rotations, and applies them to `qkv`.
+void AddRotations(OpBench& bench, const std::vector<int32_t>& offsets, Attention& op, Floats& qkv) {
+  const size_t half = op.head_size / 2;
+  Floats rotations = bench.Random(2 * half * op.tokens, 3);
+  for (size_t i = 0; i < rotations.size(); ++i) {
+    if (i / half % 2 != 0) continue;
+    rotations[i + half] = static_cast<float>(RoundTo(bench.type(), std::sin(rotations[i])));
+    rotations[i] = static_cast<float>(RoundTo(bench.type(), std::cos(rotations[i])));
+  }
+  std::vector<int32_t> positions;
+  for (int token = 0; token < op.tokens; ++token) {
+    positions.push_back(token - std::ranges::upper_bound(offsets, token)[-1]);
+    for (int head = 0; head < op.heads + op.key_heads; ++head) {
+      RotateHead(&qkv[2 * half * (token * (op.heads + 2 * op.key_heads) + head)],
+                 &rotations[2 * half * positions.back()], half);
+    }
+  }
+  op.rotations = bench.UploadTyped(rotations);
+  op.positions = bench.Upload(positions);
+}
+
+enum class Extra : uint8_t { kQueryBias, kBothBiases, kRotations };
+
 // Only the shape fields of `op` are set.
 absl::Status CheckVariant(OpBench& bench, Attention op, const std::vector<int32_t>& offsets,
-                          bool biased) {
+                          Extra extra) {
   const size_t size = op.head_size;
-  const AttentionCase in = {bench.Random(offsets.back() * size * (op.heads + 2 * op.key_heads)),
-                            bench.Random(op.heads * size),
-                            bench.Random(BiasIndex(op.heads - 1, kBiasDistance) + 1), offsets};
+  const bool rotates = extra == Extra::kRotations;
+  op.tokens = offsets.back();
+  AttentionCase in = {bench.Random(op.tokens * size * (op.heads + 2 * op.key_heads)),
+                      bench.Random(op.heads * size, rotates ? 0 : 1),
+                      bench.Random(BiasIndex(op.heads - 1, kBiasDistance) + 1), offsets};
   op.qkv = bench.UploadTyped(in.qkv);
-  op.query_bias = bench.UploadTyped(in.query_bias);
-  op.distance_bias = biased ? bench.UploadTyped(in.distance_bias) : nullptr;
+  if (rotates) AddRotations(bench, offsets, op, in.qkv);
+  op.query_bias = rotates ? nullptr : bench.UploadTyped(in.query_bias);
+  op.distance_bias = extra == Extra::kBothBiases ? bench.UploadTyped(in.distance_bias) : nullptr;
   op.offsets = bench.Upload(offsets);
   op.sequences = static_cast<int>(offsets.size()) - 1;
-  for (int i = 0; i < op.sequences; ++i)
-    op.max_length = std::max(op.max_length, offsets[i + 1] - offsets[i]);
+  op.tile_count = ListQueryTiles(offsets.data(), op.sequences, nullptr);
+  std::vector<QueryTile> tiles(op.tile_count);
+  ListQueryTiles(offsets.data(), op.sequences, tiles.data());
+  op.tiles = bench.Upload(tiles);
   op.type = bench.type();
   const std::vector<double> expected = Attend(op, in);
   op.out = bench.Output(expected.size() * SizeOf(op.type));
@@ -73,12 +111,18 @@ absl::Status CheckVariant(OpBench& bench, Attention op, const std::vector<int32_
 absl::Status CheckAttention(OpBench& bench, int head_size) {
   // Lengths on both sides of every kernel's tiles.
   RETURN_IF_ERROR(CheckVariant(bench, {.heads = 2, .key_heads = 2, .head_size = head_size},
-                               {0, 1, 32, 65, 195, 197}, false));
-  RETURN_IF_ERROR(CheckVariant(
-      bench, {.heads = 4, .key_heads = 2, .head_size = head_size, .ahead = 0}, {0, 3, 20}, false));
+                               {0, 1, 32, 65, 195, 197}, Extra::kQueryBias));
+  RETURN_IF_ERROR(CheckVariant(bench,
+                               {.heads = 4, .key_heads = 2, .head_size = head_size, .ahead = 0},
+                               {0, 3, 20}, Extra::kQueryBias));
+  if (head_size % 2 == 0) {
+    RETURN_IF_ERROR(CheckVariant(
+        bench, {.heads = 1, .key_heads = 1, .head_size = head_size, .behind = 20, .ahead = 20},
+        {0, 3, 173}, Extra::kRotations));
+  }
   return CheckVariant(
       bench, {.heads = 2, .key_heads = 1, .head_size = head_size, .behind = 5, .ahead = 130},
-      {0, 2, 136}, true);
+      {0, 2, 136}, Extra::kBothBiases);
 }
 
 absl::Status CheckRotate(OpBench& bench, int half_head_size) {
@@ -98,12 +142,7 @@ absl::Status CheckRotate(OpBench& bench, int half_head_size) {
       for (size_t i = 0; i < size; ++i) squares += x[i] * x[i] / static_cast<double>(size);
       for (size_t i = 0; i < size && normed; ++i)
         x[i] *= scales[head % 4 / 2 * size + i] / std::sqrt(squares + 1e-3);
-      const float* turn = &rotations[positions[head / 4] * size];
-      for (size_t i = 0; i < half; ++i) {
-        const double low = x[i];
-        x[i] = low * turn[i] - x[half + i] * turn[half + i];
-        x[half + i] = x[half + i] * turn[i] + low * turn[half + i];
-      }
+      RotateHead(x, &rotations[positions[head / 4] * size], half);
     }
     const Rotate op = {bench.UploadTyped(qkv),
                        bench.Upload(positions),

@@ -32,7 +32,12 @@ class OpBench {
   void* UploadTyped(const std::vector<float>& values);
   void* Output(size_t bytes) { return Allocate(Memory::kDevice, bytes); }
 
-  // Waits for the uploads, so that another stream may use the arrays.
+  // For the ops that come before the one whose result is checked.
+  void Enqueue(const Op& op) {
+    if (status_.ok()) stream_->Enqueue(op);
+  }
+
+  // Waits for the uploads and the ops, so that another stream may use the arrays.
   absl::Status Finish();
 
   // Runs `op`, returns `bytes` from `result`, and frees every array.

@@ -48,7 +48,10 @@ absl::Status CheckProduct(OpBench& bench, int width, bool int8) {
   const Floats x = bench.Random(rows * n);
   const Floats stored =
       bench.Random(kColumns * n, std::exp2(-std::round(std::log2(static_cast<float>(n)) / 2)));
-  std::vector<double> expected(rows * kColumns);
+  const bool accumulate = width % 3 != 1;
+  const Floats before = bench.Random(rows * kColumns);
+  std::vector<double> expected(before.begin(), before.end());
+  if (!accumulate) std::ranges::fill(expected, 0);
   for (size_t i = 0; i < expected.size(); ++i) {
     for (size_t k = 0; k < n; ++k)
       expected[i] += double{x[i / kColumns * n + k]} * stored[i % kColumns * n + k];
@@ -65,34 +68,46 @@ absl::Status CheckProduct(OpBench& bench, int width, bool int8) {
                      static_cast<int>(rows),
                      width,
                      kColumns,
-                     bench.Output(expected.size() * SizeOf(bench.type())),
+                     bench.UploadTyped(before),
                      bench.type(),
                      int8,
-                     transposed};
+                     transposed,
+                     accumulate};
   // With int8, an error's standard deviation is at most 0.02.
   return bench.Expect(op, op.out, op.type, expected, int8 ? 0.08 : 2e-5);
 }
 
-absl::Status CheckAll(Device& device, DType type) {
-  OpBench bench(device, type);
+using Check = absl::Status (*)(OpBench&, int);
+
+absl::Status CheckEach(OpBench& bench, std::initializer_list<Check> checks) {
   // 33 runs the kernels for single elements, and 64 those for packs.
   for (const int width : {33, 64}) {
-    for (const auto check : {CheckGatherTokens, CheckMatMul, CheckBiasActivation, CheckAddNorm,
-                             CheckPool, CheckTopK, CheckFillRandom, CheckCompareTensors}) {
-      RETURN_IF_ERROR(check(bench, width));
-    }
+    for (const Check check : checks) RETURN_IF_ERROR(check(bench, width));
   }
+  return absl::OkStatus();
+}
+
+// If `check` is wrong only on tensor cores, the device does without them.
+absl::Status CheckWithTensorCores(Device& device, absl::FunctionRef<absl::Status()> check) {
+  absl::Status status = check();
+  if (!absl::IsDataLoss(status) || !device.tensor_cores()) return status;
+  device.set_tensor_cores(false);
+  status = check();
+  device.set_tensor_cores(!status.ok());
+  return status;
+}
+
+absl::Status CheckEncoder(Device& device, DType type) {
+  OpBench bench(device, type);
+  RETURN_IF_ERROR(CheckEach(
+      bench, {CheckGatherTokens, CheckMatMul, CheckBiasActivation, CheckAddNorm, CheckPool}));
   RETURN_IF_ERROR(CheckRotate(bench, 32));
   if (bench.takes_panels()) RETURN_IF_ERROR(CheckInt8MatMul(bench, 64));
-  const auto attention = [&] {
+  return CheckWithTensorCores(device, [&] {
     absl::Status status;
     for (const int head_size : {32, 64, 128}) status.Update(CheckAttention(bench, head_size));
     return status;
-  };
-  if (absl::Status status = attention(); !absl::IsDataLoss(status) || type == DType::kFloat32)
-    return status;
-  device.DisableTensorCores();
-  return attention();
+  });
 }
 
 }  // namespace
@@ -150,19 +165,18 @@ absl::Status CheckBiasActivation(OpBench& bench, int width) {
 
 absl::Status CheckAddNorm(OpBench& bench, int width) {
   const size_t n = width;
-  // The variants: no update; an update; and two that keep the sum, of which one checks the result
-  // and one the sum.
+  // The variants: no bias; a bias; and two that keep the sum, of which one checks the result and
+  // one the sum.
   for (int variant = 0; variant < 4; ++variant) {
-    const bool fused = variant > 0;
+    const bool biased = variant > 0;
     const bool centred = variant < 2;
     // The values are so far from zero that a one-pass variance would be wrong.
     const Floats state = bench.Random(5 * n, 1, 50);
-    const Floats update = bench.Random(5 * n);
     const Floats bias = bench.Random(n);
     const Floats scale = bench.Random(n);
     const Floats shift = bench.Random(n);
     std::vector<double> sums(state.begin(), state.end());
-    for (size_t i = 0; i < sums.size() && fused; ++i) sums[i] += double{update[i]} + bias[i % n];
+    for (size_t i = 0; i < sums.size() && biased; ++i) sums[i] += bias[i % n];
     std::vector<double> expected;
     for (const double* row = sums.data(); expected.size() < sums.size(); row += n) {
       const double mean = centred ? std::accumulate(row, row + n, 0.0) / width : 0;
@@ -172,17 +186,15 @@ absl::Status CheckAddNorm(OpBench& bench, int width) {
         expected.push_back((row[i] - mean) / std::sqrt(variance + 1e-3) * scale[i] + shift[i]);
     }
     void* sum = bench.UploadTyped(state);
-    void* added = fused ? bench.UploadTyped(update) : nullptr;
     const AddNorm op = {sum,
-                        added,
-                        fused ? bench.UploadTyped(bias) : nullptr,
+                        biased ? bench.UploadTyped(bias) : nullptr,
                         bench.UploadTyped(scale),
                         bench.UploadTyped(shift),
                         5,
                         width,
                         1e-3,
                         centred,
-                        centred ? sum : added,
+                        centred ? sum : bench.Output(5 * n * SizeOf(bench.type())),
                         bench.type()};
     RETURN_IF_ERROR(variant == 3 ? bench.Expect(op, sum, op.type, sums, 1e-6)
                                  : bench.Expect(op, op.out, op.type, expected, 1e-4));
@@ -277,8 +289,25 @@ absl::Status CheckCompareTensors(OpBench& bench, int count) {
 }
 
 absl::Status SelfTest(Device& device, DType type) {
-  RETURN_IF_ERROR(CheckAll(device, DType::kFloat32));
-  return type == DType::kFloat32 ? absl::OkStatus() : CheckAll(device, type);
+  OpBench bench(device, DType::kFloat32);
+  RETURN_IF_ERROR(CheckEach(bench, {CheckMatMul, CheckBiasActivation}));
+  const auto job = [&](std::string_view name, const absl::Status& status) {
+    if (!device.info().is_gpu() || !absl::IsDataLoss(status)) return status;
+    device.DisableJob(name, Annotate(status, Cat(device.info().id, ": the start-up check failed")));
+    return absl::OkStatus();
+  };
+  absl::Status encoder = CheckEncoder(device, DType::kFloat32);
+  if (encoder.ok() && type != DType::kFloat32) encoder = CheckEncoder(device, type);
+  RETURN_IF_ERROR(job("embed", encoder));
+  OpBench typed(device, type);
+  for (OpBench* one : {&bench, &typed}) {
+    RETURN_IF_ERROR(job("verify", CheckEach(*one, {CheckCompareTensors})));
+    RETURN_IF_ERROR(job("generate", CheckEach(*one, {CheckFillRandom})));
+  }
+  if (device.info().screening != Screening::kOps) return absl::OkStatus();
+  RETURN_IF_ERROR(
+      job("search", CheckWithTensorCores(device, [&] { return CheckTopK(bench, 33); })));
+  return job("kmeans", CheckKMeans(bench, 33));
 }
 
 }  // namespace tercet

@@ -20,18 +20,17 @@ absl::Status CheckAddNorm(OpBench& bench, int width);
 absl::Status CheckRotate(OpBench& bench, int half_head_size);
 absl::Status CheckAttention(OpBench& bench, int head_size);
 absl::Status CheckPool(OpBench& bench, int width);
-absl::Status CheckTopK(OpBench& bench, int columns);
+absl::Status CheckTopK(OpBench& bench, int dimensions);    // Only a GPU has it,
+absl::Status CheckKMeans(OpBench& bench, int dimensions);  // and this.
 absl::Status CheckFillRandom(OpBench& bench, int count);
 absl::Status CheckCompareTensors(OpBench& bench, int count);
 
 // Checks against a serial parse, on files made of `copies` samples.
 absl::Status CheckParseFiles(OpBench& bench, int copies);
-// The Python source that CheckParseFiles uses. It covers much of the grammar.
-std::string SamplePython(int copies);
 
-// Checks every op in float32 and in `type`, except ParseFiles, which not every server uses. If only
-// the tensor-core kernels are wrong, it disables them on the device, and attention runs without
-// them.
+// Checks every op in float32 and in `type`, except ParseFiles, which not every server uses. On a
+// GPU, a wrong answer in an op that only one job needs disables that job, and is no error. If only
+// the tensor-core kernels are wrong, it disables those instead.
 absl::Status SelfTest(Device& device, DType type);
 
 }  // namespace tercet

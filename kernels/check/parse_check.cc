@@ -3,6 +3,7 @@
 #include <span>
 #include <string_view>
 
+#include "absl/strings/str_replace.h"
 #include "base/status.h"
 #include "kernels/check/op_checks.h"
 #include "kernels/check/parse_batch.h"
@@ -35,7 +36,7 @@ async def load[T](self, /, name: str = 'a\x41', *rest, mode, **more) -> list[T]:
           } of
 {name}''') from None
     finally:
-        case [0]: int = 1.5e3 if a < b <= c else \
+        cast [0]: int = 1.5e3 if a < b <= c else \
             lambda: (yield)
     match table:
         case {"key": [first, *_]} | Point(x=-1) if first: pass
@@ -66,12 +67,6 @@ bool IsSerialResult(const std::string& text, const ParseOutput& output, const To
 }
 
 }  // namespace
-
-std::string SamplePython(int copies) {
-  std::string text;
-  for (int i = 0; i < copies; ++i) text += kSample;
-  return text;
-}
 
 absl::StatusOr<std::vector<Handoff>> ParseAndCompare(OpBench& bench,
                                                      const std::vector<std::string>& texts) {
@@ -117,12 +112,16 @@ absl::StatusOr<std::vector<Handoff>> ParseAndCompare(OpBench& bench,
 }
 
 absl::Status CheckParseFiles(OpBench& bench, int copies) {
-  const std::string sample = SamplePython(copies);
+  std::string sample;
+  for (int i = 0; i < copies; ++i) sample += kSample;
+  // The first line in `finally` passes for a `case` arm, so a file that has it is linked serially.
+  const std::string misguessed =
+      sample + absl::StrReplaceAll(ToAbsl(kSample), {{"cast [0]", "case [0]"}});
   // In a long f-string, no guess at a chunk's first row is right.
   const std::string missed = Cat("x = f'''", std::string(600, '\n'), "{'''y'''}\n\n'''\nz\n");
   const std::string deep = Cat(sample, std::string(100, '['), std::string(100, ']'), "\n");
   ASSIGN_OR_RETURN(const std::vector<Handoff> handoffs,
-                   ParseAndCompare(bench, {sample, "", missed + sample, sample + "x = (]\n",
+                   ParseAndCompare(bench, {sample, "", missed + misguessed, sample + "x = (]\n",
                                            sample + " y\n", deep}));
   using enum Handoff;
   if (handoffs == std::vector{kNone, kNone, kNone, kError, kError, kDepth}) return absl::OkStatus();

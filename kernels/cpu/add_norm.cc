@@ -21,9 +21,8 @@ void NormalizeRow(const AddNorm& op, size_t start) {
   float* row = AsFloats(op.state) + start;
   const float sum = SumOf(width, [=](auto d, size_t i) HWY_ATTR {
     auto x = hn::LoadU(d, row + i);
-    if (op.update != nullptr) {
-      x = hn::Add(x, hn::Add(hn::LoadU(d, AsFloats(op.update) + start + i),
-                             hn::LoadU(d, AsFloats(op.bias) + i)));
+    if (op.bias != nullptr) {
+      x = hn::Add(x, hn::LoadU(d, AsFloats(op.bias) + i));
       hn::StoreU(x, d, row + i);
     }
     return x;

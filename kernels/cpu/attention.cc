@@ -84,11 +84,12 @@ class KeyHead {
 
   void AttendBlock(size_t head, size_t query, size_t rows) const {
     const float scale = kLog2E / std::sqrt(static_cast<float>(size_));
-    const float* bias = AsFloats(op_.query_bias) + head * size_;
+    const float* bias = AsFloats(op_.query_bias);
     for (size_t r = 0; r < rows; ++r) {
       const float* q = AsFloats(op_.qkv) + (first_ + query + r) * stride_ + head * size_;
       ForEachVector(size_, [&](auto d, size_t i) HWY_ATTR {
-        const auto biased = hn::Add(hn::LoadU(d, q + i), hn::LoadU(d, bias + i));
+        auto biased = hn::LoadU(d, q + i);
+        if (bias != nullptr) biased = hn::Add(biased, hn::LoadU(d, bias + head * size_ + i));
         hn::StoreU(hn::Mul(biased, hn::Set(d, scale)), d, queries_ + r * size_ + i);
       });
     }
@@ -154,7 +155,10 @@ HWY_AFTER_NAMESPACE();
 namespace tercet::cpu {
 
 HWY_EXPORT(RunAttention);
-void Run(const Attention& op, Context& context) { HWY_DYNAMIC_DISPATCH(RunAttention)(op, context); }
+void Run(const Attention& op, Context& context) {
+  if (op.rotations != nullptr) Run(RotationOf(op), context);
+  HWY_DYNAMIC_DISPATCH(RunAttention)(op, context);
+}
 
 }  // namespace tercet::cpu
 #endif

@@ -32,6 +32,10 @@ void Run(const Copy& op, Context& /*context*/) {
   if (op.to != op.from) std::memcpy(op.to, op.from, op.bytes);
 }
 
+// The CPU screens with int8 instead: see DeviceInfo::screening.
+void Run(const TopK& /*op*/, Context& /*context*/) { std::abort(); }
+void Run(const KMeansStep& /*op*/, Context& /*context*/) { std::abort(); }
+
 class CpuStream : public Stream {
  public:
   explicit CpuStream(OpTotals& totals) : totals_(totals) {}

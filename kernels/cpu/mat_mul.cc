@@ -77,7 +77,7 @@ void MultiplyInParallel(const Arithmetic& arithmetic, const Product<Word>& whole
       part.x = whole.x + done;
       part.panels = whole.panels + done * kPanel;
       part.steps = std::min(block, whole.steps - done);
-      part.add = done > 0;
+      part.add = whole.add || done > 0;
       Multiply(arithmetic, part, begin * kTileColumns, std::min(end * kTileColumns, whole.columns));
     }
   });
@@ -94,6 +94,7 @@ Product<Word> ProductOf(const MatMul& op, const PanelShape& shape, const Word* x
           .columns = shape.columns,
           .out = AsFloats(op.out),
           .out_stride = shape.columns,
+          .add = op.accumulate,
           .prefetch = true};
 }
 

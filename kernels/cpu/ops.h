@@ -59,7 +59,6 @@ void Run(const Attention& op, Context& context);
 void Run(const Pool& op, Context& context);
 void Run(const CompareTensors& op, Context& context);
 void Run(const ParseFiles& op, Context& context);
-void Run(const TopK& op, Context& context);
 void Run(const FillRandom& op, Context& context);
 
 }  // namespace tercet::cpu

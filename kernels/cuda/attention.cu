@@ -14,40 +14,33 @@ constexpr int kKeysPerTile = 32;
 // Larger heads are shared among neighbouring lanes.
 constexpr int kSlice = 32;
 
-// A block takes one head of one tile of queries, and streams the sequence's keys
-// and values through shared memory with a running softmax. So no score is stored,
-// and a sequence may have any length.
+// It streams the sequence's keys and values through shared memory with a running softmax. So no
+// score is stored, and a sequence may have any length.
 template <typename T, int kLanesPerQuery>
-__global__ void __launch_bounds__(kAttentionThreads) AttentionKernel(Attention op) {
+__device__ void Attend(const Attention& op, const HeadPlace& place, int first_query) {
   constexpr int kPadded = kSlice * kLanesPerQuery;
   constexpr int kQueries = kAttentionThreads / kLanesPerQuery;
   __shared__ float keys[kKeysPerTile][kPadded];
   __shared__ float values[kKeysPerTile][kPadded];
 
-  const int first = op.offsets[blockIdx.x];
-  const int length = op.offsets[blockIdx.x + 1] - first;
-  const int first_query = static_cast<int>(blockIdx.z) * kQueries;
-  if (first_query >= length) return;
+  const int length = place.tile.length;
   const int thread = static_cast<int>(threadIdx.x);
   const int query = first_query + thread / kLanesPerQuery;
   // This lane has elements part, part + kLanesPerQuery, ...
   const int part = thread % kLanesPerQuery;
-  const size_t width = static_cast<size_t>(op.heads) * op.head_size;
-  const size_t column = static_cast<size_t>(blockIdx.y) * op.head_size;
-  const T* bias = static_cast<const T*>(op.query_bias) + column;
-  const HeadPlace place(op);
-  const T* qkv = static_cast<const T*>(op.qkv) + place.stride * first;
-
+  const T* qkv = static_cast<const T*>(op.qkv);
   const float scale = 1 / sqrtf(static_cast<float>(op.head_size));
   float q[kSlice];
   float sum[kSlice];
 #pragma unroll
   for (int i = 0; i < kSlice; ++i) {
     const int element = i * kLanesPerQuery + part;
-    q[i] = query < length && element < op.head_size
-               ? (ToFloat(qkv[place.stride * query + column + element]) + ToFloat(bias[element])) *
-                     scale
-               : 0.0F;
+    q[i] = 0;
+    if (query < length && element < op.head_size) {
+      const int column = place.queries + element;
+      const float bias = op.query_bias != nullptr ? Pack<T, 1>::Load(op.query_bias, column)[0] : 0;
+      q[i] = (ToFloat(qkv[place.In(query, column)]) + bias) * scale;
+    }
     sum[i] = 0;
   }
   float peak = -HUGE_VALF;
@@ -59,7 +52,7 @@ __global__ void __launch_bounds__(kAttentionThreads) AttentionKernel(Attention o
     for (int i = thread; i < count * kPadded; i += kAttentionThreads) {
       const int key = i / kPadded;
       const int element = i % kPadded;
-      const size_t at = place.stride * (tile + key) + element;
+      const size_t at = place.In(tile + key, element);
       keys[key][element] = element < op.head_size ? ToFloat(qkv[at + place.keys]) : 0.0F;
       values[key][element] = element < op.head_size ? ToFloat(qkv[at + place.values]) : 0.0F;
     }
@@ -71,8 +64,8 @@ __global__ void __launch_bounds__(kAttentionThreads) AttentionKernel(Attention o
       for (int lanes = 1; lanes < kLanesPerQuery; lanes *= 2)
         score += __shfl_xor_sync(kFullWarp, score, lanes);
       const int distance = tile + key - query;
-      if (!Sees(op, distance)) continue;
-      score += DistanceBias<T>(op, distance);
+      if (distance < -op.behind || distance > op.ahead) continue;
+      if (op.distance_bias != nullptr) score += DistanceBias<T>(op, place.head, distance);
       const float new_peak = fmaxf(peak, score);
       const float kept = expf(peak - new_peak);
       const float weight = expf(score - new_peak);
@@ -88,17 +81,23 @@ __global__ void __launch_bounds__(kAttentionThreads) AttentionKernel(Attention o
   for (int i = 0; i < kSlice; ++i) {
     const int element = i * kLanesPerQuery + part;
     if (element < op.head_size)
-      Round(sum[i] / total, static_cast<T*>(op.out)[width * (first + query) + column + element]);
+      Round(sum[i] / total, static_cast<T*>(op.out)[place.Out(op, query, element)]);
   }
+}
+
+template <typename T, int kLanesPerQuery>
+__global__ void __launch_bounds__(kAttentionThreads, 1) AttentionKernel(Attention op) {
+  const HeadPlace place(op);
+  for (int done = 0; done < kTileQueries && place.tile.first_query + done < place.tile.length;
+       done += kAttentionThreads / kLanesPerQuery)
+    Attend<T, kLanesPerQuery>(op, place, place.tile.first_query + done);
 }
 
 template <int kLanesPerQuery>
 void LaunchAttention(const Attention& op, Context& context) {
-  const dim3 grid(op.sequences, op.heads,
-                  Blocks(op.max_length, kAttentionThreads / kLanesPerQuery));
   WithElement(op.type, [&](auto element) {
-    Launch(AttentionKernel<decltype(element), kLanesPerQuery>, "Attention", grid, kAttentionThreads,
-           op, context);
+    Launch(AttentionKernel<decltype(element), kLanesPerQuery>, "Attention", AttentionBlocks(op),
+           kAttentionThreads, op, context);
   });
 }
 
@@ -106,6 +105,7 @@ void LaunchAttention(const Attention& op, Context& context) {
 
 void Run(const Attention& op, Context& context) {
   if (context.tensor_cores && RunOnTensorCores(op, context)) return;
+  if (op.rotations != nullptr) Run(RotationOf(op), context);
   static_assert(kMaxHeadSize == 4 * kSlice);
   if (op.head_size <= kSlice) return LaunchAttention<1>(op, context);
   if (op.head_size <= 2 * kSlice) return LaunchAttention<2>(op, context);

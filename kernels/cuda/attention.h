@@ -1,4 +1,4 @@
-// What the two attention kernels share. In both, blockIdx.y is the head.
+// What the two attention kernels share. In both, a block takes one head of one QueryTile.
 
 #ifndef TERCET_KERNELS_CUDA_ATTENTION_H_
 #define TERCET_KERNELS_CUDA_ATTENTION_H_
@@ -7,16 +7,34 @@
 
 namespace tercet::cuda {
 
-// Where this block's keys and values are, in a token's row of `qkv`.
+// The head varies fastest, so that blocks that run together read whole rows of `qkv`.
+inline unsigned AttentionBlocks(const Attention& op) { return op.tile_count * op.heads; }
+
+// This block's work, and where it lies in a token's row of `qkv`.
 struct HeadPlace {
   __device__ explicit HeadPlace(const Attention& op)
-      : stride(static_cast<size_t>(op.heads + 2 * op.key_heads) * op.head_size),
-        keys(static_cast<size_t>(op.heads + blockIdx.y / (op.heads / op.key_heads)) * op.head_size),
-        values(keys + static_cast<size_t>(op.key_heads) * op.head_size) {}
+      : tile(op.tiles[blockIdx.x / op.heads]),
+        head(static_cast<int>(blockIdx.x % op.heads)),
+        stride((op.heads + 2 * op.key_heads) * op.head_size),
+        queries(head * op.head_size),
+        keys((op.heads + head / (op.heads / op.key_heads)) * op.head_size),
+        values(keys + op.key_heads * op.head_size) {}
 
-  size_t stride;
-  size_t keys;
-  size_t values;
+  // The index in `qkv`, or in `out`, of a column of one of the sequence's tokens.
+  __device__ size_t In(int token, int column) const {
+    return static_cast<size_t>(tile.first_token + token) * stride + column;
+  }
+  __device__ size_t Out(const Attention& op, int token, int column) const {
+    return static_cast<size_t>(tile.first_token + token) * op.heads * op.head_size + queries +
+           column;
+  }
+
+  QueryTile tile;
+  int head;
+  int stride;
+  int queries;
+  int keys;
+  int values;
 };
 
 // The keys that any of `count` queries from `first` sees.
@@ -25,14 +43,10 @@ __device__ inline TokenRange SeenKeys(const Attention& op, int first, int count,
   return {first > op.behind ? first - op.behind : 0, end < length ? end : length};
 }
 
-// Sees and DistanceBias are about a key that is `distance` tokens after its query.
-__device__ inline bool Sees(const Attention& op, int distance) {
-  return distance >= -op.behind && distance <= op.ahead;
-}
+// For a key that is `distance` tokens after its query.
 template <typename T>
-__device__ float DistanceBias(const Attention& op, int distance) {
-  if (op.distance_bias == nullptr) return 0;
-  return Pack<T, 1>::Load(op.distance_bias, BiasIndex(static_cast<int>(blockIdx.y), distance))[0];
+__device__ float DistanceBias(const Attention& op, int head, int distance) {
+  return Pack<T, 1>::Load(op.distance_bias, BiasIndex(head, distance))[0];
 }
 
 }  // namespace tercet::cuda

@@ -1,45 +1,15 @@
 // A GPU as a Device.
 
-#include <atomic>
-#include <chrono>
 #include <memory>
-#include <thread>
+#include <mutex>
 #include <utility>
-#include <vector>
 
 #include "base/status.h"
+#include "kernels/cuda/cuda_stream.h"
 #include "kernels/cuda/ops.h"
-#include "kernels/gpu_problem.h"
 
 namespace tercet::cuda {
-
-absl::Status ToStatus(cudaError_t error, const char* what) {
-  if (error == cudaSuccess) return absl::OkStatus();
-  const std::string message = Cat(what, ": ", cudaGetErrorString(error));
-  switch (error) {
-    case cudaErrorMemoryAllocation:
-      cudaGetLastError();  // This error is not sticky, so clear it.
-      return absl::ResourceExhaustedError(message);
-    case cudaErrorInsufficientDriver:
-    case cudaErrorUnsupportedPtxVersion: return ProblemStatus(GpuProblem::kOldDriver, message);
-    case cudaErrorDevicesUnavailable: return ProblemStatus(GpuProblem::kDeviceBusy, message);
-    case cudaErrorNoKernelImageForDevice:
-    case cudaErrorInvalidDeviceFunction: return ProblemStatus(GpuProblem::kNoMatchingCode, message);
-    default: return absl::InternalError(message);
-  }
-}
-
-absl::Status ToStatus(cublasStatus_t error, const char* what) {
-  if (error == CUBLAS_STATUS_SUCCESS) return absl::OkStatus();
-  return {error == CUBLAS_STATUS_ALLOC_FAILED ? absl::StatusCode::kResourceExhausted
-                                              : absl::StatusCode::kInternal,
-          Cat(what, ": ", cublasGetStatusString(error))};
-}
-
 namespace {
-
-// The size that NVIDIA recommends for Hopper. Given a workspace, cuBLAS allocates nothing.
-constexpr size_t kBlasWorkspaceBytes = size_t{32} << 20;
 
 constexpr BatchSizes kGpuBatchSizes = {
     .transformer_tokens = 32768,
@@ -50,107 +20,9 @@ constexpr BatchSizes kGpuBatchSizes = {
     .screened_multiplications = uint64_t{1} << 37,
 };
 
-// Once a stream has hung, nothing is freed or allocated: its work may still touch
-// its buffers, and those calls would wait for it for ever.
-std::atomic<bool> hung = false;
-
-void Run(const Copy& op, Context& context) {
-  const cudaMemcpyKind kind =
-      op.direction == Copy::kUpload ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost;
-  context.Check(cudaMemcpyAsync(op.to, op.from, op.bytes, kind, context.stream), "cudaMemcpyAsync");
-}
-
-class CudaStream : public Stream {
- public:
-  CudaStream(Device& device, int ordinal, Buffer workspace)
-      : device_(device), ordinal_(ordinal), workspace_(std::move(workspace)) {}
-  ~CudaStream() override {
-    if (hung) return;
-    cudaSetDevice(ordinal_);
-    for (cudaEvent_t event : events_) cudaEventDestroy(event);
-    if (context_.blas != nullptr) cublasDestroy(context_.blas);
-    if (context_.stream != nullptr) cudaStreamDestroy(context_.stream);
-  }
-
-  absl::Status Open() {
-    RETURN_IF_ERROR(ToStatus(cudaStreamCreateWithFlags(&context_.stream, cudaStreamNonBlocking),
-                             "cudaStreamCreate"));
-    RETURN_IF_ERROR(ToStatus(cublasCreate(&context_.blas), "cublasCreate"));
-    // Without this mode, cuBLAS could keep a split product's partial sums in half precision.
-    RETURN_IF_ERROR(
-        ToStatus(cublasSetMathMode(context_.blas, CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION),
-                 "cublasSetMathMode"));
-    // Set the stream first, since that resets the workspace.
-    RETURN_IF_ERROR(ToStatus(cublasSetStream(context_.blas, context_.stream), "cublasSetStream"));
-    return ToStatus(cublasSetWorkspace(context_.blas, workspace_.get(), kBlasWorkspaceBytes),
-                    "cublasSetWorkspace");
-  }
-
-  void Enqueue(const Op& op) override {
-    // The current device belongs to the thread, and a stream may change threads.
-    context_.Check(cudaSetDevice(ordinal_), "cudaSetDevice");
-    if (!context_.status.ok()) return;
-    context_.tensor_cores = device_.tensor_cores();
-    if (enqueued_.empty()) RecordEvent();
-    std::visit([this](const auto& one) { Run(one, context_); }, op);
-    enqueued_.push_back(op);
-    RecordEvent();
-  }
-
-  // Polls, since no CUDA wait takes a deadline. It does not sleep at first, so that short batches
-  // return quickly.
-  absl::Status Finish(Clock::time_point deadline) override {
-    const Clock::time_point eager_until = Clock::now() + std::chrono::microseconds(200);
-    cudaError_t state = cudaSuccess;
-    while ((state = cudaStreamQuery(context_.stream)) == cudaErrorNotReady) {
-      const Clock::time_point now = Clock::now();
-      if (now >= deadline) {
-        hung = true;
-        return absl::DeadlineExceededError("a CUDA stream hung");
-      }
-      if (now < eager_until) {
-        std::this_thread::yield();
-      } else {
-        std::this_thread::sleep_for(std::chrono::microseconds(50));
-      }
-    }
-    // The stream's own failure outranks a lack of memory, which could be retried.
-    if (state != cudaSuccess) context_.status = ToStatus(state, "a CUDA stream failed");
-    for (size_t i = 0; i < enqueued_.size() && context_.status.ok(); ++i) {
-      float milliseconds = 0;
-      context_.Check(cudaEventElapsedTime(&milliseconds, events_[i], events_[i + 1]),
-                     "cudaEventElapsedTime");
-      device_.op_totals().Add(enqueued_[i], milliseconds / 1e3);
-    }
-    enqueued_.clear();
-    return std::exchange(context_.status, {});
-  }
-
- private:
-  // Records the event that follows the ops so far. Events are kept for later batches.
-  void RecordEvent() {
-    if (events_.size() <= enqueued_.size()) {
-      cudaEvent_t event = nullptr;
-      context_.Check(cudaEventCreate(&event), "cudaEventCreate");
-      if (event == nullptr) return;
-      events_.push_back(event);
-    }
-    if (context_.status.ok())
-      context_.Check(cudaEventRecord(events_[enqueued_.size()], context_.stream),
-                     "cudaEventRecord");
-  }
-
-  Device& device_;
-  const int ordinal_;
-  Buffer workspace_;
-  Context context_;
-  std::vector<Op> enqueued_;
-  std::vector<cudaEvent_t> events_;
-};
-
 class CudaDevice : public Device {
  public:
-  CudaDevice(int ordinal, DeviceInfo info) : ordinal_(ordinal), info_(std::move(info)) {}
+  CudaDevice(int ordinal, DeviceInfo info) : state_{ordinal}, info_(std::move(info)) {}
 
   const DeviceInfo& info() const override { return info_; }
 
@@ -163,10 +35,12 @@ class CudaDevice : public Device {
   }
 
   absl::StatusOr<std::unique_ptr<Stream>> NewStream() override {
-    ASSIGN_OR_RETURN(Buffer workspace, Allocate(Memory::kDevice, kBlasWorkspaceBytes));
-    auto stream = std::make_unique<CudaStream>(*this, ordinal_, std::move(workspace));
-    RETURN_IF_ERROR(stream->Open());
-    return stream;
+    RETURN_IF_ERROR(Select());
+    return NewCudaStream(*this, state_);
+  }
+
+  void ReleaseParserStacks() override {
+    if (Select().ok()) cudaDeviceSetLimit(cudaLimitStackSize, first_stack_limit_);
   }
 
   absl::StatusOr<StagingBuffer> AllocateStaging(size_t bytes) override {
@@ -177,32 +51,68 @@ class CudaDevice : public Device {
   }
 
  private:
-  absl::Status Select() const {
-    return hung ? absl::InternalError("a CUDA stream has hung")
-                : ToStatus(cudaSetDevice(ordinal_), "cudaSetDevice");
+  absl::Status Select() {
+    if (state_.hung) return absl::InternalError("a CUDA stream has hung");
+    RETURN_IF_ERROR(ToStatus(cudaSetDevice(state_.ordinal), "cudaSetDevice"));
+    std::call_once(started_, [this] { start_status_ = Start(); });
+    return start_status_;
+  }
+
+  // It waits for the first use, so that a bad GPU fails alone and not when all are listed. What it
+  // takes is kept until the process ends.
+  absl::Status Start() {
+    Context first;
+    first.Check(cudaDeviceGetLimit(&first_stack_limit_, cudaLimitStackSize), "cudaDeviceGetLimit");
+    int has_pools = 0;
+    first.Check(cudaDeviceGetAttribute(&has_pools, cudaDevAttrMemoryPoolsSupported, state_.ordinal),
+                "cudaDeviceGetAttribute");
+    if (has_pools != 0)
+      first.Check(cudaStreamCreateWithFlags(&allocations_, cudaStreamNonBlocking),
+                  "cudaStreamCreate");
+    RETURN_IF_ERROR(first.status);
+    void* on_host = nullptr;
+    void* on_device = nullptr;
+    RETURN_IF_ERROR(
+        ToStatus(cudaHostAlloc(&on_host, sizeof(int), cudaHostAllocMapped), "cudaHostAlloc"));
+    first.Check(cudaHostGetDevicePointer(&on_device, on_host, 0), "cudaHostGetDevicePointer");
+    state_.interactive_on_host = new (on_host) int(0);
+    state_.interactive_on_device = static_cast<const int*>(on_device);
+    return first.status;
   }
 
   absl::StatusOr<std::byte*> Acquire(Memory memory, size_t bytes) override {
     RETURN_IF_ERROR(Select());
     void* data = nullptr;
-    RETURN_IF_ERROR(
-        memory == Memory::kPinned
-            ? ToStatus(cudaHostAlloc(&data, bytes, cudaHostAllocPortable), "cudaHostAlloc")
-            : ToStatus(cudaMalloc(&data, bytes), "cudaMalloc"));
+    if (memory == Memory::kPinned) {
+      RETURN_IF_ERROR(
+          ToStatus(cudaHostAlloc(&data, bytes, cudaHostAllocPortable), "cudaHostAlloc"));
+    } else if (allocations_ == nullptr) {
+      RETURN_IF_ERROR(ToStatus(cudaMalloc(&data, bytes), "cudaMalloc"));
+    } else {
+      RETURN_IF_ERROR(ToStatus(cudaMallocAsync(&data, bytes, allocations_), "cudaMallocAsync"));
+      RETURN_IF_ERROR(ToStatus(cudaStreamSynchronize(allocations_), "cudaStreamSynchronize"));
+    }
     return static_cast<std::byte*>(data);
   }
 
+  // A hung stream's work may still touch its buffers. And cudaFree and cudaFreeHost wait for the
+  // work of other streams, which cudaFreeAsync does not.
   void Release(Memory memory, std::byte* data) override {
     if (!Select().ok()) return;
-    if (memory == Memory::kPinned) {
-      cudaFreeHost(data);
-    } else {
-      cudaFree(data);
+    if (memory == Memory::kDevice && allocations_ != nullptr) {
+      cudaFreeAsync(data, allocations_);
+      cudaStreamSynchronize(allocations_);  // The pool then gives the memory back.
+    } else if (!any_stream_hung) {
+      memory == Memory::kPinned ? cudaFreeHost(data) : cudaFree(data);
     }
   }
 
-  const int ordinal_;
+  DeviceState state_;
   const DeviceInfo info_;
+  std::once_flag started_;
+  absl::Status start_status_;
+  size_t first_stack_limit_ = 0;
+  cudaStream_t allocations_ = nullptr;  // Null if the device has no memory pools, as some vGPUs.
 };
 
 absl::StatusOr<Gpus> Open() {

@@ -1,4 +1,4 @@
-// What only a GPU can do: half-precision conversions, and tensor cores. The
+// What only a GPU can do: half-precision arithmetic, asynchronous copies, and tensor cores. The
 // simulator has its own version of these functions.
 
 #ifndef TERCET_KERNELS_CUDA_HARDWARE_H_
@@ -25,7 +25,64 @@ __device__ inline void Round(float x, BFloat& out) {
   out.bits = __bfloat16_as_ushort(__float2bfloat16_rn(x));
 }
 
+// A pair is two half-precision values in one word, with the first in its low bits.
+template <typename T>
+__device__ uint32_t RoundPair(float first, float second) {
+  if constexpr (kTypeOf<T> == DType::kFloat16) {
+    return BitCast<uint32_t>(__floats2half2_rn(first, second));
+  } else {
+    return BitCast<uint32_t>(__floats2bfloat162_rn(first, second));
+  }
+}
+
+// a * b + c, for each value of the pairs.
+template <typename T>
+__device__ uint32_t MultiplyAddPairs(uint32_t a, uint32_t b, uint32_t c) {
+  if constexpr (kTypeOf<T> == DType::kFloat16) {
+    return BitCast<uint32_t>(
+        __hfma2(BitCast<__half2>(a), BitCast<__half2>(b), BitCast<__half2>(c)));
+  } else {
+#if __CUDA_ARCH__ >= 800
+    using Pair = __nv_bfloat162;
+    c = BitCast<uint32_t>(__hfma2(BitCast<Pair>(a), BitCast<Pair>(b), BitCast<Pair>(c)));
+#endif
+    return c;
+  }
+}
+
+// 2^x in one instruction, with a relative error of 2^-22. A subnormal result is 0.
+__device__ inline float FastExp2(float x) {
+  asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
+}
+
+// Starts to copy 16 bytes to shared memory, or zeros unless `inside`. The thread may read them
+// after AwaitCopies, and other threads after a barrier that follows it.
+__device__ inline void CopyToShared(void* to, const void* from, bool inside) {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(
+                   static_cast<uint32_t>(__cvta_generic_to_shared(to))),
+               "l"(from), "r"(inside ? 16 : 0)
+               : "memory");
+#else
+  *static_cast<uint4*>(to) = inside ? *static_cast<const uint4*>(from) : uint4();
+#endif
+}
+
+__device__ inline void AwaitCopies() {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+}
+
+// Reads mapped memory that the host may be changing.
+__device__ inline int LoadFromHost(const int* address) {
+  return *static_cast<const volatile int*>(address);
+}
+
+// These two are for the simulator's checks and counts.
 __device__ inline void CheckAccess(const void* /*address*/, unsigned /*bytes*/) {}
+inline void NameNextLaunch(const char* /*name*/) {}
 
 // MultiplyAdd and LoadMatrices do nothing on a GPU that lacks their instruction. The start-up check
 // then fails, and attention runs without tensor cores.

@@ -40,6 +40,16 @@ void Run(const CompareTensors& op, Context& context);
 void Run(const ParseFiles& op, Context& context);
 void Run(const TopK& op, Context& context);
 void Run(const FillRandom& op, Context& context);
+void Run(const KMeansStep& op, Context& context);
+
+// KMeansStep's part for seeding.
+void RunSeeding(const KMeansStep& op, Context& context);
+
+// MatMul, with a result that has another type, or whose rows are `stride` apart.
+void Multiply(const MatMul& op, DType out_type, int stride, Context& context);
+
+// Holds the stream while `count`, in mapped host memory, is not 0, for about 1.5 ms at most.
+void PauseWhile(const int* count, Context& context);
 
 // Returns false, having done nothing, unless there is a kernel for this type and head size.
 bool RunOnTensorCores(const Attention& op, Context& context);

@@ -12,9 +12,10 @@ constexpr int kThreads = 64;
 // after their last depth check.
 constexpr size_t kStackBytes = 4096 + python::kRuleStackBytes + 1024;
 
-// Threads that walk a whole file would only hold each other up in a warp, so each has a block.
+// Threads that walk a whole file or statement would only hold each other up in a warp, so each has
+// a block.
 TERCET_HD constexpr int ThreadsPerBlock(Step step) {
-  return step == Step::kChain || step == Step::kLink ? 1 : kThreads;
+  return python::IsPerFile(step) || step == Step::kLink ? 1 : kThreads;
 }
 
 template <Step kStep>
@@ -27,7 +28,7 @@ __global__ void __launch_bounds__(kThreads) ParseKernel(ParseFiles op) {
 
 void Run(const ParseFiles& op, Context& context) {
   // The driver cannot size the stack of recursive code. Raising the limit waits for the
-  // whole device, which happens once, in the start-up check.
+  // whole device, which happens in the start-up check, and again after ReleaseParserStacks.
   size_t stack = 0;
   context.Check(cudaDeviceGetLimit(&stack, cudaLimitStackSize), "cudaDeviceGetLimit");
   if (stack < kStackBytes)

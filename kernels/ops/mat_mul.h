@@ -20,6 +20,7 @@ struct MatMul {
   // kPanels only: the weights are int8, and each row of x is rounded to int8 too.
   bool int8 = false;
   bool transposed = false;  // kDense only: the weights are [columns, inner].
+  bool accumulate = false;  // Add the product to what `out` holds.
 };
 
 }  // namespace tercet

@@ -63,8 +63,26 @@ struct ParseScratch {
     uint32_t rows_at_least_depth;
     bool failed;
   };
+  // Whole top-level statements, which one thread links. A chunk has the run that begins with the
+  // first such statement in it, if there is one.
+  struct Run {
+    uint32_t first_line;
+    uint32_t end_line;  // 0 if there is no run.
+    uint32_t first_node;
+    uint32_t end_node;
+    uint32_t block_tokens;  // The INDENTs and DEDENTs before its first line's own tokens.
+    int depth;              // The blocks that are open after its last line.
+    Handoff handoff;
+    // One of its lines needs a context that was not guessed, so the file is linked again in one
+    // run.
+    bool misguessed;
+  };
+
   struct Chunk {
     Guess guesses[3];
+    Run run;
+    uint32_t node_count;  // The nodes of its lines, and of the statements and clauses they begin.
+    uint32_t opened;      // The blocks that its lines open.
     uint32_t file;
     uint32_t begin;  // The offsets that its rows span. It may have none.
     uint32_t end;
@@ -94,6 +112,7 @@ struct ParseScratch {
     uint32_t token_count;
     uint32_t first_line;
     uint32_t line_count;
+    uint32_t node_room;
   };
   // No line has more nodes than this for each token.
   static constexpr uint32_t kNodesPerToken = 2;

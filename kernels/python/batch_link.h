@@ -1,4 +1,7 @@
-// Steps 4 to 6 of ParseFiles: parsing logical lines at the same time, and linking them.
+// Steps 5 to 9 of ParseFiles: linking parsed lines into statements.
+//
+// Top-level statements do not depend on each other, and a line's kind tells how many nodes it will
+// add. So counts give each run of such statements its place, and the runs are linked in parallel.
 
 #ifndef TERCET_KERNELS_PYTHON_BATCH_LINK_H_
 #define TERCET_KERNELS_PYTHON_BATCH_LINK_H_
@@ -7,105 +10,66 @@
 
 #include "kernels/ops/parse_files.h"
 #include "kernels/python/batch_lex.h"
-#include "kernels/python/parse_file.h"
+#include "kernels/python/batch_parse.h"
 
 namespace tercet::python {
 
-// How many threads share the lines of a chunk. Real code has about this many lines in one.
-inline constexpr uint32_t kLineThreads = 8;
-// The deepest nesting on a GPU: about what kRuleStackBytes holds, at 340 bytes a level.
-inline constexpr int kMaxBatchDepth = 12;
-// A longer line would hold up the batch: one GPU thread is far slower than a core.
-inline constexpr uint32_t kMaxBatchLineTokens = 1 << 16;
-
-// One file's parts of the op's arrays.
-struct FileArrays {
-  TERCET_HD FileArrays(const ParseFiles& op, uint32_t index)
-      : text(op.text + op.inputs[index].begin),
-        lines(op.scratch.lines + op.scratch.files[index].first_line),
-        tokens(op.scratch.tokens + op.scratch.files[index].first_token),
-        nodes(op.scratch.nodes +
-              size_t{ParseScratch::kNodesPerToken} * op.scratch.files[index].first_token) {}
-
-  TERCET_HD Node* NodesOf(const ParseScratch::Line& line) const {
-    return nodes + size_t{ParseScratch::kNodesPerToken} * line.first_token;
-  }
-  TERCET_HD static uint32_t NodeCapacity(const ParseScratch::Line& line) {
-    return ParseScratch::kNodesPerToken * (line.end_token - line.first_token);
-  }
-
-  const char* text;
-  ParseScratch::Line* lines;
-  const Token* tokens;
-  Node* nodes;
-};
-
-TERCET_RULE inline void ParseLine(const FileArrays& file, ParseScratch::Line& line,
-                                  LineContext context) {
-  line.handoff = Handoff::kSize;
-  line.node_count = FileArrays::NodeCapacity(line);
-  line.kind = static_cast<uint8_t>(LineKind::kBroken);
-  if (line.end_token - line.first_token > kMaxBatchLineTokens) return;
-  NodeArena arena(file.NodesOf(line), FileArrays::NodeCapacity(line));
-  LineParser parser(file.text, arena, kMaxBatchDepth);
-  const Line parsed = parser.Parse(file.tokens + line.first_token, context);
-  if (arena.full()) return;
-  line.handoff = parsed.fault.code == FaultCode::kTooDeep ? Handoff::kDepth : Handoff::kError;
-  if (parsed.fault.code != FaultCode::kNone) return;
-  line.handoff = Handoff::kNone;
-  line.node_count = arena.size();
-  line.end = parsed.end;
-  line.kind = static_cast<uint8_t>(parsed.kind);
-  line.opens_block = parsed.opens_block;
-  line.barry_as_flufl = parsed.barry_as_flufl;
-}
-
-// Calls `work(file, line)` for one thread's share of a chunk's lines.
-template <typename Work>
-TERCET_HD void ForLines(const ParseFiles& op, uint32_t index, Work work) {
-  const ParseScratch::Chunk& chunk = op.scratch.chunks[index / kLineThreads];
-  if (op.outputs[chunk.file].handoff != Handoff::kNone) return;
-  const FileArrays file(op, chunk.file);
-  for (uint32_t i = index % kLineThreads; i < chunk.line_count; i += kLineThreads)
-    work(file, file.lines[chunk.first_line + i]);
-}
-
-// Step 4, for each of a chunk's kLineThreads: parses lines. Whether a line is under a `match` is a
-// guess, which step 5 checks.
-TERCET_HD inline void ParseLines(const ParseFiles& op, uint32_t index) {
-  ForLines(op, index, [](const FileArrays& file, ParseScratch::Line& line) {
-    const Token& first = file.tokens[line.first_token];
-    const bool arm = first.end - first.begin == 4 && StartsWith(file.text + first.begin, "case");
-    ParseLine(file, line, {.under_match = arm});
-    if (arm && line.handoff != Handoff::kNone) ParseLine(file, line, {});
-  });
-}
-
-// Links a file's lines into blocks. It copies only each line's root nodes, since it changes no
+// Links a run's lines into blocks. It copies only each line's root nodes, since it changes no
 // others.
-class FileLinker {
+class RunLinker {
  public:
-  TERCET_HD FileLinker(const FileArrays& file, Node* nodes, uint32_t capacity)
-      : file_(file), arena_(nodes, capacity), linker_(arena_) {}
+  // `nodes` are the file's. Only a run that is the whole file may parse a line again.
+  TERCET_HD RunLinker(const FileArrays& file, Node* nodes, ParseScratch::Run& run, bool whole)
+      : file_(file),
+        run_(run),
+        whole_(whole),
+        arena_(nodes + run.first_node, run.end_node - run.first_node),
+        linker_(arena_) {}
 
+  // Sets the run's outcome. Its `end_node` and `block_tokens` become those after its last line.
+  TERCET_HD void Link() {
+    run_.handoff = Handoff::kNone;
+    run_.misguessed = false;
+    for (uint32_t i = run_.first_line; i < run_.end_line; ++i) {
+      run_.handoff = Add(file_.lines[i]);
+      if (run_.handoff != Handoff::kNone || run_.misguessed) return;
+    }
+    run_.depth = indents_.depth();
+    if (!ChangeDepth(-run_.depth) || linker_.Dedent() != FaultCode::kNone) {
+      run_.handoff = Handoff::kError;
+    } else if (arena_.full()) {
+      run_.handoff = Handoff::kSize;
+    }
+    run_.end_node = run_.first_node + arena_.size();
+  }
+
+ private:
   TERCET_HD Handoff Add(ParseScratch::Line& line) {
     const int before = indents_.depth();
     if (indents_.MoveTo(line.indent) != FaultCode::kNone) return Handoff::kError;
-    line.blocks = static_cast<int8_t>(indents_.depth() - before);
+    const int blocks = indents_.depth() - before;
+    // A run's first line closes the blocks of the run before it, which sets this.
+    if (blocks != 0) line.blocks = static_cast<int8_t>(blocks);
     const Token* first = file_.tokens + line.first_token;
-    if (!ChangeDepth(line.blocks) || linker_.BeforeLine(first) != FaultCode::kNone)
+    if (!ChangeDepth(blocks) || linker_.BeforeLine(first) != FaultCode::kNone)
       return Handoff::kError;
+
     context_.under_match = linker_.under_match();
-    if (context_.barry_as_flufl ||
-        context_.under_match != (static_cast<LineKind>(line.kind) == LineKind::kCase))
-      ParseLine(file_, line, context_);
+    const bool wrong =
+        context_.under_match != (static_cast<LineKind>(line.kind) == LineKind::kCase);
+    run_.misguessed = !whole_ && (wrong || (line.handoff == Handoff::kNone && line.barry_as_flufl));
+    if (run_.misguessed) return Handoff::kNone;
+    if (wrong || context_.barry_as_flufl) ParseLine(file_, line, context_);
     if (line.handoff != Handoff::kNone) return line.handoff;
-    line.token_place = line.first_token + block_tokens_;
-    line.node_place = arena_.size();
+
+    line.token_place = line.first_token + run_.block_tokens;
+    const uint32_t place = arena_.size();
+    line.node_place = run_.first_node + place;
     if (!arena_.Extend(line.node_count)) return Handoff::kSize;
     const Node* nodes = file_.NodesOf(line);
     for (uint32_t end = line.node_count; end > 0; end -= nodes[end - 1].size)
-      arena_[line.node_place + end - 1] = nodes[end - 1];
+      arena_[place + end - 1] = nodes[end - 1];
+
     context_.barry_as_flufl = line.barry_as_flufl;
     opens_block_ = line.opens_block;
     const Line parsed = {
@@ -114,22 +78,10 @@ class FileLinker {
                                                                        : Handoff::kError;
   }
 
-  TERCET_HD Handoff Finish(uint32_t size) {
-    if (!ChangeDepth(-indents_.depth()) || linker_.Dedent() != FaultCode::kNone)
-      return Handoff::kError;
-    arena_.Add(NodeKind::kModule, 0, 0, size);
-    return arena_.full() ? Handoff::kSize : Handoff::kNone;
-  }
-
-  TERCET_HD int depth() const { return indents_.depth(); }
-  TERCET_HD uint32_t block_tokens() const { return block_tokens_; }
-  TERCET_HD uint32_t node_count() const { return arena_.size(); }
-
- private:
   // Opens or closes blocks. Returns whether the lines above allow it.
   TERCET_HD bool ChangeDepth(int blocks) {
     if (opens_block_ != (blocks > 0)) return false;
-    block_tokens_ += blocks > 0 ? blocks : -blocks;
+    run_.block_tokens += blocks > 0 ? blocks : -blocks;
     if (blocks > 0) linker_.Indent();
     for (; blocks < 0; ++blocks) {
       if (linker_.Dedent() != FaultCode::kNone) return false;
@@ -138,55 +90,131 @@ class FileLinker {
   }
 
   const FileArrays file_;
+  ParseScratch::Run& run_;
+  const bool whole_;
   NodeArena arena_;
   BlockLinker linker_;
   IndentStack indents_;
   LineContext context_;
   bool opens_block_ = false;
-  uint32_t block_tokens_ = 0;  // INDENTs and DEDENTs so far.
 };
 
-TERCET_HD inline Handoff LinkLines(const ParseFiles& op, uint32_t index, ParseOutput& output) {
-  const ParseScratch::File sizes = op.scratch.files[index];
-  const FileArrays file(op, index);
-  // A compound statement's header adds at most one node, and a line that is parsed again may gain a
-  // few.
-  uint32_t room = 16;
-  for (uint32_t i = 0; i < sizes.line_count; ++i) {
-    const ParseScratch::Line& line = file.lines[i];
-    room += line.node_count + (static_cast<LineKind>(line.kind) == LineKind::kSimple ? 0 : 1);
-  }
-  output.first_node = Reserve(op.used->nodes, room);
-  if (output.first_node + room > op.capacity.nodes) return Handoff::kSize;
-
-  FileLinker linker(file, op.nodes + output.first_node, room);
-  for (uint32_t i = 0; i < sizes.line_count; ++i) {
-    if (const Handoff handoff = linker.Add(file.lines[i]); handoff != Handoff::kNone)
-      return handoff;
-  }
-  const uint32_t size = op.inputs[index].size;
-  if (const Handoff handoff = linker.Finish(size); handoff != Handoff::kNone) return handoff;
-  output.node_count = linker.node_count();
-  output.token_count = sizes.token_count + linker.block_tokens() + 1;
-  output.first_token = Reserve(op.used->tokens, output.token_count);
-  if (output.first_token + output.token_count > op.capacity.tokens) return Handoff::kSize;
-  Token* last = op.tokens + output.first_token + output.token_count - 1;
-  *last = {size, size, TokenKind::kEndMarker, 0, 0};
-  for (int i = 1; i <= linker.depth(); ++i) last[-i] = {size, size, TokenKind::kDedent, 0, 0};
-  return Handoff::kNone;
+TERCET_HD inline bool BeginsTopLevelStatement(const FileArrays& file, uint32_t index) {
+  if (index == 0) return true;
+  const TokenKind word = file.tokens[file.lines[index].first_token].kind;
+  return file.lines[index].indent.column == 0 && !BeginsClause(word) &&
+         static_cast<LineKind>(file.lines[index - 1].kind) != LineKind::kDecorator;
 }
 
-// Step 5, for each file: gives every line its place in the output, and adds compound statements.
-TERCET_HD inline void LinkFile(const ParseFiles& op, uint32_t index) {
-  ParseOutput& output = op.outputs[index];
-  if (output.handoff != Handoff::kNone) return;
+// Step 5, for each chunk: finds where its run begins, and counts what its lines will add.
+TERCET_HD inline void CountNodes(const ParseFiles& op, uint32_t index) {
+  ParseScratch::Chunk& chunk = op.scratch.chunks[index];
+  if (op.outputs[chunk.file].handoff != Handoff::kNone) return;
+  const FileArrays file(op, chunk.file);
+  ParseScratch::Run run = {};
+  uint32_t nodes = 0;
+  uint32_t opened = 0;
+  for (uint32_t i = chunk.first_line, left = chunk.line_count; left > 0; ++i, --left) {
+    ParseScratch::Line& line = file.lines[i];
+    // Every block before a top-level statement has been closed, so it has given two tokens.
+    if (run.end_line == 0 && BeginsTopLevelStatement(file, i))
+      run = {i, i + 1, nodes, 0, 2 * opened};
+    const auto kind = static_cast<LineKind>(line.kind);
+    const bool adds_none = kind == LineKind::kSimple || kind == LineKind::kDecorator ||
+                           kind == LineKind::kElse || kind == LineKind::kFinally;
+    nodes += line.node_count + (adds_none ? 0 : 1);
+    opened += line.handoff == Handoff::kNone && line.opens_block ? 1 : 0;
+    line.blocks = 0;
+  }
+  chunk.run = run;
+  chunk.node_count = nodes;
+  chunk.opened = opened;
+}
+
+template <typename Visit>
+TERCET_HD void ForChunksOfFile(const ParseFiles& op, uint32_t index, Visit visit) {
   const ParseInput input = op.inputs[index];
   for (uint32_t i = 0; i <= input.size / kParseChunkBytes; ++i)
-    output.needs_host_check |= op.scratch.chunks[input.first_chunk + i].needs_host_check;
-  output.handoff = LinkLines(op, index, output);
+    visit(op.scratch.chunks[input.first_chunk + i]);
 }
 
-// Step 6, for each of a chunk's kLineThreads: copies lines to their places.
+// Step 6, for each file: gives each run its end, and its place in the output.
+TERCET_HD inline void PlaceRuns(const ParseFiles& op, uint32_t index) {
+  ParseOutput& output = op.outputs[index];
+  if (output.handoff != Handoff::kNone) return;
+  ParseScratch::File& file = op.scratch.files[index];
+  uint32_t nodes = 0;
+  uint32_t opened = 0;
+  ParseScratch::Run* last = nullptr;
+  const auto end_last = [&](uint32_t line, uint32_t node) {
+    if (last == nullptr) return;
+    last->end_line = line;
+    last->end_node = node;
+  };
+  ForChunksOfFile(op, index, [&](ParseScratch::Chunk& chunk) {
+    if (chunk.run.end_line > 0) {
+      chunk.run.first_node += nodes;
+      chunk.run.block_tokens += 2 * opened;
+      end_last(chunk.run.first_line, chunk.run.first_node);
+      last = &chunk.run;
+    }
+    nodes += chunk.node_count;
+    opened += chunk.opened;
+    output.needs_host_check |= chunk.needs_host_check;
+  });
+  // There is room for the module, and for the few nodes that a line may gain if it is parsed again.
+  file.node_room = nodes + 16;
+  end_last(file.line_count, file.node_room - 1);
+  output.first_node = Reserve(op.used->nodes, file.node_room);
+  if (output.first_node + file.node_room > op.capacity.nodes) output.handoff = Handoff::kSize;
+}
+
+// Step 7, for each chunk: gives its run's lines their places, and adds the compound statements.
+TERCET_HD inline void LinkRun(const ParseFiles& op, uint32_t index) {
+  ParseScratch::Chunk& chunk = op.scratch.chunks[index];
+  const ParseOutput output = op.outputs[chunk.file];
+  if (output.handoff != Handoff::kNone || chunk.run.end_line == 0) return;
+  const FileArrays file(op, chunk.file);
+  ParseScratch::Run run = chunk.run;
+  RunLinker(file, op.nodes + output.first_node, run, /*whole=*/false).Link();
+  if (run.end_line < op.scratch.files[chunk.file].line_count)
+    file.lines[run.end_line].blocks = static_cast<int8_t>(-run.depth);
+  chunk.run = run;
+}
+
+// Step 8, for each file: takes the outcome of its runs, and adds what ends a file.
+TERCET_HD inline void FinishFile(const ParseFiles& op, uint32_t index) {
+  ParseOutput& output = op.outputs[index];
+  if (output.handoff != Handoff::kNone) return;
+  const ParseScratch::File file = op.scratch.files[index];
+  Node* const nodes = op.nodes + output.first_node;
+  ParseScratch::Run run = {};  // The first that failed, or else the last.
+  ForChunksOfFile(op, index, [&](const ParseScratch::Chunk& chunk) {
+    if (chunk.run.end_line > 0 && run.handoff == Handoff::kNone && !run.misguessed) run = chunk.run;
+  });
+  if (run.misguessed) {
+    run = {0, file.line_count, 0, file.node_room - 1};
+    RunLinker(FileArrays(op, index), nodes, run, /*whole=*/true).Link();
+  }
+  output.handoff = run.handoff;
+  if (output.handoff != Handoff::kNone) return;
+
+  const uint32_t size = op.inputs[index].size;
+  output.node_count = run.end_node + 1;
+  nodes[run.end_node] = {
+      NodeKind::kModule, Field::kNone, Tag::kNone, Origin::kTokens, output.node_count, 0, size};
+  output.token_count = file.token_count + run.block_tokens + 1;
+  output.first_token = Reserve(op.used->tokens, output.token_count);
+  if (output.first_token + output.token_count > op.capacity.tokens) {
+    output.handoff = Handoff::kSize;
+    return;
+  }
+  Token* last = op.tokens + output.first_token + output.token_count - 1;
+  *last = {size, size, TokenKind::kEndMarker, 0, 0};
+  for (int i = 1; i <= run.depth; ++i) last[-i] = {size, size, TokenKind::kDedent, 0, 0};
+}
+
+// Step 9, for each of a chunk's kLineThreads: copies lines to their places.
 TERCET_HD inline void GatherLines(const ParseFiles& op, uint32_t index) {
   const ParseOutput output = op.outputs[op.scratch.chunks[index / kLineThreads].file];
   ForLines(op, index, [&](const FileArrays& file, const ParseScratch::Line& line) {

@@ -1,4 +1,4 @@
-// ParseFiles as six steps. The threads of a step are independent of each other.
+// ParseFiles as nine steps. The threads of a step are independent of each other.
 
 #ifndef TERCET_KERNELS_PYTHON_BATCH_STEPS_H_
 #define TERCET_KERNELS_PYTHON_BATCH_STEPS_H_
@@ -8,15 +8,20 @@
 #include "kernels/ops/parse_files.h"
 #include "kernels/python/batch_lex.h"
 #include "kernels/python/batch_link.h"
+#include "kernels/python/batch_parse.h"
 
 namespace tercet::python {
 
-enum class Step : uint8_t { kGuess, kChain, kLex, kParse, kLink, kGather };
+enum class Step : uint8_t { kGuess, kChain, kLex, kParse, kCount, kPlace, kLink, kFinish, kGather };
+
+TERCET_HD constexpr bool IsPerFile(Step step) {
+  return step == Step::kChain || step == Step::kPlace || step == Step::kFinish;
+}
 
 template <Step kStep>
 TERCET_HD uint32_t ThreadsOf(const ParseFiles& op) {
-  if (kStep == Step::kChain || kStep == Step::kLink) return op.file_count;
-  if (kStep == Step::kLex) return op.chunk_count;
+  if (IsPerFile(kStep)) return op.file_count;
+  if (kStep == Step::kLex || kStep == Step::kCount || kStep == Step::kLink) return op.chunk_count;
   return op.chunk_count * (kStep == Step::kGuess ? kGuesses : kLineThreads);
 }
 
@@ -26,7 +31,10 @@ TERCET_HD void RunThread(const ParseFiles& op, uint32_t index) {
   if constexpr (kStep == Step::kChain) ChainChunks(op, index);
   if constexpr (kStep == Step::kLex) LexChunk(op, index);
   if constexpr (kStep == Step::kParse) ParseLines(op, index);
-  if constexpr (kStep == Step::kLink) LinkFile(op, index);
+  if constexpr (kStep == Step::kCount) CountNodes(op, index);
+  if constexpr (kStep == Step::kPlace) PlaceRuns(op, index);
+  if constexpr (kStep == Step::kLink) LinkRun(op, index);
+  if constexpr (kStep == Step::kFinish) FinishFile(op, index);
   if constexpr (kStep == Step::kGather) GatherLines(op, index);
 }
 
@@ -37,7 +45,10 @@ void ForEachStep(Run run) {
   run.template operator()<Step::kChain>();
   run.template operator()<Step::kLex>();
   run.template operator()<Step::kParse>();
+  run.template operator()<Step::kCount>();
+  run.template operator()<Step::kPlace>();
   run.template operator()<Step::kLink>();
+  run.template operator()<Step::kFinish>();
   run.template operator()<Step::kGather>();
 }
 

@@ -10,6 +10,11 @@
 
 namespace tercet::python {
 
+TERCET_HD inline bool BeginsClause(TokenKind word) {
+  return word == TokenKind::kElif || word == TokenKind::kElse || word == TokenKind::kExcept ||
+         word == TokenKind::kFinally;
+}
+
 // For each line, call BeforeLine, put the line's subtrees in the arena, then call AfterLine. The
 // linker needs only the kind and the extent of a line. After a fault it has ended the faulty
 // statement, and can continue.
@@ -42,9 +47,7 @@ class BlockLinker {
                         (word == TokenKind::kAsync && first[1].kind == TokenKind::kDef);
       return fits ? FaultCode::kNone : Restart(first->begin);
     }
-    const bool clause = word == TokenKind::kElif || word == TokenKind::kElse ||
-                        word == TokenKind::kExcept || word == TokenKind::kFinally;
-    if (!clause) return Restart(first->begin);
+    if (!BeginsClause(word)) return Restart(first->begin);
     if (!ClauseFits(open, word)) {
       const FaultCode code = Restart(first->begin);
       return code != FaultCode::kNone ? code : FaultCode::kStrayClause;

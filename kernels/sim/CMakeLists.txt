@@ -5,7 +5,7 @@ function(add_simulator name)
   get_target_property(cuda_sources tercet_back_ends CUDA_SOURCES)
   set_source_files_properties(${cuda_sources} PROPERTIES LANGUAGE CXX)
   set_source_files_properties(${sim}/block.cc ${sim}/warp.cc PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread)
-  add_library(${name} OBJECT ${cuda_sources} ${sim}/block.cc ${sim}/cublas.cc ${sim}/memory.cc ${sim}/runtime.cc
+  add_library(${name} OBJECT ${cuda_sources} ${sim}/block.cc ${sim}/counts.cc ${sim}/cublas.cc ${sim}/memory.cc ${sim}/runtime.cc
               ${sim}/settings.cc ${sim}/warp.cc)
   group_by_folder(${name})
   set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)

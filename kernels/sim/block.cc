@@ -9,9 +9,11 @@
 #include <memory>
 #include <numeric>
 #include <random>
+#include <string>
 #include <utility>
 #include <vector>
 
+#include "kernels/sim/counts.h"
 #include "kernels/sim/fiber.h"
 #include "kernels/sim/memory.h"
 #include "kernels/sim/settings.h"
@@ -40,6 +42,8 @@ struct Thread {
   int site = 0;  // The source line at which it waits.
   unsigned exchanges = 0;
   unsigned barriers = 0;
+  SharedCopy copies[32] = {};
+  unsigned copy_count = 0;
 };
 
 // The indices below `count`, in the chosen order.
@@ -55,6 +59,7 @@ std::vector<unsigned> Arrange(unsigned count, ThreadOrder order) {
 class Block {
  public:
   void Run(const std::function<void()>& kernel, dim3 shape, ThreadOrder order) {
+    worked = false;
     kernel_ = &kernel;
     count_ = shape.x * shape.y * shape.z;
     for (unsigned i = 0; i < count_; ++i) {
@@ -63,7 +68,7 @@ class Block {
       thread.number = i;
       thread.index = {i % shape.x, i / shape.x % shape.y, i / shape.x / shape.y};
       thread.state = State::kReady;
-      thread.exchanges = thread.barriers = 0;
+      thread.exchanges = thread.barriers = thread.copy_count = 0;
     }
     Release(&start_token_);
     do {
@@ -101,6 +106,7 @@ class Block {
   }
 
   void Wait(State state, int site) {
+    worked = worked || state != State::kDone;
     current_->state = state;
     current_->site = site;
     Release(&end_token_);  // Released at every wait, since a fault can end the block there.
@@ -108,6 +114,10 @@ class Block {
   }
 
   unsigned lane() const { return current_->number % kWarpSize; }
+  Thread& current() { return *current_; }
+
+  // Whether any thread has reached a barrier or a shuffle, or has loaded or stored a Pack.
+  bool worked = false;
 
  private:
   // Runs the kernel for the current thread, then waits until the next block reuses the fiber.
@@ -161,7 +171,7 @@ void Block::Body() {
   block->Wait(State::kDone, 0);
 }
 
-void RunGrid(const std::function<void()>& kernel, dim3 grid, dim3 shape) {
+void RunGrid(const std::function<void()>& kernel, const std::string& name, dim3 grid, dim3 shape) {
 #ifdef __SANITIZE_ADDRESS__
   static std::mutex one_at_a_time;  // Under ASan, shared memory is `static`.
   const std::lock_guard lock(one_at_a_time);
@@ -170,10 +180,16 @@ void RunGrid(const std::function<void()>& kernel, dim3 grid, dim3 shape) {
   block = owned.get();
   mma_is_broken = FaultIs("wrong_mma");
   const ThreadOrder order = Order();
-  for (const unsigned i : Arrange(grid.x * grid.y * grid.z, order)) {
+  const unsigned blocks = grid.x * grid.y * grid.z;
+  unsigned working = 0;
+  for (const unsigned i : Arrange(blocks, order)) {
     blockIdx = {i % grid.x, i / grid.x % grid.y, i / grid.x / grid.y};
     if (StickyError() == cudaSuccess) block->Run(kernel, shape, order);
+    working += block->worked ? 1 : 0;
   }
+  Count(name + " blocks", blocks);
+  // If no block shows any work, the kernel does it in ways that cannot be seen here.
+  if (working > 0) Count(name + " working blocks", working);
 }
 
 }  // namespace
@@ -194,19 +210,37 @@ cudaError_t Launch(std::function<void()> thread, std::span<const uintptr_t> argu
   cudaError_t error = CheckStream(stream);
   for (const uintptr_t word : arguments) {
     if (error != cudaSuccess) break;
-    if (IsHostAddress(word))
+    if (IsHostAddress(word) && !IsMappedMemory(word))
       error = Refuse(cudaErrorInvalidValue, "a kernel was given a host pointer");
     if (IsDeviceAddress(word))
       error = UseDeviceMemory(BitCast<const void*>(word), 0, Access::kRead, stream);
   }
-  if (error == cudaSuccess)
-    Enqueue(stream, [kernel = std::move(thread), grid, shape] { RunGrid(kernel, grid, shape); });
-  return error;
+  if (error != cudaSuccess || FaultIs("skip", next_kernel)) return error;
+  Count("launches");
+  if (stream->priority < 0) Count("high-priority launches");
+  Enqueue(stream, [kernel = std::move(thread), name = next_kernel, grid, shape] {
+    RunGrid(kernel, name, grid, shape);
+  });
+  return cudaSuccess;
 }
 
 void Barrier(int site) { block->Barrier(site); }
 const Registers* Exchange(int site, Registers mine) { return block->Exchange(site, mine); }
 unsigned LaneId() { return block->lane(); }
+
+void NoteWork() { block->worked = true; }
+
+void PushCopy(SharedCopy copy) {
+  Thread& thread = block->current();
+  if (thread.copy_count == std::size(thread.copies))
+    Trap(cudaErrorLaunchFailure, "a thread has more copies under way than are simulated");
+  thread.copies[thread.copy_count++] = copy;
+}
+
+SharedCopy PopCopy() {
+  Thread& thread = block->current();
+  return thread.copy_count > 0 ? thread.copies[--thread.copy_count] : SharedCopy();
+}
 
 void Trap(cudaError_t error, const char* why) {
   block->Fail(error, why);

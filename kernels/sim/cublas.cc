@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "kernels/dtype.h"
+#include "kernels/sim/counts.h"
 #include "kernels/sim/memory.h"
 #include "kernels/sim/settings.h"
 #include "kernels/sim/stream.h"
@@ -48,12 +49,16 @@ struct Matrix {
                : CUBLAS_STATUS_INVALID_VALUE;
   }
 
-  // The elements as floats, in `copy` unless they are floats already.
-  float* Widen(std::vector<float>& copy) const {
-    if (type == DType::kFloat32) return static_cast<float*>(const_cast<void*>(data));
+  // The elements as floats, in `copy` unless they are floats already. TF32 keeps 11 bits of each.
+  float* Widen(std::vector<float>& copy, bool tf32 = false) const {
+    auto* floats = static_cast<float*>(const_cast<void*>(data));
+    if (type == DType::kFloat32 && !tf32) return floats;
     copy.resize(span());
     const auto* bits = static_cast<const uint16_t*>(data);
-    if (type == DType::kFloat16) {
+    if (type == DType::kFloat32) {
+      for (size_t i = 0; i < copy.size(); ++i)
+        copy[i] = std::bit_cast<float>(std::bit_cast<uint32_t>(floats[i]) & ~0x1FFFU);
+    } else if (type == DType::kFloat16) {
       for (size_t i = 0; i < copy.size(); ++i) copy[i] = tercet::Float16ToFloat(bits[i]);
     } else {
       for (size_t i = 0; i < copy.size(); ++i) copy[i] = tercet::BFloat16ToFloat(bits[i]);
@@ -74,6 +79,9 @@ const char* cublasGetStatusString(cublasStatus_t /*status*/) {
 }
 
 cublasStatus_t cublasCreate(cublasHandle_t* handle) {
+  if (sim::FaultIs("old_gpu")) return Refuse(CUBLAS_STATUS_ARCH_MISMATCH, "the GPU is too old");
+  if (sim::FaultIs("full_gpu"))
+    return Refuse(CUBLAS_STATUS_NOT_INITIALIZED, "cuBLAS was not initialized");
   *handle = new cublasContext;
   return CUBLAS_STATUS_SUCCESS;
 }
@@ -104,7 +112,7 @@ cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t transa,
                             cublasOperation_t transb, int m, int n, int k, const void* alpha,
                             const void* a, cudaDataType a_type, int lda, const void* b,
                             cudaDataType b_type, int ldb, const void* beta, void* c,
-                            cudaDataType c_type, int ldc, cublasComputeType_t /*compute*/,
+                            cudaDataType c_type, int ldc, cublasComputeType_t compute,
                             cublasGemmAlgo_t /*algorithm*/) {
   if (sim::CheckStream(handle->stream) != cudaSuccess) return CUBLAS_STATUS_EXECUTION_FAILED;
   if (a_type != b_type || (c_type != a_type && c_type != CUDA_R_32F))
@@ -124,13 +132,16 @@ cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t transa,
   }
   const float scale =
       *static_cast<const float*>(alpha) * (sim::FaultIs("wrong_product") ? 1.5F : 1);
+  const bool tf32 = compute != CUBLAS_COMPUTE_32F_PEDANTIC && sim::Tf32IsForced();
+  sim::Count("launches");
   sim::Enqueue(handle->stream, [=, keep = *static_cast<const float*>(beta)] {
     thread_local std::vector<float> copies[3];
     float* out = result.Widen(copies[2]);
     omp_set_num_threads(1);
     // oneDNN is row-major, so it computes C' = B' * A'.
-    if (dnnl_sgemm(plain_b ? 'N' : 'T', plain_a ? 'N' : 'T', n, m, k, scale, right.Widen(copies[1]),
-                   ldb, left.Widen(copies[0]), lda, keep, out, ldc) != dnnl_success) {
+    if (dnnl_sgemm(plain_b ? 'N' : 'T', plain_a ? 'N' : 'T', n, m, k, scale,
+                   right.Widen(copies[1], tf32), ldb, left.Widen(copies[0], tf32), lda, keep, out,
+                   ldc) != dnnl_success) {
       sim::SetStickyError(cudaErrorLaunchFailure, "oneDNN failed");
     }
     if (out != c) tercet::ConvertFloats(out, result.span(), result.type, c);

@@ -12,6 +12,7 @@
 #include <mutex>
 
 #include "kernels/dtype.h"
+#include "kernels/sim/counts.h"
 #include "kernels/sim/settings.h"
 #include "kernels/sim/stream.h"
 
@@ -27,6 +28,7 @@ struct Allocation {
   size_t mapped;  // The mapped bytes, not counting the guard page.
   size_t bytes;
   int device;
+  bool for_kernels;                     // It is pinned and mapped.
   const CUstream_st* writer = nullptr;  // The stream of the latest copy or product into it.
   uint64_t written_at = 0;
 
@@ -50,7 +52,7 @@ struct State {
 };
 State& state = *new State;
 
-cudaError_t Allocate(void** data, size_t bytes, int device) {
+cudaError_t Allocate(void** data, size_t bytes, int device, bool for_kernels = false) {
   if (const cudaError_t error = StickyError(); error != cudaSuccess) return error;
   const std::lock_guard lock(state.mutex);
   const size_t page = getpagesize();
@@ -62,7 +64,8 @@ cudaError_t Allocate(void** data, size_t bytes, int device) {
                     ? MAP_FAILED
                     : mmap(nullptr, mapped + page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (pages == MAP_FAILED) return Refuse(cudaErrorMemoryAllocation, "out of memory");
-  const Allocation allocation = {static_cast<char*>(pages), mapped, bytes, device};
+  const Allocation allocation = {static_cast<char*>(pages), mapped, bytes, device, for_kernels};
+  Count("allocations");
   char* start = allocation.pages + mapped - padded;
   allocation.Protect(PROT_READ | PROT_WRITE);
   // 0xFF is NaN in every float format, which exposes a read before a write. Only the start of a
@@ -77,13 +80,18 @@ cudaError_t Allocate(void** data, size_t bytes, int device) {
   return cudaSuccess;
 }
 
-cudaError_t Free(void* data, bool pinned) {
+// cudaFree and cudaFreeHost wait for every stream.
+void WaitToFree() {
   if (AnyStreamHung()) {
     std::fputs("simulator: memory was freed while a stream hangs; on a GPU this never returns\n",
                stderr);
     std::abort();
   }
-  FinishAllStreams();  // As CUDA does.
+  Count("device-wide waits");
+  FinishAllStreams();
+}
+
+cudaError_t Free(void* data, bool pinned) {
   const std::lock_guard lock(state.mutex);
   const auto found = state.allocations.find(reinterpret_cast<uintptr_t>(data));
   if (found == state.allocations.end() || (found->second.device == kPinned) != pinned) {
@@ -125,6 +133,12 @@ bool IsPinnedMemory(const void* data, size_t bytes) {
   return allocation != nullptr && allocation->device == kPinned;
 }
 
+bool IsMappedMemory(uintptr_t address) {
+  const std::lock_guard lock(state.mutex);
+  const Allocation* allocation = state.Find(address, 0);
+  return allocation != nullptr && allocation->for_kernels;
+}
+
 bool IsDeviceAddress(uintptr_t address) {
   const std::lock_guard lock(state.mutex);
   const Allocation* allocation = state.Find(address, 0);
@@ -157,11 +171,34 @@ namespace sim = tercet::sim;
 cudaError_t cudaMalloc(void** data, size_t bytes) {
   return sim::Allocate(data, bytes, sim::CurrentDevice());
 }
-cudaError_t cudaFree(void* data) { return sim::Free(data, false); }
-cudaError_t cudaHostAlloc(void** data, size_t bytes, unsigned /*flags*/) {
-  return sim::Allocate(data, bytes, sim::kPinned);
+cudaError_t cudaFree(void* data) {
+  sim::WaitToFree();
+  return sim::Free(data, false);
 }
-cudaError_t cudaFreeHost(void* data) { return sim::Free(data, true); }
+
+cudaError_t cudaMallocAsync(void** data, size_t bytes, cudaStream_t stream) {
+  const cudaError_t error = sim::CheckStream(stream);
+  return error != cudaSuccess ? error : cudaMalloc(data, bytes);
+}
+
+// Other streams' work that still uses the memory will crash.
+cudaError_t cudaFreeAsync(void* data, cudaStream_t /*stream*/) { return sim::Free(data, false); }
+
+cudaError_t cudaHostAlloc(void** data, size_t bytes, unsigned flags) {
+  return sim::Allocate(data, bytes, sim::kPinned, (flags & cudaHostAllocMapped) != 0);
+}
+
+cudaError_t cudaHostGetDevicePointer(void** on_device, void* on_host, unsigned /*flags*/) {
+  if (!sim::IsMappedMemory(reinterpret_cast<uintptr_t>(on_host)))
+    return sim::Refuse(cudaErrorInvalidValue, "the memory is not mapped");
+  *on_device = on_host;
+  return cudaSuccess;
+}
+
+cudaError_t cudaFreeHost(void* data) {
+  sim::WaitToFree();
+  return sim::Free(data, true);
+}
 
 cudaError_t cudaMemGetInfo(size_t* available, size_t* total) {
   const std::lock_guard lock(sim::state.mutex);

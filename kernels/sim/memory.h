@@ -17,6 +17,8 @@ enum class Access : uint8_t { kRead, kWrite };
 cudaError_t UseDeviceMemory(const void* data, size_t bytes, Access access, cudaStream_t stream);
 
 bool IsPinnedMemory(const void* data, size_t bytes);
+// Pinned memory that kernels may read.
+bool IsMappedMemory(uintptr_t address);
 // Whether the address is mapped, and is not device memory.
 bool IsHostAddress(uintptr_t address);
 bool IsDeviceAddress(uintptr_t address);

@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "kernels/sim/counts.h"
 #include "kernels/sim/memory.h"
 #include "kernels/sim/settings.h"
 #include "kernels/sim/stream.h"
@@ -26,11 +27,19 @@ namespace {
 
 thread_local int current_device = 0;
 thread_local const char* last_reason = "no error";
-std::atomic<const char*> sticky_reason = nullptr;
-std::atomic<cudaError_t> sticky_error = cudaSuccess;
 std::atomic<bool> any_hung = false;
-// The limit is stored but not enforced, since a fiber's stack frames differ from a GPU's.
-std::atomic<size_t> stack_limit = 1024;
+
+constexpr int kMaxDevices = 64;
+constexpr size_t kDefaultStackBytes = 1024;
+
+struct SimulatedDevice {
+  std::atomic<const char*> sticky_reason = nullptr;
+  std::atomic<cudaError_t> sticky_error = cudaSuccess;
+  // The limit is stored but not enforced, since a fiber's stack frames differ from a GPU's.
+  std::atomic<size_t> stack_limit = kDefaultStackBytes;
+} devices[kMaxDevices];
+
+SimulatedDevice& Current() { return devices[current_device]; }
 
 // Streams are never deleted, since allocations and events remember them.
 std::mutex streams_mutex;
@@ -41,10 +50,12 @@ void Advance(CUstream_st& stream, uint64_t position = UINT64_MAX) {
   const std::lock_guard lock(stream.mutex);
   if (stream.pending.empty()) return;
   const DeviceAccess access;
+  const int own = std::exchange(current_device, stream.device);
   for (; !stream.pending.empty() && stream.done < position;
        stream.pending.pop_front(), ++stream.done) {
-    if (sticky_error == cudaSuccess) stream.pending.front()();
+    if (Current().sticky_error == cudaSuccess) stream.pending.front()();
   }
+  current_device = own;
 }
 
 size_t Fingerprint(const void* data, size_t bytes) {
@@ -62,12 +73,13 @@ cudaError_t Refuse(cudaError_t error, const char* why) {
 }
 
 void SetStickyError(cudaError_t error, const char* why) {
-  sticky_reason = why;
-  sticky_error = error;
+  Current().sticky_reason = why;
+  Current().sticky_error = error;
 }
 
 cudaError_t StickyError() {
-  return sticky_error == cudaSuccess ? cudaSuccess : Refuse(sticky_error, sticky_reason);
+  const cudaError_t error = Current().sticky_error;
+  return error == cudaSuccess ? cudaSuccess : Refuse(error, Current().sticky_reason);
 }
 
 cudaError_t CheckStream(cudaStream_t stream) {
@@ -98,7 +110,7 @@ cudaError_t cudaGetLastError() { return sim::StickyError(); }
 
 cudaError_t cudaDeviceReset() {
   sim::FinishAllStreams();
-  sim::sticky_error = cudaSuccess;
+  sim::Current().sticky_error = cudaSuccess;
   return cudaSuccess;
 }
 
@@ -119,20 +131,31 @@ cudaError_t cudaGetDeviceCount(int* count) {
 }
 
 cudaError_t cudaSetDevice(int device) {
-  if (device < 0 || device >= sim::DeviceCount())
+  if (device < 0 || device >= sim::DeviceCount() || device >= sim::kMaxDevices)
     return sim::Refuse(cudaErrorInvalidDevice, "there is no such device");
   sim::current_device = device;
   return cudaSuccess;
 }
 
 cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit /*limit*/) {
-  *value = sim::stack_limit;
+  *value = sim::Current().stack_limit;
   return sim::StickyError();
 }
 
 cudaError_t cudaDeviceSetLimit(cudaLimit /*limit*/, size_t value) {
-  sim::stack_limit = value;
+  sim::Current().stack_limit = value;
   return sim::StickyError();
+}
+
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr /*attribute*/, int /*device*/) {
+  *value = sim::FaultIs("no_pools") ? 0 : 1;
+  return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetStreamPriorityRange(int* lowest, int* highest) {
+  *lowest = 0;
+  *highest = -5;
+  return cudaSuccess;
 }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int /*device*/) {
@@ -141,11 +164,16 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int /*device*/) 
   return cudaSuccess;
 }
 
-cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned /*flags*/) {
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
+  return cudaStreamCreateWithPriority(stream, flags, 0);
+}
+
+cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned /*flags*/, int priority) {
   if (sim::FaultIs("busy")) return sim::Refuse(cudaErrorDevicesUnavailable, "the device is busy");
   const std::lock_guard lock(sim::streams_mutex);
   *stream = &sim::streams.emplace_back();
   (*stream)->device = sim::current_device;
+  (*stream)->priority = priority;
   return sim::StickyError();
 }
 
@@ -153,6 +181,8 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) { return cudaStreamSynchroniz
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   sim::Advance(*stream);
+  if (sim::Current().stack_limit > sim::kDefaultStackBytes) sim::Count("waits with large stacks");
+  sim::CountWait();
   return sim::StickyError();
 }
 
@@ -179,6 +209,7 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   if (const cudaError_t error = sim::CheckStream(stream); error != cudaSuccess) return error;
+  sim::Count("events");
   sim::Enqueue(stream, [event] { event->time = std::chrono::steady_clock::now(); });
   event->stream = stream;
   event->position = stream->issued;
@@ -216,6 +247,8 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpy
   // Stricter than CUDA, which takes pageable memory too but then does not overlap the copy.
   if (!sim::IsPinnedMemory(upload ? from : to, bytes))
     return sim::Refuse(cudaErrorInvalidValue, "a copy's host memory is not pinned");
+  sim::Count(upload ? "uploads" : "downloads");
+  sim::Count(upload ? "bytes up" : "bytes down", bytes);
   const size_t before = upload ? sim::Fingerprint(from, bytes) : 0;
   sim::Enqueue(stream, [=] {
     if (upload && sim::Fingerprint(from, bytes) != before)

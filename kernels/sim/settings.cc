@@ -4,6 +4,8 @@
 #include <fstream>
 #include <string>
 
+#include "kernels/sim/stream.h"
+
 namespace tercet::sim {
 namespace {
 
@@ -27,10 +29,16 @@ ThreadOrder Order() {
   return order == "shuffle" ? ThreadOrder::kShuffle : ThreadOrder::kForward;
 }
 
-bool FaultIs(std::string_view fault) {
+bool Tf32IsForced() { return Number("NVIDIA_TF32_OVERRIDE", 0) == 1; }
+
+bool FaultIs(std::string_view fault, std::string_view kernel) {
   const char* path = std::getenv("TERCET_SIM_FAULT_FILE");
+  if (path == nullptr) return false;
   std::string word;
-  return path != nullptr && std::ifstream(path) >> word && word == fault;
+  std::string only;
+  std::ifstream(path) >> word >> only;
+  return word == fault &&
+         (only.empty() || only == kernel || only == std::to_string(CurrentDevice()));
 }
 
 }  // namespace tercet::sim

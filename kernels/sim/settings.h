@@ -16,8 +16,11 @@ size_t DeviceMemoryBytes();
 int Capability();
 ThreadOrder Order();
 
-// Whether the file that TERCET_SIM_FAULT_FILE names holds this word now.
-bool FaultIs(std::string_view fault);
+bool Tf32IsForced();
+
+// Whether the file that TERCET_SIM_FAULT_FILE names holds this word now. A second word limits the
+// fault to the device with that number, or to the kernel with that name.
+bool FaultIs(std::string_view fault, std::string_view kernel = "");
 
 // Whether the "wrong_mma" fault applies to the kernel that this thread is running.
 extern thread_local constinit bool mma_is_broken;

@@ -15,6 +15,7 @@
 
 struct CUstream_st {  // NOLINT(readability-identifier-naming): NVIDIA's name.
   int device = 0;
+  int priority = 0;  // Lower goes first.
   bool hung = false;
   uint64_t issued = 0;  // How many pieces of work were ever enqueued.
   std::atomic<uint64_t> done = 0;
@@ -32,7 +33,7 @@ void FinishAllStreams();
 
 // Returns `error`, and has cudaGetErrorString give `why` for it on this thread.
 cudaError_t Refuse(cudaError_t error, const char* why);
-// From now on every call in the process fails.
+// From now on every call on the current device fails.
 void SetStickyError(cudaError_t error, const char* why);
 cudaError_t StickyError();
 

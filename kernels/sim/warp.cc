@@ -13,12 +13,25 @@ uint16_t HalfOf(uint32_t word, unsigned which) {
   return static_cast<uint16_t>(word >> (16 * which));
 }
 
-}  // namespace
-
-uint32_t ShuffleXor(unsigned mask, uint32_t value, int lanes, int site) {
+const Registers* ExchangeAmong(unsigned mask, int site, Registers mine) {
   if (mask != 0xFFFFFFFF)
     Trap(cudaErrorLaunchFailure, "only shuffles of a whole warp are simulated");
-  return Exchange(site, {value})[(LaneId() ^ lanes) % 32].words[0];
+  return Exchange(site, mine);
+}
+
+}  // namespace
+
+uint64_t ShuffleXor(unsigned mask, uint64_t value, int lanes, int site) {
+  const Registers mine = {static_cast<uint32_t>(value), static_cast<uint32_t>(value >> 32)};
+  const uint32_t* words = ExchangeAmong(mask, site, mine)[(LaneId() ^ lanes) % 32].words;
+  return words[0] | uint64_t{words[1]} << 32;
+}
+
+unsigned Ballot(unsigned mask, bool vote, int site) {
+  const Registers* lanes = ExchangeAmong(mask, site, {vote ? 1U << LaneId() : 0});
+  unsigned votes = 0;
+  for (int lane = 0; lane < 32; ++lane) votes |= lanes[lane].words[0];
+  return votes;
 }
 
 void MultiplyAdd(DType type, float (&sum)[4], Registers operands) {

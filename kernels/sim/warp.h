@@ -23,6 +23,17 @@ struct Registers {
 const Registers* Exchange(int site, Registers mine);
 unsigned LaneId();
 
+// This thread's asynchronous copies to shared memory. PopCopy gives nulls when there are no more.
+struct SharedCopy {
+  void* to;
+  const void* from;
+};
+void PushCopy(SharedCopy copy);
+SharedCopy PopCopy();
+
+// Counts the block as one that did work.
+void NoteWork();
+
 // PTX's mma.m16n8k16. The operands are a's four registers, then b's two.
 void MultiplyAdd(DType type, float (&sum)[4], Registers operands);
 

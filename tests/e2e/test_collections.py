@@ -132,7 +132,7 @@ def test_a_collection_too_large_for_the_gpu_is_searched_from_the_host_and_says_s
     rng = np.random.RandomState(0)
     with serve(tmp_path / "s.db", device="cuda-sim", env={"TERCET_SIM_MEMORY_MIB": "160"}) as server:
         calls = rpc.Whole(server)
-        for name, count, device in [("small", 100, "cuda:0"), ("large", 12_000, "cpu")]:
+        for name, count, device in [("small", 100, "cuda:0"), ("large", 24_000, "cpu")]:
             vectors = rng.randn(count, 2048).astype(np.float32)
             calls.CreateCollection(collection=name, dimensions=2048)
             for at in range(0, count, 4000):
@@ -144,7 +144,7 @@ def test_a_collection_too_large_for_the_gpu_is_searched_from_the_host_and_says_s
                 device == "cpu",
             )
             assert calls.DescribeCollection(collection=name).collection.gpu_bytes == (
-                vectors.nbytes if name == "small" else 0
+                128 * 2048 * 2 if name == "small" else 0  # In float16, and in whole groups of 32.
             )
         assert (
             "do not fit"

@@ -30,6 +30,7 @@ CASES = {
     "container_without_gpu with a driver": ([put_in_container], {"FAKE_CUINIT": "100"}, "nvidia.com/gpu"),
     "stub_driver": ([], {"FAKE_CUINIT": "34"}, "stubs folder"),
     "driver_too_old": ([lambda machine: machine.inject("old_driver")], {}, "Upgrade the NVIDIA driver"),
+    "no_fabric_manager": ([], {"FAKE_CUINIT": "802"}, "nvidia-fabricmanager"),
     "driver_mismatch": ([], {"FAKE_CUINIT": "803"}, "Reboot"),
     "devices_hidden": ([], {"FAKE_CUINIT": "100", "CUDA_VISIBLE_DEVICES": ""}, "Unset CUDA_VISIBLE_DEVICES"),
     "no_device": ([], {"FAKE_CUINIT": "100"}, "nvidia-smi"),

@@ -44,8 +44,8 @@ def test_auto_finishes_accepted_work_on_the_cpu_and_serves_on(machine, on_cpu, f
         assert embed_all(server, ["x"])[0].execution.device.startswith("cuda:")
         machine.inject(fault)
         calls = [rpc.stub(server, "Embed").Embed.future(rpc.embed_request(text)) for text in TEXTS]
-        (compared,) = rpc.stub(server, "Verify").Verify(differing_tensors()).results
         results = [result for call in calls for result in call.result().results]
+        (compared,) = rpc.stub(server, "Verify").Verify(differing_tensors()).results
         np.testing.assert_allclose(vectors(results), on_cpu, atol=1e-6)
         assert compared.mismatch_count == 200_000
         for at in (result.execution for result in [*results, compared, *embed_all(server, ["later"])]):
@@ -77,11 +77,92 @@ def test_work_that_a_lost_gpu_had_accepted_outlasts_the_drain(machine):
         assert server.process.wait(60) == 1
 
 
-def test_a_fault_at_start_up_retires_every_gpu(machine):
+def test_gpus_that_all_hang_at_start_up_leave_the_work_to_the_cpu(machine):
     machine.inject("hang")
     with machine.serve(TINY, "--gpu-timeout-seconds=0.1", TERCET_SIM_DEVICES="2") as server:
         assert server.metric("tercet_fallback_active", reason="device_hung") == 1
         assert server.metric("tercet_device_usable") == 1 and embed_all(server, ["x"])[0].execution.device == "cpu"
+
+
+@pytest.mark.parametrize(
+    ("fault", "problem"),
+    [("old_gpu", "gpu_too_old"), ("full_gpu", "too_little_memory"), ("crash", "device_error"), ("hang", "device_hung")],
+)
+@pytest.mark.parametrize("bad", [0, 1])
+def test_a_gpu_that_fails_at_start_up_takes_only_itself_out(machine, fault, problem, bad):
+    machine.inject(f"{fault} {bad}")
+    env = {"TERCET_SIM_DEVICES": "2", "TERCET_GPU_TIMEOUT_SECONDS": "0.5", "TERCET_MODEL": "mock:bert-tiny"}
+    with machine.serve(**env) as server:
+        assert embed_all(server, ["x"])[0].execution.device == f"cuda:{1 - bad}"
+        assert server.metric("tercet_device_usable", device=f"cuda:{bad}") == 0
+        assert server.metric("tercet_fallback_active") == 0
+    report = json.loads(machine.run("tercet", "doctor", "--json", **env).stdout)
+    assert [one["problem"] for one in report["problems"]] == [problem]
+
+
+@pytest.mark.parametrize("fault", ["crash", "hang"])
+def test_a_gpu_that_fails_later_leaves_its_work_to_the_other(machine, on_cpu, fault):
+    flags = TINY, "--device=cuda", "--gpu-timeout-seconds=2", "--gpu-workers=1"
+    with machine.serve(*flags, TERCET_SIM_DEVICES="2") as server:
+        machine.inject(f"{fault} 0")
+
+        def the_first_is_retired():
+            results = embed_all(server, TEXTS[:4])
+            np.testing.assert_allclose(vectors(results), on_cpu[:4], atol=1e-3)
+            assert {(one.execution.device, one.execution.fallback_reason) for one in results} == {("cuda:1", "")}
+            return server.metric("tercet_device_usable", device="cuda:0") == 0
+
+        wait_until(the_first_is_retired)
+        assert the_first_is_retired() and server.get("/readyz")[0] == 200
+
+
+def run_each_job(server):
+    """Where each ran."""
+    calls = rpc.Whole(server)
+    points = {"vectors": np.random.RandomState(0).randn(256, 4).astype("<f4").tobytes(), "dimensions": 4}
+    (parsed,) = rpc.stub(server, "Parse").Parse(rpc.parse_request(b"x = 1\n" * 1000)).results
+    return {
+        "embed": embed_all(server, ["x"])[0].execution,
+        "search": calls.TopK(queries=points, corpus=points, k=1).execution,
+        "kmeans": calls.KMeans(points=points, options={"k": 2}).execution,
+        "parse": parsed.execution,
+    }
+
+
+@pytest.mark.parametrize(
+    ("kernel", "job"), [("Pool", "embed"), ("TopKSelect", "search"), ("KMeansSum", "kmeans"), ("ParseFiles", "parse")]
+)
+def test_a_failing_op_takes_only_its_own_job_off_the_gpu(machine, kernel, job):
+    machine.inject(f"skip {kernel}")
+    with machine.serve(TINY, "--device=cuda", "--parse-crossover-bytes=1") as server:
+        ran = run_each_job(server)
+        assert {name for name, at in ran.items() if at.device != "cuda:0"} == {job}
+        assert job == "parse" or "start-up check failed" in ran[job].fallback_reason
+        assert server.metric("tercet_fallback_active", reason="wrong_answer") == 1
+        assert server.metric("tercet_implementation_info", operation=job, device="cuda:0") is None
+        assert server.metric("tercet_tensor_core_fallback_active", device="cuda:0") == 0
+
+
+def test_k_means_starts_again_on_the_cpu_if_its_gpu_is_lost(machine, tmp_path):
+    points = {"vectors": np.random.RandomState(0).randn(3000, 4).astype("<f4").tobytes(), "dimensions": 4}
+    request = rpc.vectors_pb2.KMeansRequest(points=points, options={"k": 30, "tolerance": 0})
+    counts = tmp_path / "counts"
+    with machine.serve("--model=none", TERCET_SIM_COUNTS_FILE=str(counts)) as server:
+        counts.write_text("")
+        call = rpc.stub(server, "Vector").KMeans.future(request)
+        wait_until(lambda: "KMeansSum" in counts.read_text())
+        machine.inject("crash")
+        reply = call.result()
+        assert reply.execution.device == "cpu" and "cuda:0 failed" in reply.execution.fallback_reason
+    with Server("--model=none", "--device=cpu") as server:
+        assert reply.clustering == rpc.stub(server, "Vector").KMeans(request).clustering
+
+
+@pytest.mark.parametrize(("fault", "env"), [("no_pools", {}), ("", {"NVIDIA_TF32_OVERRIDE": "1"})])
+def test_fp32_stays_exact_on_unusual_set_ups(machine, on_cpu, fault, env):
+    machine.inject(fault)
+    with machine.serve(TINY, "--device=cuda", "--precision=fp32", **env) as server:
+        np.testing.assert_allclose(vectors(embed_all(server)), on_cpu, atol=1e-5)
 
 
 @pytest.mark.parametrize(("fault", "reason"), [("crash", "device_error"), ("wrong_product", "wrong_answer")])

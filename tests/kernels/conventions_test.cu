@@ -127,6 +127,46 @@ TEST_F(ConventionsTest, AShuffleReadsTheLaneWithThoseBitsFlipped) {
   for (int lane = 0; lane < 32; ++lane) EXPECT_EQ(lanes[lane], lane ^ 5);
 }
 
+__global__ void Vote(uint32_t* out) {
+  uint32_t order = 0;
+  const uint32_t votes =
+      ForEachLane(Lane() % 15 == 1, [&](int lane) { order = 100 * order + lane; });
+  if (Lane() != 7) return;
+  out[0] = votes;
+  out[1] = order;
+}
+
+TEST_F(ConventionsTest, ABallotHasABitForEachLane) {
+  auto* out = OnDevice<uint32_t>(2);
+  Launch(Vote, "vote", 1, kWarpSize, out, context_);
+  EXPECT_EQ(Download(out, 2), (std::vector<uint32_t>{0x80010002, 1'16'31}));
+}
+
+__global__ void CopyOrZero(uint32_t* values) {
+  alignas(16) __shared__ uint32_t shared[2][4];
+  CopyToShared(shared[Lane()], values, Lane() == 0);
+  AwaitCopies();
+  __syncthreads();
+  for (int i = 0; i < 4; ++i) values[4 * Lane() + i] = shared[1 - Lane()][i];
+}
+
+TEST_F(ConventionsTest, ACopyToSharedMemoryFromOutsideGivesZeros) {
+  uint32_t* values = Upload<uint32_t>({1, 2, 3, 4, 5, 6, 7, 8});
+  Launch(CopyOrZero, "copy", 1, 2, values, context_);
+  EXPECT_EQ(Download(values, 8), (std::vector<uint32_t>{0, 0, 0, 0, 1, 2, 3, 4}));
+}
+
+__global__ void ComputeOnPairs(uint32_t* out) {
+  *out =
+      MultiplyAddPairs<Half>(RoundPair<Half>(1, 2), RoundPair<Half>(3, 4), RoundPair<Half>(-1, 0));
+}
+
+TEST_F(ConventionsTest, APairHasItsFirstValueInTheLowBits) {
+  auto* out = OnDevice<uint32_t>(1);
+  Launch(ComputeOnPairs, "pairs", 1, 1, out, context_);
+  EXPECT_EQ(Download(out, 1)[0], 0x4800'4000) << "8 and 2";
+}
+
 __global__ void RoundBothWays(float* values) {
   Half half;
   BFloat brain;

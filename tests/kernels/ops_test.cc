@@ -63,20 +63,63 @@ TEST_P(OpsTest, MatMul) {
 }
 TEST_P(OpsTest, Rotate) { Sweep(CheckRotate, {1, 16, 33, 64}); }
 TEST_P(OpsTest, BiasActivation) { Sweep(CheckBiasActivation); }
-TEST_P(OpsTest, AddNorm) { Sweep(CheckAddNorm); }
+TEST_P(OpsTest, AddNorm) { Sweep(CheckAddNorm, {1, 31, 32, 33, 129, 264, 1032}); }
 TEST_P(OpsTest, Pool) { Sweep(CheckPool); }
-TEST_P(OpsTest, TopK) { Sweep(CheckTopK, {1, 33, 1024, 2049}); }
 TEST_P(OpsTest, FillRandom) { Sweep(CheckFillRandom, {1, 2, 33, 1021, 1022}); }
 TEST_P(OpsTest, Attention) { Sweep(CheckAttention, {1, 32, 33, 64, 128}); }
 TEST_P(OpsTest, CompareTensors) { Sweep(CheckCompareTensors); }
+
+// The CPU does not have these two.
+TEST_P(OpsTest, TopKAndKMeans) {
+  if (device_->info().screening != Screening::kOps) return;
+  OpBench bench(*device_, DType::kFloat32);
+  for (const int dimensions : {1, 32, 33, 130}) {
+    EXPECT_EQ(CheckKMeans(bench, dimensions), absl::OkStatus()) << dimensions;
+    for (const bool tensor_cores : {true, false}) {
+      device_->set_tensor_cores(tensor_cores);
+      EXPECT_EQ(CheckTopK(bench, dimensions), absl::OkStatus())
+          << dimensions << ", " << tensor_cores;
+    }
+  }
+}
 
 TEST_P(OpsTest, ParseFiles) {
   OpBench bench(*device_, DType::kFloat32);
   for (const int copies : {1, 12}) EXPECT_EQ(CheckParseFiles(bench, copies), absl::OkStatus());
 }
 
+TEST_P(OpsTest, TopLevelStatementsAreLinkedInParallel) {
+  std::string text;
+  for (int i = 0; i < 300; ++i)
+    text += "@cache\ndef f(x):\n    if x: return 1\n    else: return 2\n";
+  const auto size = static_cast<uint32_t>(text.size());
+  OpBench bench(*device_, DType::kFloat32);
+  ParseFiles op = {bench.Upload(std::vector(text.c_str(), text.c_str() + size + 1)),
+                   bench.Upload(std::vector<ParseInput>{{0, size, 0}}),
+                   1,
+                   ParseChunks(size),
+                   {size, size, size, size}};
+  op.AllocateScratch([&](size_t bytes) { return bench.Output(bytes); });
+  op.outputs = static_cast<ParseOutput*>(bench.Output(sizeof(ParseOutput)));
+  op.used = static_cast<ParseSizes*>(bench.Output(sizeof(ParseSizes)));
+  op.tokens = static_cast<python::Token*>(bench.Output(size * sizeof(python::Token)));
+  op.nodes = static_cast<python::Node*>(bench.Output(size * sizeof(python::Node)));
+  const std::vector<std::byte> bytes =
+      bench.Run(op, op.scratch.chunks, op.chunk_count * sizeof(ParseScratch::Chunk)).value();
+
+  uint32_t lines = 0;
+  for (uint32_t i = 0; i < op.chunk_count; ++i) {
+    const ParseScratch::Run& run =
+        reinterpret_cast<const ParseScratch::Chunk*>(bytes.data())[i].run;
+    EXPECT_TRUE(run.handoff == Handoff::kNone && !run.misguessed);
+    EXPECT_LE(run.end_line - run.first_line, 40) << "a chunk begins at most ten functions";
+    lines += run.end_line - run.first_line;
+  }
+  EXPECT_EQ(lines, 1200);
+}
+
 TEST_P(OpsTest, AttentionWithoutTensorCores) {
-  device_->DisableTensorCores();
+  device_->set_tensor_cores(false);
   Sweep(CheckAttention, {32, 65});
 }
 

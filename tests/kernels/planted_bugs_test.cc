@@ -72,7 +72,7 @@ TEST_F(PlantedBugTest, TwoDifferentBarriers) {
 }
 
 __global__ void ShuffleHalfAWarp(float* data) {
-  if (Lane() < 16) data[Lane()] = WarpSum(1);
+  if (Lane() < 16) data[Lane()] = WarpSum(1.0F);
 }
 
 TEST_F(PlantedBugTest, AShuffleThatSomeLanesSkip) {
@@ -136,6 +136,20 @@ TEST_F(PlantedBugTest, AMissingEventWait) {
   cudaStreamWaitEvent(context_.stream, uploaded, 0);
   EXPECT_EQ(Download(data, 1)[0], 7);
   cudaEventDestroy(uploaded);
+}
+
+__global__ void ReadBeforeAwaiting(float* data) {
+  alignas(16) __shared__ float values[4];
+  CopyToShared(values, data, true);
+  data[4] = values[0];
+  AwaitCopies();
+  data[5] = values[0];
+}
+
+TEST_F(PlantedBugTest, AReadOfSharedMemoryBeforeItsCopyEnds) {
+  float* data = Upload<float>({7, 0, 0, 0, 0, 0});
+  ASSERT_EQ(Run(ReadBeforeAwaiting, 1, 1, data), "");
+  EXPECT_THAT(Download(data + 4, 2), testing::ElementsAre(testing::IsNan(), 7));
 }
 
 // Right only if the threads happen to run from first to last.

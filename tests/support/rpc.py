@@ -20,8 +20,8 @@ _protos = sorted((ROOT / "proto/tercet/v1").glob("*.proto"))
 subprocess.run(["protoc", f"-I{ROOT / 'proto'}", f"--grpc_out={_folder}", _plugin, *_protos], check=True)
 tercet.v1.__path__.append(f"{_folder}/tercet/v1")  # The client's package has the messages, but no stubs.
 
-parse_pb2, embed_pb2, verify_pb2, execution_pb2 = (
-    importlib.import_module(f"tercet.v1.{name}_pb2") for name in ("parse", "embed", "verify", "execution")
+parse_pb2, embed_pb2, verify_pb2, vectors_pb2, execution_pb2 = (
+    importlib.import_module(f"tercet.v1.{name}_pb2") for name in ("parse", "embed", "verify", "vectors", "execution")
 )
 
 

@@ -1,4 +1,4 @@
-// One pass over a segment's vectors, for many queries.
+// One pass over a segment's vectors on the CPU, for many queries.
 
 #ifndef TERCET_ENGINE_COLLECTIONS_SEARCH_SCAN_H_
 #define TERCET_ENGINE_COLLECTIONS_SEARCH_SCAN_H_
@@ -17,13 +17,10 @@ struct SegmentQuery {
   size_t query;             // Its row of the batch's unit vectors and codes.
 };
 
-// Each of these offers every query's Selection all the items that could be among its best. `units`
-// holds the queries' unit vectors, and `resident` is the segment's unit vectors on the device.
+// Offers every query's Selection all the items that could be among its best. `units` holds the
+// queries' unit vectors.
 void ScanWithInt8(const Segment& segment, std::span<const SegmentQuery> queries,
                   const Matrix& units, const QueryCodes& codes, Workspace& workspace);
-absl::Status ScanWithTopK(const Segment& segment, const float* resident,
-                          std::span<const SegmentQuery> queries, const Matrix& units,
-                          Workspace& workspace);
 
 }  // namespace tercet
 

@@ -5,27 +5,18 @@
 #include <map>
 
 #include "absl/container/flat_hash_map.h"
+#include "engine/collections/search/gpu_scan.h"
 #include "engine/collections/search/scan.h"
 
 namespace tercet {
 namespace {
 
-// A query scans in slices of about this many multiplications, and goes back to the queue after
-// each. So other queries can join it, and other work gets a turn.
+// On the CPU, a query scans in slices of about this many multiplications, and goes back to the
+// queue after each. So other queries can join it, and other work gets a turn.
 constexpr size_t kSliceCost = size_t{1} << 27;
 
 size_t CostOf(const SegmentView& part) {
   return part.segment->size() * std::max<size_t>(part.segment->dimensions(), 64);
-}
-
-absl::StatusOr<bool> Fits(std::span<const SegmentView* const> parts, Device& device) {
-  size_t missing = 0;
-  for (const SegmentView* part : parts) {
-    const Segment& segment = *part->segment;
-    if (!segment.gpu_copy().IsOn(device))
-      missing += segment.size() * segment.dimensions() * sizeof(float);
-  }
-  return HasRoom(device, missing);
 }
 
 }  // namespace
@@ -42,7 +33,8 @@ struct ScanLane::State {
 
 Async<absl::StatusOr<Ranking>> ScanLane::Scan(const Snapshot& snapshot,
                                               std::span<const float* const> queries, size_t k,
-                                              float least, const CallContext& context) {
+                                              float least, const CallContext& context,
+                                              bool bus_bound) {
   State state = {snapshot.info.dimensions, {}, {0}};
   size_t cost = 0;
   size_t total = 0;
@@ -61,9 +53,10 @@ Async<absl::StatusOr<Ranking>> ScanLane::Scan(const Snapshot& snapshot,
   // Rescoring reads its vectors from all over memory, in double precision.
   const size_t rescoring = 64 * std::min<size_t>(k + 64, snapshot.info.items + 64) *
                            std::max<size_t>(state.dimensions, 256);
-  CO_ASSIGN_OR_RETURN(
-      const std::vector<Execution> executions,
-      co_await Queue(queries.size(), std::min(total, kSliceCost) + rescoring, context, &state));
+  const Affinity affinity = {.bus_bound = bus_bound};
+  CO_ASSIGN_OR_RETURN(const std::vector<Execution> executions,
+                      co_await Queue(queries.size(), std::min(total, kSliceCost) + rescoring,
+                                     context, &state, affinity));
   state.ranking.execution = *std::ranges::max_element(executions, {}, [](const Execution& one) {
     return std::pair(!one.fallback_reason.empty(), one.queue_seconds + one.compute_seconds);
   });
@@ -71,88 +64,67 @@ Async<absl::StatusOr<Ranking>> ScanLane::Scan(const Snapshot& snapshot,
 }
 
 absl::Status ScanLane::Run(std::span<Item> batch, Workspace& workspace) {
-  const auto restart = [](Item& item) {
-    StateOf<State>(item).selections[item.index].Reset();
-    StateOf<State>(item).slices_done[item.index] = 0;
-  };
-  std::map<size_t, std::vector<Item*>> by_dimensions;
-  for (Item& item : batch) by_dimensions[StateOf<State>(item).dimensions].push_back(&item);
-  const bool int8 = workspace.device().info().screening == Screening::kInt8;
-  for (const auto& [dimensions, items] : by_dimensions) {
-    if (int8) {
-      ScanSliceWithInt8(items, workspace);
-    } else if (absl::Status status = ScanSliceWithTopK(items, workspace); !status.ok()) {
-      std::ranges::for_each(batch, restart);
-      return status;
-    }
+  const bool in_slices = workspace.device().info().screening == Screening::kInt8;
+  if (in_slices) {
+    std::map<size_t, std::vector<Item*>> by_dimensions;
+    for (Item& item : batch) by_dimensions[StateOf<State>(item).dimensions].push_back(&item);
+    for (const auto& [dimensions, items] : by_dimensions) ScanSlice(items, workspace);
+  } else if (absl::Status status = ScanWhole(batch, workspace); !status.ok()) {
+    for (const Item& item : batch) StateOf<State>(item).selections[item.index].Reset();
+    return status;
   }
   workspace.ParallelFor(batch.size(), [&](size_t begin, size_t end) {
     for (Item& item : batch.subspan(begin, end - begin)) {
+      if (!in_slices && item.fallback != nullptr) continue;
       auto& state = StateOf<State>(item);
-      // A query whose vectors did not fit the device starts again on the CPU pool.
-      if (!int8 && item.fallback != nullptr) {
-        restart(item);
-        continue;
-      }
-      item.again = ++state.slices_done[item.index] + 1 < state.slices.size();
+      item.again = in_slices && ++state.slices_done[item.index] + 1 < state.slices.size();
       if (!item.again) state.ranking.hits[item.index] = state.selections[item.index].Finish();
     }
   });
   return absl::OkStatus();
 }
 
-// The queries of one batch, grouped by the segments that they scan next.
-struct ScanLane::Slice {
-  Slice(size_t queries, size_t dimensions)
-      : units{dimensions, std::string(queries * dimensions * sizeof(float), '\0')} {}
-
-  void Add(size_t query, const Item& item) {
-    auto& state = StateOf<State>(item);
-    Selection& selection = state.selections[item.index];
-    ToUnit(selection.vector(), units.dimensions, units.row(query));
-    const size_t slice = state.slices_done[item.index];
-    for (size_t p = state.slices[slice]; p < state.slices[slice + 1]; ++p)
-      by_segment[state.parts[p]->segment.get()].push_back({&selection, state.parts[p], query});
-  }
-
-  Matrix units;
+void ScanLane::ScanSlice(std::span<Item* const> items, Workspace& workspace) {
+  const size_t dimensions = StateOf<State>(*items[0]).dimensions;
+  Matrix units = {dimensions, std::string(items.size() * dimensions * sizeof(float), '\0')};
+  QueryCodes codes(items.size(), dimensions);
   absl::flat_hash_map<const Segment*, std::vector<SegmentQuery>> by_segment;
-};
-
-void ScanLane::ScanSliceWithInt8(std::span<Item* const> items, Workspace& workspace) {
-  Slice slice(items.size(), StateOf<State>(*items[0]).dimensions);
-  QueryCodes codes(items.size(), slice.units.dimensions);
   for (size_t i = 0; i < items.size(); ++i) {
-    slice.Add(i, *items[i]);
-    codes.Set(i, slice.units.row(i));
+    auto& state = StateOf<State>(*items[i]);
+    Selection& selection = state.selections[items[i]->index];
+    ToUnit(selection.vector(), dimensions, units.row(i));
+    codes.Set(i, units.row(i));
+    const size_t slice = state.slices_done[items[i]->index];
+    for (size_t p = state.slices[slice]; p < state.slices[slice + 1]; ++p)
+      by_segment[state.parts[p]->segment.get()].push_back({&selection, state.parts[p], i});
   }
-  for (const auto& [segment, visits] : slice.by_segment)
-    ScanWithInt8(*segment, visits, slice.units, codes, workspace);
+  for (const auto& [segment, visits] : by_segment)
+    ScanWithInt8(*segment, visits, units, codes, workspace);
 }
 
-absl::Status ScanLane::ScanSliceWithTopK(std::span<Item* const> items, Workspace& workspace) {
-  Slice slice(items.size(), StateOf<State>(*items[0]).dimensions);
-  absl::flat_hash_map<const State*, bool> fits;
-  for (size_t i = 0; i < items.size(); ++i) {
-    const auto& state = StateOf<State>(*items[i]);
-    if (!fits.contains(&state)) {
-      ASSIGN_OR_RETURN(fits[&state], Fits(state.parts, workspace.device()));
+absl::Status ScanLane::ScanWhole(std::span<Item> batch, Workspace& workspace) {
+  absl::flat_hash_map<State*, std::vector<Item*>> by_call;
+  for (Item& item : batch) by_call[&StateOf<State>(item)].push_back(&item);
+  const auto same_rows = [](const SegmentView* a, const SegmentView* b) {
+    return a->segment == b->segment && a->hidden == b->hidden;
+  };
+  std::vector<GpuScan> scans;
+  for (const auto& [state, items] : by_call) {
+    const std::span<const SegmentView* const> parts = state->parts;
+    auto scan = std::ranges::find_if(
+        scans, [&](const GpuScan& one) { return std::ranges::equal(one.parts, parts, same_rows); });
+    if (scan == scans.end()) {
+      GpuScan added = {parts};
+      ASSIGN_OR_RETURN(const bool fits, MakeResident(added, workspace));
+      if (!fits) {
+        for (Item* item : items) item->fallback = kNoRoomOnGpu;
+        continue;
+      }
+      scan = scans.insert(scans.end(), std::move(added));
     }
-    if (fits[&state]) {
-      slice.Add(i, *items[i]);
-    } else {
-      items[i]->fallback = kNoRoomOnGpu;
-    }
+    for (const Item* item : items) scan->selections.push_back(&state->selections[item->index]);
   }
-  for (const auto& [segment, visits] : slice.by_segment) {
-    ASSIGN_OR_RETURN(const float* resident, segment->OnGpu(workspace));
-    if (resident != nullptr) {
-      RETURN_IF_ERROR(ScanWithTopK(*segment, resident, visits, slice.units, workspace));
-    } else {
-      for (const SegmentQuery& visit : visits) items[visit.query]->fallback = kNoRoomOnGpu;
-    }
-  }
-  return absl::OkStatus();
+  return ScanOnGpu(scans, workspace);
 }
 
 }  // namespace tercet

@@ -26,7 +26,7 @@ class ScanLane : public StepLane {
   // Finds each query's best `k` items among those whose cosine is at least `least`.
   Async<absl::StatusOr<Ranking>> Scan(const Snapshot& snapshot,
                                       std::span<const float* const> queries, size_t k, float least,
-                                      const CallContext& context);
+                                      const CallContext& context, bool bus_bound = false);
 
   uint64_t Budget(const DeviceInfo& device) const override {
     return device.batch.screened_multiplications;
@@ -36,11 +36,11 @@ class ScanLane : public StepLane {
 
  private:
   struct State;
-  struct Slice;
 
-  // These scan the next slice for each of `items`, which all have the same dimensions.
-  static void ScanSliceWithInt8(std::span<Item* const> items, Workspace& workspace);
-  static absl::Status ScanSliceWithTopK(std::span<Item* const> items, Workspace& workspace);
+  // Scans the next slice for each of `items`, which all have the same dimensions.
+  static void ScanSlice(std::span<Item* const> items, Workspace& workspace);
+  // Scans all the slices. It sets the `fallback` of an item whose vectors do not fit.
+  static absl::Status ScanWhole(std::span<Item> batch, Workspace& workspace);
 };
 
 }  // namespace tercet

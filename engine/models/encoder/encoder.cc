@@ -77,7 +77,8 @@ class Encoder : public Model {
 
   MemoryNeed Need(size_t tokens, size_t sequences, const DeviceInfo& device,
                   DType type) const override {
-    return {StagingBytes(kEncoderArrays, tokens, sequences),
+    return {StagingBytes(kEncoderArrays, tokens, sequences) +
+                MemoryNeed::Arrays(1, sizeof(QueryTile) * (sequences + tokens / kTileQueries)),
             EncoderScratchBytes(graph_, tokens, sequences, device, type)};
   }
 

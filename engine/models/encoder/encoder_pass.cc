@@ -16,13 +16,12 @@ struct Layout {
       : chunk(std::min(tokens, device.batch.rows_in_cache)) {
     const EncoderConfig& c = graph.config;
     const size_t size = SizeOf(type);
-    const size_t widest = std::max(c.width, c.attended_width());
     state = tokens * c.width * size;
     normed = c.pre_norm ? state : 0;
-    attended = tokens * widest * size;
-    wide = std::max(tokens * c.qkv_width(), chunk * std::max(c.up_width(), c.width)) * size;
+    attended = tokens * c.attended_width() * size;
+    wide = std::max(tokens * c.qkv_width(), chunk * c.up_width()) * size;
     gated = c.gated ? chunk * c.inner_width * size : 0;
-    size_t columns = widest;
+    size_t columns = std::max(c.width, c.attended_width());
     for (const Linear& head : graph.weights.heads)
       columns = std::max<size_t>(columns, head.outputs);
     per_sequence = sequences * columns * sizeof(float);
@@ -67,8 +66,7 @@ class Pass {
                                     arrays_[weights.token_table], Optional(weights.position_table),
                                     tokens_, config_.width, state_, type_});
     const void* input = weights.keeps_input ? normed_ : state_;
-    Normalize(state_, nullptr, nullptr, weights.first_norm, tokens_,
-              weights.keeps_input ? normed_ : state_);
+    Normalize(state_, nullptr, weights.first_norm, tokens_, weights.keeps_input ? normed_ : state_);
     for (size_t i = 0; i < weights.layers.size(); ++i, input = normed_) {
       Attend(weights.layers[i], config_.layers[i], input);
       if (i + 1 == weights.layers.size() && PoolsOneToken()) KeepOnlyPooledRows();
@@ -101,6 +99,10 @@ class Pass {
         positions.host[at++] = id == padding ? padding : ++position;
       }
     }
+    tile_count_ = ListQueryTiles(offsets.host, count_, nullptr);
+    const Staged<QueryTile> tiles = workspace_.Stage<QueryTile>(tile_count_);
+    ListQueryTiles(offsets.host, count_, tiles.host);
+    tiles_ = tiles.device;
     offsets_ = offsets.device;
     ids_ = ids.device;
     positions_ = positions.device;
@@ -125,15 +127,21 @@ class Pass {
     each_ = each.device;
   }
 
-  void Project(const void* x, const Linear& linear, int rows, void* out) {
+  void Project(const void* x, const Linear& linear, int rows, void* out, bool accumulate = false) {
     workspace_.Enqueue(MatMul{x, arrays_[linear.matrix], rows, linear.inputs, linear.outputs, out,
-                              type_, info_.int8});
+                              type_, info_.int8, /*transposed=*/false, accumulate});
   }
 
-  void Normalize(void* state, const void* update, const void* bias, EncoderWeights::Norm norm,
-                 int rows, void* out) {
-    workspace_.Enqueue(AddNorm{state, update, bias, arrays_[norm.scale], arrays_[norm.shift], rows,
+  void Normalize(void* state, const void* bias, EncoderWeights::Norm norm, int rows, void* out) {
+    workspace_.Enqueue(AddNorm{state, bias, arrays_[norm.scale], arrays_[norm.shift], rows,
                                config_.width, config_.epsilon, config_.centred, out, type_});
+  }
+
+  // Ends a block: adds its last projection to the residual stream, and normalises that.
+  void AddToState(const void* x, const Linear& linear, EncoderWeights::Norm norm, int rows,
+                  void* state, void* normed) {
+    Project(x, linear, rows, state, /*accumulate=*/true);
+    Normalize(state, linear.has_bias ? arrays_[linear.bias] : nullptr, norm, rows, normed);
   }
 
   void Attend(const Layer& layer, const EncoderConfig::LayerAttention& attention,
@@ -144,22 +152,22 @@ class Pass {
       workspace_.Enqueue(BiasActivation{wide_, arrays_[layer.qkv.bias], tokens_, c.qkv_width(),
                                         Activation::kNone, wide_, type_});
     }
-    if (layer.rotations) {
+    // Attention rotates as it reads, but does not normalise.
+    if (layer.head_scales) {
       workspace_.Enqueue(Rotate{wide_, positions_, arrays_[*layer.rotations],
                                 Optional(layer.head_scales), c.epsilon, tokens_, c.heads,
                                 c.key_heads, c.head_size, type_});
     }
-    int longest = 0;
     int64_t pairs = tokens_;
     for (const Sequence& sequence : sequences_) {
       const int length = static_cast<int>(sequence.ids.size());
-      longest = std::max(longest, length);
       pairs += PairsOnOneSide(length, attention.behind) + PairsOnOneSide(length, attention.ahead);
     }
     workspace_.Enqueue(
-        Attention{wide_, arrays_[layer.rotations ? graph_.weights.zeros : layer.qkv.bias], offsets_,
-                  count_, longest, pairs, c.heads, c.key_heads, c.head_size, attended_, type_,
-                  attention.behind, attention.ahead, Optional(graph_.weights.distance_bias)});
+        Attention{wide_, layer.rotations ? nullptr : arrays_[layer.qkv.bias], offsets_, tiles_,
+                  count_, tile_count_, tokens_, pairs, c.heads, c.key_heads, c.head_size, attended_,
+                  type_, attention.behind, attention.ahead, Optional(graph_.weights.distance_bias),
+                  layer.head_scales ? nullptr : Optional(layer.rotations), positions_});
   }
 
   // After the last attention no row depends on another.
@@ -180,17 +188,13 @@ class Pass {
     const size_t size = SizeOf(type_);
     std::byte* const state = state_ + first * c.width * size;
     std::byte* const normed = normed_ + first * c.width * size;
-    Project(attended_ + first * c.attended_width() * size, layer.attention_out, rows, wide_);
-    Normalize(state, wide_, arrays_[layer.attention_out.bias], layer.after_attention, rows, normed);
+    AddToState(attended_ + first * c.attended_width() * size, layer.attention_out,
+               layer.after_attention, rows, state, normed);
     Project(normed, layer.up, rows, wide_);
     std::byte* const activated = c.gated ? gated_ : wide_;
     workspace_.Enqueue(BiasActivation{wide_, arrays_[layer.up.bias], rows, c.inner_width,
                                       c.activation, activated, type_, c.gated});
-    // With a gate, `wide_` is free again. Without one, `attended_` is free, and as wide as the
-    // state.
-    std::byte* const update = c.gated ? wide_ : attended_;
-    Project(activated, layer.down, rows, update);
-    Normalize(state, update, arrays_[layer.down.bias], layer.after_mlp, rows, normed);
+    AddToState(activated, layer.down, layer.after_mlp, rows, state, normed);
   }
 
   const float* PoolAndProject() {
@@ -228,6 +232,8 @@ class Pass {
   size_t rows_ = tokens_;  // The rows that still need computing.
 
   const int32_t* offsets_ = nullptr;
+  const QueryTile* tiles_ = nullptr;
+  int tile_count_ = 0;
   const int32_t* ids_ = nullptr;
   const int32_t* positions_ = nullptr;
   const int32_t* pooled_rows_ = nullptr;

@@ -19,7 +19,7 @@ struct EncoderGraph {
   std::vector<Activation> head_activations;
 };
 
-// A pass stages this many per-token arrays, and as many arrays of offsets.
+// A pass stages this many per-token arrays, as many arrays of offsets, and its QueryTiles.
 inline constexpr size_t kEncoderArrays = 3;
 
 size_t EncoderScratchBytes(const EncoderGraph& graph, size_t tokens, size_t sequences,

@@ -56,7 +56,6 @@ class Loader {
   EncoderWeights Plan(const std::vector<DenseHead>& heads, size_t max_tokens, bool int8) {
     EncoderWeights out = {};
     PlanEmbeddings(out);
-    out.zeros = weights_.AddFloats(config_.attended_width());
     std::map<double, Id> rotations;
     for (size_t i = 0; i < config_.layers.size(); ++i) {
       EncoderWeights::Layer& layer = out.layers.emplace_back(PlanLayer(i, int8));
@@ -197,8 +196,9 @@ class Loader {
   // `names` has a name for each of the parts in `widths`, or one name for them all.
   Linear PlanLinear(size_t index, const std::vector<const char*>& names, int inputs,
                     const std::vector<int>& widths, bool int8) {
-    const Linear linear =
+    Linear linear =
         AddLinear(inputs, std::accumulate(widths.begin(), widths.end(), 0), int8, false);
+    linear.has_bias = config_.needs_biases || Has(InLayer(index, names[0]) + ".bias");
     for (size_t i = 0, first = 0; i < names.size(); first += widths[i++]) {
       const std::string name = InLayer(index, names[i]);
       Later([=, this, count = names.size() == 1 ? linear.outputs : widths[i]] {

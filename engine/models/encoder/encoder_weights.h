@@ -30,6 +30,7 @@ struct EncoderWeights {
     Id bias;
     int inputs;
     int outputs;
+    bool has_bias = true;  // If false, `bias` is zeros.
   };
   struct Norm {
     Id scale;
@@ -59,7 +60,6 @@ struct EncoderWeights {
   Norm first_norm;
   bool keeps_input = false;  // The residual stream starts before first_norm, not after it.
   std::optional<Id> distance_bias;
-  Id zeros;  // Zeros, for Attention's query bias where there is none.
   std::vector<Layer> layers;
   std::vector<Linear> heads;
 };

@@ -48,10 +48,12 @@ enum cudaError_t {
   cudaErrorMisalignedAddress = 716,
   cudaErrorLaunchFailure = 719,
 };
+enum cudaDeviceAttr { cudaDevAttrMemoryPoolsSupported = 115 };
 enum cudaLimit { cudaLimitStackSize = 0 };
 enum cudaMemcpyKind { cudaMemcpyHostToDevice = 1, cudaMemcpyDeviceToHost = 2 };
 inline constexpr unsigned cudaStreamNonBlocking = 1;
 inline constexpr unsigned cudaHostAllocPortable = 1;
+inline constexpr unsigned cudaHostAllocMapped = 2;
 
 struct cudaDeviceProp {
   char name[256];
@@ -70,13 +72,19 @@ cudaError_t cudaSetDevice(int device);
 cudaError_t cudaDeviceGetPCIBusId(char* id, int size, int device);
 cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit);
 cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value);
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device);
+cudaError_t cudaDeviceGetStreamPriorityRange(int* lowest, int* highest);
 cudaError_t cudaMemGetInfo(size_t* available, size_t* total);
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device);
 cudaError_t cudaMalloc(void** data, size_t bytes);
 cudaError_t cudaFree(void* data);
+cudaError_t cudaMallocAsync(void** data, size_t bytes, cudaStream_t stream);
+cudaError_t cudaFreeAsync(void* data, cudaStream_t stream);
+cudaError_t cudaHostGetDevicePointer(void** on_device, void* on_host, unsigned flags);
 cudaError_t cudaHostAlloc(void** data, size_t bytes, unsigned flags);
 cudaError_t cudaFreeHost(void* data);
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags);
+cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, int priority);
 cudaError_t cudaStreamDestroy(cudaStream_t stream);
 cudaError_t cudaStreamQuery(cudaStream_t stream);
 cudaError_t cudaStreamSynchronize(cudaStream_t stream);
@@ -92,7 +100,8 @@ namespace tercet::sim {
 cudaError_t Launch(std::function<void()> thread, std::span<const uintptr_t> arguments, dim3 grid,
                    dim3 shape, size_t shared_bytes, cudaStream_t stream);
 void Barrier(int site);
-uint32_t ShuffleXor(unsigned mask, uint32_t value, int lanes, int site);
+uint64_t ShuffleXor(unsigned mask, uint64_t value, int lanes, int site);
+unsigned Ballot(unsigned mask, bool vote, int site);
 }  // namespace tercet::sim
 
 template <typename Arguments>
@@ -113,9 +122,24 @@ cudaError_t cudaLaunchKernel(void (*kernel)(Arguments), dim3 grid, dim3 block, v
 inline void __syncthreads(int line = __builtin_LINE()) { tercet::sim::Barrier(line); }
 
 inline float __shfl_xor_sync(unsigned mask, float value, int lanes, int line = __builtin_LINE()) {
-  return std::bit_cast<float>(
-      tercet::sim::ShuffleXor(mask, std::bit_cast<uint32_t>(value), lanes, line));
+  return std::bit_cast<float>(static_cast<uint32_t>(
+      tercet::sim::ShuffleXor(mask, std::bit_cast<uint32_t>(value), lanes, line)));
 }
+inline double __shfl_xor_sync(unsigned mask, double value, int lanes, int line = __builtin_LINE()) {
+  return std::bit_cast<double>(
+      tercet::sim::ShuffleXor(mask, std::bit_cast<uint64_t>(value), lanes, line));
+}
+inline unsigned __ballot_sync(unsigned mask, bool vote, int line = __builtin_LINE()) {
+  return tercet::sim::Ballot(mask, vote, line);
+}
+
+inline unsigned atomicAdd(unsigned* address, unsigned value) {
+  return __atomic_fetch_add(address, value, __ATOMIC_RELAXED);
+}
+inline int __ffs(int bits) { return __builtin_ffs(bits); }
+inline int __popc(unsigned bits) { return std::popcount(bits); }
+inline double __dadd_rn(double a, double b) { return a + b; }
+inline double __dmul_rn(double a, double b) { return a * b; }
 
 inline float rsqrtf(float x) { return 1 / std::sqrt(x); }
 // NOLINTEND
