@@ -24,9 +24,9 @@ jobs:
         run: |
           scripts/gpu-bundle "$RUNNER_TEMP/bundle.tar.xz"
           tar -C "$RUNNER_TEMP" -xf "$RUNNER_TEMP/bundle.tar.xz"
-          "$RUNNER_TEMP/tercet-gpu-bundle/run"
+          "$RUNNER_TEMP/tercet-gpu-bundle/run" --out gpu-report
       - uses: actions/upload-artifact@v4
         if: always()
         with:
           name: gpu-report
-          path: report.txt
+          path: gpu-report
