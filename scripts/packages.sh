@@ -3,7 +3,7 @@
 
 BUILD_PACKAGES=(
   ca-certificates ccache cmake g++ grpc-proto ninja-build pkg-config protobuf-compiler
-  protobuf-compiler-grpc libabsl-dev libboost-context-dev libcli11-dev libcpp-httplib-dev
+  protobuf-compiler-grpc libabsl-dev libboost-context-dev libbrotli-dev libcli11-dev
   libcsv-dev libcurl4-openssl-dev libdnnl-dev libgmp-dev libgrpc++-dev libhwy-dev libicu-dev libprotobuf-dev
   librandom123-dev libspdlog-dev libsqlite3-dev libssl-dev libstemmer-dev libtomlplusplus-dev libxxhash-dev
   libpq-dev libre2-dev libzip-dev prometheus-cpp-dev

@@ -5,9 +5,11 @@ add_library(tercet_server OBJECT ${sources})
 group_by_folder(tercet_server)
 # It runs once, and CLI11 is slow to optimise.
 set_source_files_properties(flags.cc PROPERTIES COMPILE_OPTIONS ${TERCET_RUNS_ONCE} SKIP_PRECOMPILE_HEADERS ON)
+# Beast is slow to compile, so it is kept from the files that change more often.
+set_source_files_properties(http/connection.cc http/listener.cc PROPERTIES UNITY_GROUP beast)
 target_link_libraries(tercet_server
   PUBLIC tercet_engine tercet_proto
-  PRIVATE tercet_text CLI11::CLI11 OpenSSL::SSL spdlog::spdlog PkgConfig::httplib ${PROMETHEUS_LIBRARY})
+  PRIVATE tercet_text CLI11::CLI11 OpenSSL::SSL spdlog::spdlog PkgConfig::brotli ${PROMETHEUS_LIBRARY})
 
 add_executable(tercetd main.cc)
 target_link_libraries(tercetd PRIVATE tercet_server)

@@ -134,6 +134,19 @@ std::optional<int> ParseFlags(int argc, char** argv, Flags& flags) {
       ->type_name("FILE");
   AddChoice(app, "--http-overflow", {"truncate", "refuse", "windows"}, flags.http_overflow,
             "What /v1/embeddings does with input past the model's length", 1);
+  app.add_option(
+         "--http-cors-origin", flags.http_cors_origins,
+         "Web pages from this origin, or from any with *, may call --http-listen; repeatable")
+      ->delimiter(',')
+      ->check([](const std::string& origin) -> std::string {
+        const size_t host = origin.find("://");
+        const bool bare =
+            host != std::string::npos && origin.find('/', host + 3) >= origin.size() - 1;
+        return origin == "*" || bare
+                   ? ""
+                   : "give * or SCHEME://HOST[:PORT], such as https://example.com";
+      })
+      ->type_name("ORIGIN");
   AddChoice(app, "--device", {"auto", "cpu", "cuda", "cuda-sim"}, engine.device,
             "Where to compute; only auto falls back to the CPU");
   app.add_option("--model", engine.models,

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "engine/engine.h"
 #include "server/access/access.h"
@@ -26,6 +27,7 @@ struct Flags {
   std::string metrics_listen = "127.0.0.1:9464";  // Or "off".
   std::string http_listen = "off";
   Overflow http_overflow = Overflow::kRefuse;
+  std::vector<std::string> http_cors_origins;
   int local_socket = -1;  // If set, serve only this connection, for `tercet --local`.
   int owner_socket = -1;  // If set, it is a private server, which ends when this closes.
   std::string doctor;  // "text" or "json" to report on the GPU and not serve, for `tercet doctor`.

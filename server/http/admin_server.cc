@@ -1,48 +1,37 @@
 #include "server/http/admin_server.h"
 
-#include <httplib.h>
-
 #include "base/json_writer.h"
 #include "base/status.h"
 
 namespace tercet {
 namespace {
 
-void AddRoutes(const AdminRoutes& routes, const Access& access, httplib::Server& server) {
-  // An idle connection would hold one of the few threads, and delay the exit.
-  server.set_keep_alive_max_count(1);
-  server.set_keep_alive_timeout(1);
-  server.set_payload_max_length(4096);
-  using httplib::Request;
-  using httplib::Response;
-  // No route takes a body, and the library would decompress one without limit.
-  server.set_pre_routing_handler([](const Request& request, Response& reply) {
-    if (request.method == "GET" || request.method == "HEAD")
-      return httplib::Server::HandlerResponse::Unhandled;
-    reply.status = 404;
-    return httplib::Server::HandlerResponse::Handled;
-  });
-  server.Get("/healthz",
-             [](const Request&, Response& reply) { reply.set_content("ok\n", "text/plain"); });
-  server.Get("/readyz", [routes](const Request&, Response& reply) {
+void RefuseInJson(int status, const absl::Status& why, HttpReply& reply) {
+  reply.Set(status, "application/json",
+            JsonObject().Add("error", ToStd(why.message())).Finish() + "\n");
+}
+
+Async<absl::Status> AnswerOperator(const AdminRoutes& routes, const Access& access,
+                                   HttpRequest& request, HttpReply& reply) {
+  const std::string_view path = request.reads() ? std::string_view(request.path) : "";
+  if (path == "/healthz") {
+    reply.Set(200, "text/plain", "ok\n");
+  } else if (path == "/readyz") {
     const std::string why = routes.why_not_ready();
-    reply.status = why.empty() ? 200 : 503;
-    reply.set_content((why.empty() ? "ready" : why) + "\n", "text/plain");
-  });
-  server.Get("/metrics", [routes](const Request&, Response& reply) {
-    reply.set_content(routes.metrics(), "text/plain; version=0.0.4; charset=utf-8");
-  });
-  server.Get("/status", [routes, &access](const Request& request, Response& reply) {
-    if (const absl::Status why = Authenticate(access, request); !why.ok()) {
-      reply.status = 401;
-      reply.set_header("WWW-Authenticate", "Bearer");
-      return reply.set_content(JsonObject().Add("error", ToStd(why.message())).Finish() + "\n",
-                               "application/json");
-    }
-    const std::optional<std::string> status = routes.status();
-    reply.status = status ? 200 : 503;
-    reply.set_content(status.value_or(R"({"error":"starting"})") + "\n", "application/json");
-  });
+    reply.Set(why.empty() ? 200 : 503, "text/plain", (why.empty() ? "ready" : why) + "\n");
+  } else if (path == "/metrics") {
+    reply.Set(200, "text/plain; version=0.0.4; charset=utf-8", routes.metrics());
+  } else if (path != "/status") {
+    reply.status = 404;
+  } else if (const absl::Status why = Authenticate(access, request); !why.ok()) {
+    reply.headers.emplace_back("WWW-Authenticate", "Bearer");
+    RefuseInJson(401, why, reply);
+  } else if (const std::optional<std::string> status = routes.status()) {
+    reply.Set(200, "application/json", *status + "\n");
+  } else {
+    co_return absl::UnavailableError("starting");
+  }
+  co_return absl::OkStatus();
 }
 
 }  // namespace
@@ -50,9 +39,13 @@ void AddRoutes(const AdminRoutes& routes, const Access& access, httplib::Server&
 absl::StatusOr<std::unique_ptr<HttpListener>> StartAdminServer(const Flags& flags,
                                                                const Access& access,
                                                                const AdminRoutes& routes) {
-  return HttpListener::Start(flags.metrics_listen, "--metrics-listen",
-                             {flags.metrics_tls ? &access : nullptr, true},
-                             std::bind_front(AddRoutes, routes, std::cref(access)));
+  return HttpListener::Start(
+      {.address = flags.metrics_listen,
+       .flag = "--metrics-listen",
+       .tls = flags.metrics_tls ? &access : nullptr,
+       .admits_anyone = true,
+       .stall = flags.limits.stall},
+      {std::bind_front(AnswerOperator, routes, std::cref(access)), RefuseInJson});
 }
 
 }  // namespace tercet

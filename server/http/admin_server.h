@@ -13,7 +13,7 @@
 
 namespace tercet {
 
-// Called on the server's own threads.
+// Called on the listener's thread.
 struct AdminRoutes {
   std::function<std::string()> metrics;
   std::function<std::optional<std::string>()> status;  // Nothing while starting.

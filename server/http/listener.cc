@@ -1,9 +1,17 @@
 #include "server/http/listener.h"
 
-#include <httplib.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/post.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <optional>
+#include <utility>
 
 #include "absl/strings/numbers.h"
 #include "base/status.h"
+#include "server/http/connection.h"
 
 namespace tercet {
 
@@ -17,39 +25,104 @@ int OnHello(SSL* connection, int* /*alert*/, void* access) {
              : SSL_CLIENT_HELLO_ERROR;
 }
 
-std::unique_ptr<httplib::Server> NewServer(HttpListener::Tls tls) {
-  if (tls.access == nullptr) return std::make_unique<httplib::Server>();
-  return std::make_unique<httplib::SSLServer>([&](SSL_CTX& context) {
-    SSL_CTX_set_min_proto_version(&context, TLS1_2_VERSION);
-    // A resumed session would outlive the authority that admitted it.
-    SSL_CTX_set_options(&context, SSL_OP_NO_TICKET | SSL_OP_NO_RENEGOTIATION);
-    SSL_CTX_set_num_tickets(&context, 0);
-    SSL_CTX_set_session_cache_mode(&context, SSL_SESS_CACHE_OFF);
-    SSL_CTX_set_client_hello_cb(&context, OnHello, const_cast<Access*>(tls.access));
-    if (tls.access->is_mutual()) {
-      SSL_CTX_set_verify(
-          &context, SSL_VERIFY_PEER | (tls.admits_anyone ? 0 : SSL_VERIFY_FAIL_IF_NO_PEER_CERT),
-          nullptr);
-    }
-    return true;
-  });
+std::unique_ptr<boost::asio::ssl::context> NewTlsContext(const HttpListener::Options& options) {
+  if (options.tls == nullptr) return nullptr;
+  auto owner = std::make_unique<boost::asio::ssl::context>(boost::asio::ssl::context::tls_server);
+  SSL_CTX* const context = owner->native_handle();
+  SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION);
+  // A resumed session would outlive the authority that admitted it.
+  SSL_CTX_set_options(context, SSL_OP_NO_TICKET | SSL_OP_NO_RENEGOTIATION);
+  SSL_CTX_set_num_tickets(context, 0);
+  SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_OFF);
+  SSL_CTX_set_client_hello_cb(context, OnHello, const_cast<Access*>(options.tls));
+  if (options.tls->is_mutual()) {
+    SSL_CTX_set_verify(
+        context, SSL_VERIFY_PEER | (options.admits_anyone ? 0 : SSL_VERIFY_FAIL_IF_NO_PEER_CERT),
+        nullptr);
+  }
+  return owner;
+}
+
+// The two listeners together leave half of the descriptors to gRPC and the store.
+size_t MaxConnections() {
+  rlimit files = {};
+  getrlimit(RLIMIT_NOFILE, &files);
+  return std::min<size_t>(4096, files.rlim_cur / 4);
 }
 
 }  // namespace
 
-absl::Status Authenticate(const Access& access, const httplib::Request& request) {
-  // One that does not verify has already failed the handshake.
-  if (access.is_mutual() &&
-      (request.ssl == nullptr || SSL_get0_peer_certificate(request.ssl) == nullptr))
+absl::Status Authenticate(const Access& access, const HttpRequest& request) {
+  if (access.is_mutual() && !request.has_certificate)
     return absl::UnauthenticatedError("this route needs TLS with a client certificate");
-  return access.CheckKey(request.get_header_value("Authorization"));
+  return access.CheckKey(request.Header("Authorization"));
 }
 
-HttpListener::HttpListener(Tls tls) : server_(NewServer(tls)) {}
+class HttpListener::Acceptor {
+ public:
+  Acceptor(Options options, HttpRoutes routes) : shared_{std::move(options), std::move(routes)} {
+    shared_.tls = NewTlsContext(shared_.options);
+  }
 
-absl::StatusOr<std::unique_ptr<HttpListener>> HttpListener::Start(
-    const std::string& address, std::string_view flag, Tls tls,
-    const std::function<void(httplib::Server&)>& set_up) {
+  // Returns the port, or nothing.
+  std::optional<int> Listen(const std::string& host, int port) {
+    boost::system::error_code error;
+    for (const auto& found :
+         Tcp::resolver(io_).resolve(host, Cat(port), Tcp::resolver::passive, error)) {
+      try {
+        acceptor_ = Tcp::acceptor(io_, found.endpoint());
+        Accept();
+        return acceptor_.local_endpoint().port();
+      } catch (const boost::system::system_error&) {
+        continue;  // The name's next address may do.
+      }
+    }
+    return std::nullopt;
+  }
+
+  void Run() { io_.run(); }
+
+  void Stop() {
+    boost::asio::post(io_, [this] {
+      acceptor_.close();
+      pause_.cancel();
+      while (!shared_.idle.empty()) shared_.idle.front()->Close();
+      for (HttpConnection* connection : std::list(shared_.busy)) connection->Close();
+    });
+  }
+
+ private:
+  using Tcp = boost::asio::ip::tcp;
+
+  void Accept() {
+    acceptor_.async_accept([this](boost::system::error_code error, Tcp::socket socket) {
+      if (!acceptor_.is_open()) return;
+      // The longest idle connection makes room, so that a probe always gets in.
+      const bool full = error || shared_.idle.size() + shared_.busy.size() >= max_connections_;
+      const bool room = !full || !shared_.idle.empty();
+      if (full && room) shared_.idle.front()->Close();
+      if (room && !error) HttpConnection::Serve(std::move(socket), shared_);
+      if (!error) return Accept();
+      // The process has probably run out of descriptors.
+      pause_.expires_after(std::chrono::milliseconds(10));
+      pause_.async_wait([this](boost::system::error_code /*cancelled*/) { Accept(); });
+    });
+  }
+
+  HttpConnection::Shared shared_;
+  const size_t max_connections_ = MaxConnections();
+  boost::asio::io_context io_{1};
+  Tcp::acceptor acceptor_{io_};
+  boost::asio::steady_timer pause_{io_};
+};
+
+HttpListener::HttpListener(std::unique_ptr<Acceptor> acceptor)
+    : acceptor_(std::move(acceptor)), thread_([this] { acceptor_->Run(); }) {}
+
+absl::StatusOr<std::unique_ptr<HttpListener>> HttpListener::Start(Options options,
+                                                                  HttpRoutes routes) {
+  const std::string address = options.address;
+  const std::string_view flag = options.flag;
   const size_t colon = address.rfind(':');
   int port = 0;
   if (colon == std::string::npos || !absl::SimpleAtoi(address.substr(colon + 1), &port) ||
@@ -58,35 +131,18 @@ absl::StatusOr<std::unique_ptr<HttpListener>> HttpListener::Start(
   std::string host = colon == 0 ? "0.0.0.0" : address.substr(0, colon);
   std::erase_if(host, [](char c) { return c == '[' || c == ']'; });
 
-  std::unique_ptr<HttpListener> listener(new HttpListener(tls));
-  httplib::Server& server = *listener->server_;
-  // The library's default lets a second server share the port, unnoticed.
-  const auto bound = std::make_shared<int>(-1);
-  server.set_socket_options([bound](int socket) {
-    *bound = socket;
-    const int yes = 1;
-    setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof(yes));
-  });
-  server.set_tcp_nodelay(true);
-  set_up(server);
-  if (port == 0) {
-    port = server.bind_to_any_port(host);
-  } else if (!server.bind_to_port(host, port)) {
-    port = -1;
-  }
-  if (port < 0)
+  auto acceptor = std::make_unique<Acceptor>(std::move(options), std::move(routes));
+  const std::optional<int> bound = acceptor->Listen(host, port);
+  if (!bound)
     return absl::UnavailableError(
         Cat("cannot listen on ", address, " (", flag, "): is it in use, or not this machine's?"));
-  listen(*bound, SOMAXCONN);  // The library's backlog of 5 drops a burst of connections.
-  listener->address_ = Cat(address.substr(0, colon), ":", port);
-  listener->thread_ = std::thread([&server] { server.listen_after_bind(); });
-  while (!server.is_running()) std::this_thread::yield();  // Until then `stop` does nothing.
+  std::unique_ptr<HttpListener> listener(new HttpListener(std::move(acceptor)));
+  listener->address_ = Cat(address.substr(0, colon), ":", *bound);
   return listener;
 }
 
 HttpListener::~HttpListener() {
-  if (!thread_.joinable()) return;
-  server_->stop();
+  acceptor_->Stop();
   thread_.join();
 }
 

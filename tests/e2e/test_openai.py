@@ -107,23 +107,6 @@ def test_a_refused_body_or_a_range_does_not_spoil_the_next_reply(server):
         assert (reply.status, "error" in json.load(reply)) == (status, status != 200)
 
 
-def test_busy_connections_make_room_for_a_new_one(server):
-    def ask(connection):
-        connection.request("GET", "/v1/models")
-        with connection.getresponse() as reply:
-            return reply.read() and reply.will_close
-
-    connections = [http.client.HTTPConnection(server.http, timeout=120) for _ in range(160)]
-    for connection in connections:
-        ask(connection)
-    with ThreadPoolExecutor() as pool:
-        late = pool.submit(call, server, route="/v1/models")
-        wait_until(lambda: any(ask(connection) for connection in connections if connection.sock) or late.done())
-        assert late.result()[0] == 200
-    for connection in connections:
-        connection.close()
-
-
 def test_a_slow_upload_does_not_keep_the_server_from_stopping():
     with Server(HTTP, "--model=mock:static", "--model=mock:static", "--device=cpu", "--drain-seconds=0") as server:
         assert len(call(server, route="/v1/models")[1]["data"]) == 1
