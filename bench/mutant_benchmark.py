@@ -36,10 +36,13 @@ TUNED_ON = [
     ("intervaltree==3.2.1", "intervaltree", "intervaltree/*.py", "test/interval_methods test/intervaltree_methods"),
     ("pygtrie==2.6.2", "pygtrie", "pygtrie.py", "test.py"),
     ("portion==2.6.4", "portion", "portion/*.py", "tests --ignore=tests/test_doc.py"),
-]
-MEASURED = [
     ("isodate==0.7.2", "isodate", "isodate/*.py", "tests"),
     ("semantic_version==2.10.0", "semantic_version", "semantic_version/base.py", "tests"),
+]
+MEASURED = [
+    ("pqdict==1.5.1", "pqdict", "pqdict/__init__.py", "tests/test_pqdict.py"),
+    ("intspan==1.6.1", "intspan", "intspan/core.py", "test"),
+    ("Spans==1.1.1", "spans", "spans/*types.py", "tests"),
 ]
 
 # Stands in for the port's interpreter. Its first process only describes the port.

@@ -92,13 +92,14 @@ absl::Status Engine::Start() {
   scheduling.ignore_bus = options_.device == DeviceChoice::kCudaSim;
   scheduler_ = std::make_unique<Scheduler>(std::move(scheduling), std::move(workspaces));
   workers_ = std::make_unique<Workers>(*scheduler_, models_, options_.on_embedded);
-  ASSIGN_OR_RETURN(std::unique_ptr<Workspace> disk, Workspace::Create(*pools_[0].device));
   collections_ =
-      std::make_unique<Collections>(*workers_, options_.store, only_cpu, std::move(disk));
+      std::make_unique<Collections>(*workers_, options_.store, only_cpu, *pools_[0].device);
   collections_->set_max_bytes(options_.collection_bytes > 0
                                   ? options_.collection_bytes
                                   : UsableMemory(options_.system_root) / 2);
-  return options_.opens_store ? collections_->catalog().List().status() : absl::OkStatus();
+  if (options_.opens_store) store_problem_ = collections_->catalog().List().status();
+  return IsDatabaseDown(store_problem_) && !options_.load_on_first_use ? absl::OkStatus()
+                                                                       : store_problem_;
 }
 
 absl::Status Engine::OpenGpus() {
@@ -220,6 +221,13 @@ DeviceStatus Engine::StatusOf(const Pool& pool) const {
   return status;
 }
 
+std::vector<ModelStatus> Engine::Models() const {
+  std::vector<ModelStatus> models;
+  models.reserve(models_.size());
+  for (const auto& job : models_) models.push_back(job->status());
+  return models;
+}
+
 EngineStatus Engine::Status() const {
   EngineStatus status = {.cuda_architectures = CudaArchitectures(),
                          .driver_version = LoadedDriverVersion(),
@@ -261,8 +269,8 @@ EngineStatus Engine::Status() const {
   if (options_.device == DeviceChoice::kCudaSim) place("verify", "", gpus_for("verify"));
   place("search", "", gpus_for("search"));
   const std::vector<const Device*> embedding = gpus_for("embed").empty() ? cpu : gpus_for("embed");
-  for (const auto& job : models_) {
-    ModelStatus& model = status.models.emplace_back(job->status());
+  status.models = Models();
+  for (ModelStatus& model : status.models) {
     model.implementation = ImplementationOn(embedding[0]->info(), model.info.mock);
     if (model.loaded) place("embed", model.name, embedding, model.info.mock);
   }

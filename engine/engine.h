@@ -107,7 +107,12 @@ class Engine {
   Admission& admission() { return admission_; }
 
   EngineStatus Status() const;
+  // The part of the status that is cheap to read. It leaves `implementation` unset.
+  std::vector<ModelStatus> Models() const;
   bool HasRetiredGpus() const;
+  // Why the store's database could not be reached at the start. Each call on a collection tries
+  // again.
+  const absl::Status& store_problem() const { return store_problem_; }
   bool busy() const { return scheduler_->busy(); }
 
  private:
@@ -135,6 +140,7 @@ class Engine {
   std::vector<Pool> pools_;  // The CPU's comes first.
   int runtime_version_ = 0;
   absl::Status fallback_;
+  absl::Status store_problem_;
   ParseJob parse_;
   VerifyJob verify_;
   EmbedJobs models_;

@@ -3,6 +3,7 @@
 #include <malloc.h>
 #include <poll.h>
 #include <semaphore.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -48,6 +49,21 @@ void CatchStopSignals() {
   action.sa_flags = SA_NODEFER | SA_RESTART;
   sigaction(SIGTERM, &action, nullptr);
   sigaction(SIGINT, &action, nullptr);
+}
+
+// The soft limit on descriptors is often 1,024, for the sake of `select`, which nothing here uses.
+void AllowManyConnections() {
+  rlimit files = {};
+  if (getrlimit(RLIMIT_NOFILE, &files) != 0) return;
+  files.rlim_cur = files.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &files);
+}
+
+void ExitAfter(std::chrono::seconds delay, int code) {
+  std::thread([=] {
+    std::this_thread::sleep_for(delay);
+    std::_Exit(code);
+  }).detach();
 }
 
 // A private server ends when its owner's end of the connection closes, however that happens.
@@ -155,6 +171,10 @@ absl::Status Serve(Flags flags) {
   ASSIGN_OR_RETURN(engine, Engine::Create(flags.engine));
   started = engine.get();
   LogEngine(engine->Status());
+  if (const absl::Status& problem = engine->store_problem(); !problem.ok()) {
+    Log(LogLevel::kWarning, "collections are unavailable until their database is back",
+        JsonObject().Add("reason", ToStd(problem.message())));
+  }
 
   can_drain = true;
   ASSIGN_OR_RETURN(const std::unique_ptr<RpcServer> rpc,
@@ -179,17 +199,16 @@ absl::Status Serve(Flags flags) {
   Log(LogLevel::kInfo, "draining");
   // Clients and proxies learn only after a while that it is no longer ready.
   if (!gpu_lost) std::this_thread::sleep_for(std::chrono::seconds(flags.drain_delay_seconds));
+  // A cancelled call may still be waiting for the database. Every acknowledged write is durable.
+  if (!gpu_lost) ExitAfter(std::chrono::seconds(flags.drain_seconds + 3), 0);
   // What a GPU had accepted can take the CPU far longer than a drain allows.
   const int cancelled =
       rpc->Drain(Clock::now() + std::chrono::seconds(flags.drain_seconds), gpu_lost);
   Log(cancelled > 0 ? LogLevel::kWarning : LogLevel::kInfo, "stopped",
       JsonObject().Add("cancelled_calls", cancelled));
-  // Tidying up could wait for ever on a slow HTTP client, or on a GPU that has hung.
+  // Tidying up could wait for ever on the database, or on a GPU that has hung.
   const int code = gpu_lost ? 1 : 0;
-  std::thread([code] {
-    std::this_thread::sleep_for(std::chrono::seconds(3));
-    std::_Exit(code);
-  }).detach();
+  ExitAfter(std::chrono::seconds(3), code);
   if (!engine->HasRetiredGpus() || cancelled == 0) http.reset();
   if (engine->HasRetiredGpus()) std::_Exit(code);
   return absl::OkStatus();
@@ -204,6 +223,7 @@ int main(int argc, char** argv) {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then an error, like a full disk.
   tercet::TuneProcess();
+  tercet::AllowManyConnections();
   if (!flags.doctor.empty()) tercet::RunDoctor(flags);
   if (!flags.pull.empty()) return tercet::RunPull(flags);
   tercet::StartLogging(flags.log_level);

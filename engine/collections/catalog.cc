@@ -84,10 +84,12 @@ absl::StatusOr<SharedSnapshot> Catalog::Load(const std::string& name) {
   // Locking the collection costs a transaction, which is needless if the cached copy is current.
   ASSIGN_OR_RETURN(const CollectionInfo info, Describe(name));
   if (SharedSnapshot loaded = Loaded(name);
-      loaded != nullptr && (!shared() || loaded->info.version == info.version))
+      loaded != nullptr && (!shared() || Covers(*loaded, info)))
     return loaded;
-  RETURN_IF_ERROR(store_->WithLock(name, false, [&] { return CatchUp(name).status(); }));
-  return Loaded(name);
+  absl::StatusOr<SharedSnapshot> current;
+  RETURN_IF_ERROR(
+      store_->WithLock(name, false, [&] { return (current = CatchUp(name)).status(); }));
+  return current;
 }
 
 absl::StatusOr<SharedSnapshot> Catalog::CatchUp(const std::string& name) {
@@ -95,8 +97,8 @@ absl::StatusOr<SharedSnapshot> Catalog::CatchUp(const std::string& name) {
   // Describe it again, since another server may have written before the lock was taken.
   ASSIGN_OR_RETURN(const CollectionInfo info, Describe(name));
   SharedSnapshot old = Loaded(name);
-  if (old == nullptr) return ReadWhole(info);
-  if (old->info.version == info.version) return old;
+  if (old == nullptr || !old->info.SameHistory(info)) return ReadWhole(info);
+  if (Covers(*old, info)) return old;
   ASSIGN_OR_RETURN(const std::optional<Changes> changes,
                    store_->ReadChanges(info, old->info.version));
   if (!changes) return ReadWhole(info);

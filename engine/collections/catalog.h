@@ -19,7 +19,9 @@ class Catalog {
  public:
   // With `for_cpu`, each write also builds the int8 codes that CPU searches use, so that no search
   // waits for them.
-  Catalog(std::string path, bool for_cpu) : path_(std::move(path)), for_cpu_(for_cpu) {}
+  // Two catalogs of a shared store may have the same `cache`.
+  Catalog(std::string path, bool for_cpu, CollectionCache& cache)
+      : path_(std::move(path)), for_cpu_(for_cpu), cache_(cache) {}
 
   // Whether other servers write to the store. If so, only Load is sure to give a current snapshot.
   bool shared() const { return IsPostgresUrl(path_); }
@@ -64,8 +66,8 @@ class Catalog {
 
   const std::string path_;
   const bool for_cpu_;
+  CollectionCache& cache_;
   std::unique_ptr<Store> store_;
-  CollectionCache cache_;
 };
 
 }  // namespace tercet

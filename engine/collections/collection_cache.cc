@@ -48,7 +48,8 @@ Usage CollectionCache::usage() const {
 void CollectionCache::Publish(SharedSnapshot snapshot) {
   const std::lock_guard lock(mutex_);
   Entry& entry = entries_[snapshot->info.name];
-  entry.snapshot.swap(snapshot);
+  if (entry.snapshot == nullptr || !Covers(*entry.snapshot, snapshot->info))
+    entry.snapshot.swap(snapshot);
   entry.last_use = ++uses_;
 }
 

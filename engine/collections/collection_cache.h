@@ -18,6 +18,11 @@ namespace tercet {
 
 using SharedSnapshot = std::shared_ptr<const Snapshot>;
 
+// Whether the snapshot has every write that `info` counts.
+inline bool Covers(const Snapshot& snapshot, const CollectionInfo& info) {
+  return snapshot.info.SameHistory(info) && snapshot.info.version >= info.version;
+}
+
 struct Usage {
   int64_t items = 0;
   size_t host_bytes = 0;
@@ -38,6 +43,7 @@ class CollectionCache {
   SharedSnapshot Use(const std::string& name);
   Usage usage() const;
 
+  // Keeps the cached snapshot instead, if that is later.
   void Publish(SharedSnapshot snapshot);
   void Remove(const std::string& name);
   void RemoveIf(absl::FunctionRef<bool(const CollectionInfo&)> is_stale);

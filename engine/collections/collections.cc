@@ -80,38 +80,47 @@ absl::Status CheckModel(const CollectionInfo& info, const std::string& model, bo
                                           : Cat(", not from ", Utf8Prefix(model, 300)))));
 }
 
-Collections::Collections(Workers& workers, std::string store, bool for_cpu,
-                         std::unique_ptr<Workspace> disk)
-    : workers_(workers), catalog_(std::move(store), for_cpu) {
+Collections::StoreThread::StoreThread(const std::string& store, bool for_cpu,
+                                      CollectionCache& cache, Device& cpu)
+    : catalog(store, for_cpu, cache) {
   std::vector<std::unique_ptr<Workspace>> one;
-  one.push_back(std::move(disk));
-  disk_scheduler_ = std::make_unique<Scheduler>(Scheduler::Options(), std::move(one));
-  disk_ = std::make_unique<TaskLane>(*disk_scheduler_, "store", false);
+  one.push_back(Workspace::Create(cpu).value());  // The CPU's cannot fail.
+  scheduler = std::make_unique<Scheduler>(Scheduler::Options(), std::move(one));
+  lane = std::make_unique<TaskLane>(*scheduler, "store", false);
 }
 
 template <typename T>
-Async<absl::StatusOr<T>> Collections::OnDisk(const CallContext& context,
-                                             std::function<absl::StatusOr<T>()> task) {
-  absl::StatusOr<T> result;
+Async<T> Collections::StoreThread::Run(const CallContext& context,
+                                       std::function<T(Catalog&)> task) {
+  T result;
   CO_RETURN_IF_ERROR(
-      co_await disk_->ForEachIndex(1, context, [&](size_t /*index*/) { result = task(); }));
+      co_await lane->ForEachIndex(1, context, [&](size_t /*index*/) { result = task(catalog); }));
   co_return result;
 }
 
+Collections::Collections(Workers& workers, const std::string& store, bool for_cpu, Device& cpu)
+    : workers_(workers),
+      writer_(std::make_shared<StoreThread>(store, for_cpu, cache_, cpu)),
+      reader_(IsPostgresUrl(store) ? std::make_shared<StoreThread>(store, for_cpu, cache_, cpu)
+                                   : writer_) {}
+
 Async<absl::StatusOr<SharedSnapshot>> Collections::Load(const std::string& name,
                                                         const CallContext& context) {
-  const SharedSnapshot loaded = catalog_.cache().Use(name);
-  if (loaded != nullptr && !catalog_.shared()) co_return loaded;
-  co_return co_await OnDisk<SharedSnapshot>(context, [&] { return catalog_.Load(name); });
+  const SharedSnapshot loaded = cache_.Use(name);
+  if (loaded != nullptr && !reader_->catalog.shared()) co_return loaded;
+  co_return co_await reader_->Run<absl::StatusOr<SharedSnapshot>>(
+      context, [&](Catalog& catalog) { return catalog.Load(name); });
 }
 
 Async<absl::StatusOr<std::vector<CollectionInfo>>> Collections::List(const CallContext& context) {
-  co_return co_await OnDisk<std::vector<CollectionInfo>>(context, [&] { return catalog_.List(); });
+  co_return co_await reader_->Run<absl::StatusOr<std::vector<CollectionInfo>>>(
+      context, [&](Catalog& catalog) { return catalog.List(); });
 }
 
 Async<absl::StatusOr<CollectionInfo>> Collections::Describe(const std::string& name,
                                                             const CallContext& context) {
-  co_return co_await OnDisk<CollectionInfo>(context, [&] { return catalog_.Describe(name); });
+  co_return co_await reader_->Run<absl::StatusOr<CollectionInfo>>(
+      context, [&](Catalog& catalog) { return catalog.Describe(name); });
 }
 
 Async<absl::StatusOr<CollectionInfo>> Collections::Create(CollectionInfo& wanted,
@@ -139,12 +148,14 @@ Async<absl::StatusOr<CollectionInfo>> Collections::Create(CollectionInfo& wanted
     }
   }
   CO_RETURN_IF_ERROR(CheckDimensions(wanted.dimensions));
-  CO_RETURN_IF_ERROR(co_await disk_->Once(context, [&] { return catalog_.Create(wanted); }));
+  CO_RETURN_IF_ERROR(co_await writer_->Run<absl::Status>(
+      context, [&](Catalog& catalog) { return catalog.Create(wanted); }));
   co_return wanted;
 }
 
 Async<absl::Status> Collections::Drop(const std::string& name, const CallContext& context) {
-  co_return co_await disk_->Once(context, [&] { return catalog_.Drop(name); });
+  co_return co_await writer_->Run<absl::Status>(
+      context, [&](Catalog& catalog) { return catalog.Drop(name); });
 }
 
 Async<absl::StatusOr<Embedded>> Collections::Embed(const CollectionInfo& info,
@@ -183,8 +194,7 @@ Async<absl::StatusOr<UpsertResult>> Collections::Upsert(UpsertRequest& request,
     RETURN_IF_ERROR(Prepare(*before, request, to_embed));
     // Checking now avoids embedding for nothing. The write checks again, with the indexes counted.
     const size_t growth = before->Growth(request.removed, records);
-    return growth > 0 ? catalog_.cache().CheckRoom(info.name, HostBytes(*before) + growth)
-                      : absl::OkStatus();
+    return growth > 0 ? cache_.CheckRoom(info.name, HostBytes(*before) + growth) : absl::OkStatus();
   }));
 
   UpsertResult out;
@@ -207,11 +217,12 @@ Async<absl::StatusOr<UpsertResult>> Collections::Upsert(UpsertRequest& request,
     out.ran.embedding = embedded.execution;
   }
   absl::StatusOr<int64_t> removed;
-  CO_ASSIGN_OR_RETURN(out.ran.work, co_await disk_->ForEach(
-                                        1, context, [&](Item& /*item*/, Workspace& /*workspace*/) {
-                                          removed = catalog_.Write(info, request.removed, records);
-                                          return removed.status();
-                                        }));
+  CO_ASSIGN_OR_RETURN(
+      out.ran.work,
+      co_await writer_->lane->ForEach(1, context, [&](Item& /*item*/, Workspace& /*workspace*/) {
+        removed = writer_->catalog.Write(info, request.removed, records);
+        return removed.status();
+      }));
   out.removed = *removed;
   co_return out;
 }
@@ -231,7 +242,8 @@ Async<absl::StatusOr<int64_t>> Collections::Delete(const std::string& name,
     }
     return std::move(ids);
   };
-  co_return co_await OnDisk<int64_t>(context, [&] { return catalog_.Delete(name, choose); });
+  co_return co_await writer_->Run<absl::StatusOr<int64_t>>(
+      context, [&](Catalog& catalog) { return catalog.Delete(name, choose); });
 }
 
 Async<absl::StatusOr<Page>> Collections::Export(const ExportRequest& request,

@@ -52,16 +52,15 @@ struct Page {
 // Thread-safe. It must outlive its calls, and each call's arguments must too.
 class Collections {
  public:
-  // `disk` is a workspace on the CPU.
-  Collections(Workers& workers, std::string store, bool for_cpu, std::unique_ptr<Workspace> disk);
+  Collections(Workers& workers, const std::string& store, bool for_cpu, Device& cpu);
 
   Workers& workers() const { return workers_; }
   // For opening the store at start-up, and for status reports.
-  Catalog& catalog() { return catalog_; }
+  Catalog& catalog() { return writer_->catalog; }
   // Limits the collections' host memory; 0 means no limit. Idle collections are evicted to make
   // room, and a write that still does not fit is refused. Reads, deletes and drops are never
   // refused.
-  void set_max_bytes(size_t bytes) { catalog_.cache().set_max_bytes(bytes); }
+  void set_max_bytes(size_t bytes) { cache_.set_max_bytes(bytes); }
 
   Async<absl::StatusOr<std::vector<CollectionInfo>>> List(const CallContext& context);
   Async<absl::StatusOr<CollectionInfo>> Describe(const std::string& name,
@@ -84,15 +83,25 @@ class Collections {
 
  private:
   Async<absl::StatusOr<SharedSnapshot>> Load(const std::string& name, const CallContext& context);
-  template <typename T>
-  Async<absl::StatusOr<T>> OnDisk(const CallContext& context,
-                                  std::function<absl::StatusOr<T>()> task);
+  // A connection to the store, with the thread that waits for it.
+  struct StoreThread {
+    StoreThread(const std::string& store, bool for_cpu, CollectionCache& cache, Device& cpu);
+
+    // `task` returns an absl::Status or an absl::StatusOr.
+    template <typename T>
+    Async<T> Run(const CallContext& context, std::function<T(Catalog&)> task);
+
+    Catalog catalog;
+    std::unique_ptr<TaskLane> lane;
+    // Declared last, so that it drains before the other members are destroyed.
+    std::unique_ptr<Scheduler> scheduler;
+  };
 
   Workers& workers_;
-  Catalog catalog_;
-  std::unique_ptr<TaskLane> disk_;
-  // Declared last, so that it drains before the other members are destroyed.
-  std::unique_ptr<Scheduler> disk_scheduler_;
+  CollectionCache cache_;
+  const std::shared_ptr<StoreThread> writer_;
+  // A shared store has another for reading, since a write may wait for other servers.
+  const std::shared_ptr<StoreThread> reader_;
 };
 
 // Checks that `model`, which a request says made its vectors, is the collection's. A request that

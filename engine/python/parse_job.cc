@@ -210,7 +210,7 @@ MemoryNeed ParseJob::Need(const DeviceInfo& device, int halvings) const {
 absl::Status ParseJob::AddGpu(Workspace& workspace, int cpu_workers) {
   if (settings_.device == ParseDevice::kCpu) return absl::OkStatus();
   Device& device = workspace.device();
-  const absl::Status status = TryGpu(workspace, cpu_workers);
+  absl::Status status = TryGpu(workspace, cpu_workers);
   if (settings_.device == ParseDevice::kGpu || absl::IsDeadlineExceeded(status)) return status;
   if (!status.ok()) device.DisableJob("parse", Annotate(status, device.info().id));
   if (!status.ok() || !crossover_bytes_) device.ReleaseParserStacks();

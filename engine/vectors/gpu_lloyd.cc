@@ -7,7 +7,6 @@
 #include <functional>
 #include <memory>
 #include <numeric>
-#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -32,7 +31,7 @@ class GpuSteps : public LloydSteps {
   // Takes the memory, and so chooses the GPU. Without room it leaves `gpu_` null.
   absl::Status Open(Workspace& workspace) {
     if (workspace.device().info().screening != Screening::kOps) return absl::OkStatus();
-    draws_.emplace(points_.rows.size(), job_.k(), job_.settings.seed);
+    draws_ = std::make_unique<SeedingDraws>(points_.rows.size(), job_.k(), job_.settings.seed);
     op_ = {.count = static_cast<int>(points_.rows.size()),
            .dimensions = static_cast<int>(points_.dimensions),
            .k = static_cast<int>(job_.k()),
@@ -156,7 +155,7 @@ class GpuSteps : public LloydSteps {
 
   KMeansJob& job_;
   const Points& points_ = job_.points;
-  std::optional<SeedingDraws> draws_;
+  std::unique_ptr<SeedingDraws> draws_;
   const Device* gpu_ = nullptr;
   Buffer memory_;
   KMeansStep op_ = {};

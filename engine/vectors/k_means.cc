@@ -4,7 +4,6 @@
 #include <cmath>
 #include <memory>
 #include <numeric>
-#include <optional>
 #include <span>
 #include <utility>
 
@@ -109,9 +108,10 @@ Async<absl::StatusOr<Clustering>> RunKMeans(std::vector<const float*> rows, size
                                             const KMeansSettings& settings, TaskLane& host,
                                             TaskLane& device, const CallContext& context) {
   CO_RETURN_IF_ERROR(Check(settings, rows.size(), dimensions));
-  std::optional<KMeansJob> job;
+  std::unique_ptr<KMeansJob> job;
   CO_RETURN_IF_ERROR(co_await host.ForEachIndex(1, context, [&](size_t) {
-    job.emplace(KMeansJob{settings, {std::move(rows), dimensions}, host, device, context});
+    job = std::make_unique<KMeansJob>(
+        KMeansJob{settings, {std::move(rows), dimensions}, host, device, context});
     job->out.centroids = {dimensions, std::string(job->k() * dimensions * sizeof(float), '\0')};
     job->out.labels.resize(job->points.rows.size());
   }));

@@ -70,9 +70,9 @@ __global__ void __launch_bounds__(kScreenWarps* kWarpSize, 1) MaximaKernel(TopK 
   float sums[kTiles][2][4] = {};
 #pragma unroll(kTiles == 1 ? 4 : 1)
   for (int i = 0; i < op.dimensions; i += kPackedDimensions) {
-    Pairs x[4];
+    Pairs x[2][2];
 #pragma unroll
-    for (int m = 0; m < 4; ++m) x[m] = load(group.vectors, m * kPackedRows, i);
+    for (int m = 0; m < 4; ++m) x[m / 2][m % 2] = load(group.vectors, m * kPackedRows, i);
 #pragma unroll
     for (int n = 0; n < kTiles; ++n) {
       const int query = first_query + n * kPackedRows;
@@ -81,8 +81,8 @@ __global__ void __launch_bounds__(kScreenWarps* kWarpSize, 1) MaximaKernel(TopK 
       for (int step = 0; step < 4; ++step) {
         const int m = step % 2;
         const int k = step / 2 * 2;
-        const uint32_t a[4] = {x[2 * m].elements[k], x[2 * m + 1].elements[k],
-                               x[2 * m].elements[k + 1], x[2 * m + 1].elements[k + 1]};
+        const uint32_t a[4] = {x[m][0].elements[k], x[m][1].elements[k], x[m][0].elements[k + 1],
+                               x[m][1].elements[k + 1]};
         MultiplyAdd<Half>(sums[n][m], a, q.elements[k], q.elements[k + 1]);
       }
     }

@@ -1,18 +1,21 @@
 """A PostgreSQL server of the tests' own, on loopback."""
 
+import contextlib
 import glob
 import itertools
 import os
 import shutil
+import signal
 import subprocess
 import tempfile
+from pathlib import Path
 
 from support.needs import need
 from support.programs import free_port
 
 
 class Postgres:
-    def __init__(self):
+    def __init__(self, standby_of=None):
         folders = glob.glob("/usr/lib/postgresql/*/bin/initdb")
         need(folders, "PostgreSQL is not installed")
         self._bin, self._folder, self.port = os.path.dirname(folders[-1]), tempfile.mkdtemp(), free_port()
@@ -20,7 +23,10 @@ class Postgres:
         if self._user:
             shutil.chown(self._folder, self._user)
         self._numbers = itertools.count()
-        self.run("initdb", "--username=tester", "--auth=trust", "--no-sync", "--no-locale", "--encoding=UTF8", "data")
+        if standby_of:
+            self.run("pg_basebackup", "-h127.0.0.1", f"-p{standby_of.port}", "-Utester", "-cfast", "-NR", "-Ddata")
+        else:
+            self.run("initdb", "-Utester", "--auth=trust", "--no-sync", "--no-locale", "--encoding=UTF8", "data")
         self.start()
 
     def run(self, program, *arguments, stdin=""):
@@ -34,6 +40,38 @@ class Postgres:
 
     def crash(self):
         self.run("pg_ctl", "stop", "--pgdata=data", "--mode=immediate")
+
+    @contextlib.contextmanager
+    def paused(self):
+        """Its connections stay open, but nothing answers."""
+        first = Path(self._folder, "data/postmaster.pid").read_text().split()[0]
+        os.kill(int(first), signal.SIGSTOP)
+        processes = [first, *Path(f"/proc/{first}/task/{first}/children").read_text().split()]
+        try:
+            for process in processes:
+                os.kill(int(process), signal.SIGSTOP)
+            yield
+        finally:
+            for process in processes:
+                os.kill(int(process), signal.SIGCONT)
+
+    @contextlib.contextmanager
+    def behind_pooler(self, url, sessions):
+        """Gives the URL of a PgBouncer in transaction mode, with that many sessions."""
+        program = shutil.which("pgbouncer", path="/usr/sbin")
+        need(program, "PgBouncer is not installed")
+        port, settings = free_port(), Path(self._folder, "pgbouncer.ini")
+        settings.write_text(
+            f"[databases]\n* = host=127.0.0.1 port={self.port} user=tester\n[pgbouncer]\nlisten_addr = 127.0.0.1\n"
+            f"listen_port = {port}\nunix_socket_dir =\nauth_type = any\npool_mode = transaction\n"
+            f"default_pool_size = {sessions}\n"
+        )
+        with subprocess.Popen([program, settings], user=self._user, stderr=subprocess.PIPE, text=True) as pooler:
+            try:
+                assert any("process up" in line for line in pooler.stderr)
+                yield url.replace(str(self.port), str(port))
+            finally:
+                pooler.kill()
 
     def sql(self, url, statement):
         return self.run("psql", "--no-psqlrc", "--tuples-only", url, "--command", statement).strip()

@@ -2,15 +2,38 @@
 
 #include <endian.h>
 #include <libpq-fe.h>
+#include <poll.h>
 
 #include <cstring>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/cord.h"
+#include "base/file.h"
 #include "base/status.h"
+#include "engine/collections/store/store.h"
 
 namespace tercet {
 namespace {
+
+using SteadyClock = std::chrono::steady_clock;
+
+// Longer than a wait for a lock, during which the database sends nothing.
+constexpr int kMaxSilenceSeconds = 15;
+constexpr char kDownKey[] = "tercet/database_down";
+
+// An acknowledged write must be on the disk, and a frozen replica must not keep its locks, or hold
+// up the others.
+constexpr char kTransactionSettings[] =
+    "SELECT set_config('idle_in_transaction_session_timeout', '120s', true), "
+    "set_config('lock_timeout', '10s', true), CASE WHEN current_setting('synchronous_commit') = "
+    "'off' THEN set_config('synchronous_commit', 'on', true) END";
+
+absl::Status Down(absl::Status status) {
+  status.SetPayload(kDownKey, absl::Cord());
+  return status;
+}
 
 void AppendWord(uint32_t value, std::string& out) {
   value = htobe32(value);
@@ -23,6 +46,8 @@ std::string FirstLine(const char* message) {
 }
 
 }  // namespace
+
+bool IsDatabaseDown(const absl::Status& status) { return status.GetPayload(kDownKey).has_value(); }
 
 bool Postgres::Row::IsNull(int column) const { return PQgetisnull(result_, index_, column) != 0; }
 
@@ -61,30 +86,53 @@ absl::Status Postgres::Connect() {
   if (parsed == nullptr)
     return absl::FailedPreconditionError(
         "the store's URL is malformed; percent-encode its password");
+  std::string hosts = GetEnv("PGHOST");
+  for (const PQconninfoOption* option = parsed; option->keyword != nullptr; ++option) {
+    if (option->val != nullptr && std::string_view(option->keyword).starts_with("host"))
+      hosts = option->val;
+  }
   PQconninfoFree(parsed);
+  // Of several hosts, libpq would take the first that answers, even if that is a standby.
+  const bool several = hosts.find(',') != std::string::npos;
+  const char* const wanted =
+      several && GetEnv("PGTARGETSESSIONATTRS").empty() ? "read-write" : nullptr;
   // These defaults bound the wait for a host that has vanished. The URL comes last, so it can
   // override them.
-  const char* const keys[] = {"connect_timeout",
-                              "tcp_user_timeout",
-                              "keepalives_idle",
-                              "keepalives_interval",
-                              "fallback_application_name",
-                              "dbname",
-                              nullptr};
-  const char* const values[] = {"5", "15000", "10", "2", "tercetd", url_.c_str(), nullptr};
+  const char* const keys[] = {
+      "connect_timeout",           "tcp_user_timeout",     "keepalives_idle", "keepalives_interval",
+      "fallback_application_name", "target_session_attrs", "dbname",          nullptr};
+  const char* const values[] = {"5", "15000", "10", "2", "tercetd", wanted, url_.c_str(), nullptr};
+  const SteadyClock::time_point start = SteadyClock::now();
   connection_.reset(PQconnectdbParams(keys, values, 1), PQfinish);
-  if (PQstatus(connection_.get()) != CONNECTION_OK) return Failure(nullptr);
+  if (PQstatus(connection_.get()) != CONNECTION_OK) {
+    const absl::Status why = Failure(nullptr);
+    if (SteadyClock::now() - start >= std::chrono::seconds(2)) return GiveUp(why);
+    return several || PQpingParams(keys, values, 1) != PQPING_OK ? Down(why) : why;
+  }
   PQsetNoticeProcessor(connection_.get(), [](void* /*state*/, const char* /*message*/) {}, nullptr);
-  // An acknowledged write must be on the disk, and a frozen replica must not keep its locks, or
-  // hold up the others.
-  const absl::Status status = RunOnce(
-      "SELECT set_config('idle_in_transaction_session_timeout', '120s', false), "
-      "set_config('lock_timeout', '10s', false), CASE WHEN "
-      "current_setting('synchronous_commit') = 'off' THEN set_config('synchronous_commit', 'on', "
-      "false) END",
-      {}, [](const Row& /*row*/) {});
-  if (!status.ok()) connection_.reset();
-  return status;
+  PQsetnonblocking(connection_.get(), 1);
+  return absl::OkStatus();
+}
+
+absl::Status Postgres::GiveUp(absl::Status why) {
+  connection_.reset();
+  silent_until_ = SteadyClock::now() + std::chrono::seconds(1);
+  return silence_ = Down(std::move(why));
+}
+
+absl::Status Postgres::AwaitResult() {
+  PGconn* const connection = connection_.get();
+  for (int unsent = 0; (unsent = PQflush(connection)) != 0 || PQisBusy(connection) != 0;) {
+    if (unsent < 0) return Failure(nullptr);
+    pollfd watched = {PQsocket(connection),
+                      unsent > 0 ? int16_t{POLLIN | POLLOUT} : int16_t{POLLIN}, 0};
+    if (poll(&watched, 1, 1000 * kMaxSilenceSeconds) == 0) {
+      return GiveUp(absl::UnavailableError(
+          Cat("the store's database: it has not answered for ", kMaxSilenceSeconds, " seconds")));
+    }
+    if (PQconsumeInput(connection) == 0) return Failure(nullptr);
+  }
+  return absl::OkStatus();
 }
 
 absl::Status Postgres::Failure(const pg_result* result) {
@@ -124,6 +172,7 @@ absl::Status Postgres::RunOnce(const char* sql, std::initializer_list<std::strin
   PQsetSingleRowMode(connection_.get());  // So that a collection is never in memory twice.
   absl::Status status;
   while (connection_ != nullptr) {
+    RETURN_IF_ERROR(AwaitResult());
     const std::unique_ptr<PGresult, void (*)(PGresult*)> result(PQgetResult(connection_.get()),
                                                                 PQclear);
     if (result == nullptr) break;
@@ -141,6 +190,7 @@ absl::Status Postgres::Run(const char* sql, std::initializer_list<std::string_vi
   }
   if (in_transaction_)
     return absl::UnavailableError("the store's database: the connection was lost");
+  if (SteadyClock::now() < silent_until_) return silence_;
   RETURN_IF_ERROR(Connect());
   return RunOnce(sql, parameters, take);
 }
@@ -149,7 +199,8 @@ absl::Status Postgres::Transaction(const char* begin, absl::FunctionRef<absl::St
   if (in_transaction_) return body();
   RETURN_IF_ERROR(Run(begin));
   in_transaction_ = true;
-  absl::Status status = body();
+  absl::Status status = Run(kTransactionSettings);
+  if (status.ok()) status = body();
   status.Update(Run(status.ok() ? "COMMIT" : "ROLLBACK"));
   in_transaction_ = false;
   return status;

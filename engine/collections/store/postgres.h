@@ -3,6 +3,7 @@
 #ifndef TERCET_ENGINE_COLLECTIONS_STORE_POSTGRES_H_
 #define TERCET_ENGINE_COLLECTIONS_STORE_POSTGRES_H_
 
+#include <chrono>
 #include <cstdint>
 #include <initializer_list>
 #include <memory>
@@ -47,11 +48,17 @@ class Postgres {
       const char* sql, std::initializer_list<std::string_view> parameters = {},
       Take take = [](const Row& /*row*/) {});
 
-  // Inside another transaction, it only calls `body`.
+  // Inside another transaction, it only calls `body`. Its settings last only as long as it does,
+  // since a pooler such as PgBouncer may give each transaction another session.
   absl::Status Transaction(const char* begin, absl::FunctionRef<absl::Status()> body);
 
  private:
   absl::Status Connect();
+  // Waits until the statement has been sent and a result has come, as long as the database shows
+  // signs of life.
+  absl::Status AwaitResult();
+  // Closes the connection to a database that has stopped answering.
+  absl::Status GiveUp(absl::Status why);
   absl::Status RunOnce(const char* sql, std::initializer_list<std::string_view> parameters,
                        Take take);
   absl::Status Failure(const pg_result* result);
@@ -59,6 +66,9 @@ class Postgres {
   const std::string url_;
   std::shared_ptr<pg_conn> connection_;
   bool in_transaction_ = false;
+  // Until then statements fail at once, so that queued calls do not each wait their full time.
+  std::chrono::steady_clock::time_point silent_until_;
+  absl::Status silence_;
 };
 
 }  // namespace tercet

@@ -87,8 +87,15 @@ class PostgresStore : public Store {
     return sql_.Transaction(kBeginWriting, [&] {
       RETURN_IF_ERROR(sql_.Run("DELETE FROM tercet.collections WHERE number = $1",
                                {Postgres::Int(info.number)}));
-      return sql_.Run("DELETE FROM tercet.items WHERE collection = $1",
-                      {Postgres::Int(info.number)});
+      // In parts, since one long statement could not be told from a database that has hung.
+      for (bool more = true; std::exchange(more, false);) {
+        RETURN_IF_ERROR(sql_.Run(
+            "WITH gone AS (DELETE FROM tercet.items WHERE ctid = ANY (ARRAY(SELECT ctid FROM "
+            "tercet.items WHERE collection = $1 LIMIT 20000)) RETURNING 1) SELECT FROM gone LIMIT "
+            "1",
+            {Postgres::Int(info.number)}, [&](const Postgres::Row& /*row*/) { more = true; }));
+      }
+      return absl::OkStatus();
     });
   }
 

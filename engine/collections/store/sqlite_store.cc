@@ -2,11 +2,15 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <chrono>
 #include <filesystem>
+#include <optional>
 #include <thread>
+#include <tuple>
 #include <utility>
 
 #include "base/file.h"
@@ -21,6 +25,10 @@ namespace {
 
 constexpr int64_t kApplicationId = 0x54726374;  // "Trct"
 constexpr int64_t kSqliteFormat = 1;
+
+// A change needs room for its journal, even one that frees room. So the lock file holds this much
+// of the disk, and gives it up for a drop or a delete. That is enough to drop about 25 GB.
+constexpr off_t kReserveBytes = 4 << 20;
 
 // Rows carry checksums, since SQLite does not notice a corrupted value.
 int64_t Checksum(std::initializer_list<std::string_view> parts) {
@@ -37,7 +45,8 @@ int64_t Checksum(const CollectionInfo& info) {
 
 class SqliteStore : public Store {
  public:
-  explicit SqliteStore(File lock) : lock_(std::move(lock)) {}
+  SqliteStore(File file, std::optional<File> lock)
+      : file_(std::move(file)), lock_(std::move(lock)) {}
 
   absl::Status Open(const std::string& path) {
     RETURN_IF_ERROR(sql_.Open(path));
@@ -45,7 +54,7 @@ class SqliteStore : public Store {
     RETURN_IF_ERROR(sql_.Run("PRAGMA synchronous = EXTRA"));
     ASSIGN_OR_RETURN(const int64_t owner, sql_.Number("PRAGMA application_id"));
     ASSIGN_OR_RETURN(const int64_t tables, sql_.Number("SELECT count(*) FROM sqlite_schema"));
-    if (owner == 0 && tables == 0 && lock_.size() == 0) return SetUp();
+    if (owner == 0 && tables == 0 && file_.size() == 0) return SetUp();
     if (owner != kApplicationId)
       return absl::FailedPreconditionError(Cat(path, " is not a Tercet store"));
     ASSIGN_OR_RETURN(const int64_t format, sql_.Number("PRAGMA user_version"));
@@ -72,6 +81,7 @@ class SqliteStore : public Store {
   }
 
   absl::Status Create(const CollectionInfo& info) override {
+    HoldReserve();
     return sql_.Transaction([&] {
       RETURN_IF_ERROR(sql_.Run("INSERT INTO collections VALUES (NULL, ?, ?, ?, ?, 0, ?)",
                                {info.name, info.model, info.revision,
@@ -84,7 +94,7 @@ class SqliteStore : public Store {
   }
 
   absl::Status Drop(const CollectionInfo& info) override {
-    return sql_.Transaction([&] {
+    return FreeRoom([&] {
       ASSIGN_OR_RETURN(const std::string table, TableOf(info));
       RETURN_IF_ERROR(sql_.Run(Cat("DROP TABLE ", table)));
       return sql_.Run("DELETE FROM collections WHERE name = ?", {info.name});
@@ -113,7 +123,7 @@ class SqliteStore : public Store {
 
   absl::Status Write(const CollectionInfo& info, std::span<const std::string> removed,
                      std::span<const Record> added) override {
-    return sql_.Transaction([&] {
+    const auto write = [&] {
       ASSIGN_OR_RETURN(const std::string table, TableOf(info));
       ASSIGN_OR_RETURN(Sqlite::Statement remove,
                        sql_.Prepare(Cat("DELETE FROM ", table, " WHERE id = ?")));
@@ -124,10 +134,34 @@ class SqliteStore : public Store {
         RETURN_IF_ERROR(add.Run(
             {one.id, one.text, one.metadata, Sqlite::Blob{one.vector}, Checksum(ViewOf(one))}));
       return sql_.Run("UPDATE collections SET items = ? WHERE name = ?", {info.items, info.name});
-    });
+    };
+    if (added.empty()) return FreeRoom(write);
+    HoldReserve();
+    return sql_.Transaction(write);
   }
 
  private:
+  // It leaves as much again free, or a write that reuses the room of a drop would have no journal.
+  void HoldReserve() const {
+    struct statvfs disk = {};
+    if (lock_ && lock_->size() == 0 && fstatvfs(lock_->descriptor(), &disk) == 0 &&
+        disk.f_bavail * disk.f_frsize >= 2 * kReserveBytes)
+      std::ignore = posix_fallocate(lock_->descriptor(), 0, kReserveBytes);
+  }
+
+  // Runs a transaction that only removes, even if the disk is full.
+  absl::Status FreeRoom(absl::FunctionRef<absl::Status()> remove) const {
+    absl::Status status = sql_.Transaction(remove);
+    if (!absl::IsResourceExhausted(status)) return status;
+    if (lock_) std::ignore = ftruncate(lock_->descriptor(), 0);
+    // Debian's SQLite overwrites what it deletes, which puts all of that in the journal.
+    ASSIGN_OR_RETURN(const int64_t overwrites, sql_.Number("PRAGMA secure_delete"));
+    RETURN_IF_ERROR(sql_.Run("PRAGMA secure_delete = 0"));
+    status = sql_.Transaction(remove);
+    sql_.Run(Cat("PRAGMA secure_delete = ", overwrites)).IgnoreError();
+    return status;
+  }
+
   absl::Status SetUp() {
     // Larger pages waste less around vectors.
     RETURN_IF_ERROR(sql_.Run("PRAGMA page_size = 32768"));
@@ -148,9 +182,24 @@ class SqliteStore : public Store {
     return Cat("items_", number);
   }
 
-  const File lock_;  // Closed last, since closing it drops SQLite's own locks.
+  const File file_;  // Closed after `sql_`, since closing it drops SQLite's own locks.
+  const std::optional<File> lock_;
   Sqlite sql_;
 };
+
+// It waits a little, since a private server that holds the lock may be about to exit.
+absl::Status LockStore(const File& file, const std::string& store) {
+  for (int tries = 0; flock(file.descriptor(), LOCK_EX | LOCK_NB) != 0; ++tries) {
+    if (errno != EWOULDBLOCK) return FileError("lock", store);
+    if (tries == 100) {
+      return absl::AbortedError(
+          Cat("the store ", store,
+              " is in use by another server; call that one, or choose another file with --store"));
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  }
+  return absl::OkStatus();
+}
 
 }  // namespace
 
@@ -159,24 +208,24 @@ absl::StatusOr<std::unique_ptr<Store>> OpenSqliteStore(const std::string& given)
   std::error_code error;
   const std::filesystem::path path = std::filesystem::absolute(given, error);
   if (!error) std::filesystem::create_directories(path.parent_path(), error);
-  absl::StatusOr<File> lock =
+  absl::StatusOr<File> file =
       error ? absl::UnknownError(error.message()) : File::Open(path, O_RDONLY | O_CREAT);
-  if (!lock.ok()) {
+  if (!file.ok()) {
     return absl::FailedPreconditionError(Cat("cannot use the store ", given, ": ",
-                                             lock.status().message(),
+                                             file.status().message(),
                                              "; choose another with --store"));
   }
-  // Wait a little for the lock, since a private server that holds it may be about to exit.
-  for (int tries = 0; flock(lock->descriptor(), LOCK_EX | LOCK_NB) != 0; ++tries) {
-    if (errno != EWOULDBLOCK) return FileError("lock", given);
-    if (tries == 100) {
-      return absl::FailedPreconditionError(
-          Cat("the store ", given,
-              " is in use by another server; call that one, or choose another file with --store"));
-    }
-    std::this_thread::sleep_for(std::chrono::milliseconds(20));
-  }
-  auto store = std::make_unique<SqliteStore>(*std::move(lock));
+  // Earlier releases lock only the store itself, and a read-only folder allows no other lock. But
+  // NFS refuses that one, since it needs a descriptor that can write. So either lock will do.
+  absl::Status locked = LockStore(*file, given);
+  std::optional<File> lock;
+  absl::StatusOr<File> beside = File::Open(
+      Cat(std::filesystem::weakly_canonical(path, error).string(), "-lock"), O_RDWR | O_CREAT);
+  if (beside.ok() && !absl::IsAborted(locked))
+    locked = LockStore(lock.emplace(*std::move(beside)), given);
+  if (absl::IsAborted(locked)) return absl::FailedPreconditionError(locked.message());
+  RETURN_IF_ERROR(locked);
+  auto store = std::make_unique<SqliteStore>(*std::move(file), std::move(lock));
   RETURN_IF_ERROR(store->Open(path));
   return store;
 }

@@ -60,6 +60,9 @@ inline absl::Status NameIsTaken(const std::string& name) {
   return absl::AlreadyExistsError("there is already a collection '" + name + "'");
 }
 
+// Whether an error means that the database is down, and not that its URL or its content is wrong.
+bool IsDatabaseDown(const absl::Status& status);
+
 // Opens a PostgreSQL store, creating its schema if need be. Any number of servers can share it.
 absl::StatusOr<std::unique_ptr<Store>> OpenPostgresStore(const std::string& url);
 

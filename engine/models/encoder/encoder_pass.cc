@@ -154,7 +154,7 @@ class Pass {
     }
     // Attention rotates as it reads, but does not normalise.
     if (layer.head_scales) {
-      workspace_.Enqueue(Rotate{wide_, positions_, arrays_[*layer.rotations],
+      workspace_.Enqueue(Rotate{wide_, positions_, Optional(layer.rotations),
                                 Optional(layer.head_scales), c.epsilon, tokens_, c.heads,
                                 c.key_heads, c.head_size, type_});
     }
