@@ -101,9 +101,7 @@ absl::StatusOr<std::unique_ptr<Model>> LoadTransformer(ModelFiles& files, const 
   // Without these files the vectors would be different, and nothing would show it.
   for (const char* name : {"sentence_bert_config.json", "tokenizer_config.json"})
     RETURN_IF_ERROR(files.CheckKnown(modules.encoder + name));
-  ASSIGN_OR_RETURN(const JsonFile sentence,
-                   files.ReadJson(modules.encoder + "sentence_bert_config.json",
-                                  {{"max_seq_length", kInt}, {"do_lower_case", kBool}}));
+  ASSIGN_OR_RETURN(const JsonFile sentence, ReadTransformerSettings(files, modules));
   ASSIGN_OR_RETURN(
       const JsonFile tokenizer_config,
       files.ReadJson(modules.encoder + "tokenizer_config.json", {{"model_max_length", kFloat},
@@ -111,9 +109,9 @@ absl::StatusOr<std::unique_ptr<Model>> LoadTransformer(ModelFiles& files, const 
                                                                  {"strip_accents", kBool},
                                                                  {"tokenize_chinese_chars", kBool},
                                                                  {"truncation_side", kString}}));
-  RETURN_IF_ERROR(CheckTransformerModule(files, modules, sentence.root(), tokenizer_config.root()));
-  const double limit =
-      sentence["max_seq_length"].Double(tokenizer_config["model_max_length"].Double(kInfinity));
+  RETURN_IF_ERROR(CheckTransformerModule(files, modules, tokenizer_config.root()));
+  const double limit = sentence["processor_kwargs"]["model_max_length"].Double(
+      sentence["max_seq_length"].Double(tokenizer_config["model_max_length"].Double(kInfinity)));
   ASSIGN_OR_RETURN(EncoderOptions options, ReadPoolingAndHeads(files, modules));
   options.max_tokens = static_cast<size_t>(std::fmin(std::fmax(limit, 0), kUnlimitedTokens));
   options.int8 = int8;

@@ -84,6 +84,20 @@ void SpaceIdeograph(char32_t code, std::string& mapped) {
   if (IsIdeograph(code)) mapped = " " + mapped + " ";
 }
 
+void ReplaceWhitespace(std::string_view content, std::string_view text, Rewriter& out) {
+  size_t kept = 0;
+  for (size_t at = 0; at < text.size();) {
+    if (const size_t end = SkipSpaces(text, at); end > at) {
+      out.Keep(kept, at);
+      out.Put(content, end - 1, end);
+      kept = at = end;
+    } else {
+      NextCodePoint(text, at);
+    }
+  }
+  out.Keep(kept, text.size());
+}
+
 }  // namespace
 
 absl::Status UnsupportedStep(std::string_view part, const Json& step) {
@@ -140,8 +154,13 @@ void Normalizer::AddBert(const Json& json, const Json& config) {
 }
 
 absl::Status Normalizer::AddReplace(const Json& json) {
-  // The one pattern in common use squeezes runs of spaces.
+  // The two patterns in common use squeeze runs of spaces.
   const Json& regex = json["pattern"]["Regex"];
+  const std::string content = RepairUtf8(json["content"].String());
+  if (regex.String() == R"(\s+)") {
+    steps_.push_back({std::bind_front(ReplaceWhitespace, content)});
+    return absl::OkStatus();
+  }
   if (regex.present() && regex.String() != " {2,}") {
     return absl::UnimplementedError(
         Cat("the normalizer 'Replace' with the pattern ", regex.text(), " is not supported"));
@@ -149,8 +168,7 @@ absl::Status Normalizer::AddReplace(const Json& json) {
   const bool runs = regex.present();
   const std::string sought = runs ? "  " : RepairUtf8(json["pattern"]["String"].String());
   if (sought.empty()) return Invalid("the normalizer 'Replace' has no pattern");
-  steps_.push_back({[=, content = RepairUtf8(json["content"].String())](std::string_view text,
-                                                                        Rewriter& out) {
+  steps_.push_back({[=](std::string_view text, Rewriter& out) {
     size_t at = 0;
     for (size_t found = 0; (found = text.find(sought, at)) != std::string_view::npos;) {
       out.Keep(at, found);

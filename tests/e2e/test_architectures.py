@@ -131,6 +131,9 @@ def test_a_tokenizer_step_is_refused_by_name(tmp_path, changes, message):
         ("sentence_bert_config.json", {"modality_config": {"text": {"method_output_name": "x"}}}, '"x" is not'),
         ("sentence_bert_config.json", {"module_output_name": "sentence_embedding"}, "module_output_name"),
         ("sentence_bert_config.json", {"query_length": 8}, "query_length is not supported"),
+        ("sentence_bert_config.json", {"config_kwargs": {"num_hidden_layers": 1}}, "config_kwargs.num_hidden_layers"),
+        ("sentence_bert_config.json", {"model_kwargs": {"variant": "fp16"}}, "model_kwargs.variant is not"),
+        ("sentence_bert_config.json", {"processor_kwargs": {"do_lower_case": False}}, "processor_kwargs.do_lower"),
         ("tokenizer_config.json", {"split_special_tokens": True}, "split_special_tokens is not supported"),
         ("2_Normalize/config.json", {"module_input_name": "token_embeddings"}, "module_input_name"),
         ("adapter_config.json", {}, "an adapter is not supported"),
@@ -139,6 +142,20 @@ def test_a_tokenizer_step_is_refused_by_name(tmp_path, changes, message):
 def test_a_setting_around_the_model_is_refused_by_name(tmp_path, file, content, message):
     checkpoints.write_json(checkpoints.write_bert(tmp_path) / file, content)
     assert message in refusal(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("file", "content"),
+    [
+        ("sentence_roberta_config.json", {"max_seq_length": 5}),
+        ("sentence_xlm-roberta_config.json", {"max_seq_length": 5, "model_kwargs": {"attn_implementation": "eager"}}),
+        ("sentence_bert_config.json", {"max_seq_length": 9, "processor_kwargs": {"model_max_length": 5}}),
+    ],
+)
+def test_the_length_is_read_wherever_it_stands(tmp_path, file, content):
+    (checkpoints.write_bert(tmp_path) / "sentence_bert_config.json").unlink()
+    checkpoints.write_json(tmp_path / file, content)
+    assert len(embed(["a " * 20], "--local", "--device=cpu", "--model", tmp_path)[0]["token_ids"]) == 5
 
 
 def test_a_chat_template_is_refused_only_where_it_would_be_applied(tmp_path):

@@ -154,6 +154,7 @@ def tokenizer_seeds():
     normalizers = [{"type": kind} for kind in ("NFKD", "StripAccents", "Lowercase", "NFKC")] + [
         {"type": "Precompiled", "precompiled_charsmap": rules},
         {"type": "Replace", "pattern": {"Regex": " {2,}"}, "content": " "},
+        {"type": "Replace", "pattern": {"Regex": r"\s+"}, "content": " "},
         {"type": "Replace", "pattern": {"String": "b"}, "content": ""},
         {"type": "Strip", "strip_left": True, "strip_right": True},
         {"type": "Prepend", "prepend": "▁"},

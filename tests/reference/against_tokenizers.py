@@ -3,6 +3,7 @@
 import argparse
 import json
 import random
+import string
 import sys
 import tempfile
 import unicodedata
@@ -73,13 +74,16 @@ def single_steps(real_bpe):
     pieces, bpe, grams = word_piece(), byte_bpe(), unigram()
     normalizers = [n.NFC(), n.NFD(), n.NFKC(), n.NFKD(), n.Lowercase(), n.StripAccents(), n.Strip()]
     normalizers += [n.Prepend("▁"), n.Replace("ab", "é"), n.Replace(Regex(" {2,}"), " "), n.BertNormalizer()]
-    for step in normalizers:
+    for step in [*normalizers, n.Replace(Regex(r"\s+"), " ")]:
         yield str(step), changed(bpe, normalizer=step)
     splits = [p.Whitespace(), p.WhitespaceSplit(), p.Punctuation(), p.Digits(), p.Digits(True), p.BertPreTokenizer()]
     for step in splits:
         yield str(step), changed(pieces, normalizer=None, pre_tokenizer=step)
     for step in [p.Metaspace(), p.Metaspace(prepend_scheme="first"), p.Metaspace(prepend_scheme="never", split=False)]:
         yield str(step), changed(grams, normalizer=None, pre_tokenizer=step)
+    spaced = [n.Replace(mark, f" {mark} ") for mark in string.punctuation]
+    distilled = n.Sequence([n.Lowercase(), *spaced, n.Replace(Regex(r"\s+"), " "), n.Strip()])
+    yield "as model2vec 0.7 writes it", changed(grams, normalizer=distilled, pre_tokenizer=p.Metaspace(split=False))
     yield "byte fallback", changed(grams, normalizer=None, model={"byte_fallback": True})
     yield "Qwen's pattern", changed(real_bpe, pre_tokenizer=split_then_bytes(QWEN_PATTERN))
     llama = split_then_bytes(QWEN_PATTERN.replace(r"|\p{N}|", r"|\p{N}{1,3}|"))

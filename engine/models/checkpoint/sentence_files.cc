@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <string_view>
 #include <utility>
 
 #include "base/status.h"
@@ -60,7 +61,24 @@ absl::Status CheckActsOnPooled(const Json& config) {
   return absl::OkStatus();
 }
 
+absl::Status CheckLoadingArguments(const Json& settings) {
+  // These say how PyTorch runs the model, and not what it computes.
+  constexpr std::string_view kHarmless[] = {
+      "add_pooling_layer", "attn_implementation", "device_map",  "dtype",
+      "low_cpu_mem_usage", "padding_side",        "torch_dtype", "trust_remote_code",
+      "use_fast",          "use_safetensors"};
+  for (const std::string_view group : {"model_kwargs", "processor_kwargs", "config_kwargs"}) {
+    for (const auto& [key, value] : settings[group].Members()) {
+      const bool applied = group == "processor_kwargs" && key == "model_max_length" && value->Int();
+      if (!applied && std::ranges::count(kHarmless, key) == 0)
+        return absl::UnimplementedError(Cat(group, ".", key, " is not supported"));
+    }
+  }
+  return absl::OkStatus();
+}
+
 absl::Status CheckTransformerSettings(const Json& settings) {
+  RETURN_IF_ERROR(CheckLoadingArguments(settings));
   for (const char* key : {"model_args", "tokenizer_args", "config_args", "processing_kwargs",
                           "query_length", "document_length", "query_expansion"}) {
     const Json& value = settings[key];
@@ -134,9 +152,21 @@ absl::StatusOr<Modules> Modules::Read(ModelFiles& files) {
   return modules;
 }
 
-absl::Status CheckTransformerModule(ModelFiles& files, const Modules& modules, const Json& settings,
+absl::StatusOr<JsonFile> ReadTransformerSettings(ModelFiles& files, const Modules& modules) {
+  // Early versions named the file after the architecture.
+  for (const char* kind :
+       {"bert", "roberta", "distilbert", "camembert", "albert", "xlm-roberta", "xlnet"}) {
+    const std::string name = Cat(modules.encoder, "sentence_", kind, "_config.json");
+    ASSIGN_OR_RETURN(JsonFile settings,
+                     files.ReadJson(name, {{"max_seq_length", kInt}, {"do_lower_case", kBool}}));
+    RETURN_IF_ERROR(Annotate(CheckTransformerSettings(settings.root()), name));
+    if (!settings.root().Members().empty() || !modules.pooling) return settings;
+  }
+  return JsonFile::Parse("{}");
+}
+
+absl::Status CheckTransformerModule(ModelFiles& files, const Modules& modules,
                                     const Json& tokenizer) {
-  RETURN_IF_ERROR(Annotate(CheckTransformerSettings(settings), "sentence_bert_config.json"));
   RETURN_IF_ERROR(Annotate(Only(tokenizer, "truncation_side", "right"), "tokenizer_config.json"));
   if (tokenizer["split_special_tokens"].Bool(false))
     return absl::UnimplementedError("tokenizer_config.json: split_special_tokens is not supported");

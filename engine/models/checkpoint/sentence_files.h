@@ -24,9 +24,11 @@ struct Modules {
   bool normalize = false;
 };
 
-// Refuses any setting with which sentence-transformers would do more than run the transformer on a
-// text. `settings` is sentence_bert_config.json, and `tokenizer` is tokenizer_config.json.
-absl::Status CheckTransformerModule(ModelFiles& files, const Modules& modules, const Json& settings,
+// These two refuse any setting with which sentence-transformers would do more than run the
+// transformer on a text. The first reads sentence_bert_config.json. `tokenizer` is
+// tokenizer_config.json.
+absl::StatusOr<JsonFile> ReadTransformerSettings(ModelFiles& files, const Modules& modules);
+absl::Status CheckTransformerModule(ModelFiles& files, const Modules& modules,
                                     const Json& tokenizer);
 
 // Sets every option but max_tokens and int8.
