@@ -1,10 +1,12 @@
 #include "client/cli/common_flags.h"
 
+#include <algorithm>
 #include <cstdint>
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
 #include "base/status.h"
+#include "client/cli/output/print.h"
 
 namespace tercet::cli {
 namespace {
@@ -37,6 +39,17 @@ absl::Status ParseTolerance(const std::string& text, v1::PathTolerance& toleranc
   return absl::OkStatus();
 }
 
+void CountPassedOver(const std::vector<files::PassedOver>& all) {
+  const auto folders =
+      std::ranges::count_if(all, [](const auto& one) { return one.path.ends_with('/'); });
+  PrintError(Cat("passed over ", Count(std::ssize(all) - folders, "file"), " and ",
+                 Count(folders, "folder"), "; --list-passed-over says why."));
+}
+
+void ListPassedOver(const std::vector<files::PassedOver>& all) {
+  for (const auto& [path, reason] : all) PrintError(Cat("passed over ", path, ": ", reason));
+}
+
 }  // namespace
 
 void AddFileSearchFlags(Flags& flags, files::FileSearch& search, const char* help) {
@@ -45,6 +58,10 @@ void AddFileSearchFlags(Flags& flags, files::FileSearch& search, const char* hel
       .CommaSeparated();
   flags.AddSwitch("--no-ignore", search.no_ignore,
                   "Look in virtual environments, tools' folders, and what git ignores");
+  search.on_passed_over = CountPassedOver;
+  flags.AddSwitch(
+      "--list-passed-over", [&] { search.on_passed_over = ListPassedOver; },
+      "Name each file and folder that is passed over, with the reason");
 }
 
 void AddSourceFlags(Flags& flags, files::FileSearch& search, v1::ParseOptions& options) {

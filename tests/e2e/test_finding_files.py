@@ -142,3 +142,20 @@ def test_a_wheel_or_an_sdist_is_named_as_an_archive(tmp_path, kind):
     archive = shutil.make_archive(str(tmp_path / "p"), kind, write_files(tmp_path / "p", {"a.py": "x = 1"}))
     done = run("tercet", "api", archive, "--local")
     assert done.returncode == 2 and "is an archive; unpack it" in done.stderr
+
+
+@pytest.mark.parametrize("command", ["parse", "api"])
+def test_what_is_passed_over_is_counted_and_can_be_listed(tmp_path, monkeypatch, command):
+    files = dict.fromkeys(["a.py", "gen.py", "own.py", "env/pyvenv.cfg", "dist/c.py", ".mypy_cache/d.py"], "")
+    write_files(tmp_path, files | {".ignore": "gen.py\n"})
+    (tmp_path / "link").symlink_to("dist")
+    monkeypatch.chdir(tmp_path)
+    arguments = "tercet", command, "--local", ".", "--exclude=own.py"
+    assert "passed over 2 files and 3 folders; --list-passed-over" in run(*arguments).stderr
+    assert run(*arguments, "--list-passed-over").stderr.splitlines() == [
+        "tercet: passed over ./dist/: it is a tool's folder",
+        "tercet: passed over ./env/: it is an environment",
+        "tercet: passed over ./gen.py: an .ignore file lists it",
+        "tercet: passed over ./link/: it is a link to a folder",
+        "tercet: passed over ./own.py: --exclude matches it",
+    ]

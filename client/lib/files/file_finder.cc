@@ -74,6 +74,7 @@ bool IsToolFolder(const std::string& absolute) {
 
 struct Listing {
   std::vector<std::pair<std::string, bool>> entries;  // Each name, and whether it is a folder.
+  std::vector<std::string> linked_folders;
   bool has_rules = false;
   bool is_environment = false;
 };
@@ -97,9 +98,11 @@ absl::StatusOr<Listing> List(const std::string& path, bool notebooks) {
       type = IFTODT(info.st_mode);
     const bool python =
         name.ends_with(".py") || name.ends_with(".pyi") || (notebooks && name.ends_with(".ipynb"));
-    if (python && type == DT_LNK &&
-        (fstatat(dirfd(folder.get()), entry->d_name, &info, 0) != 0 || S_ISREG(info.st_mode)))
-      type = DT_REG;
+    if (type == DT_LNK) {
+      const bool broken = fstatat(dirfd(folder.get()), entry->d_name, &info, 0) != 0;
+      if (broken || S_ISREG(info.st_mode)) type = DT_REG;
+      if (!broken && S_ISDIR(info.st_mode)) listing.linked_folders.emplace_back(name);
+    }
     if (type == DT_DIR || (python && type == DT_REG))
       listing.entries.emplace_back(name, type == DT_DIR);
   }
@@ -150,36 +153,57 @@ std::shared_ptr<const FileFinder::Layer> FileFinder::Enter(
   return std::make_shared<const Layer>(std::move(layer));
 }
 
-bool FileFinder::Skips(const std::string& absolute, bool is_folder, const Layer* layer) const {
-  if (const std::optional<bool> excluded = excludes_.Ignores(absolute, is_folder)) return *excluded;
-  if (search_.no_ignore) return false;
-  if (is_folder && IsToolFolder(absolute)) return true;
+const char* FileFinder::ReasonToSkip(const std::string& absolute, bool is_folder,
+                                     const Layer* layer) const {
+  constexpr char kByGit[] = "git ignores it";
+  if (const std::optional<bool> excluded = excludes_.Ignores(absolute, is_folder))
+    return *excluded ? "--exclude matches it" : nullptr;
+  if (search_.no_ignore) return nullptr;
+  if (is_folder && IsToolFolder(absolute)) return "it is a tool's folder";
   // The nearest file decides, and any .ignore outranks every .gitignore.
   for (const Layer* at = layer; at != nullptr; at = at->outer.get()) {
-    if (const std::optional<bool> ignored = at->plain.Ignores(absolute, is_folder)) return *ignored;
+    if (const std::optional<bool> ignored = at->plain.Ignores(absolute, is_folder))
+      return *ignored ? "an .ignore file lists it" : nullptr;
   }
   if (layer != nullptr && layer->ignored_by_git != nullptr)
-    return layer->ignored_by_git->contains(absolute);
+    return layer->ignored_by_git->contains(absolute) ? kByGit : nullptr;
   for (const Layer* at = layer; at != nullptr; at = at->is_repository ? nullptr : at->outer.get()) {
-    if (const std::optional<bool> ignored = at->git.Ignores(absolute, is_folder)) return *ignored;
+    if (const std::optional<bool> ignored = at->git.Ignores(absolute, is_folder))
+      return *ignored ? kByGit : nullptr;
   }
-  return false;
+  return nullptr;
+}
+
+void FileFinder::PassOver(const std::string& path, bool is_folder, const char* reason) {
+  // Nearly every project has these, and they hold no source.
+  if (is_folder && (path.ends_with("/.git") || path.ends_with("/__pycache__") ||
+                    (path.ends_with("_cache") && IsToolFolder(path))))
+    return;
+  passed_over_.push_back({is_folder ? WithSlash(path) : path, reason});
 }
 
 absl::Status FileFinder::Expand(const Entry& folder) {
   ASSIGN_OR_RETURN(Listing listing, List(folder.path, search_.notebooks));
   const bool is_named = folder.path == search_.paths[folder.root];
-  if (listing.is_environment && !search_.no_ignore && !is_named) return absl::OkStatus();
+  if (listing.is_environment && !search_.no_ignore && !is_named) {
+    PassOver(folder.path, true, "it is an environment");
+    return absl::OkStatus();
+  }
   std::shared_ptr<const Layer> layer = folder.outer;
   if ((listing.has_rules || is_named) && !search_.no_ignore)
     layer = Enter(folder.absolute, is_named ? Position::kNamed : Position::kBelow, layer);
   const std::string prefix = WithSlash(folder.path);
+  for (const std::string& name : listing.linked_folders)
+    PassOver(prefix + name, true, "it is a link to a folder");
   std::ranges::sort(listing.entries, std::greater());
   for (const auto& [name, is_folder] : listing.entries) {
     const std::string absolute = folder.absolute + name;
-    if (!Skips(absolute, is_folder, layer.get()))
+    if (const char* reason = ReasonToSkip(absolute, is_folder, layer.get())) {
+      PassOver(prefix + name, is_folder, reason);
+    } else {
       stack_.push_back(
           {prefix + name, is_folder, folder.root, is_folder ? absolute + '/' : "", layer});
+    }
   }
   return absl::OkStatus();
 }
@@ -192,6 +216,9 @@ std::optional<FoundFile> FileFinder::Next() {
     if (!entry.is_folder || !status.ok())
       return FoundFile{std::move(entry.path), entry.root, std::move(status)};
   }
+  std::ranges::sort(passed_over_, {}, &PassedOver::path);
+  if (search_.on_passed_over && !passed_over_.empty())
+    search_.on_passed_over(std::exchange(passed_over_, {}));
   return std::nullopt;
 }
 

@@ -4,6 +4,7 @@
 #define TERCET_CLIENT_LIB_FILES_FILE_FINDER_H_
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <set>
@@ -15,11 +16,19 @@
 
 namespace tercet::files {
 
+// A Python file, or a folder with a final slash, that was not looked at.
+struct PassedOver {
+  std::string path;
+  const char* reason;
+};
+
 struct FileSearch {
   std::vector<std::string> paths;  // A path that is named here is never skipped.
   std::vector<std::string> excludes;
   bool no_ignore = false;  // Only `excludes` count.
   bool notebooks = true;
+  // Called at the end, if anything was passed over.
+  std::function<void(const std::vector<PassedOver>&)> on_passed_over = nullptr;
 };
 
 struct FoundFile {
@@ -62,11 +71,14 @@ class FileFinder {
   absl::Status Expand(const Entry& folder);
   std::shared_ptr<const Layer> Enter(const std::string& absolute, Position position,
                                      std::shared_ptr<const Layer> outer) const;
-  bool Skips(const std::string& absolute, bool is_folder, const Layer* layer) const;
+  // Null if it is not to be passed over.
+  const char* ReasonToSkip(const std::string& absolute, bool is_folder, const Layer* layer) const;
+  void PassOver(const std::string& path, bool is_folder, const char* reason);
 
   const FileSearch& search_;
   IgnoreRules excludes_;
   std::vector<Entry> stack_;
+  std::vector<PassedOver> passed_over_;
 };
 
 }  // namespace tercet::files
