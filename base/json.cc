@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "base/checkpoint.h"
 #include "base/number_text.h"
 #include "base/status.h"
 #include "base/utf8.h"
@@ -48,6 +49,17 @@ class JsonReader {
   }
 
  private:
+  static constexpr size_t kManyValues = 1 << 20;
+
+  // Moving so many values to a larger array would take time and memory between two checkpoints.
+  [[gnu::noinline]] void ReserveForRest() {
+    size_t most = values_.size() + 1;
+    for (const char c : text_.substr(at_))
+      most += (c == ',') | (c == ':') | (c == '[') | (c == '{');
+    values_.reserve(most);
+    Checkpoint();
+  }
+
   char Peek() const { return at_ < text_.size() ? text_[at_] : '\0'; }
   bool Accept(std::string_view word) {
     if (!text_.substr(at_).starts_with(word)) return false;
@@ -68,9 +80,12 @@ class JsonReader {
   }
 
   bool Value(int depth) {
+    Checkpoint();
     SkipSpace();
     const size_t index = values_.size();
     const size_t begin = at_;
+    if (index == kManyValues) [[unlikely]]
+      ReserveForRest();
     values_.emplace_back();
     JsonType type = JsonType::kFloat;
     if (Peek() == '[' || Peek() == '{') {

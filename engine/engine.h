@@ -89,7 +89,7 @@ struct EngineStatus {
   size_t in_flight_limit = 0;
 };
 
-// Thread-safe. No method but Create and the destructor waits for work.
+// Thread-safe. Only Create, ReloadDefaultModel and the destructor wait for work.
 class Engine {
  public:
   static absl::StatusOr<std::unique_ptr<Engine>> Create(EngineOptions options);
@@ -109,6 +109,8 @@ class Engine {
   EngineStatus Status() const;
   // The part of the status that is cheap to read. It leaves `implementation` unset.
   std::vector<ModelStatus> Models() const;
+  // Tries again to load a default model that failed. It waits for the download.
+  absl::Status ReloadDefaultModel() { return models_.at(0)->Reload(); }
   bool HasRetiredGpus() const;
   // Why the store's database could not be reached at the start. Each call on a collection tries
   // again.

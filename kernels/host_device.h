@@ -12,6 +12,14 @@
 #define TERCET_RULE
 #endif
 
+// Lets the host stop a long parse. A GPU's batch is short.
+#ifdef __CUDACC__
+#define TERCET_CHECKPOINT()
+#else
+#include "base/checkpoint.h"
+#define TERCET_CHECKPOINT() ::tercet::Checkpoint(4)
+#endif
+
 // Marks a small helper of the grammar, which the host's compiler would not inline in so large a
 // translation unit.
 #define TERCET_INLINE TERCET_HD inline __attribute__((always_inline))

@@ -1,5 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
-list(FILTER sources EXCLUDE REGEX /main.cc)
+list(FILTER sources EXCLUDE REGEX "/(main|counting_new).cc")
 # Objects, since nothing refers to a service but its own registration.
 add_library(tercet_server OBJECT ${sources})
 group_by_folder(tercet_server)
@@ -12,5 +12,9 @@ target_link_libraries(tercet_server
   PRIVATE tercet_text CLI11::CLI11 OpenSSL::SSL spdlog::spdlog PkgConfig::brotli ${PROMETHEUS_LIBRARY})
 
 add_executable(tercetd main.cc)
+# A sanitizer needs its own `new`, so under one a call is charged only its estimates.
+if(NOT CMAKE_BUILD_TYPE MATCHES "Address|Thread")
+  target_sources(tercetd PRIVATE counting_new.cc)
+endif()
 target_link_libraries(tercetd PRIVATE tercet_server)
 use_precompiled(rpc tercet_server tercetd)

@@ -206,6 +206,8 @@ std::optional<int> ParseFlags(int argc, char** argv, Flags& flags) {
             "The least level that is logged");
   app.add_flag("--require-real", engine.require_real,
                "Refuse to start with anything simulated or mock");
+  app.add_flag("--wait-for-model", flags.wait_for_model,
+               "Fail readiness until the default model has loaded");
   AddSeconds(app, "--gpu-timeout-seconds", engine.gpu_timeout,
              "A GPU batch that takes longer counts as hung");
   AddSeconds(app, "--gpu-check-seconds", engine.scheduler.probe_interval,

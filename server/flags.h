@@ -33,6 +33,7 @@ struct Flags {
   std::string doctor;  // "text" or "json" to report on the GPU and not serve, for `tercet doctor`.
   std::string pull;    // The same, to fetch the models, for `tercet pull`.
   bool require_gpu = false;  // For the doctor: fail unless a real GPU is usable.
+  bool wait_for_model = false;
   LogLevel log_level = LogLevel::kInfo;
   int drain_seconds = 25;
   int drain_delay_seconds = 0;

@@ -78,6 +78,19 @@ JsonObject Explain(const absl::Status& problem) {
   return JsonObject().Add("reason", ToStd(problem.message())).Add("fix", Diagnose(problem).fix);
 }
 
+void LogModel(const ModelStatus& model) {
+  if (model.loaded) {
+    Log(LogLevel::kInfo, "model loaded",
+        JsonObject()
+            .Add("model", model.name)
+            .Add("dimensions", model.info.dimensions)
+            .Add("mock", model.info.mock));
+  } else if (!model.error.ok()) {
+    Log(LogLevel::kWarning, "Embed is unavailable; Parse and Verify still serve",
+        JsonObject().Add("reason", ToStd(model.error.message())));
+  }
+}
+
 void LogEngine(const EngineStatus& status) {
   for (const DeviceStatus& device : status.devices) {
     if (!device.error.ok()) {
@@ -104,18 +117,21 @@ void LogEngine(const EngineStatus& status) {
                 : "no GPU is usable, so all work runs on the CPU",
         Explain(status.fallback));
   }
-  for (const ModelStatus& model : status.models) {
-    if (model.loaded) {
-      Log(LogLevel::kInfo, "model loaded",
-          JsonObject()
-              .Add("model", model.name)
-              .Add("dimensions", model.info.dimensions)
-              .Add("mock", model.info.mock));
-    } else if (!model.error.ok()) {
-      Log(LogLevel::kWarning, "Embed is unavailable; Parse and Verify still serve",
-          JsonObject().Add("reason", ToStd(model.error.message())));
-    }
-  }
+  std::ranges::for_each(status.models, LogModel);
+}
+
+// The pause between tries doubles, up to a minute.
+std::jthread KeepLoadingDefaultModel(Engine& engine, RpcServer& rpc, std::atomic<bool>& missing) {
+  if (!missing) return {};
+  return Every(std::chrono::seconds(1), [&, pause = 1, waited = 0]() mutable {
+    if (!missing || ++waited < pause) return;
+    waited = 0;
+    pause = std::min(2 * pause, 60);
+    if (!engine.ReloadDefaultModel().ok()) return;
+    rpc.ServeEveryService();
+    missing = false;
+    LogModel(engine.Models()[0]);
+  });
 }
 
 void PrintWelcome(const std::string& address, const Access& access) {
@@ -139,6 +155,7 @@ absl::Status Serve(Flags flags) {
   Metrics metrics;
   std::atomic<const char*> why_not_ready = "starting";
   std::atomic<bool> gpu_lost = false;  // The GPU has failed, and --device requires one.
+  std::atomic<bool> model_missing = false;
   std::unique_ptr<Engine> engine;
   std::atomic<const Engine*> started = nullptr;
 
@@ -149,7 +166,12 @@ absl::Status Serve(Flags flags) {
         .metrics = [&] { return metrics.Scrape(started); },
         .status =
             [&] { return started != nullptr ? std::optional(StatusJson(*started)) : std::nullopt; },
-        .why_not_ready = [&] { return gpu_lost ? "the GPU has failed" : why_not_ready.load(); },
+        .why_not_ready =
+            [&] {
+              if (gpu_lost) return "the GPU has failed";
+              return flags.wait_for_model && model_missing ? "the default model has not loaded"
+                                                           : why_not_ready.load();
+            },
     };
     ASSIGN_OR_RETURN(admin, StartAdminServer(flags, *access, routes));
     access->WarnIfExposed("--metrics-listen", admin->address(), flags.metrics_tls);
@@ -185,6 +207,8 @@ absl::Status Serve(Flags flags) {
     ASSIGN_OR_RETURN(http, StartOpenAiServer(flags, rpc->backend()));
     access->WarnIfExposed("--http-listen", http->address(), access->has_tls());
   }
+  model_missing = !engine->Models().empty() && !engine->Models()[0].error.ok();
+  const std::jthread loader = KeepLoadingDefaultModel(*engine, *rpc, model_missing);
   why_not_ready = "";
   Log(LogLevel::kInfo, "serving",
       JsonObject()

@@ -15,6 +15,13 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} serves {{ $labels.implementation }} results. Start it with --require-real."
 
+      - alert: TercetModelNotLoaded
+        expr: tercet_model_loaded == 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} cannot load {{ $labels.model }}. Its /status gives the reason."
+
       - alert: TercetDeviceMemoryNearlyFull
         expr: tercet_device_memory_bytes{kind="allocated"} / ignoring (kind) tercet_device_memory_bytes{kind="total"} > 0.9
         for: 10m

@@ -196,10 +196,13 @@ absl::StatusOr<int64_t> Catalog::Write(const CollectionInfo& expected,
 }
 
 absl::StatusOr<int64_t> Catalog::Delete(
-    const std::string& name, absl::FunctionRef<std::vector<std::string>(const Snapshot&)> choose) {
-  return Change(name, [&](const Snapshot& before, SharedSnapshot& after) {
-    return Apply(before, choose(before), {}, after);
-  });
+    const std::string& name,
+    absl::FunctionRef<absl::StatusOr<std::vector<std::string>>(const Snapshot&)> choose) {
+  return Change(name,
+                [&](const Snapshot& before, SharedSnapshot& after) -> absl::StatusOr<int64_t> {
+                  ASSIGN_OR_RETURN(const std::vector<std::string> ids, choose(before));
+                  return Apply(before, ids, {}, after);
+                });
 }
 
 }  // namespace tercet

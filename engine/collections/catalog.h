@@ -47,7 +47,8 @@ class Catalog {
                                 std::span<const Record> added);
   // Deletes the ids that `choose` picks from the current snapshot. No other write comes in between.
   absl::StatusOr<int64_t> Delete(
-      const std::string& name, absl::FunctionRef<std::vector<std::string>(const Snapshot&)> choose);
+      const std::string& name,
+      absl::FunctionRef<absl::StatusOr<std::vector<std::string>>(const Snapshot&)> choose);
 
  private:
   absl::Status OpenStore(bool make);

@@ -86,7 +86,7 @@ Collections::StoreThread::StoreThread(const std::string& store, bool for_cpu,
   std::vector<std::unique_ptr<Workspace>> one;
   one.push_back(Workspace::Create(cpu).value());  // The CPU's cannot fail.
   scheduler = std::make_unique<Scheduler>(Scheduler::Options(), std::move(one));
-  lane = std::make_unique<TaskLane>(*scheduler, "store", false);
+  lane = std::make_unique<TaskLane>(*scheduler, "store", TaskLane::kStore);
 }
 
 template <typename T>
@@ -236,10 +236,13 @@ Async<absl::StatusOr<int64_t>> Collections::Delete(const std::string& name,
   for (const std::string& id : ids) bytes += sizeof(std::string) + id.size();
   CO_RETURN_IF_ERROR(context.Charge(bytes));
   CO_ASSIGN_OR_RETURN(const Filter wanted, FilterOf(filter));
-  const auto choose = [&](const Snapshot& snapshot) {
-    for (const ItemRef item : filter.empty() ? std::vector<ItemRef>() : snapshot.All()) {
-      if (wanted.Matches(item.segment->fields(item.row))) ids.emplace_back(item.id());
-    }
+  const auto choose = [&](const Snapshot& snapshot) -> absl::StatusOr<std::vector<std::string>> {
+    RETURN_IF_ERROR(context.Meter([&] {
+      for (const ItemRef item : filter.empty() ? std::vector<ItemRef>() : snapshot.All()) {
+        if (wanted.Matches(item.segment->fields(item.row))) ids.emplace_back(item.id());
+      }
+      return absl::OkStatus();
+    }));
     return std::move(ids);
   };
   co_return co_await writer_->Run<absl::StatusOr<int64_t>>(

@@ -1,8 +1,10 @@
 #include "engine/collections/filter.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
+#include "base/checkpoint.h"
 #include "base/hash.h"
 #include "base/status.h"
 #include "base/utf8.h"
@@ -57,9 +59,24 @@ absl::StatusOr<Filter> Filter::Combination(const std::string& name, const Json& 
   Filter group(name == "$and" ? Op::kAll : Op::kAny);
   for (const Json* element : operand.Elements()) {
     ASSIGN_OR_RETURN(Filter inner, FromObject(*element));
-    group.inner_.push_back(std::move(inner));
+    if (group.op_ == Op::kAny) {
+      group.AddAlternative(std::move(inner));
+    } else {
+      group.inner_.push_back(std::move(inner));
+    }
   }
   return group;
+}
+
+void Filter::AddAlternative(Filter other) {
+  if (other.op_ == Op::kAll && other.inner_.size() == 1)
+    return AddAlternative(std::move(other.inner_[0]));
+  const auto same = std::ranges::find_if(inner_, [&](const Filter& one) {
+    return one.op_ == Op::kEqual && other.op_ == Op::kEqual && one.key_ == other.key_;
+  });
+  if (same == inner_.end()) return inner_.push_back(std::move(other));
+  same->texts_.merge(other.texts_);
+  same->numbers_.merge(other.numbers_);
 }
 
 absl::StatusOr<Filter> Filter::Condition(const std::string& key, const std::string& name,
@@ -83,10 +100,17 @@ absl::StatusOr<Filter> Filter::Condition(const std::string& key, const std::stri
   Filter filter(found->second);
   filter.key_ = Hash(key);
   for (const Json* value : takes_list ? operand.Elements() : std::vector{&operand}) {
-    const size_t before = filter.operands_.size();
-    MetadataField::Pack(key, *value, filter.operands_);
-    if (filter.operands_.size() == before)
+    filter.operand_.clear();
+    MetadataField::Pack(key, *value, filter.operand_);
+    std::string_view packed = filter.operand_;
+    if (packed.empty())
       return Invalid(place, " takes a string, a number or a bool, not ", TypeName(value->type()));
+    const MetadataField field = MetadataField::Unpack(packed);
+    if (field.type == JsonType::kString) {
+      filter.texts_.emplace(field.text);
+    } else if (!std::isnan(field.number)) {
+      filter.numbers_.emplace(field.type, field.number);
+    }
   }
   const bool negated =
       name == "$ne" || name == "$nin" || (name == "$exists" && !operand.Bool(true));
@@ -94,21 +118,22 @@ absl::StatusOr<Filter> Filter::Condition(const std::string& key, const std::stri
 }
 
 bool Filter::Holds(const MetadataField& field) const {
-  for (std::string_view rest = operands_; !rest.empty();) {
-    const MetadataField operand = MetadataField::Unpack(rest);
-    const std::partial_ordering order = field.Compare(operand);
-    switch (op_) {
-      case Op::kLess: return std::is_lt(order);
-      case Op::kAtMost: return std::is_lteq(order);
-      case Op::kGreater: return std::is_gt(order);
-      case Op::kAtLeast: return std::is_gteq(order);
-      case Op::kPrefix:
-        return field.type == JsonType::kString && field.text.starts_with(operand.text);
-      default:
-        if (op_ == Op::kExists || std::is_eq(order)) return true;
-    }
+  if (op_ == Op::kEqual) {
+    if (field.type == JsonType::kString) return texts_.contains(field.text);
+    return !std::isnan(field.number) && numbers_.contains({field.type, field.number});
   }
-  return false;
+  std::string_view packed = operand_;
+  const MetadataField operand = MetadataField::Unpack(packed);
+  const std::partial_ordering order = field.Compare(operand);
+  switch (op_) {
+    case Op::kLess: return std::is_lt(order);
+    case Op::kAtMost: return std::is_lteq(order);
+    case Op::kGreater: return std::is_gt(order);
+    case Op::kAtLeast: return std::is_gteq(order);
+    case Op::kPrefix:
+      return field.type == JsonType::kString && field.text.starts_with(operand.text);
+    default: return true;  // kExists
+  }
 }
 
 bool Filter::Matches(std::string_view fields) const {
@@ -116,6 +141,7 @@ bool Filter::Matches(std::string_view fields) const {
   if (op_ == Op::kAll) return std::ranges::all_of(inner_, matches);
   if (op_ == Op::kAny) return std::ranges::any_of(inner_, matches);
   if (op_ == Op::kNone) return std::ranges::none_of(inner_, matches);
+  Checkpoint(1 + std::ssize(fields) / 128);
   while (!fields.empty()) {
     if (const MetadataField field = MetadataField::Unpack(fields);
         field.key == key_ && Holds(field))

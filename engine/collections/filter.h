@@ -5,8 +5,11 @@
 #define TERCET_ENGINE_COLLECTIONS_FILTER_H_
 
 #include <cstdint>
+#include <functional>
+#include <set>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -41,13 +44,17 @@ class Filter {
   static absl::StatusOr<Filter> Condition(const std::string& key, const std::string& name,
                                           const Json& operand);
   static Filter Not(Filter inner);
+  // Adds an alternative to a kAny. Equalities on one key become one lookup.
+  void AddAlternative(Filter other);
   bool Holds(const MetadataField& field) const;
 
   Op op_;
   std::vector<Filter> inner_;
   uint64_t key_ = 0;
-  // The operands, as packed MetadataFields. The condition must hold for any one of them.
-  std::string operands_;
+  std::string operand_;  // A packed MetadataField.
+  // Instead, kEqual has the values that it allows.
+  std::set<std::string, std::less<>> texts_;
+  std::set<std::pair<JsonType, decltype(MetadataField::number)>> numbers_;
 };
 
 }  // namespace tercet

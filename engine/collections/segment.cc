@@ -4,6 +4,7 @@
 #include <cstring>
 #include <ranges>
 
+#include "base/checkpoint.h"
 #include "engine/collections/metadata.h"
 
 namespace tercet {
@@ -33,6 +34,7 @@ Segment::Segment(std::span<RecordView> records, size_t dimensions)
 template <typename T, typename Make>
 const T& Segment::Get(Lazy<T>& lazy, const Make& make) {
   const std::lock_guard lock(lazy.mutex);
+  const Uninterrupted shared;
   return lazy.value ? *lazy.value : lazy.value.emplace(make());
 }
 

@@ -120,7 +120,7 @@ Async<absl::StatusOr<TopKResult>> FindTopK(Workers& workers, TopKRequest& reques
   const size_t bytes = request.queries.count() * k * sizeof(Hit);
   CO_RETURN_IF_ERROR(CheckResultSize(bytes, "send fewer queries, or lower k"));
   CO_RETURN_IF_ERROR(
-      context.Charge(BytesOf(request.queries) + 2 * BytesOf(request.corpus) + bytes));
+      context.Charge(BytesOf(request.queries) + 2 * BytesOf(request.corpus) + bytes + bytes / 4));
   TopKResult out;
   CO_RETURN_IF_ERROR(co_await EnsureVectors(workers, request.model, request.queries, "queries",
                                             "query", context, out.ran));
@@ -143,6 +143,8 @@ Async<absl::StatusOr<TopKResult>> FindTopK(Workers& workers, TopKRequest& reques
       const Ranking ranking,
       co_await workers.scan.Scan(snapshot, queries, k, request.limit.min_score, context,
                                  IsBusBound(queries.size(), corpus.rows())));
+  out.indices.reserve(queries.size() * k);
+  out.scores.reserve(queries.size() * k);
   for (const std::vector<Hit>& hits : ranking.hits) {
     out.counts.push_back(static_cast<int32_t>(hits.size()));
     for (const Hit& hit : hits) {

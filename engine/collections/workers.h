@@ -27,16 +27,16 @@ class Workers {
   // metrics.
   TaskLane& Cpu(std::string_view operation) {
     const std::lock_guard lock(mutex_);
-    return cpu_lanes_.try_emplace(operation, scheduler, operation, false).first->second;
+    return cpu_lanes_.try_emplace(operation, scheduler, operation, TaskLane::kHost).first->second;
   }
 
   Scheduler& scheduler;
   Embedder embedder;
   // The lanes that run on a device.
   ScanLane scan{scheduler};
-  TaskLane similarity{scheduler, "similarity", true, "fp32"};
-  TaskLane assign{scheduler, "kmeans", true};
-  TaskLane fill{scheduler, "generate", true};
+  TaskLane similarity{scheduler, "similarity", TaskLane::kDevice, "fp32"};
+  TaskLane assign{scheduler, "kmeans", TaskLane::kDevice};
+  TaskLane fill{scheduler, "generate", TaskLane::kDevice};
 
  private:
   std::mutex mutex_;

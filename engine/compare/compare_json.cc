@@ -4,12 +4,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
+#include <ranges>
 #include <string>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/inlined_vector.h"
+#include "base/checkpoint.h"
 #include "base/json.h"
 #include "base/status.h"
 #include "engine/compare/python_values.h"
@@ -68,6 +69,7 @@ class TextMatcher {
   }
 
   bool Matches(const Json& json) {
+    Checkpoint();
     if (json.first() == json.next()) return ++leaves_, Accept(json.text());
     const bool object = json.type() == JsonType::kObject;
     for (const Json* child = json.first(); child != json.next(); child = child->next()) {
@@ -84,6 +86,24 @@ class TextMatcher {
   uint64_t leaves_ = 0;
 };
 
+// Ordered by its number, or the first of a tuple's, and then by its text.
+struct SetItem {
+  explicit SetItem(const Json* item) : json(item) {
+    const bool tuple = item->type() == JsonType::kArray && item->first() != item->next();
+    number = (tuple ? item->first() : item)->Double(0);
+    if (std::isnan(number)) number = kInfinity;
+    Checkpoint();
+  }
+
+  bool operator<(const SetItem& other) const {
+    Checkpoint();
+    return number != other.number ? number < other.number : json->text() < other.json->text();
+  }
+
+  const Json* json;
+  double number;
+};
+
 class JsonComparer {
  public:
   JsonComparer(const RuleOptions& options, Comparison& out)
@@ -92,6 +112,7 @@ class JsonComparer {
   // Compares two values under the tolerance for the current path. The JSON reader's limit on depth
   // bounds the recursion.
   void Visit(const Json& expected, const Json& actual) {
+    Checkpoint();
     const PathTolerance* own = options_.tolerances.empty()
                                    ? nullptr
                                    : FindTolerance(options_, path_, out_.used_tolerances);
@@ -191,6 +212,7 @@ class JsonComparer {
     std::vector<size_t> order;  // For each of the actual's keys, its index among the expected's.
     for (int side = 0; side < 2; ++side) {
       for (const auto& [is_text, key, value] : sides[side]) {
+        Checkpoint();
         const auto [place, is_new] = places.try_emplace({is_text, key}, pairs.size());
         if (is_new)
           pairs.push_back(
@@ -208,33 +230,33 @@ class JsonComparer {
 
   // Items that have no equal are paired in rising order, so that a tolerance can apply.
   void Sets(const Json& expected, const Json& actual) {
-    std::multimap<std::string, const Json*> unmatched;
-    for (const Json* item : expected.Elements()) unmatched.emplace(CanonicalText(*item), item);
-    std::vector<const Json*> rest[2];
+    absl::flat_hash_map<std::string, absl::InlinedVector<const Json*, 1>> unmatched;
+    // Backwards, so that equal items are taken in their order.
+    std::vector<const Json*> items = expected.Elements();
+    for (const Json* item : std::views::reverse(items))
+      unmatched[CanonicalText(*item)].push_back(item);
+    std::vector<SetItem> rest[2];
     for (const Json* item : actual.Elements()) {
       const auto equal = unmatched.find(CanonicalText(*item));
-      if (equal == unmatched.end()) {
-        rest[1].push_back(item);
+      if (equal == unmatched.end() || equal->second.empty()) {
+        rest[1].emplace_back(item);
       } else {
-        Descend({PathStep::kOther, 0, "*"}, *equal->second, *item);
-        unmatched.erase(equal);
+        Descend({PathStep::kOther, 0, "*"}, *equal->second.back(), *item);
+        equal->second.pop_back();
       }
     }
-    for (const auto& entry : unmatched) rest[0].push_back(entry.second);
+    for (const auto& [text, equals] : unmatched) {
+      for (const Json* item : equals) rest[0].emplace_back(item);
+    }
     if (expected.first() == expected.next()) ++out_.compared;
     const Json missing;
     const size_t count = std::max(rest[0].size(), rest[1].size());
-    for (std::vector<const Json*>& items : rest) {
-      std::ranges::sort(items, {}, [](const Json* item) {
-        const Json& head = item->type() == JsonType::kArray && item->first() != item->next()
-                               ? *item->first()
-                               : *item;
-        return std::pair(std::isnan(head.Double(0)) ? kInfinity : head.Double(0), item->text());
-      });
-      items.resize(count, &missing);
+    for (std::vector<SetItem>& side : rest) {
+      std::sort(side.begin(), side.end());
+      side.resize(count, SetItem(&missing));
     }
     for (size_t i = 0; i < count; ++i)
-      Descend({PathStep::kOther, 0, "*"}, *rest[0][i], *rest[1][i]);
+      Descend({PathStep::kOther, 0, "*"}, *rest[0][i].json, *rest[1][i].json);
   }
 
   void Numbers(const Json& expected, const Json& actual) {

@@ -98,6 +98,13 @@ bool PathPattern::Part::Matches(const PathStep& step) const {
          (kind == kGlob ? MatchesGlob(text, step.text) : text == step.text);
 }
 
+std::optional<std::string_view> PathPattern::LastStep() const {
+  if (parts_.empty() || parts_.back().kind == Part::kAny) return std::nullopt;
+  const Part& last = parts_.back();
+  if (last.kind == Part::kGlob && last.text.find('*') != std::string::npos) return std::nullopt;
+  return last.text;
+}
+
 bool PathPattern::Matches(std::span<const PathStep> path) const {
   if (!anchored_) return !path.empty() && parts_[0].Matches(path.back());
   return std::ranges::equal(parts_, path, &Part::Matches);

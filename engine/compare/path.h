@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -38,6 +39,9 @@ class PathPattern {
   static absl::StatusOr<PathPattern> Parse(std::string_view text);
 
   bool Matches(std::span<const PathStep> path) const;
+
+  // The one key or index that a matching path must end with, if there is one.
+  std::optional<std::string_view> LastStep() const;
 
  private:
   struct Part {

@@ -4,6 +4,7 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_join.h"
+#include "base/checkpoint.h"
 #include "base/json_writer.h"
 #include "base/status.h"
 #include "base/tagged_json.h"
@@ -45,6 +46,7 @@ std::vector<DictEntry> EntriesOf(const Json& json, bool tagged) {
 }
 
 std::string CanonicalText(const Json& json) {
+  Checkpoint();
   if (json.type() == JsonType::kString) return JsonString(json.String());
   if (json.type() == JsonType::kFloat) return JsonNumber(json.Double(0));
   if (json.type() != JsonType::kArray && json.type() != JsonType::kObject)

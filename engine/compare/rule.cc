@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <utility>
 
+#include "base/checkpoint.h"
 #include "base/status.h"
 
 namespace tercet {
@@ -49,15 +51,39 @@ absl::Status Validate(const RuleOptions& options) {
   return ValidateBounds(options);
 }
 
+void IndexTolerances(RuleOptions& options) {
+  RuleOptions::Index& index = options.index.emplace();
+  for (int i = 0; i < std::ssize(options.tolerances); ++i) {
+    const std::optional<std::string_view> last = options.tolerances[i].pattern.LastStep();
+    (last ? index.by_last_step[std::string(*last)] : index.others).push_back(i);
+  }
+}
+
 const PathTolerance* FindTolerance(const RuleOptions& options, std::span<const PathStep> path,
                                    std::vector<int>& used) {
-  const PathTolerance* found = nullptr;
-  for (int i = 0; i < std::ssize(options.tolerances); ++i) {
-    if (!options.tolerances[i].pattern.Matches(path)) continue;
-    found = &options.tolerances[i];
-    if (std::ranges::count(used, i) == 0) used.push_back(i);
+  int found = -1;
+  const auto try_each = [&](const auto& candidates) {
+    for (const int i : candidates) {
+      Checkpoint();
+      if (!options.tolerances[i].pattern.Matches(path)) continue;
+      found = std::max(found, i);
+      const auto place = std::ranges::lower_bound(used, i);
+      if (place == used.end() || *place != i) used.insert(place, i);
+    }
+  };
+  if (!options.index) {
+    try_each(std::views::iota(0, static_cast<int>(options.tolerances.size())));
+  } else {
+    try_each(options.index->others);
+    if (!path.empty() && !options.index->by_last_step.empty()) {
+      const PathStep& last = path.back();
+      const auto named = last.kind == PathStep::kIndex
+                             ? options.index->by_last_step.find(Cat(last.index))
+                             : options.index->by_last_step.find(ToAbsl(last.text));
+      if (named != options.index->by_last_step.end()) try_each(named->second);
+    }
   }
-  return found;
+  return found >= 0 ? &options.tolerances[found] : nullptr;
 }
 
 Rule ResolveRule(const RuleOptions& options, DType expected, DType actual,

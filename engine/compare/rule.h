@@ -5,8 +5,10 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
 #include "engine/compare/path.h"
 #include "kernels/dtype.h"
@@ -37,6 +39,13 @@ struct RuleOptions {
   bool python_values = false;
   bool tolerant_integers = false;
   std::vector<PathTolerance> tolerances;
+
+  // Which tolerances could match a path. Until IndexTolerances sets it, all are tried.
+  struct Index {
+    absl::flat_hash_map<std::string, std::vector<int>> by_last_step;
+    std::vector<int> others;
+  };
+  std::optional<Index> index;
 };
 
 // What is applied to one case.
@@ -48,8 +57,10 @@ struct Rule {
 
 absl::Status Validate(const RuleOptions& options);
 
+void IndexTolerances(RuleOptions& options);
+
 // The last tolerance that matches exactly this path, or null. Adds the index of every match to
-// `used`.
+// `used`, which is kept sorted.
 const PathTolerance* FindTolerance(const RuleOptions& options, std::span<const PathStep> path,
                                    std::vector<int>& used);
 

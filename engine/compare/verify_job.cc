@@ -68,15 +68,16 @@ class HostLane : public Lane {
   uint64_t Budget(const DeviceInfo& /*device*/) const override { return 256 << 10; }
 
   absl::Status Run(std::span<Item> batch, Workspace& /*workspace*/) override {
-    for (const Item& item : batch) {
+    ForEachMetered(batch, [&](size_t i) {
+      const Item& item = batch[i];
       auto& call = static_cast<VerifyCall&>(*item.call);
       const uint32_t index = call.pieces[item.index].case_index;
       const auto* expected = std::get_if<std::string>(&call.request.cases[index].expected);
       const auto* actual = std::get_if<std::string>(&call.request.cases[index].actual);
-      if (expected == nullptr || actual == nullptr) continue;  // CheckCase has answered it.
+      if (expected == nullptr || actual == nullptr) return;  // CheckCase has answered it.
       Result<Comparison>& result = call.results[index];
       result.status = CompareJson(*expected, *actual, call.request.rule, result.value);
-    }
+    });
     return absl::OkStatus();
   }
 };
@@ -189,6 +190,7 @@ MemoryNeed VerifyJob::Need(const DeviceInfo& device, int halvings) {
 Async<Results<Comparison>> VerifyJob::Run(Scheduler& scheduler, VerifyRequest& request,
                                           const CallContext& context) {
   CO_RETURN_IF_ERROR(Annotate(Validate(request.rule), "options"));
+  IndexTolerances(request.rule);
   VerifyCall call(std::move(request), context);
   std::vector<Item> items;
   for (uint32_t i = 0; i < call.request.cases.size(); ++i) {

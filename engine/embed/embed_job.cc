@@ -101,13 +101,13 @@ class EmbedJob::TextLane : public Lane {
   absl::Status Run(std::span<Item> batch, Workspace& /*workspace*/) override {
     if (const absl::Status status = job_.Load(); !status.ok())
       return absl::FailedPreconditionError(status.message());
-    for (size_t i = 0; i < batch.size(); ++i) {
+    ForEachMetered(batch, [&](size_t i) {
       // Prefetch the next text, which has long left the cache of the thread that read it.
       const std::string_view next = i + 1 < batch.size() ? TextOf(batch[i + 1]) : "";
       for (size_t at = 0; at < std::min<size_t>(next.size(), 2048); at += 64)
         __builtin_prefetch(&next[at], 0, 2);
       RunItem(batch[i], *job_.model_);
-    }
+    });
     return absl::OkStatus();
   }
 
@@ -165,27 +165,34 @@ EmbedJob::EmbedJob(std::string spec, HubOptions hub, DType gpu_type, bool int8)
 EmbedJob::~EmbedJob() = default;
 
 absl::Status EmbedJob::Load() {
-  std::call_once(once_, [this] {
-    auto model = Annotate(LoadModel(spec_, hub_, int8_), Cat("cannot load the model ", name_));
-    load_status_ = model.status();
-    if (model.ok()) model_ = *std::move(model);
-    for (Device* gpu : waiting_gpus_) {
-      // If the copy fails, the GPU's first batch reports it.
-      if (model_ != nullptr) model_->weights().CopyTo(*gpu, TypeOn(gpu->info())).IgnoreError();
-    }
-    malloc_trim(0);  // Loading leaves megabytes of freed buffers.
-    load_attempted_ = true;
-  });
-  return load_status_;
+  std::call_once(once_, [this] { Reload().IgnoreError(); });
+  return loaded_ ? absl::OkStatus() : status().error;
+}
+
+absl::Status EmbedJob::Reload() {
+  const Uninterrupted shared;
+  const std::lock_guard loading(loading_);
+  if (loaded_) return absl::OkStatus();
+  auto model = Annotate(LoadModel(spec_, hub_, int8_), Cat("cannot load the model ", name_));
+  if (model.ok()) {
+    model_ = *std::move(model);
+    // If a copy fails, the GPU's first batch reports it.
+    for (Device* gpu : waiting_gpus_)
+      model_->weights().CopyTo(*gpu, TypeOn(gpu->info())).IgnoreError();
+  }
+  malloc_trim(0);  // Loading leaves megabytes of freed buffers.
+  const std::lock_guard lock(failure_mutex_);
+  loaded_ = model_ != nullptr;
+  return failure_ = loaded_ ? absl::OkStatus() : model.status();
 }
 
 ModelStatus EmbedJob::status() const {
-  if (!load_attempted_) return {name_, false, {}, {}};
-  return {name_, model_ != nullptr, load_status_, model_ != nullptr ? model_->info() : ModelInfo()};
+  const std::lock_guard lock(failure_mutex_);
+  return {name_, loaded_, failure_, loaded_ ? model_->info() : ModelInfo()};
 }
 
 absl::Status EmbedJob::AddGpu(Device& gpu) {
-  if (!load_attempted_) waiting_gpus_.push_back(&gpu);
+  if (!loaded_) waiting_gpus_.push_back(&gpu);
   return model_ != nullptr ? model_->weights().CopyTo(gpu, TypeOn(gpu.info())) : absl::OkStatus();
 }
 

@@ -34,6 +34,8 @@ class EmbedJob {
 
   // Loads the model, once. The first request calls this if nobody has yet.
   absl::Status Load();
+  // Tries again if loading has failed. Meanwhile, requests get the earlier failure at once.
+  absl::Status Reload();
 
   // Copies the weights to the GPU, now or when they load. Call it before the first request.
   absl::Status AddGpu(Device& gpu);
@@ -73,9 +75,10 @@ class EmbedJob {
   const std::unique_ptr<Encode> encode_;
 
   std::once_flag once_;
-  std::atomic<bool> load_attempted_ = false;  // Once it is true, the members below never change.
-  absl::Status load_status_;
-
+  std::mutex loading_;
+  mutable std::mutex failure_mutex_;
+  absl::Status failure_;
+  std::atomic<bool> loaded_ = false;  // Once it is true, the model never changes.
   std::unique_ptr<Model> model_;
 };
 

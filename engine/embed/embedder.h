@@ -32,7 +32,7 @@ class Embedder {
       : scheduler_(scheduler),
         models_(models),
         observer_(std::move(observer)),
-        loading_(scheduler, "load", false) {}
+        loading_(scheduler, "load", TaskLane::kStore) {}
 
   // Finds a model by its name, and loads it.
   Async<absl::StatusOr<EmbedJob*>> Named(const std::string& name, const CallContext& context);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_set.h"
+#include "base/checkpoint.h"
 #include "base/hash.h"
 #include "base/status.h"
 #include "engine/inputs/numbers.h"
@@ -79,6 +80,7 @@ class CaseGenerator {
   }
 
   Value Make(const Type& type, int depth) {
+    Checkpoint();
     --budget_;
     if (type.kind == Kind::kUnion) return Make(Alternative(type, depth), depth);
     Value value = {&type};

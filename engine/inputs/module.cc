@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "base/checkpoint.h"
 #include "base/status.h"
 #include "base/utf8.h"
 #include "engine/python/parser.h"
@@ -50,6 +51,7 @@ Expr Expr::operator[](Field field) const {
 }
 
 std::vector<Expr> Expr::All(Field field) const {
+  Checkpoint();
   std::vector<Expr> children;
   if (node_ == nullptr) return children;
   for (const python::Node* child : python::Children(*node_, field))

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
+#include "base/checkpoint.h"
 #include "engine/inputs/simpler_values.h"
 #include "engine/inputs/value_json.h"
 
@@ -35,6 +36,7 @@ class Shrinker {
   // not asked for are skipped without calling it.
   template <typename Change>
   void Try(Value& part, const Change& change) {
+    Checkpoint();
     if (full() || position_++ < first_) return;
     if (out_.list.size() == count_ || bytes_ > kMaxBytes) {
       out_.next_position = position_ - 1;

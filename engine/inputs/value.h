@@ -12,6 +12,8 @@
 #include <string>
 #include <vector>
 
+#include "base/checkpoint.h"
+
 namespace tercet::inputs {
 
 // The values are those of tercet.v1.ValueKind.
@@ -76,11 +78,13 @@ struct Value {
   double real = 0;
   std::u32string text;  // A string's code points, or the values of bytes.
   std::vector<Value> items;
+  [[no_unique_address]] CheckpointOnCopy checkpoint = {};
 };
 
 // Calls `visit` with `value` and everything in it, parents first.
 template <typename V, typename Visit>
 void ForEachPart(V& value, const Visit& visit) {
+  Checkpoint();
   visit(value);
   for (V& item : value.items) ForEachPart<V>(item, visit);
 }

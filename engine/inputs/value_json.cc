@@ -5,6 +5,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/escaping.h"
+#include "base/checkpoint.h"
 #include "base/json.h"
 #include "base/json_writer.h"
 #include "base/status.h"
@@ -67,6 +68,7 @@ void AppendObject(const Value& value, std::string& out) {
 }
 
 void Append(const Value& value, std::string& out) {
+  Checkpoint();
   switch (value.type->kind) {
     case Kind::kChoice: out += value.type->choices[value.choice]; break;
     case Kind::kInt:
@@ -97,6 +99,7 @@ class Reader {
   explicit Reader(size_t bytes) : budget_(100 * static_cast<int64_t>(bytes) + 100'000) {}
 
   bool Read(const Type& type, const Json& json, Value& out) {
+    Checkpoint();
     if (--budget_ < 0 || depth_ > 2 * kMaxJsonDepth) return false;
     ++depth_;
     out = {&type};

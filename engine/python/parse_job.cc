@@ -83,11 +83,12 @@ class CpuLane : public Lane {
 
   absl::Status Run(std::span<Item> batch, Workspace& /*workspace*/) override {
     thread_local python::Parser parser;
-    for (const Item& item : batch) {
+    ForEachMetered(batch, [&](size_t i) {
+      const Item& item = batch[i];
       ParseCall& call = CallOf(item);
       if (call.Decode(item.index, limits_))
         call.Answer(item.index, parser.Parse(call.files[item.index].source, call.options, limits_));
-    }
+    });
     return absl::OkStatus();
   }
 
@@ -103,12 +104,13 @@ class OutputLane : public Lane {
   uint64_t Budget(const DeviceInfo& device) const override { return device.batch.parsed_bytes; }
 
   absl::Status Run(std::span<Item> batch, Workspace& /*workspace*/) override {
-    for (const Item& item : batch) {
+    ForEachMetered(batch, [&](size_t i) {
+      const Item& item = batch[i];
       File& file = CallOf(item).files[item.index];
       std::vector<python::Token> tokens = std::move(file.tokens);
       std::vector<python::Node> nodes = std::move(file.nodes);
       CallOf(item).Finish(item.index, tokens, nodes);
-    }
+    });
     return absl::OkStatus();
   }
 };

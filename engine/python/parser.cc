@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "absl/cleanup/cleanup.h"
 #include "base/status.h"
 #include "engine/python/parse/first_error.h"
 #include "engine/python/parse/recovery.h"
@@ -11,8 +12,9 @@
 namespace tercet::python {
 namespace {
 
-// Arenas larger than this, in items, are freed after the file that needed them.
-constexpr size_t kKeptItems = 1 << 20;
+// A small file gets room for the densest code. A large one is charged for its room, so it starts
+// with twice what real code needs.
+size_t FirstGuess(size_t bytes) { return std::max(std::min<size_t>(bytes, 1'000'000), bytes / 4); }
 
 // The size of an arena that doubles when it is too small, until it is well past a limit.
 class ArenaSize {
@@ -44,7 +46,7 @@ absl::StatusOr<std::optional<Problem>> Parser::Analyze(const LineTable& lines, c
   const std::string& text = lines.source().text;
   std::span<Token>& tokens = analysis.tokens;
   LexResult lexed;
-  for (ArenaSize room(text.size(), limits.tokens);;) {
+  for (ArenaSize room(FirstGuess(text.size()), limits.tokens);;) {
     tokens = tokens_.Take(room.size());
     lexed = Lexer(text.data(), static_cast<uint32_t>(text.size()), tokens.data(),
                   static_cast<uint32_t>(tokens.size()))
@@ -71,8 +73,8 @@ absl::StatusOr<std::optional<Problem>> Parser::Analyze(const LineTable& lines, c
 
 absl::Status Parser::AnalyzeBroken(const LineTable& lines, const Problem& first,
                                    const Limits& limits, Analysis& analysis) {
-  ArenaSize token_room(lines.text().size(), limits.tokens);
-  ArenaSize node_room(lines.text().size(), limits.nodes);
+  ArenaSize token_room(FirstGuess(lines.text().size()), limits.tokens);
+  ArenaSize node_room(FirstGuess(lines.text().size()), limits.nodes);
   for (;;) {
     const std::span<Token> tokens = tokens_.Take(token_room.size());
     const std::span<Node> nodes = nodes_.Take(node_room.size());
@@ -143,11 +145,12 @@ absl::StatusOr<ParsedFile> Parser::ParseCells(Source& source, const Options& opt
 
 absl::StatusOr<ParsedFile> Parser::Parse(Source& source, const Options& options,
                                          const Limits& limits) {
-  absl::StatusOr<ParsedFile> file = source.cells.size() > 1
-                                        ? ParseCells(source, options, limits)
-                                        : ParseInArenas(source, options, limits);
-  if (std::max(tokens_.capacity(), nodes_.capacity()) > kKeptItems) *this = Parser();
-  return file;
+  const absl::Cleanup trim = [this] {
+    tokens_.Trim();
+    nodes_.Trim();
+  };
+  return source.cells.size() > 1 ? ParseCells(source, options, limits)
+                                 : ParseInArenas(source, options, limits);
 }
 
 }  // namespace tercet::python

@@ -6,11 +6,14 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <memory>
+#include <new>
 #include <optional>
 #include <span>
 
 #include "absl/status/statusor.h"
+#include "base/checkpoint.h"
 #include "engine/python/parsed_file.h"
 
 namespace tercet::python {
@@ -35,6 +38,8 @@ class Parser {
   absl::StatusOr<ParsedFile> Parse(Source& source, const Options& options, const Limits& limits);
 
  private:
+  static constexpr size_t kKeptItems = 1 << 20;
+
   // Uninitialised memory, so that the pages a file does not need stay untouched.
   template <typename T>
   class Arena {
@@ -42,17 +47,32 @@ class Parser {
     // Returns room for `count` items. Earlier content may be lost.
     std::span<T> Take(size_t count) {
       if (count > capacity_) {
-        items_.reset();
-        capacity_ = 0;
-        items_ = std::make_unique_for_overwrite<T[]>(count);
+        Release();
+        items_.reset(static_cast<T*>(std::malloc(count * sizeof(T))));
+        if (items_ == nullptr) throw std::bad_alloc();
         capacity_ = count;
+        CountAllocation(CountedBytes());
+        Checkpoint();
       }
       return {items_.get(), count};
     }
-    size_t capacity() const { return capacity_; }
+
+    // Frees it if it is too large to keep for the next file.
+    void Trim() {
+      if (capacity_ > kKeptItems) Release();
+    }
 
    private:
-    std::unique_ptr<T[]> items_;
+    // One that is kept is the worker's, and not the call's.
+    int64_t CountedBytes() const { return capacity_ > kKeptItems ? capacity_ * sizeof(T) : 0; }
+
+    void Release() {
+      CountAllocation(-CountedBytes());
+      items_.reset();
+      capacity_ = 0;
+    }
+
+    std::unique_ptr<T, void (*)(void*)> items_{nullptr, std::free};
     size_t capacity_ = 0;
   };
 

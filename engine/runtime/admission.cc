@@ -1,5 +1,7 @@
 #include "engine/runtime/admission.h"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <chrono>
 
@@ -57,6 +59,9 @@ absl::StatusOr<std::unique_ptr<Admission::Ticket>> Admission::Admit(const Demand
                                                                     CallContext& context) {
   if (context.memory != nullptr && context.memory->bytes() < demand.memory_bytes)
     RETURN_IF_ERROR(context.memory->Resize(demand.memory_bytes));
+  // The work adds to the request, which was read before anything was counted.
+  if (context.memory != nullptr)
+    RETURN_IF_ERROR(context.memory->Count(static_cast<int64_t>(demand.bytes)));
   const Forecast::Key key = Forecast::KeyOf(demand.method, demand.subject, demand.bytes);
   const size_t bytes = demand.queue.empty() ? 0 : demand.bytes + kQueueBytesPerRequest;
 
@@ -91,34 +96,68 @@ Admission::Ticket::~Ticket() {
 }
 
 absl::Status MemoryAccount::Resize(size_t bytes) {
-  if (bytes <= bytes_) {
-    Force(bytes);
+  const std::lock_guard lock(mutex_);
+  RETURN_IF_ERROR(Hold(std::max<size_t>(bytes, counted_)));
+  declared_ = bytes;
+  return absl::OkStatus();
+}
+
+absl::Status MemoryAccount::Grow(size_t bytes) {
+  const std::lock_guard lock(mutex_);
+  RETURN_IF_ERROR(Hold(std::max<size_t>(declared_ + bytes, counted_)));
+  declared_ += bytes;
+  return absl::OkStatus();
+}
+
+absl::Status MemoryAccount::Count(int64_t bytes) {
+  if (bytes == 0) return absl::OkStatus();
+  const std::lock_guard lock(mutex_);
+  counted_ = std::max<int64_t>(counted_ + bytes, 0);
+  return Hold(std::max<size_t>(declared_, counted_));
+}
+
+absl::Status MemoryAccount::Hold(size_t bytes) {
+  const size_t limit = admission_.limits_.memory_bytes;
+  if (bytes <= held_) {
+    admission_.memory_in_use_ -= std::exchange(held_, bytes) - bytes;
     return absl::OkStatus();
   }
-  const size_t limit = admission_.limits_.memory_bytes;
   // The last sixteenth is kept for small requests, so that large ones cannot shut them out.
   const size_t room = bytes <= limit / 256 ? limit : limit - limit / 16;
+  const auto limits = [&] {
+    return Cat("--max-in-flight-bytes is ", limit,
+               room < limit ? Cat(", of which large requests may use ", room) : "");
+  };
   if (bytes > room) {
-    return WithReason(
-        ErrorReason::kMemoryLimit,
-        absl::ResourceExhaustedError(Cat("the request needs about ", bytes,
-                                         " bytes of memory, and --max-in-flight-bytes is ", limit,
-                                         "; send less at a time")));
+    return WithReason(ErrorReason::kMemoryLimit,
+                      absl::ResourceExhaustedError(Cat("the request needs at least ", bytes,
+                                                       " bytes of memory, and ", limits(),
+                                                       "; send less at a time")));
   }
   size_t in_use = admission_.memory_in_use_;
   do {
-    if (in_use + (bytes - bytes_) > room) {
+    if (in_use + (bytes - held_) > room) {
       admission_.lacked_memory_ = true;
-      return TryLater(ErrorReason::kMemoryInUse, "calls in flight hold ", in_use,
-                      " bytes of memory, and --max-in-flight-bytes is ", limit);
+      return TryLater(ErrorReason::kMemoryInUse, "the request needs ", bytes,
+                      " bytes of memory, other calls in flight hold ", in_use - held_, ", and ",
+                      limits());
     }
-  } while (!admission_.memory_in_use_.compare_exchange_weak(in_use, in_use + (bytes - bytes_)));
-  bytes_ = bytes;
+  } while (!admission_.memory_in_use_.compare_exchange_weak(in_use, in_use + (bytes - held_)));
+  const size_t step = limit / 8 + 1;
+  if (in_use / step < (in_use + (bytes - held_)) / step && admission_.on_rising_)
+    admission_.on_rising_();
+  held_ = bytes;
+  most_held_ = std::max(most_held_, held_);
   return absl::OkStatus();
 }
 
 void MemoryAccount::Force(size_t bytes) {
-  admission_.memory_in_use_ += bytes - std::exchange(bytes_, bytes);
+  const std::lock_guard lock(mutex_);
+  // Freed memory stays with the thread that took it, where the next call may not find it.
+  if (std::exchange(most_held_, 0) > admission_.limits_.memory_bytes / 8) malloc_trim(0);
+  declared_ = bytes;
+  counted_ = 0;
+  admission_.memory_in_use_ += bytes - std::exchange(held_, bytes);
 }
 
 int Admission::Drain(Clock::time_point deadline) {

@@ -110,6 +110,10 @@ class Admission {
   // lacked, and that have waited for their clients since before `time`. Returns how many.
   int CancelStalled(Clock::time_point time);
 
+  // `notify` is called when the memory in use rises by an eighth of the budget. Set it before the
+  // first call.
+  void OnMemoryRising(std::function<void()> notify) { on_rising_ = std::move(notify); }
+
   const Limits& limits() const { return limits_; }
   size_t memory_in_use() const { return memory_in_use_; }
 
@@ -117,6 +121,7 @@ class Admission {
   friend class MemoryAccount;
 
   const Limits limits_;
+  std::function<void()> on_rising_;
   std::atomic<size_t> memory_in_use_ = 0;
   std::atomic<bool> lacked_memory_ = false;
 

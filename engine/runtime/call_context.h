@@ -7,16 +7,19 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <string>
 
 #include "absl/status/status.h"
+#include "base/checkpoint.h"
 #include "kernels/device.h"
 
 namespace tercet {
 
 class Admission;
 
-// One request's share of the server's memory budget. For one thread at a time.
+// One request's share of the server's memory budget. It holds the greater of what was declared for
+// the request, and what its work was counted to take. Thread-safe.
 class MemoryAccount {
  public:
   // `admission` must outlive it.
@@ -25,15 +28,27 @@ class MemoryAccount {
   MemoryAccount& operator=(const MemoryAccount&) = delete;
   ~MemoryAccount() { Force(0); }
 
-  size_t bytes() const { return bytes_; }
+  // What has been declared.
+  size_t bytes() const { return declared_; }
   // Fails, and changes nothing, if the budget has no room. Shrinking never fails.
   absl::Status Resize(size_t bytes);
-  // The same for memory that is already in use, and so cannot be refused.
+  absl::Status Grow(size_t bytes);
+  // Like Resize, for memory that is already in use and so cannot be refused. It drops the count
+  // too, so call it only once the work is over.
   void Force(size_t bytes);
 
+  // Counts memory that the work has taken, or if negative freed. Fails if the budget has no room.
+  absl::Status Count(int64_t bytes);
+
  private:
+  absl::Status Hold(size_t bytes);  // It needs the mutex.
+
   Admission& admission_;
-  size_t bytes_ = 0;
+  std::mutex mutex_;
+  std::atomic<size_t> declared_ = 0;
+  int64_t counted_ = 0;
+  size_t held_ = 0;
+  size_t most_held_ = 0;
 };
 
 // The values are those of tercet.v1.Priority. Unless its job decides otherwise, a call is bulk.
@@ -44,7 +59,29 @@ struct CallContext {
   // Counts `bytes` more against the call. Call it before taking the memory. The charge lasts until
   // the response is ready.
   absl::Status Charge(size_t bytes) const {
-    return memory != nullptr ? memory->Resize(memory->bytes() + bytes) : absl::OkStatus();
+    return memory != nullptr ? memory->Grow(bytes) : absl::OkStatus();
+  }
+
+  // Takes back a charge for memory that has been freed.
+  void Refund(size_t bytes) const {
+    if (memory != nullptr) memory->Resize(memory->bytes() - bytes).IgnoreError();
+  }
+
+  // Fails if nobody waits for the result any more.
+  absl::Status CheckWanted(Clock::time_point now) const {
+    if (now >= deadline) return absl::DeadlineExceededError("the deadline has passed");
+    if (cancelled != nullptr && *cancelled) return absl::CancelledError("the call was cancelled");
+    return absl::OkStatus();
+  }
+
+  // Runs `work` on this thread, and counts the memory that it takes against the call. It stops at a
+  // Checkpoint if that has no room, or if the call is no longer wanted.
+  absl::Status Meter(absl::FunctionRef<absl::Status()> work) const {
+    const auto check = [this](int64_t bytes) {
+      absl::Status status = memory != nullptr ? memory->Count(bytes) : absl::OkStatus();
+      return status.ok() ? CheckWanted(Clock::now()) : status;
+    };
+    return RunInterruptibly(check, work);
   }
 
   Clock::time_point deadline = Clock::time_point::max();

@@ -32,6 +32,8 @@ class Call {
   void PreferInteractive() {
     if (priority_ == Priority::kUnspecified) priority_ = Priority::kInteractive;
   }
+  const CallContext& context() const { return context_; }
+
   // Where each item ran, once the run has succeeded.
   const std::vector<Execution>& executions() const { return executions_; }
 
@@ -80,7 +82,25 @@ struct Item {
   uint32_t index = 0;              // Among its call's items.
   const char* fallback = nullptr;  // If set, why this item must leave the GPU for the CPU.
   bool again = false;              // It has more to do in the same lane.
+  absl::Status failure = {};       // If set, it fails the item's whole call, and no other.
 };
+
+// Calls `work` with the index of each item, under its call's CallContext::Meter.
+template <typename Work>
+void ForEachMetered(std::span<Item> batch, const Work& work) {
+  for (size_t begin = 0, end = 0; begin < batch.size(); begin = end) {
+    const Call* const call = batch[begin].call;
+    while (end < batch.size() && batch[end].call == call) ++end;
+    const absl::Status status = call->context().Meter([&] {
+      for (size_t i = begin; i < end; ++i) {
+        work(i);
+        Checkpoint();
+      }
+      return absl::OkStatus();
+    });
+    for (size_t i = begin; i < end && !status.ok(); ++i) batch[i].failure = status;
+  }
+}
 
 // One kind of work, done in batches that mix the items of many calls.
 class Lane {

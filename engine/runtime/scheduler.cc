@@ -34,9 +34,7 @@ absl::Status ReasonToDrop(const CallContext& context, const Lane& lane, const De
   }
   if (now >= context.deadline)
     return absl::DeadlineExceededError("the deadline passed while the call was queued");
-  if (context.cancelled != nullptr && *context.cancelled)
-    return absl::CancelledError("the call was cancelled");
-  return absl::OkStatus();
+  return context.CheckWanted(now);
 }
 
 bool IsSmall(const std::vector<Item>& items) {
@@ -109,7 +107,8 @@ absl::Status Scheduler::RunInline(Call& call, Item item) {
   item.call = &call;
   Batch batch = {item.lane, {item}};
   RETURN_IF_ERROR(ReasonToDrop(call.context_, *item.lane, cpu.device().info(), call.arrival_));
-  return RunBatch(batch, cpu);
+  RETURN_IF_ERROR(RunBatch(batch, cpu));
+  return batch.items[0].failure;
 }
 
 std::vector<Scheduler::QueueStatus> Scheduler::Queues() const {
@@ -360,7 +359,9 @@ void Scheduler::Serve(Worker& worker, Workspace& workspace, Batch& batch, Calls&
       busy->store(*busy + price * costs[i], std::memory_order_relaxed);
     ++i;
     const bool again = gpu && (!status.ok() || item.fallback != nullptr);
-    if (again || (status.ok() && (item.again || item.lane != batch.lane))) {
+    if (!item.failure.ok()) {
+      Settle(*item.call, item.failure, ended);
+    } else if (again || (status.ok() && (item.again || item.lane != batch.lane))) {
       Enqueue(item);
       queued = true;
     } else {

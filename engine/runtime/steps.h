@@ -3,6 +3,7 @@
 #ifndef TERCET_ENGINE_RUNTIME_STEPS_H_
 #define TERCET_ENGINE_RUNTIME_STEPS_H_
 
+#include <cstdint>
 #include <functional>
 #include <string_view>
 #include <vector>
@@ -42,9 +43,16 @@ class TaskLane : public StepLane {
  public:
   using Task = std::function<absl::Status(Item&, Workspace&)>;
 
-  TaskLane(Scheduler& scheduler, std::string_view operation, bool on_device,
+  enum Kind : uint8_t {
+    kHost,    // Its tasks run under CallContext::Meter.
+    kDevice,  // Its tasks take their memory from the workspace.
+    kStore,   // Its tasks are never stopped halfway.
+  };
+
+  TaskLane(Scheduler& scheduler, std::string_view operation, Kind kind,
            std::string_view precision = "exact")
-      : StepLane(scheduler, {.operation = operation, .on_device = on_device}),
+      : StepLane(scheduler, {.operation = operation, .on_device = kind == kDevice}),
+        metered_(kind == kHost),
         precision_(precision) {}
 
   // Calls `task` with items 0 to count - 1, in parallel, under the rules of Lane::Run.
@@ -58,10 +66,12 @@ class TaskLane : public StepLane {
   uint64_t Budget(const DeviceInfo& /*device*/) const override { return 1; }
   std::string_view Precision(const DeviceInfo& /*device*/) const override { return precision_; }
   absl::Status Run(std::span<Item> batch, Workspace& workspace) override {
-    return StateOf<Task>(batch[0])(batch[0], workspace);
+    const auto task = [&] { return StateOf<Task>(batch[0])(batch[0], workspace); };
+    return metered_ ? batch[0].call->context().Meter(task) : task();
   }
 
  private:
+  const bool metered_;
   const std::string_view precision_;
 };
 

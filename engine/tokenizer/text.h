@@ -3,6 +3,7 @@
 #ifndef TERCET_ENGINE_TOKENIZER_TEXT_H_
 #define TERCET_ENGINE_TOKENIZER_TEXT_H_
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -10,7 +11,12 @@
 #include <string_view>
 #include <vector>
 
+#include "base/checkpoint.h"
+
 namespace tercet::tokenizer {
+
+// Longer runs of bytes or tokens are handled in parts, with a Checkpoint between them.
+inline constexpr size_t kLongRun = 1 << 20;
 
 // A range of bytes.
 struct Span {
@@ -45,25 +51,32 @@ class Rewriter {
     source_ = source;
     text_.clear();
     origins_.clear();
+    // So that the call is charged before the room is touched.
+    text_.reserve(source.text.size() + kSlack);
+    if (source.origins != nullptr) origins_.reserve(source.text.size());
+    Checkpoint();
   }
 
   // Copies a range of the source. The caller may change the returned bytes in place.
   std::span<char> Keep(size_t begin, size_t end) {
     text_.append(source_.text, begin, end - begin);
-    if (source_.origins != nullptr)
-      origins_.insert(origins_.end(), source_.origins + begin, source_.origins + end);
+    for (size_t at = begin; source_.origins != nullptr && at < end; at += kLongRun) {
+      const size_t count = std::min(kLongRun, end - at);
+      Checkpoint(static_cast<int64_t>(count / 64));
+      origins_.insert(origins_.end(), source_.origins + at, source_.origins + at + count);
+    }
     return std::span(text_).last(end - begin);
   }
 
   // Adds `text`, as made from a range of the source.
   void Put(std::string_view text, size_t begin, size_t end) {
+    Checkpoint();
     text_ += text;
     if (source_.origins != nullptr) origins_.resize(text_.size(), source_.Origin(begin, end));
   }
 
   // Valid until the next Start.
   TextView Finish() {
-    constexpr size_t kSlack = 64;  // So that vectors can be loaded from anywhere in it.
     const size_t size = text_.size();
     text_.append(kSlack, '\0');
     return {{text_.data(), size},
@@ -73,6 +86,8 @@ class Rewriter {
   }
 
  private:
+  static constexpr size_t kSlack = 64;  // So that vectors can be loaded from anywhere in the text.
+
   TextView source_ = {};
   std::string text_;
   std::vector<Span> origins_;

@@ -5,6 +5,7 @@
 #include <map>
 #include <utility>
 
+#include "base/checkpoint.h"
 #include "engine/tokenizer/characters.h"
 #include "engine/tokenizer/word_cache.h"
 
@@ -46,7 +47,7 @@ class Tokenizer::Encoder {
   }
 
   const Span* OriginsOf(std::string_view text) {
-    origins_.resize(text.size());
+    GrowFor(origins_, text.size());
     for (size_t at = 0; at < text.size();) {
       for (const size_t end = SkipAscii(text, at); at < end; ++at)
         origins_[at] = {static_cast<uint32_t>(at), static_cast<uint32_t>(at + 1)};
@@ -163,8 +164,20 @@ class Tokenizer::Encoder {
   }
 
   void Reserve(size_t more) {
-    if (ids_.size() < count_ + more) ids_.resize(2 * (count_ + more));
-    if (tracking_ && offsets_.size() < ids_.size()) offsets_.resize(ids_.size());
+    Checkpoint(4);
+    if (ids_.size() < count_ + more) GrowFor(ids_, 2 * (count_ + more));
+    if (tracking_ && offsets_.size() < ids_.size()) GrowFor(offsets_, ids_.size());
+  }
+
+  // The call is charged before the new room is touched.
+  template <typename T>
+  static void GrowFor(std::vector<T>& values, size_t size) {
+    if (size <= kLongRun) return values.resize(size);
+    values.reserve(size);
+    for (size_t done = std::min(values.size(), size); values.size() != size; done += kLongRun) {
+      Checkpoint(kLongRun);
+      values.resize(std::min(size, done + kLongRun));
+    }
   }
 
   const Tokenizer& tokenizer_;

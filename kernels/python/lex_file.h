@@ -50,6 +50,7 @@ TERCET_HD inline const char* Lexer::Tokens(const char* p) {
       case '\t':
       case '\f': ++p; break;
       case '\n':
+        TERCET_CHECKPOINT();
         if (by_rows_ && string_count_ == 0) return p + 1;
         if (Offset(p) > give_up_) return Fail(FaultCode::kGaveUp, p);
         p = bracket_count_ > 0 ? SkipSpaces(p + 1, end_) : LineStart(Emit(kNewline, p, p + 1));
@@ -64,7 +65,10 @@ TERCET_HD inline const char* Lexer::Tokens(const char* p) {
       case ')': p = Close(p, kRPar, '('); break;
       case ']': p = Close(p, kRSqb, '['); break;
       case '}': p = Close(p, kRBrace, '{'); break;
-      case ',': p = Emit(kComma, p, p + 1); break;
+      case ',':
+        TERCET_CHECKPOINT();
+        p = Emit(kComma, p, p + 1);
+        break;
       case '.':
         if (IsDigit(p[1])) {
           p = Number(p);
@@ -80,7 +84,7 @@ TERCET_HD inline const char* Lexer::Tokens(const char* p) {
           p = p[1] == '=' ? Emit(kColonEqual, p, p + 2) : Emit(kColon, p, p + 1);
         }
         break;
-      default: p = IsDigit(*p) ? Number(p) : Operator(p);
+      default: TERCET_CHECKPOINT(); p = IsDigit(*p) ? Number(p) : Operator(p);
     }
   }
   return p;

@@ -133,6 +133,7 @@ TERCET_HD inline void LineParser::DictDisplay(Mark mark, const Token* first) {
   }
   if (unpacks && !EndsAtBitOr(first)) return Fail(FaultCode::kSyntax, first->begin);
   while (Accept(kComma) && !At(kRBrace)) {
+    TERCET_CHECKPOINT();
     if (At(kDoubleStar)) {
       Leaf(NodeKind::kAbsent, Field::kKeys, token_->begin, token_->end);
       element = ++token_;
@@ -156,6 +157,7 @@ TERCET_HD inline void LineParser::MoreElements(const Token* first, TokenKind clo
   const Token* element = first;
   As(Field::kElts);
   while (Accept(TokenKind::kComma) && !At(closer)) {
+    TERCET_CHECKPOINT();
     element = token_;
     StarNamedExpression();
     As(Field::kElts);

@@ -56,6 +56,7 @@ TERCET_HD inline void LineParser::StarExpressions() {
   if (!At(TokenKind::kComma)) return;
   As(Field::kElts);
   while (Accept(TokenKind::kComma) && AtExpression()) {
+    TERCET_CHECKPOINT();
     StarExpression();
     As(Field::kElts);
   }

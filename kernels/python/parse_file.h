@@ -37,6 +37,7 @@ TERCET_HD inline ParseOutcome ParseTokens(const char* text, const Token* tokens,
     return {arena.size(), fault, static_cast<uint32_t>(token - tokens)};
   };
   for (;;) {
+    TERCET_CHECKPOINT();
     const uint32_t begin = token->begin;
     if (token->kind == TokenKind::kIndent)
       return stop({FaultCode::kUnexpectedIndent, token->end, 0});

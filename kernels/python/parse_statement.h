@@ -33,6 +33,7 @@ TERCET_HD inline void LineParser::SimpleStatements() {
   do {
     SimpleStatement();
     As(Field::kBody);
+    TERCET_CHECKPOINT();
   } while (Accept(TokenKind::kSemi) && !At(TokenKind::kNewline));
 }
 

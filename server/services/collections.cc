@@ -14,6 +14,9 @@
 namespace tercet {
 namespace {
 
+// What a hit or a duplicate takes in memory, beyond its bytes.
+constexpr size_t kMessageBytes = 256;
+
 void ToProto(Backend& backend, const CollectionInfo& info, v1::Collection& out) {
   out.set_name(info.name);
   out.set_model(info.model);
@@ -39,8 +42,8 @@ size_t ToProto(ItemRef item, bool text, bool vector, v1::Item& out) {
 
 Async<absl::Status> OnCreate(Backend& backend, v1::CreateCollectionRequest& in,
                              v1::CreateCollectionResponse& out, const CallContext& context) {
-  CollectionInfo wanted = {in.collection(), in.model(), in.revision(),
-                           static_cast<size_t>(in.dimensions())};
+  CollectionInfo wanted = {std::move(*in.mutable_collection()), std::move(*in.mutable_model()),
+                           std::move(*in.mutable_revision()), static_cast<size_t>(in.dimensions())};
   CO_ASSIGN_OR_RETURN(const CollectionInfo made,
                       co_await backend.engine.collections().Create(wanted, context));
   ToProto(backend, made, *out.mutable_collection());
@@ -134,7 +137,7 @@ Async<absl::Status> OnSearch(Backend& backend, v1::SearchRequest& in, v1::Search
       const size_t added =
           ToProto(found.item, in.include_text(), in.include_vectors(), *hit.mutable_item());
       CO_RETURN_IF_ERROR(CheckResultSize(bytes += added, "send fewer queries, or lower k"));
-      CO_RETURN_IF_ERROR(context.Charge(added));
+      CO_RETURN_IF_ERROR(context.Charge(added + kMessageBytes));
     }
   }
   out.set_exceeded_gpu_memory(result.ran.work.fallback_reason == kNoRoomOnGpu);
@@ -172,7 +175,7 @@ Async<absl::Status> OnFindDuplicates(Backend& backend, v1::FindDuplicatesRequest
       const size_t added =
           ToProto(result.items[member.item], false, false, *duplicate.mutable_item());
       CO_RETURN_IF_ERROR(CheckResultSize(bytes += added, "use a filter, or a higher threshold"));
-      CO_RETURN_IF_ERROR(context.Charge(added));
+      CO_RETURN_IF_ERROR(context.Charge(added + kMessageBytes));
     }
   }
   out.set_compared_count(result.compared);

@@ -22,28 +22,37 @@ absl::Status WriteAnswer(int status, grpc::ByteBuffer& bytes) {
   return WriteMessage(response, bytes);
 }
 
-}  // namespace
-
-absl::StatusOr<int> Health::Answer(grpc::ByteBuffer& request) const {
+// Uses up `request`.
+absl::StatusOr<std::string> ServiceOf(grpc::ByteBuffer& request) {
   grpc::health::v1::HealthCheckRequest asked;
   RETURN_IF_ERROR(Unpack(request, kMaxRequestBytes));
   RETURN_IF_ERROR(ReadMessage(request, asked));
-  const auto found = serving_.find(asked.service());
+  return asked.service();
+}
+
+}  // namespace
+
+int Health::StatusOf(const std::string& service) const {
+  const auto found = serving_.find(service);
   if (found == serving_.end()) return HealthResponse::SERVICE_UNKNOWN;
-  return found->second && !shut_down_ ? HealthResponse::SERVING : HealthResponse::NOT_SERVING;
+  return (found->second || all_serve_) && !shut_down_ ? HealthResponse::SERVING
+                                                      : HealthResponse::NOT_SERVING;
 }
 
 Async<absl::Status> Health::Check(Rpc& rpc) const {
   grpc::ByteBuffer request;
   co_await rpc.Read(request);
-  CO_ASSIGN_OR_RETURN(const int status, Answer(request));
+  CO_ASSIGN_OR_RETURN(const std::string service, ServiceOf(request));
+  const int status = StatusOf(service);
   if (status == HealthResponse::SERVICE_UNKNOWN)
     co_return absl::NotFoundError("the server has no such service");
   co_return WriteAnswer(status, rpc.reply());
 }
 
-// A service's health changes only at shutdown, so a watcher gets at most two answers.
+// Health seldom changes, so a watch ends after its second answer. The protocol has clients watch
+// again.
 Async<absl::Status> Health::Watch(Rpc& rpc) {
+  const bool all_served = all_serve_;
   {
     const std::lock_guard lock(mutex_);
     if (const size_t most = rpc.backend().engine.admission().limits().open_calls;
@@ -60,17 +69,22 @@ Async<absl::Status> Health::Watch(Rpc& rpc) {
   };
   grpc::ByteBuffer buffer;
   co_await rpc.Read(buffer);
-  CO_ASSIGN_OR_RETURN(const int status, Answer(buffer));
+  CO_ASSIGN_OR_RETURN(const std::string service, ServiceOf(buffer));
+  const int status = StatusOf(service);
   CO_RETURN_IF_ERROR(WriteAnswer(status, buffer));
   co_await rpc.Write(buffer);
   Callback<bool> cancelled([&](const std::function<void(bool)>& resume) {
     rpc.OnCancel(std::bind_front(resume, true));
   });
   if (!shut_down_) co_await cancelled;
-  if (!shut_down_) co_return absl::CancelledError("the client went away");
-  if (status == HealthResponse::SERVING) {
-    CO_RETURN_IF_ERROR(WriteAnswer(HealthResponse::NOT_SERVING, buffer));
+  if (const int now = StatusOf(service); now != status) {
+    CO_RETURN_IF_ERROR(WriteAnswer(now, buffer));
     co_await rpc.Write(buffer);
+  }
+  if (!shut_down_) {
+    co_return all_serve_ == all_served
+        ? absl::CancelledError("the client went away")
+        : absl::UnavailableError("the model has loaded; watch again");
   }
   co_return WithReason(ErrorReason::kShuttingDown,
                        absl::UnavailableError("the server is shutting down"));
@@ -81,11 +95,20 @@ std::vector<Method> Health::Methods() {
           {"Watch", nullptr, std::bind_front(&Health::Watch, this), Route::kNone}};
 }
 
+void Health::ServeAll() {
+  all_serve_ = true;
+  WakeWatchers();
+}
+
 void Health::Shutdown() {
+  shut_down_ = true;
+  WakeWatchers();
+}
+
+void Health::WakeWatchers() {
   std::vector<std::shared_ptr<Rpc>> watchers;
   {
     const std::lock_guard lock(mutex_);
-    shut_down_ = true;
     for (Rpc* watcher : watchers_) watchers.push_back(watcher->shared_from_this());
   }
   for (const std::shared_ptr<Rpc>& watcher : watchers) watcher->Cancel();

@@ -24,17 +24,20 @@ class Health {
   static constexpr char kService[] = "grpc.health.v1.Health";
   std::vector<Method> Methods();
 
-  // From now on nothing serves. Watchers are told, and their calls end.
+  // From now on everything serves, or nothing does. Watchers are told, and their calls end.
+  void ServeAll();
   void Shutdown();
 
  private:
   Async<absl::Status> Check(Rpc& rpc) const;
   Async<absl::Status> Watch(Rpc& rpc);
 
-  // A HealthCheckResponse::ServingStatus. Uses up `request`.
-  absl::StatusOr<int> Answer(grpc::ByteBuffer& request) const;
+  // A HealthCheckResponse::ServingStatus.
+  int StatusOf(const std::string& service) const;
+  void WakeWatchers();
 
   const std::map<std::string, bool> serving_;
+  std::atomic<bool> all_serve_ = false;
   std::atomic<bool> shut_down_ = false;
   std::mutex mutex_;
   std::set<Rpc*> watchers_;

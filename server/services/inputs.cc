@@ -58,16 +58,21 @@ Async<absl::Status> OnDescribeFunctions(Backend& backend, v1::DescribeFunctionsR
   CO_ASSIGN_OR_RETURN(
       const Execution ran,
       co_await DescribeFunctions(backend.engine.workers(), reference, names, context, all));
-  for (const inputs::Described& described : all) {
-    v1::ReferenceFunction& function = *out.add_functions();
-    function.set_name(described.name);
-    function.set_line(described.line);
-    described.function.ok()
-        ? ToProto(**described.function, function)
-        : function.set_skip_reason(RepairUtf8(ToStd(described.function.status().message())));
-  }
   ToProto(ran, *out.mutable_execution());
-  co_return absl::OkStatus();
+  co_return context.Meter([&] {
+    for (inputs::Described& described : all) {
+      v1::ReferenceFunction& function = *out.add_functions();
+      function.set_name(described.name);
+      function.set_line(described.line);
+      if (described.function.ok()) {
+        ToProto(*std::exchange(*described.function, nullptr), function);
+      } else {
+        function.set_skip_reason(RepairUtf8(ToStd(described.function.status().message())));
+      }
+      Checkpoint();
+    }
+    return absl::OkStatus();
+  });
 }
 
 inputs::GivenConstants Take(v1::Constants& constants) {

@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/checkpoint.h"
 #include "base/status.h"
 #include "base/utf8.h"
 #include "proto/fragments.h"
@@ -30,6 +31,7 @@ void MoveTree(python::TreeColumns& tree, v1::Tree& out) {
 
 void MoveSignature(python::Signature& signature, v1::Signature& out) {
   for (python::Parameter& parameter : signature.parameters) {
+    Checkpoint();
     v1::Parameter& one = *out.add_parameters();
     one.set_kind(static_cast<v1::ParameterKind>(parameter.kind));
     one.set_name(std::move(parameter.name));
@@ -45,6 +47,7 @@ void MoveApi(python::ModuleApi& api, v1::ModuleApi& out) {
   for (python::Definition& definition : api.definitions)
     MoveDefinition(definition, *out.add_definitions());
   for (python::Import& import : api.imports) {
+    Checkpoint();
     v1::Import& one = *out.add_imports();
     one.set_module(std::move(import.module));
     one.set_name(std::move(import.name));
@@ -60,6 +63,7 @@ void MoveApi(python::ModuleApi& api, v1::ModuleApi& out) {
 }
 
 void MoveChunk(python::Chunk& chunk, v1::Chunk& out) {
+  Checkpoint();
   out.set_kind(static_cast<v1::ChunkKind>(chunk.kind));
   out.set_qualified_name(std::move(chunk.qualified_name));
   out.set_part(chunk.part);
@@ -90,6 +94,7 @@ void MoveTexts(std::vector<std::string>& texts,
 }
 
 void MoveDefinition(python::Definition& definition, v1::Definition& out) {
+  Checkpoint();
   out.set_kind(static_cast<v1::DefinitionKind>(definition.kind));
   out.set_name(std::move(definition.name));
   out.set_scope(std::move(definition.scope));

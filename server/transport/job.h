@@ -47,6 +47,12 @@ inline size_t BytesOf(const Responses& responses) {
   return bytes;
 }
 
+// gRPC's buffers do not come from `new`.
+inline void ChargeForBytes(size_t bytes) {
+  CountAllocation(static_cast<int64_t>(bytes));
+  Checkpoint();
+}
+
 // A stream gets messages of about kStreamMessageBytes, and a unary call just one.
 template <typename Job>
 absl::StatusOr<Responses> WriteResults(std::vector<Result<typename Job::Value>>& results,
@@ -61,6 +67,7 @@ absl::StatusOr<Responses> WriteResults(std::vector<Result<typename Job::Value>>&
   const auto add = [&](const typename Job::Reply& part, size_t bytes) {
     if (writer.size() > 0 && writer.size() + bytes > kStreamMessageBytes)
       responses.push_back(writer.Finish(kExecutionField, &last));
+    ChargeForBytes(bytes);
     writer.Add(kResultsField, part, bytes);
   };
   // Reusing one message for every result saves most of a small result's allocations.
@@ -79,6 +86,7 @@ absl::StatusOr<Responses> WriteResults(std::vector<Result<typename Job::Value>>&
       ForEachFragment(reply, add);
     } else if (const size_t bytes = reply.ByteSizeLong();
                writer.size() + bytes < kMaxResponseBytes) {
+      ChargeForBytes(bytes);
       writer.Add(kResultsField, reply, bytes);
     } else {
       return absl::ResourceExhaustedError(
@@ -151,7 +159,12 @@ Async<absl::StatusOr<Responses>> RunJob(Backend& backend, std::string_view metho
   load.items = {};
   for (const auto& [index, status] : load.refusals) results[index].status = status;
   metrics.RecordResults(Job::kOperation, results);
-  CO_ASSIGN_OR_RETURN(Responses responses, WriteResults<Job>(results, load.stream));
+  Responses responses;
+  CO_RETURN_IF_ERROR(load.context.Meter([&]() -> absl::Status {
+    ASSIGN_OR_RETURN(responses, WriteResults<Job>(results, load.stream));
+    return absl::OkStatus();
+  }));
+  results.clear();
   load.context.memory->Force(BytesOf(responses));
   co_return responses;
 }

@@ -4,6 +4,7 @@
 #include <grpcpp/server.h>
 #include <grpcpp/server_builder.h>
 #include <grpcpp/server_posix.h>
+#include <malloc.h>
 
 #include <algorithm>
 #include <chrono>
@@ -14,6 +15,7 @@
 #include "server/log.h"
 #include "server/periodic.h"
 #include "server/services/health.h"
+#include "server/transport/arrival_quota.h"
 #include "server/transport/credentials.h"
 
 namespace tercet {
@@ -23,14 +25,10 @@ namespace {
 // So that a burst of calls need not wait for the server to ask for each.
 constexpr int kWaitingAcceptsPerTurn = 64;
 
-void Configure(const Flags& flags, size_t budget, grpc::ServerBuilder& builder) {
+void Configure(const Flags& flags, grpc::ServerBuilder& builder) {
   // gRPC's own refusal cannot name the field or the flag, so its limit is set well above ours.
   const size_t gross = std::min<size_t>(4 * flags.limits.message_bytes, INT_MAX);
   builder.SetMaxReceiveMessageSize(static_cast<int>(gross));
-  // gRPC holds the messages that are still arriving. Past this quota, it resets streams until they
-  // fit.
-  builder.SetResourceQuota(
-      grpc::ResourceQuota().Resize(std::max(budget / 4, gross + flags.limits.message_bytes)));
   // gRPC would decompress without limit.
   builder.AddChannelArgument(GRPC_ARG_ENABLE_PER_MESSAGE_DECOMPRESSION, 0);
   // With SO_REUSEPORT, two servers could share a port unnoticed.
@@ -47,13 +45,15 @@ void Configure(const Flags& flags, size_t budget, grpc::ServerBuilder& builder) 
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
 }
 
-std::map<std::string, bool> WhatServes(const Engine& engine) {
+std::map<std::string, bool> WhatServes(const Engine& engine, const Flags& flags) {
   std::map<std::string, bool> serving = {{"", true}};
   for (const auto& [name, methods] : RegisteredServices()) {
     if (name.starts_with("tercet.")) serving[name] = true;
   }
   serving["tercet.v1.EmbedService"] = std::ranges::any_of(
       engine.Status().models, [](const ModelStatus& model) { return model.error.ok(); });
+  if (flags.wait_for_model && !engine.Models().empty())
+    serving[""] = serving["tercet.v1.EmbedService"];
   return serving;
 }
 
@@ -61,7 +61,7 @@ std::map<std::string, bool> WhatServes(const Engine& engine) {
 
 RpcServer::RpcServer(const Flags& flags, Engine& engine, Metrics& metrics, const Access& access)
     : backend_{engine, metrics, access, flags.limits},
-      health_(std::make_unique<Health>(WhatServes(engine))),
+      health_(std::make_unique<Health>(WhatServes(engine, flags))),
       credentials_(NewCredentials(access)) {}
 RpcServer::~RpcServer() {
   if (server_ != nullptr) server_->Shutdown(std::chrono::system_clock::now());
@@ -92,7 +92,17 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(const Flags& flags, 
                                                             const Access& access) {
   std::unique_ptr<RpcServer> rpc(new RpcServer(flags, engine, metrics, access));
   grpc::ServerBuilder builder;
-  Configure(flags, engine.admission().limits().memory_bytes, builder);
+  Configure(flags, builder);
+  Admission& admission = engine.admission();
+  const auto arrivals =
+      std::make_shared<ArrivalQuota>(admission.limits().memory_bytes, flags.limits.message_bytes);
+  builder.SetResourceQuota(arrivals->quota());
+  admission.OnMemoryRising([arrivals, &admission] {
+    arrivals->Fit(admission.memory_in_use());
+    // Pages that are free but still resident, as of messages that were refused, would add to the
+    // peak.
+    if (admission.memory_in_use() > admission.limits().memory_bytes / 2) malloc_trim(0);
+  });
   int port = 0;
   if (flags.local_socket < 0) builder.AddListeningPort(flags.listen, rpc->credentials_, &port);
   for (const auto& [name, methods] : RegisteredServices()) AddRoutes(name, methods, rpc->routes_);
@@ -114,8 +124,10 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(const Flags& flags, 
   rpc->turns_to_poll_.release(turns);
   for (int i = 0; i < kWaitingAcceptsPerTurn * turns; ++i) Rpc::Accept(rpc->listener_);
   for (int i = 0; i <= turns; ++i) rpc->pollers_.emplace_back(&RpcServer::Poll, rpc.get());
-  rpc->sweeper_ =
-      Every(std::chrono::milliseconds(250), [self = rpc.get()] { self->CancelStalledCalls(); });
+  rpc->sweeper_ = Every(std::chrono::milliseconds(250), [self = rpc.get(), arrivals, &admission] {
+    arrivals->Fit(admission.memory_in_use());
+    self->CancelStalledCalls();
+  });
   if (flags.local_socket >= 0)
     grpc::AddInsecureChannelFromFd(rpc->server_.get(), flags.local_socket);
   rpc->address_ = flags.listen.ends_with(":0")
@@ -131,6 +143,8 @@ void RpcServer::CancelStalledCalls() {
     Log(LogLevel::kWarning, "cancelled stalled calls, to make room",
         JsonObject().Add("calls", count));
 }
+
+void RpcServer::ServeEveryService() { health_->ServeAll(); }
 
 int RpcServer::Drain(Clock::time_point deadline, bool finish_work) {
   health_->Shutdown();

@@ -32,6 +32,9 @@ class RpcServer {
 
   Backend& backend() { return backend_; }
 
+  // Tells health checks that the model, which was missing, has loaded.
+  void ServeEveryService();
+
   // Refuses new calls, waits for open ones until the deadline, and stops. With
   // `finish_work` it waits on while the engine is busy. Returns how many it cancelled.
   int Drain(Clock::time_point deadline, bool finish_work);

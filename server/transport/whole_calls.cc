@@ -19,8 +19,10 @@ using grpc::ByteBuffer;
 std::string SubjectOf(const Message& request) {
   for (const char* name : {"collection", "model"}) {
     if (const auto* field = request.GetDescriptor()->FindFieldByName(name);
-        field != nullptr && field->type() == google::protobuf::FieldDescriptor::TYPE_STRING)
-      return request.GetReflection()->GetString(request, field);
+        field != nullptr && field->type() == google::protobuf::FieldDescriptor::TYPE_STRING) {
+      std::string scratch;
+      return request.GetReflection()->GetStringReference(request, field, &scratch).substr(0, 1024);
+    }
   }
   return "";
 }
@@ -34,8 +36,13 @@ class WholeCall {
     co_await rpc_.Read(buffer_);  // If there is no message, TakeMessage says so.
     CO_ASSIGN_OR_RETURN(request_, TakeMessage(1));
     if (IsSet(*request_, "continued")) co_return Invalid("`continued` is only for streams");
-    CO_ASSIGN_OR_RETURN(const std::unique_ptr<Message> response, co_await Answer());
-    co_return Annotate(WriteMessage(*response, rpc_.reply()), "the response");
+    CO_ASSIGN_OR_RETURN(std::unique_ptr<Message> response, co_await Answer());
+    // Writing it makes a copy. A small one may acknowledge a write, and so must not fail.
+    if (response_bytes_ > kStreamMessageBytes) CO_RETURN_IF_ERROR(memory_.Grow(response_bytes_));
+    CO_RETURN_IF_ERROR(Annotate(WriteMessage(*response, rpc_.reply()), "the response"));
+    response.reset();
+    memory_.Force(rpc_.reply().Length());
+    co_return absl::OkStatus();
   }
 
   Async<absl::Status> ServeStream() {
@@ -44,7 +51,7 @@ class WholeCall {
       CO_RETURN_IF_ERROR(co_await ReadFragments());
       if (request_ == nullptr) co_return absl::OkStatus();
       CO_ASSIGN_OR_RETURN(std::unique_ptr<Message> response, co_await Answer());
-      std::vector<Fragment> fragments = Fragments(std::move(response), memory_.bytes());
+      std::vector<Fragment> fragments = Fragments(std::move(response), response_bytes_);
       for (Fragment& fragment : fragments) {
         CO_RETURN_IF_ERROR(
             Annotate(WriteMessage(*std::exchange(fragment, nullptr)(), buffer_), "the response"));
@@ -89,8 +96,7 @@ class WholeCall {
     co_return absl::OkStatus();
   }
 
-  // Admits the request, runs it, and frees it. The call's account then has the response's
-  // ByteSizeLong.
+  // Admits the request, runs it, and frees it. The call's account then holds just the response.
   Async<absl::StatusOr<std::unique_ptr<Message>>> Answer() {
     const std::unique_ptr<Message> request = std::move(request_);
     const std::string subject = SubjectOf(*request);
@@ -104,7 +110,11 @@ class WholeCall {
     std::unique_ptr<Message> response(handler_.response->New());
     CO_RETURN_IF_ERROR(co_await handler_.run(rpc_.backend(), *request, *response, context));
     ticket->MarkSucceeded();
-    memory_.Force(response->ByteSizeLong());
+    response_bytes_ = response->ByteSizeLong();
+    // Many small fields take several times their bytes. Measuring that is too slow for small
+    // replies.
+    memory_.Force(response_bytes_ > kStreamMessageBytes ? response->SpaceUsedLong()
+                                                        : response_bytes_);
     co_return response;
   }
 
@@ -114,6 +124,7 @@ class WholeCall {
   ByteBuffer buffer_;
   std::unique_ptr<Message> request_;
   size_t request_bytes_ = 0;
+  size_t response_bytes_ = 0;
 };
 
 Async<absl::Status> ServeWhole(const WholeHandler& handler, bool stream, Rpc& rpc) {

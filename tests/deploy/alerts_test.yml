@@ -15,6 +15,8 @@ tests:
       - {series: 'tercet_device_memory_bytes{instance="b",device="cuda:0",kind="allocated"}', values: 89x30}
       - {series: 'tercet_device_memory_bytes{instance="b",device="cuda:0",kind="total"}', values: 100x30}
       - {series: 'tercet_device_memory_bytes{instance="b",device="cpu",kind="allocated"}', values: 999x30}
+      - {series: 'tercet_model_loaded{instance="a",model="m"}', values: 0x30}
+      - {series: 'tercet_model_loaded{instance="b",model="m"}', values: 0x17 1x12}
       - {series: 'tercet_queue_items{instance="a",operation="embed"}', values: 2000+100x30}
       - {series: 'tercet_queue_items{instance="b",operation="embed"}', values: 9000-100x30}
       - {series: 'tercet_requests_total{instance="a",code="OK"}', values: 0+90x30}
@@ -36,6 +38,11 @@ tests:
             exp_annotations: {summary: a serves mock results. Start it with --require-real.}
           - exp_labels: {instance: a, implementation: simulated, severity: critical}
             exp_annotations: {summary: a serves simulated results. Start it with --require-real.}
+      - alertname: TercetModelNotLoaded
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {instance: a, model: m, severity: critical}
+            exp_annotations: {summary: a cannot load m. Its /status gives the reason.}
       - alertname: TercetDeviceMemoryNearlyFull
         eval_time: 20m
         exp_alerts:

@@ -6,9 +6,10 @@ import shutil
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import grpc
 import pytest
 from support import checkpoints, rpc
-from support.programs import Server, embed, run, tercet_json
+from support.programs import Server, embed, run, tercet_json, wait_until
 
 COMMIT = "ab" * 20
 
@@ -21,6 +22,10 @@ class Handler(BaseHTTPRequestHandler):
         hub.requests.append((self.server is hub.storage, self.headers["Authorization"]))
         *model, name = self.path.lstrip("/").split("/", 4)
         file = hub.folder / name
+        if hub.down:
+            return self.answer(503, {"Retry-After": "0"})
+        if model[1] == "all-MiniLM-L6-v2":
+            model = ["owner", "tiny", "resolve", COMMIT]
         if model[:2] != ["owner", "tiny"] or model[3] not in ("main", COMMIT):
             return self.answer(401 if model[0] == "private" else 404, {})
         if faults := hub.faults.get((self.command, name)):
@@ -59,6 +64,7 @@ class Hub:
         with (self.folder / "model.safetensors").open("ab") as weights:
             weights.write(bytes(2 << 20))  # Large enough for a progress bar.
         self.requests = []
+        self.down = False
         self.tamper = bytes
         self.faults = {}  # By method and file: the statuses of its next answers.
         self.breaks_after = 0  # If it is set, a transfer of weights ends after so many bytes.
@@ -283,3 +289,18 @@ def test_without_the_default_model_the_other_jobs_still_serve(hub):
         assert tercet_json("parse", "-", "--server", server.address, stdin="x")[0]["errors"] == []
         assert server.get("/readyz")[0] == 200 and server.metric("tercet_model_loaded") == 0
         assert json.loads(server.get("/status")[1])["models"][0]["error"] == message
+
+
+@pytest.mark.parametrize("device", ["cpu", "cuda-sim"])
+def test_a_default_model_that_failed_is_tried_until_it_loads(hub, device):
+    hub.down = True
+    with Server("--wait-for-model", "--device", device, env=hub.env) as server:
+        assert server.get("/readyz")[0] == 503 and server.metric("tercet_model_loaded") == 0
+        with grpc.insecure_channel(server.address) as channel:
+            answers = channel.unary_stream("/grpc.health.v1.Health/Watch")(b"", timeout=30)
+            assert next(answers) == b"\x08\x02"  # NOT_SERVING
+            hub.down = False
+            assert next(answers) == b"\x08\x01"
+        wait_until(lambda: server.get("/readyz")[0] == 200)
+        assert server.metric("tercet_model_loaded") == 1
+        assert embed(["x"], "--server", server.address)[0]["execution"]["device"].startswith(device[:3])

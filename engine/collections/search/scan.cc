@@ -15,6 +15,8 @@ constexpr size_t kBlockQueries = 48;
 
 void OfferBlock(const SegmentQuery& visit, const QueryCodes::Stats& stats, float shift,
                 const RowCodes& codes, Range block, const float* bounds) {
+  // Ties make this far slower than the batch's cost foresaw.
+  if (visit.cancelled != nullptr && *visit.cancelled) return;
   Selection& selection = *visit.selection;
   uint32_t places[kBlockRows];
   const size_t found =

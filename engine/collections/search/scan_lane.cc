@@ -15,6 +15,9 @@ namespace {
 // queue after each. So other queries can join it, and other work gets a turn.
 constexpr size_t kSliceCost = size_t{1} << 27;
 
+// A call's queries run in groups that take at most this much memory.
+constexpr size_t kGroupBytes = 32 << 20;
+
 size_t CostOf(const SegmentView& part) {
   return part.segment->size() * std::max<size_t>(part.segment->dimensions(), 64);
 }
@@ -28,7 +31,7 @@ struct ScanLane::State {
   std::vector<size_t> slices;
   std::deque<Selection> selections;
   std::vector<size_t> slices_done;
-  Ranking ranking;
+  std::span<std::vector<Hit>> hits;
 };
 
 Async<absl::StatusOr<Ranking>> ScanLane::Scan(const Snapshot& snapshot,
@@ -46,21 +49,35 @@ Async<absl::StatusOr<Ranking>> ScanLane::Scan(const Snapshot& snapshot,
     state.parts.push_back(&part);
   }
   state.slices.push_back(state.parts.size());
-  for (const float* query : queries)
-    state.selections.emplace_back(query, state.dimensions, k, least);
-  state.slices_done.resize(queries.size());
-  state.ranking.hits.resize(queries.size());
   // Rescoring reads its vectors from all over memory, in double precision.
   const size_t rescoring = 64 * std::min<size_t>(k + 64, snapshot.info.items + 64) *
                            std::max<size_t>(state.dimensions, 256);
   const Affinity affinity = {.bus_bound = bus_bound};
-  CO_ASSIGN_OR_RETURN(const std::vector<Execution> executions,
-                      co_await Queue(queries.size(), std::min(total, kSliceCost) + rescoring,
-                                     context, &state, affinity));
-  state.ranking.execution = *std::ranges::max_element(executions, {}, [](const Execution& one) {
-    return std::pair(!one.fallback_reason.empty(), one.queue_seconds + one.compute_seconds);
-  });
-  co_return std::move(state.ranking);
+  const size_t patience =
+      std::clamp<size_t>((1 << 18) / (queries.size() + 1), 128, Selection::kMostPatience);
+  const size_t each = Selection::Bytes(std::min<size_t>(k, snapshot.info.items), patience);
+  const Pieces groups = {queries.size(), std::max<size_t>(kGroupBytes / each, 1)};
+  const size_t charge = std::min(queries.size() * each, std::max(kGroupBytes, each));
+  CO_RETURN_IF_ERROR(context.Charge(charge));
+  Ranking ranking;
+  ranking.hits.resize(queries.size());
+  for (size_t g = 0; g < groups.number(); ++g) {
+    const Range group = groups[g];
+    state.selections.clear();
+    for (const float* query : queries.subspan(group.begin, group.size()))
+      state.selections.emplace_back(query, state.dimensions, k, least, patience);
+    state.slices_done.assign(group.size(), 0);
+    state.hits = std::span(ranking.hits).subspan(group.begin);
+    CO_ASSIGN_OR_RETURN(const std::vector<Execution> executions,
+                        co_await Queue(group.size(), std::min(total, kSliceCost) + rescoring,
+                                       context, &state, affinity));
+    const Execution& last = *std::ranges::max_element(executions, {}, [](const Execution& one) {
+      return std::pair(!one.fallback_reason.empty(), one.queue_seconds + one.compute_seconds);
+    });
+    AddExecution(last, ranking.execution);
+  }
+  context.Refund(charge);
+  co_return ranking;
 }
 
 absl::Status ScanLane::Run(std::span<Item> batch, Workspace& workspace) {
@@ -76,9 +93,14 @@ absl::Status ScanLane::Run(std::span<Item> batch, Workspace& workspace) {
   workspace.ParallelFor(batch.size(), [&](size_t begin, size_t end) {
     for (Item& item : batch.subspan(begin, end - begin)) {
       if (!in_slices && item.fallback != nullptr) continue;
+      if (const auto& cancelled = item.call->context().cancelled;
+          cancelled != nullptr && *cancelled) {
+        item.failure = absl::CancelledError("the call was cancelled");
+        continue;
+      }
       auto& state = StateOf<State>(item);
       item.again = in_slices && ++state.slices_done[item.index] + 1 < state.slices.size();
-      if (!item.again) state.ranking.hits[item.index] = state.selections[item.index].Finish();
+      if (!item.again) state.hits[item.index] = state.selections[item.index].Finish();
     }
   });
   return absl::OkStatus();
@@ -96,7 +118,8 @@ void ScanLane::ScanSlice(std::span<Item* const> items, Workspace& workspace) {
     codes.Set(i, units.row(i));
     const size_t slice = state.slices_done[items[i]->index];
     for (size_t p = state.slices[slice]; p < state.slices[slice + 1]; ++p)
-      by_segment[state.parts[p]->segment.get()].push_back({&selection, state.parts[p], i});
+      by_segment[state.parts[p]->segment.get()].push_back(
+          {&selection, state.parts[p], i, items[i]->call->context().cancelled.get()});
   }
   for (const auto& [segment, visits] : by_segment)
     ScanWithInt8(*segment, visits, units, codes, workspace);

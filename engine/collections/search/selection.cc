@@ -15,11 +15,12 @@ void KeepBest(const Hit& hit, size_t k, std::vector<Hit>& heap) {
   std::push_heap(heap.begin(), heap.end());
 }
 
-Selection::Selection(const float* vector, size_t dimensions, size_t k, float least)
+Selection::Selection(const float* vector, size_t dimensions, size_t k, float least, size_t patience)
     : vector_(vector),
       dimensions_(dimensions),
       unit_factor_(UnitFactor(vector, dimensions)),
       k_(k),
+      patience_(patience),
       least_(least),
       floor_(least) {}
 
@@ -37,7 +38,7 @@ void Selection::Offer(ItemRef item, float low, float high) {
     lows_.push(low);
     if (lows_.size() == k_) Raise(lows_.top());
   }
-  if (candidates_.size() >= 2 * k_ + 4096) Rescore();
+  if (candidates_.size() >= 2 * k_ + patience_) Rescore();
 }
 
 // Computes the candidates' exact cosines. The highest bounds go first, so that the floor soon rules
@@ -66,6 +67,7 @@ std::vector<Hit> Selection::Finish() {
   Rescore();
   std::sort_heap(best_.begin(), best_.end());
   candidates_ = std::vector<Hit>();
+  best_.shrink_to_fit();
   return std::move(best_);
 }
 

@@ -33,8 +33,16 @@ void KeepBest(const Hit& hit, size_t k, std::vector<Hit>& heap);
 
 class Selection {
  public:
-  // `vector` must outlive the selection. No item that scores under `least` is kept.
-  Selection(const float* vector, size_t dimensions, size_t k, float least);
+  // `vector` must outlive the selection. No item that scores under `least` is kept. Candidates are
+  // rescored once there are `patience` more than twice k.
+  Selection(const float* vector, size_t dimensions, size_t k, float least,
+            size_t patience = kMostPatience);
+
+  static constexpr size_t kMostPatience = 4096;
+  // The most memory that one takes.
+  static size_t Bytes(size_t k, size_t patience) {
+    return sizeof(Selection) + 2 * (3 * k + patience) * sizeof(Hit);
+  }
 
   size_t k() const { return k_; }
   const float* vector() const { return vector_; }
@@ -63,6 +71,7 @@ class Selection {
   const size_t dimensions_;
   const double unit_factor_;
   const size_t k_;
+  const size_t patience_;
   const float least_;
   std::atomic<float> floor_;
   std::mutex mutex_;

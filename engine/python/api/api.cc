@@ -7,6 +7,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/ascii.h"
+#include "base/checkpoint.h"
 #include "base/status.h"
 #include "base/utf8.h"
 #include "engine/python/api/api_conditions.h"
@@ -36,6 +37,7 @@ struct Scope {
     index.erase(name);
   }
   Entry& Bind(Definition definition) {
+    Checkpoint();
     const Entry* old = definition.name == "*" ? nullptr : Find(definition.name);
     if (for_type_checkers &&
         (old == nullptr || std::ranges::count(old->definition.labels, kTypeChecking) > 0))
@@ -145,6 +147,7 @@ class Extractor {
   }
 
   void AddStatement(const Node& node, Scope& scope) {
+    Checkpoint();
     if (IsFunction(node)) return AddFunction(node, scope);
     if (node.kind == kClassDef) return AddClass(node, scope);
     if (node.kind == kImport || node.kind == kImportFrom) return AddImport(node, scope);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/checkpoint.h"
 #include "base/status.h"
 #include "base/utf8.h"
 #include "engine/python/parse/literals.h"
@@ -36,6 +37,7 @@ class Chunker {
   // Adds the text up to `end` to the owner's last chunk. It starts a new chunk if that one is full,
   // or another has followed it.
   void AssignText(uint32_t end, Owner& owner) {
+    Checkpoint();
     if (end <= at_) return;
     const std::string_view piece = text_.substr(at_, end - at_);
     const size_t first = piece.find_first_not_of(kBlanks);

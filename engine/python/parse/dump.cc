@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/checkpoint.h"
 #include "base/status.h"
 #include "engine/python/parse/literals.h"
 #include "engine/python/parse/schema.h"
@@ -32,6 +33,7 @@ class Dumper {
   };
 
   void Enter(uint32_t index) {
+    Checkpoint();
     const Node& node = nodes_[index];
     if (IsFieldLeaf(node.kind)) return WriteValue(node);
     out_.append(SchemaOf(node.kind).name).push_back('(');

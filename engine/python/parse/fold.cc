@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/checkpoint.h"
 #include "engine/python/parse/arithmetic.h"
 #include "engine/python/parse/literals.h"
 
@@ -12,6 +13,7 @@ namespace tercet::python {
 namespace {
 
 std::optional<Literal> LiteralOf(const Syntax& syntax, const Node& node) {
+  Checkpoint();
   const bool usable =
       node.tag == Tag::kInt || node.tag == Tag::kFloat || node.tag == Tag::kBytes || IsString(node);
   if (node.kind != NodeKind::kConstant || !usable) return std::nullopt;

@@ -4,6 +4,7 @@
 #include <string>
 #include <utility>
 
+#include "base/checkpoint.h"
 #include "base/status.h"
 #include "engine/python/parse/broken_line.h"
 #include "engine/python/parse/literals.h"
@@ -132,6 +133,7 @@ class Recovery {
   }
 
   void AddLine(Margin margin) {
+    Checkpoint();
     const std::span<Token> room = tokens_.subspan(result_.token_count);
     LogicalLine read = reader_.Read(margin, room);
     result_.needs_tokens =

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/allocator.h"
+#include "base/checkpoint.h"
 #include "engine/python/parse/literals.h"
 
 namespace tercet::python {
@@ -35,6 +36,7 @@ class TreeWriter {
   }
 
   void Add(std::span<const Node> block) {
+    Checkpoint();
     const size_t first = tree_.kinds.size();
     for (const auto& [column, width] : Columns()) column->resize((first + block.size()) * width);
     char* const kinds = tree_.kinds.data() + first;
@@ -103,6 +105,7 @@ class TreeWriter {
   }
 
   uint32_t AddValue(const Node& node, uint32_t size, size_t room) {
+    Checkpoint();
     if (node.size != 1) return size;
     std::optional<std::string_view> value = PlainValue(syntax_, node);
     if (!value) {
@@ -128,6 +131,7 @@ class TreeWriter {
 TokenColumns ExportTokens(std::string_view text, std::span<const Token> tokens) {
   TokenColumns columns;
   const auto add = [&](TokenKind kind, size_t begin, size_t end) {
+    Checkpoint();
     columns.kinds.push_back(static_cast<char>(static_cast<int>(kind) + 1));
     Append(columns.begins, static_cast<uint32_t>(begin));
     Append(columns.ends, static_cast<uint32_t>(end));
