@@ -46,9 +46,9 @@ EITHER_HALF = [(call, "ok") for call in CALLS] + [
     ("Abuse vanish_http", "ok"),
     ("Abuse never_read", "CANCELLED"),
 ]
-ON_GPU = [(f"{job} items", "gpu") for job in ("Parse", "Embed", "Verify", "Search")]
+ON_GPU = [(f"{job} items", "gpu") for job in ("Parse", "Embed", "Search")]
 ON_GPU += [("Search items", "cpu for want of GPU memory")]
-ON_CPU = [(f"{job} items", "cpu after the crash") for job in ("Embed", "Verify")]
+ON_CPU = [("Embed items", "cpu after the crash")]
 
 
 def outcome(call):

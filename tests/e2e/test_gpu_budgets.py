@@ -59,9 +59,9 @@ def test_an_encoder_batch_uploads_once_waits_once_and_allocates_nothing(gpu):
 
 
 def test_only_some_batches_time_each_op(gpu):
-    events = [gpu.embed([ids(5)])["events"] for _ in range(40)]
+    events = [gpu.embed([ids(5)])["events"] for _ in range(64)]
     # Each of the three workers samples one batch in 16.
-    assert min(events) == 2 and 1 <= sum(count > 2 for count in events) <= 5
+    assert min(events) == 2 and 1 <= sum(count > 2 for count in events) <= 7
 
 
 def test_interactive_calls_have_a_stream_of_high_priority_and_bulk_work_pauses_for_them(gpu):

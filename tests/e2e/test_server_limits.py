@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import time
 
 import grpc
 import pytest
@@ -57,22 +58,25 @@ def test_a_client_that_never_reads_is_cancelled_once_others_need_its_memory():
     with Server(*QUICK, "--max-in-flight-bytes=16MiB", "--stall-seconds=0.1") as server:
         unread = hold_memory(server)
         methods = stub(server, "Parse")
-        code, message = failure(methods.Parse, parse_request(b"x"))
+        large = parse_request(b"#" * 200_000, include_dump=True)
+        assert answers(methods)  # Room is kept for small calls.
+        code, message = failure(methods.Parse, large)
         assert code == "UNAVAILABLE" and "--max-in-flight-bytes" in message
-        wait_until(lambda: answers(methods))
-        assert failure(lambda: unread)[0] == "CANCELLED"
-        assert server.wait_for("cancelled stalled calls, to make room")["calls"] == 1
+        assert server.wait_for("cancelled stalled calls, to make room")["calls"] == len(unread)
+        assert {failure(lambda call=call: call)[0] for call in unread} == {"CANCELLED"}
         wait_until(lambda: server.metric("tercet_in_flight_bytes") == 0)
 
 
 def test_http_shares_the_budget_with_grpc():
     with Server(*WITH_HTTP, "--max-in-flight-bytes=16MiB", "--stall-seconds=600") as server:
         unread = hold_memory(server)
-        status, retry_after, reply = post(server, "x")
+        texts = ["x"] * 300
+        status, retry_after, reply = post(server, *texts)
         assert (status, retry_after) == (429, "1") and "--max-in-flight-bytes" in reply["error"]["message"]
-        unread.cancel()
+        for call in unread:
+            call.cancel()
         wait_until(lambda: server.metric("tercet_in_flight_bytes") == 0)
-        assert post(server, "x")[0] == 200
+        assert post(server, *texts)[0] == 200
 
 
 @pytest.mark.parametrize("texts", [["x " * (2 << 20)], ["x"] * 2048], ids=["body", "answer"])
@@ -130,15 +134,17 @@ def test_health_watchers_have_a_limit_of_their_own_and_give_their_places_back():
 
 
 def hold_memory(server):
-    """Opens a stream that is not read, and whose replies take more than a budget of 16 MiB."""
+    """Opens streams that are not read, until their replies take over half of a budget of 16 MiB."""
     # Without the probe, the connection's window does not grow to take them in.
     channel = grpc.insecure_channel(server.address, [("grpc.http2.bdp_probe", 0)])
     method = channel.stream_stream("/tercet.v1.ParseService/StreamParse")
-    # The dump is several times its estimate, so the request is admitted.
-    request = parse_pb2.StreamParseRequest(options={"include_dump": True}, files=[{"source": b"x\n" * 125_000}])
-    call = method(iter([request.SerializeToString()]))
-    wait_until(lambda: server.metric("tercet_in_flight_bytes") > 16 << 20)
-    return call
+    request = parse_pb2.StreamParseRequest(options={"include_dump": True}, files=[{"source": b"x\n" * 8000}])
+    calls = []
+    while server.metric("tercet_in_flight_bytes") < 9 << 20:
+        calls.append(method(iter([request.SerializeToString()])))
+        wait_until(lambda: server.metric("tercet_items_total", operation="parse") == len(calls))
+        time.sleep(0.2)  # For its reply to be written.
+    return calls
 
 
 def post(server, *texts):

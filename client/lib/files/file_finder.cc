@@ -155,7 +155,7 @@ std::shared_ptr<const FileFinder::Layer> FileFinder::Enter(
 
 const char* FileFinder::ReasonToSkip(const std::string& absolute, bool is_folder,
                                      const Layer* layer) const {
-  constexpr char kByGit[] = "git ignores it";
+  static constexpr char kByGit[] = "git ignores it";
   if (const std::optional<bool> excluded = excludes_.Ignores(absolute, is_folder))
     return *excluded ? "--exclude matches it" : nullptr;
   if (search_.no_ignore) return nullptr;
