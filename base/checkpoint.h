@@ -40,7 +40,8 @@ inline thread_local constinit Interruptible interruptible;
 
 // A step is a fraction of a microsecond.
 inline void Checkpoint(int64_t steps = 1) {
-  if ((interruptible.steps_left -= steps) < 0) [[unlikely]]
+  interruptible.steps_left -= steps;
+  if (interruptible.steps_left < 0) [[unlikely]]
     interruptible.Check();
 }
 

@@ -13,7 +13,7 @@
 #endif
 
 // Lets the host stop a long parse. A GPU's batch is short.
-#ifdef __CUDACC__
+#if defined(__CUDACC__) || defined(TERCET_SIMULATED)
 #define TERCET_CHECKPOINT()
 #else
 #include "base/checkpoint.h"

@@ -174,6 +174,7 @@ absl::Status EmbedJob::Reload() {
   const std::lock_guard loading(loading_);
   if (loaded_) return absl::OkStatus();
   auto model = Annotate(LoadModel(spec_, hub_, int8_), Cat("cannot load the model ", name_));
+  const absl::Status status = model.status();
   if (model.ok()) {
     model_ = *std::move(model);
     // If a copy fails, the GPU's first batch reports it.
@@ -183,7 +184,7 @@ absl::Status EmbedJob::Reload() {
   malloc_trim(0);  // Loading leaves megabytes of freed buffers.
   const std::lock_guard lock(failure_mutex_);
   loaded_ = model_ != nullptr;
-  return failure_ = loaded_ ? absl::OkStatus() : model.status();
+  return failure_ = status;
 }
 
 ModelStatus EmbedJob::status() const {

@@ -12,6 +12,7 @@
 #include <coroutine>
 #include <sstream>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -60,7 +61,7 @@ class BeastConnection final : public HttpConnection,
  public:
   BeastConnection(Socket socket, Shared& shared) : socket_(std::move(socket)), shared_(shared) {
     error_code ignored;
-    socket_.set_option(asio::ip::tcp::no_delay(true), ignored);
+    std::ignore = socket_.set_option(asio::ip::tcp::no_delay(true), ignored);
     caller = socket_.remote_endpoint(ignored).address().to_string();
     cancelled = cancelled_;
     if (shared.tls != nullptr)
@@ -74,7 +75,7 @@ class BeastConnection final : public HttpConnection,
     AwaitClient();
     error_code error;
     if (tls_) {
-      error = co_await Io([&](auto done) {
+      error = co_await Io([&](const auto& done) {
         tls_->async_handshake(asio::ssl::stream_base::server,
                               [done](error_code why) { done(why, 0); });
       });
@@ -93,7 +94,7 @@ class BeastConnection final : public HttpConnection,
     error_code ignored;
     MoveTo(shared_.busy);
     *cancelled_ = true;
-    socket_.close(ignored);
+    std::ignore = socket_.close(ignored);
     timer_.cancel();
   }
 
