@@ -196,7 +196,7 @@ class BeastConnection final : public HttpConnection,
   // miss the reply.
   Async<absl::Status> Linger() {
     error_code error;
-    socket_.shutdown(Socket::shutdown_send, error);
+    error = socket_.shutdown(Socket::shutdown_send, error);
     MoveTo(shared_.idle);
     AwaitClient();
     thread_local char discarded[kReadBytes];
