@@ -10,6 +10,9 @@
 #include <thread>
 #include <utility>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/strip.h"
 #include "base/error_reason.h"
 #include "base/status.h"
 #include "client/cpp/blocking_stream.h"
@@ -34,16 +37,16 @@ constexpr char kVerify[] = "/tercet.v1.VerifyService/StreamVerify";
 // This is under every job's limit on items, and small enough that results start to flow early.
 constexpr int kItemsPerMessage = 1000;
 constexpr int kRetries = 7;  // As the Python client, within about three seconds.
-constexpr size_t kMaxRepeatedBytes = 1 << 20;
 
 // No proxy can reach this machine's own addresses.
-bool IsLoopback(std::string_view address) {
-  const size_t scheme = address.find(":///");
-  if (scheme != std::string_view::npos) address.remove_prefix(scheme + 4);
-  constexpr std::string_view kStarts[] = {"localhost:", "127.",      "[::1]",
-                                          "0.0.0.0:",   "ipv4:127.", "ipv6:[::1]"};
+bool IsLoopback(std::string_view given) {
+  const std::string lower = absl::AsciiStrToLower(ToAbsl(given));
+  absl::string_view address = lower;
+  for (const char* scheme : {"dns:", "ipv4:", "ipv6:", "///"})
+    absl::ConsumePrefix(&address, scheme);
+  constexpr const char* kStarts[] = {"localhost:", "127.", "[::1]", "0.0.0.0:"};
   return std::ranges::any_of(kStarts,
-                             [&](std::string_view each) { return address.starts_with(each); });
+                             [&](const char* each) { return absl::StartsWith(address, each); });
 }
 
 grpc::ChannelArguments Arguments(std::string_view address = "") {
@@ -111,9 +114,8 @@ class Client::Connection {
     return FromGrpc(status);
   }
 
-  // Repeats a call whose replica has gone. That needs a copy of the input, so only small calls are
-  // repeatable. `attempt` is told whether it must keep its input, and the deadline that all
-  // attempts share.
+  // Repeats a call whose replica has gone. `attempt` is told whether it must keep its input, and
+  // the deadline that all attempts share.
   template <typename Attempt>
   auto Retry(bool repeatable, const Attempt& attempt) const {
     const Deadline deadline = NewDeadline();
@@ -133,9 +135,6 @@ class Client::Connection {
   absl::StatusOr<std::vector<Result>> Gather(const char* path,
                                              const google::protobuf::Message& options,
                                              std::vector<Item>& items) const {
-    size_t bytes = 0;
-    for (size_t i = 0; i < items.size() && bytes <= kMaxRepeatedBytes; ++i)
-      bytes += items[i].ByteSizeLong();
     const auto attempt = [&](bool keep, Deadline deadline) -> absl::StatusOr<std::vector<Result>> {
       std::vector<Result> results;
       results.reserve(items.size());
@@ -149,7 +148,7 @@ class Client::Connection {
       RETURN_IF_ERROR(Stream(path, options, source, sink, deadline));
       return results;
     };
-    return Retry(bytes <= kMaxRepeatedBytes, attempt);
+    return Retry(true, attempt);
   }
 
   absl::StatusOr<Message> CallOnce(Message request, Deadline deadline) const;
@@ -287,8 +286,7 @@ absl::StatusOr<std::vector<v1::VerifyResult>> Client::Verify(const v1::VerifyOpt
 
 absl::StatusOr<Client::Message> Client::Call(Message request) {
   const std::string& name = request->GetDescriptor()->name();
-  const bool repeatable = name != "CreateCollectionRequest" && name != "DropCollectionRequest" &&
-                          request->ByteSizeLong() <= kMaxRepeatedBytes;
+  const bool repeatable = name != "CreateCollectionRequest" && name != "DropCollectionRequest";
   return connection_->Retry(repeatable, [&](bool keep, Deadline deadline) {
     if (!keep) return connection_->CallOnce(std::move(request), deadline);
     Message copy(request->New());

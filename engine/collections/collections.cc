@@ -21,12 +21,15 @@ absl::Status CheckName(const std::string& name) {
   return Invalid("a collection's name must have 1 to 128 of A-Z, a-z, 0-9, '-', '_' and '.'");
 }
 
-absl::Status CheckRecord(const Record& record, size_t dimensions) {
+absl::Status CheckRecord(const Record& record, size_t dimensions, const CallContext& context) {
   if (record.id.empty()) return Invalid("id is empty");
   RETURN_IF_ERROR(CheckLimit("id", record.id.size(), "bytes", kMaxIdBytes));
   RETURN_IF_ERROR(CheckLimit("text", record.text.size(), "bytes", kMaxItemTextBytes));
   RETURN_IF_ERROR(CheckLimit("metadata", record.metadata.size(), "bytes", kMaxMetadataBytes));
-  RETURN_IF_ERROR(PackMetadata(record.metadata).status());
+  ASSIGN_OR_RETURN(const std::string fields, PackMetadata(record.metadata));
+  // The write copies both into a segment, whose buffer doubles as it grows.
+  RETURN_IF_ERROR(
+      context.Charge(2 * (fields.size() + record.metadata.size() + record.text.size())));
   if (!record.vector.empty()) return CheckVector(record.vector, dimensions);
   return record.text.empty() ? Invalid("it has neither text nor a vector") : absl::OkStatus();
 }
@@ -39,14 +42,14 @@ absl::Status BlameItem(const std::vector<Record>& records, size_t index, const a
 
 // Fills in the vectors that it can reuse, and lists the records that still have none.
 absl::Status Prepare(const Snapshot& snapshot, UpsertRequest& request,
-                     std::vector<size_t>& to_embed) {
+                     std::vector<size_t>& to_embed, const CallContext& context) {
   std::vector<Record>& records = request.records;
   RETURN_IF_ERROR(CheckModel(snapshot.info, request.model,
                              !std::ranges::all_of(records, &std::string::empty, &Record::vector)));
   absl::flat_hash_map<std::string_view, size_t> seen;
   for (size_t i = 0; i < records.size(); ++i) {
     Record& record = records[i];
-    absl::Status status = CheckRecord(record, snapshot.info.dimensions);
+    absl::Status status = CheckRecord(record, snapshot.info.dimensions, context);
     if (const auto [first, is_new] = seen.emplace(record.id, i); !is_new)
       status.Update(Invalid("items[", first->second, "] has the same id"));
     if (!status.ok()) return BlameItem(records, i, status);
@@ -191,7 +194,7 @@ Async<absl::StatusOr<UpsertResult>> Collections::Upsert(UpsertRequest& request,
   std::vector<size_t> to_embed;
   CO_RETURN_IF_ERROR(co_await workers_.Cpu("search").Once(context, [&] {
     const SharedSnapshot before = std::move(snapshot);
-    RETURN_IF_ERROR(Prepare(*before, request, to_embed));
+    RETURN_IF_ERROR(Prepare(*before, request, to_embed, context));
     // Checking now avoids embedding for nothing. The write checks again, with the indexes counted.
     const size_t growth = before->Growth(request.removed, records);
     return growth > 0 ? cache_.CheckRoom(info.name, HostBytes(*before) + growth) : absl::OkStatus();

@@ -71,10 +71,12 @@ absl::StatusOr<Filter> Filter::Combination(const std::string& name, const Json& 
 void Filter::AddAlternative(Filter other) {
   if (other.op_ == Op::kAll && other.inner_.size() == 1)
     return AddAlternative(std::move(other.inner_[0]));
-  const auto same = std::ranges::find_if(inner_, [&](const Filter& one) {
-    return one.op_ == Op::kEqual && other.op_ == Op::kEqual && one.key_ == other.key_;
-  });
-  if (same == inner_.end()) return inner_.push_back(std::move(other));
+  if (other.op_ != Op::kEqual) return inner_.push_back(std::move(other));
+  const auto same = std::ranges::lower_bound(equalities_, other.key_, {}, &Filter::key_);
+  if (same == equalities_.end() || same->key_ != other.key_) {
+    equalities_.insert(same, std::move(other));
+    return;
+  }
   same->texts_.merge(other.texts_);
   same->numbers_.merge(other.numbers_);
 }
@@ -139,13 +141,18 @@ bool Filter::Holds(const MetadataField& field) const {
 bool Filter::Matches(std::string_view fields) const {
   const auto matches = [&](const Filter& inner) { return inner.Matches(fields); };
   if (op_ == Op::kAll) return std::ranges::all_of(inner_, matches);
-  if (op_ == Op::kAny) return std::ranges::any_of(inner_, matches);
+  if (op_ == Op::kAny && std::ranges::any_of(inner_, matches)) return true;
   if (op_ == Op::kNone) return std::ranges::none_of(inner_, matches);
   Checkpoint(1 + std::ssize(fields) / 128);
   while (!fields.empty()) {
-    if (const MetadataField field = MetadataField::Unpack(fields);
-        field.key == key_ && Holds(field))
-      return true;
+    const MetadataField field = MetadataField::Unpack(fields);
+    const Filter* condition = this;
+    if (op_ == Op::kAny) {
+      const auto found = std::ranges::lower_bound(equalities_, field.key, {}, &Filter::key_);
+      if (found == equalities_.end()) continue;
+      condition = &*found;
+    }
+    if (field.key == condition->key_ && condition->Holds(field)) return true;
   }
   return false;
 }

@@ -50,6 +50,7 @@ class Filter {
 
   Op op_;
   std::vector<Filter> inner_;
+  std::vector<Filter> equalities_;  // Those of a kAny, in order of key. They are not in `inner_`.
   uint64_t key_ = 0;
   std::string operand_;  // A packed MetadataField.
   // Instead, kEqual has the values that it allows.

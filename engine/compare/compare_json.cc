@@ -284,7 +284,11 @@ class JsonComparer {
     };
     Errors errors = Measure(rule_.tolerance, e, a);
     if (whole(expected, e.value) && whole(actual, a.value)) {
-      errors.absolute = BigInt(expected).DistanceTo(BigInt(actual));
+      // Converting millions of digits takes seconds, and cannot be interrupted.
+      const bool huge = std::max(expected.text().size(), actual.text().size()) > 100'000 &&
+                        !std::isfinite(e.value - a.value);
+      if (huge && expected.text() == actual.text()) return;
+      errors.absolute = huge ? kInfinity : BigInt(expected).DistanceTo(BigInt(actual));
       if (errors.absolute == 0) return;
       if (std::isfinite(errors.absolute)) errors.relative = errors.absolute / std::abs(e.value);
     }

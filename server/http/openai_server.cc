@@ -29,7 +29,11 @@ constexpr char kJson[] = "application/json";
 void Refuse(int http, const absl::Status& why, HttpReply& reply, std::string_view code = "") {
   const char* type = http >= 500 ? "server_error" : "invalid_request_error";
   if (http == 429) type = "rate_limit_error";
-  if (http == 429 || http == 503) reply.headers.emplace_back("Retry-After", "1");
+  if (HasReason(why, ErrorReason::kMemoryLimit)) {
+    reply.headers.emplace_back("x-should-retry", "false");
+  } else if (http == 429 || http == 503) {
+    reply.headers.emplace_back("Retry-After", "1");
+  }
   if (http == 401) reply.headers.emplace_back("WWW-Authenticate", "Bearer");
   reply.Set(http, kJson, openai::WriteError(why, type, code));
 }

@@ -39,6 +39,8 @@ inline constexpr size_t kMaxResponseBytes = INT_MAX - (1 << 16);
 // much.
 inline constexpr size_t kUnmeasuredBytes = 2 * kStreamMessageBytes;
 
+inline constexpr size_t kItemBookkeepingBytes = 640;
+
 using Responses = std::deque<grpc::ByteBuffer>;
 
 inline size_t BytesOf(const Responses& responses) {
@@ -152,6 +154,9 @@ Async<absl::StatusOr<Responses>> RunJob(Backend& backend, std::string_view metho
   Metrics& metrics = backend.metrics;
   CO_ASSIGN_OR_RETURN(std::unique_ptr<Admission::Ticket> ticket,
                       admission.Admit(demand, load.context));
+  // The engine makes each item's bookkeeping before any work is counted.
+  const size_t each = sizeof(Result<typename Job::Value>) + kItemBookkeepingBytes;
+  CO_RETURN_IF_ERROR(load.context.memory->Count(static_cast<int64_t>(each * load.items.size())));
   CO_ASSIGN_OR_RETURN(std::vector<Result<typename Job::Value>> results,
                       co_await Job::Run(backend.engine, load.options, load.items, load.context));
   ticket->MarkSucceeded();

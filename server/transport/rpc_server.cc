@@ -41,7 +41,7 @@ void Configure(const Flags& flags, grpc::ServerBuilder& builder) {
   // calls, since cancelling does not end a write that is under way.
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 20'000);
   // Clients may ping, to notice a server that has frozen.
-  builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 5000);
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 500);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
 }
 
@@ -154,8 +154,9 @@ int RpcServer::Drain(Clock::time_point deadline, bool finish_work) {
     open = backend_.engine.admission().Drain(Clock::now() + std::chrono::seconds(1));
   }
   *backend_.abandoned = true;
-  // Time for the last replies to leave.
-  server_->Shutdown(std::chrono::system_clock::now() + std::chrono::seconds(2));
+  // Time for the last replies to leave. Calls that are still open have had theirs.
+  server_->Shutdown(std::chrono::system_clock::now() +
+                    std::chrono::milliseconds(open > 0 ? 200 : 2000));
   return open;
 }
 

@@ -214,7 +214,7 @@ def test_a_stray_404_changes_no_vector(hub, with_cls_pooling):
 
 def test_an_absence_that_the_hub_did_not_confirm_is_not_remembered(hub, with_cls_pooling):
     hub.faults["HEAD", "modules.json"] = [404, 404]
-    assert with_cls_pooling not in vector(hub.embed())
+    assert "answered HTTP 404 for modules.json without saying" in hub.embed().stderr
     assert "modules.json is not in the cache" in hub.embed(HF_HUB_OFFLINE="1").stderr
     assert with_cls_pooling in vector(hub.embed())
 
@@ -237,6 +237,8 @@ def test_a_whole_snapshot_opens_offline(hub):
     snapshot = shutil.copytree(hub.folder, hub.cache / "snapshots" / COMMIT)
     assert hub.embed(f"owner/tiny@{COMMIT}", HF_HUB_OFFLINE="1").returncode == 2
     (snapshot / ".gitattributes").touch()
+    assert "modules.json is not in the cache" in hub.embed(f"owner/tiny@{COMMIT}", HF_HUB_OFFLINE="1").stderr
+    shutil.rmtree(snapshot / "1_Pooling")
     assert hub.embed(f"owner/tiny@{COMMIT}", HF_HUB_OFFLINE="1").returncode == 0
 
 

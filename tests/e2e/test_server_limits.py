@@ -82,8 +82,8 @@ def test_http_shares_the_budget_with_grpc():
 @pytest.mark.parametrize("texts", [["x " * (2 << 20)], ["x"] * 2048], ids=["body", "answer"])
 def test_an_http_request_that_could_never_fit_names_the_budget_and_holds_none_of_it(texts):
     with Server(*WITH_HTTP, "--max-in-flight-bytes=8MiB") as server:
-        status, _, reply = post(server, *texts)
-        assert status == 503 and "--max-in-flight-bytes" in reply["error"]["message"]
+        status, retry_after, reply = post(server, *texts)
+        assert (status, retry_after) == (503, None) and "--max-in-flight-bytes" in reply["error"]["message"]
         assert post(server, "x")[0] == 200
         wait_until(lambda: server.metric("tercet_in_flight_bytes") == 0)
 

@@ -33,7 +33,8 @@ _OPTIONS = [
     ("grpc.http2.max_pings_without_data", 0),
     ("grpc.use_local_subchannel_pool", 1),
 ]
-_LOOPBACK = re.compile(r"(\w+:///|ipv[46]:)?(localhost:|127\.|\[::1\]|0\.0\.0\.0:)")  # No proxy can reach it.
+# No proxy can reach these.
+_LOOPBACK = re.compile(r"(\w+:///|dns:|ipv[46]:)?(localhost:|127\.|\[::1\]|0\.0\.0\.0:)", re.IGNORECASE)
 
 
 def target(address: str | Sequence[str]) -> str:

@@ -67,14 +67,27 @@ class Hub : public ModelFiles {
   // Another client may have cached only the files that it needed.
   absl::Status CheckKnown(const std::string& name) override {
     RETURN_IF_ERROR(Find(name).status());
+    if (doubtful_.contains(name) && ExplainsAbsences()) {
+      return absl::UnavailableError(Cat(options_.endpoint, " answered HTTP 404 for ", name,
+                                        " without saying that this name and revision lack it; try "
+                                        "again, or download the model and give its folder"));
+    }
     return offline_.ok() || IsKnown(name) ? absl::OkStatus() : Missing(name);
   }
 
  private:
+  // Some mirrors never do. From a hub that does, a bare 404 is some proxy's.
+  bool ExplainsAbsences() const {
+    const absl::StatusOr<HttpReply> reply = HttpFetch(Url("no-such-file"), options_.token, nullptr);
+    return !reply.ok() || reply->headers.contains("x-error-code");
+  }
+
   bool IsKnown(const std::string& name) const {
     if (commit_.empty()) return false;
     // No loader asks for that file, so only a download of the whole repository has it.
-    const bool is_whole = !offline_.ok() && Exists(Snapshot(".gitattributes"));
+    // It may have been interrupted, though, and a model that has a pooling has a list of modules.
+    const bool is_whole = !offline_.ok() && Exists(Snapshot(".gitattributes")) &&
+                          (Exists(Snapshot("modules.json")) || !Exists(Snapshot("1_Pooling")));
     // A wrong note, such as a proxy's, is mended whenever the hub is asked anyway.
     const bool trusts_notes = !offline_.ok() || commit_ == revision_;
     return Exists(Snapshot(name)) || is_whole || not_found_.contains(name) ||
@@ -129,6 +142,7 @@ class Hub : public ModelFiles {
       const std::string& code = headers["x-error-code"];
       if (code == "EntryNotFound" || (code.empty() && IsHex(headers["x-repo-commit"], 40)))
         absent_.push_back(name);
+      if (code.empty() && !IsHex(headers["x-repo-commit"], 40)) doubtful_.insert(name);
       NoteAbsences();
       return absl::OkStatus();
     }
@@ -193,6 +207,7 @@ class Hub : public ModelFiles {
   const fs::path root_;
   std::string commit_;
   std::set<std::string> not_found_;
+  std::set<std::string> doubtful_;   // Those of them whose 404 may be a proxy's.
   std::vector<std::string> absent_;  // Absent files not yet recorded in the cache.
   absl::Status offline_;             // Why the hub is not being asked.
 };
