@@ -6,7 +6,7 @@ source scripts/packages.sh
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/tercet-ci
 mkdir -p "$tools/bin"
 install_packages chromium clang-format-19 clang-22 clang-tidy-22 libclang-rt-22-dev libomp-22-dev python3-venv shellcheck git \
-  openssl systemd
+  graphviz openssl systemd
 # The tests start their own PostgreSQL, so the package must not make or start one.
 if ! compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null; then
   install_packages postgresql-common

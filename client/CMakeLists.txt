@@ -19,7 +19,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS cli/*.cc)
 add_executable(tercet ${sources})
 group_by_folder(tercet)
 use_precompiled(rpc tercet)
-embed_files(tercet cli/output/page/page.css cli/output/page/page.html cli/output/page/page.js)
+embed_files(tercet cli/output/page/page.css cli/output/page/page.html cli/output/page/page.js
+  cli/output/page/plan.css cli/output/page/plan.html cli/output/page/plan.js)
 # It runs once, and CLI11 is slow to optimise.
 set_source_files_properties(cli/flags.cc PROPERTIES COMPILE_OPTIONS ${TERCET_RUNS_ONCE} SKIP_PRECOMPILE_HEADERS ON)
 # The fuzzer links every object but this one.

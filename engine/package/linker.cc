@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <set>
+#include <span>
 
 #include "base/status.h"
+#include "engine/package/graph.h"
 #include "engine/package/stubs.h"
+#include "engine/python/flow/known_functions.h"
 
 namespace tercet::package {
 namespace {
@@ -27,20 +30,6 @@ bool IsDunder(std::string_view name) {
   return name.size() > 4 && name.starts_with("__") && name.ends_with("__");
 }
 
-// "a.b" for "a.b.c", and "" for "a".
-std::string_view ParentName(std::string_view path) {
-  const size_t dot = path.rfind('.');
-  return path.substr(0, dot == std::string_view::npos ? 0 : dot);
-}
-
-// Of a dotted path that `module` imports. A relative one that climbs out of the package stays so.
-std::string AbsoluteName(const Module& module, std::string_view path) {
-  const size_t dots = std::min(path.size(), path.find_first_not_of('.'));
-  std::string_view base = module.name;
-  for (size_t i = module.is_package ? 1 : 0; i < dots; ++i) base = ParentName(base);
-  return dots == 0 || base.empty() ? std::string(path) : JoinNames(base, path.substr(dots));
-}
-
 // Keeps only the last binding of each top-level name, with its members.
 void DropReboundNames(std::vector<Definition>& definitions) {
   absl::flat_hash_map<std::string, size_t> last;
@@ -55,6 +44,36 @@ void DropReboundNames(std::vector<Definition>& definitions) {
     if (keep) kept.push_back(std::move(one));
   }
   definitions = std::move(kept);
+}
+
+// Replaces each class's bases by all of its ancestors.
+void OrderAncestors(std::vector<Module>& modules) {
+  std::map<Place, uint32_t> numbers;
+  std::vector<Place> classes;
+  const auto number = [&](Place place) {
+    const auto [found, is_new] = numbers.emplace(place, classes.size());
+    if (is_new) classes.push_back(place);
+    return found->second;
+  };
+  for (int m = 0; m < std::ssize(modules); ++m) {
+    for (int d = 0; d < std::ssize(modules[m].links); ++d) {
+      if (!modules[m].links[d].ancestors.empty()) number({m, d});
+    }
+  }
+  const auto ancestors = [&](size_t i) -> std::vector<Place>& {
+    return modules[classes[i].module].links[classes[i].definition].ancestors;
+  };
+  Graph bases;
+  while (bases.size() < classes.size()) {
+    std::vector<uint32_t> own;
+    for (const Place base : std::exchange(ancestors(bases.size()), {})) own.push_back(number(base));
+    bases.push_back(std::move(own));
+  }
+  for (size_t i = 0; const std::vector<uint32_t>& order : MethodOrders(bases)) {
+    for (const uint32_t ancestor : std::span(order).subspan(1))
+      ancestors(i).push_back(classes[ancestor]);
+    ++i;
+  }
 }
 
 }  // namespace
@@ -76,6 +95,7 @@ void Linker::Add(int file, const std::string& path, std::string_view import_path
   (is_stub ? module.stub : module.api) = std::move(api);
   module.is_package = IsPackageFile(path);
   module.files.push_back(file);
+  if (!is_stub) module.source_file = file;
 }
 
 absl::Status Linker::Step() {
@@ -91,6 +111,7 @@ absl::Status Linker::Step() {
     Expand(module, 0);
   } else {
     LinkDefinitions(module);
+    LinkBases(module);
     ListDependencies(module);
   }
   return status_;
@@ -101,6 +122,7 @@ std::vector<Module> Linker::TakeModules() {
   modules.reserve(entries_.size());
   for (auto& [name, entry] : entries_) modules.push_back(std::move(static_cast<Module&>(entry)));
   entries_.clear();
+  OrderAncestors(modules);
   return modules;
 }
 
@@ -273,19 +295,52 @@ void Linker::LinkDefinitions(Entry& module) {
   }
 }
 
+Origin Linker::OriginOf(const std::string& name) {
+  if (const Entry* module = Find(name))
+    return module->path.empty() ? Origin::kNative : Origin::kInternal;
+  const std::string top = name.substr(0, name.find('.'));
+  if (native_modules_.contains(name) || python::flow::IsNativeModule(top)) return Origin::kNative;
+  if (python::flow::IsStandardModule(top)) return Origin::kStandard;
+  const auto sibling = entries_.lower_bound(top + ".");
+  const bool is_ours =
+      Find(top) != nullptr || (sibling != entries_.end() && sibling->first.starts_with(top + "."));
+  return top.empty() || is_ours ? Origin::kInternal : Origin::kThirdParty;
+}
+
+void Linker::LinkBases(Entry& module) {
+  for (size_t i = 0; i < module.links.size(); ++i) {
+    for (const std::string& base : module.api.definitions[i].bases) {
+      const std::string name = base.substr(0, base.find('['));
+      const Target target = Resolve(JoinNames(module.name, name));
+      const Entry* const home = target.definition < 0 ? nullptr : Find(ParentName(target.path));
+      if (home != nullptr && home->api.definitions[target.definition].kind == Definition::kClass)
+        module.links[i].ancestors.push_back({target.module, target.definition});
+    }
+  }
+}
+
 void Linker::ListDependencies(Entry& module) {
   std::vector<Dependency>& dependencies = module.dependencies;
   absl::flat_hash_map<std::string, size_t> places;
+  std::vector<bool> is_eager;
   for (const python::Import& import : module.api.imports) {
     std::string name = AbsoluteName(module, import.module);
-    if (std::string submodule = JoinNames(name, import.name); Find(submodule) != nullptr)
+    if (std::string submodule = JoinNames(name, import.name);
+        Find(submodule) != nullptr || native_modules_.contains(submodule))
       name = std::move(submodule);
     if (name == module.name) continue;
     const auto [place, added] = places.emplace(name, dependencies.size());
     if (!Charge(name.size(), added ? sizeof(Dependency) + name.size() : 0)) return;
-    if (added) dependencies.push_back({name, import.line, Find(name) != nullptr, true, true});
-    dependencies[place->second].type_checking &= import.type_checking;
-    dependencies[place->second].deferred &= import.deferred;
+    if (added) {
+      dependencies.push_back(
+          {name, import.line, Find(name) != nullptr, false, false, OriginOf(name)});
+      is_eager.push_back(false);
+    }
+    Dependency& dependency = dependencies[place->second];
+    if (!import.type_checking && !import.deferred) is_eager[place->second] = true;
+    dependency.type_checking =
+        !is_eager[place->second] && (dependency.type_checking || import.type_checking);
+    dependency.deferred = !is_eager[place->second] && (dependency.deferred || import.deferred);
   }
 }
 

@@ -34,6 +34,9 @@ class Linker {
   // `file` is the caller's number for it, and `import_path` names its module.
   void Add(int file, const std::string& path, std::string_view import_path, python::ModuleApi api);
 
+  // Names a compiled module, which has no source.
+  void AddNative(std::string name) { native_modules_.insert(std::move(name)); }
+
   // Does one pass's work on one module, so that the caller can pause in between.
   absl::Status Step();
   bool done() const { return steps_done_ == kPasses * entries_.size(); }
@@ -74,12 +77,15 @@ class Linker {
 
   Target Resolve(std::string path);
   void LinkDefinitions(Entry& module);
+  void LinkBases(Entry& module);
+  Origin OriginOf(const std::string& name);
   void ListDependencies(Entry& module);
 
   const Reserve reserve_;
   const uint64_t max_work_;
   std::map<std::string, Entry, std::less<>> entries_;
   std::map<std::string, Entry, std::less<>>::iterator next_;
+  absl::flat_hash_set<std::string> native_modules_;
   size_t steps_done_ = 0;
   uint64_t work_ = 0;
   absl::Status status_;

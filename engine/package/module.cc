@@ -1,5 +1,6 @@
 #include "engine/package/module.h"
 
+#include <algorithm>
 #include <filesystem>
 
 #include "base/status.h"
@@ -48,6 +49,18 @@ bool IsPublicModule(std::string_view name) {
 
 std::string JoinNames(std::string_view outer, std::string_view inner) {
   return Cat(outer, outer.empty() || inner.empty() ? "" : ".", inner);
+}
+
+std::string_view ParentName(std::string_view path) {
+  const size_t dot = path.rfind('.');
+  return path.substr(0, dot == std::string_view::npos ? 0 : dot);
+}
+
+std::string AbsoluteName(const Module& module, std::string_view path) {
+  const size_t dots = std::min(path.size(), path.find_first_not_of('.'));
+  std::string_view base = module.name;
+  for (size_t i = module.is_package ? 1 : 0; i < dots; ++i) base = ParentName(base);
+  return dots == 0 || base.empty() ? std::string(path) : JoinNames(base, path.substr(dots));
 }
 
 size_t TextBytes(const python::Definition& definition) {

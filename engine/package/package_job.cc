@@ -75,11 +75,15 @@ Async<absl::Status> AnalyzePackage(Workers& workers, const ParseFunction& parse,
     return context.Charge(bytes);
   };
   Linker linker(reserve);
+  for (const std::string& name : request.native_modules) linker.AddNative(name);
+  std::vector<python::flow::Flow> flows;
   out.files.reserve(files.size());
   while (out.files.size() < files.size()) {
     ParseRequest batch;
-    batch.options = {
-        .api = true, .fold_constants = request.fold_constants, .version = request.version};
+    batch.options = {.api = true,
+                     .flow = request.plan.has_value(),
+                     .fold_constants = request.fold_constants,
+                     .version = request.version};
     for (size_t i = out.files.size(), bytes = 0; i < files.size() && bytes < kParseBatchBytes;
          ++i) {
       bytes += kParseBytesPerFile + files[i].content.size();
@@ -91,6 +95,7 @@ Async<absl::Status> AnalyzePackage(Workers& workers, const ParseFunction& parse,
       for (Result<python::ParsedFile>& parsed : results) {
         const size_t index = out.files.size();
         bytes += AddFile(static_cast<int>(index), files[index], parsed, linker);
+        if (request.plan) flows.push_back(std::move(parsed.value.flow));
         out.files.push_back(std::move(parsed));
       }
       return reserve(bytes);
@@ -105,7 +110,12 @@ Async<absl::Status> AnalyzePackage(Workers& workers, const ParseFunction& parse,
                         if (!item.again) out.modules = linker.TakeModules();
                         return absl::OkStatus();
                       }));
-  co_return absl::OkStatus();
+  if (!request.plan) co_return absl::OkStatus();
+  co_return co_await workers.Cpu("plan").Once(context, [&]() -> absl::Status {
+    ASSIGN_OR_RETURN(out.plan,
+                     MakePlan({out.modules, flows, request.native_modules}, *request.plan));
+    return absl::OkStatus();
+  });
 }
 
 }  // namespace tercet::package

@@ -3,11 +3,13 @@
 #ifndef TERCET_ENGINE_PACKAGE_PACKAGE_JOB_H_
 #define TERCET_ENGINE_PACKAGE_PACKAGE_JOB_H_
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "engine/collections/workers.h"
 #include "engine/package/module.h"
+#include "engine/package/plan/plan.h"
 #include "engine/python/named_files.h"
 
 namespace tercet::package {
@@ -21,11 +23,14 @@ struct AnalyzeRequest {
   std::vector<File> files;
   int version = python::kNewestVersion;
   bool fold_constants = false;
+  std::vector<std::string> native_modules;
+  std::optional<PlanOptions> plan;
 };
 
 struct AnalyzeResult {
   ParseResults files;  // Their APIs have moved to `modules`.
   std::vector<Module> modules;
+  Plan plan;
   Execution execution;  // Of the linking.
 };
 

@@ -39,6 +39,7 @@ absl::StatusOr<ParsedFile> Complete(Source& source, const LineTable& lines, Anal
   file.node_count = static_cast<uint32_t>(syntax.nodes.size());
   if (options.dump) file.dump = Dump(syntax, lines);
   if (options.api) file.api = ExtractApi(syntax, lines, options.version);
+  if (options.flow) file.flow = flow::ReadFlow(syntax, lines, options.version);
   if (options.chunks) file.chunks = FindChunks(syntax, lines, options.max_chunk_bytes);
   if (options.tree) file.tree = ExportTree(syntax);
   if (options.tokens || options.tree) file.line_offsets = lines.offsets();

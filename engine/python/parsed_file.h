@@ -13,6 +13,7 @@
 #include "absl/status/statusor.h"
 #include "engine/python/api/api.h"
 #include "engine/python/chunks/chunks.h"
+#include "engine/python/flow/flow.h"
 #include "engine/python/parse/line_table.h"
 #include "engine/python/parse/tree.h"
 #include "engine/python/parse/versions.h"
@@ -26,13 +27,14 @@ struct Options {
   bool dump = false;
   bool api = false;
   bool chunks = false;
+  bool flow = false;
 
   bool fold_constants = false;
   bool check_tree = false;
   int version = kNewestVersion;
   uint32_t max_chunk_bytes = kDefaultChunkBytes;
 
-  bool only_errors() const { return !tokens && !tree && !dump && !api && !chunks; }
+  bool only_errors() const { return !tokens && !tree && !dump && !api && !chunks && !flow; }
 };
 
 struct ParsedFile {
@@ -44,6 +46,7 @@ struct ParsedFile {
   std::optional<TreeColumns> tree;
   std::string dump;
   std::optional<ModuleApi> api;
+  flow::Flow flow;
   std::vector<Chunk> chunks;
   std::vector<Cell> cells;
   std::vector<uint32_t> line_offsets;  // Set if tokens or a tree were asked for.

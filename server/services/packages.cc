@@ -4,10 +4,13 @@
 #include <functional>
 #include <utility>
 
+#include "base/checkpoint.h"
+#include "engine/package/changes/changes.h"
 #include "engine/package/package_job.h"
 #include "engine/vectors/matrix.h"
 #include "server/services/named_files.h"
 #include "server/services/parse_reply.h"
+#include "server/services/plan_messages.h"
 #include "server/transport/whole_calls.h"
 #include "server/transport/wire.h"
 #include "tercet/v1/packages.pb.h"
@@ -17,20 +20,42 @@ namespace {
 
 constexpr size_t kModulesPerTask = 32;
 
-absl::Status ReadPackageRequest(v1::AnalyzePackageRequest& in, package::AnalyzeRequest& out) {
+// `files` is the request's `files` or `old_files`.
+absl::Status ReadPackageRequest(const v1::AnalyzePackageRequest& in,
+                                google::protobuf::RepeatedPtrField<v1::PackageFile>& files,
+                                package::AnalyzeRequest& out) {
   ASSIGN_OR_RETURN(out.version,
                    Annotate(python::ParseVersion(in.python_version()), "python_version"));
   out.fold_constants = in.fold_constants();
-  RETURN_IF_ERROR(JoinContinuedFiles(*in.mutable_files()));
-  out.files.reserve(in.files_size());
-  for (v1::PackageFile& file : *in.mutable_files()) {
+  for (const std::string& name : in.native_modules())
+    RETURN_IF_ERROR(CheckPath("native_modules", name));
+  out.native_modules.assign(in.native_modules().begin(), in.native_modules().end());
+  if (in.has_plan() && &files == &in.files()) {
+    ASSIGN_OR_RETURN(out.plan, ReadPlanOptions(in.plan()));
+  }
+  RETURN_IF_ERROR(JoinContinuedFiles(files));
+  out.files.reserve(files.size());
+  for (v1::PackageFile& file : files) {
     out.files.push_back({std::move(*file.mutable_path()), std::move(*file.mutable_import_path()),
                          std::move(*file.mutable_content())});
   }
   return absl::OkStatus();
 }
 
-void MoveModule(package::Module module, v1::LinkedModule& out) {
+void SetIndex(package::Place place, v1::DefinitionIndex& out) {
+  out.set_module(place.module);
+  out.set_definition(place.definition);
+}
+
+void MoveChange(package::ApiChange& change, v1::ApiChange& out) {
+  out.set_name(std::move(change.name));
+  out.set_change(change.change);
+  out.set_breaking(change.breaking);
+  out.set_detail(std::move(change.detail));
+  Checkpoint();
+}
+
+void MoveModule(package::Module module, bool with_definitions, v1::LinkedModule& out) {
   out.set_is_public(package::IsPublicModule(module.name));
   out.set_name(std::move(module.name));
   out.set_path(std::move(module.path));
@@ -41,15 +66,15 @@ void MoveModule(package::Module module, v1::LinkedModule& out) {
     MoveTexts(*module.exports, *out.mutable_exports()->mutable_names());
     MoveTexts(module.unknown_exports, *out.mutable_exports()->mutable_unknown_parts());
   }
-  for (size_t i = 0; i < module.links.size(); ++i) {
+  for (size_t i = 0; with_definitions && i < module.links.size(); ++i) {
     package::Link& link = module.links[i];
     v1::LinkedDefinition& one = *out.add_definitions();
     MoveDefinition(module.api.definitions[i], *one.mutable_definition());
     one.set_is_public(link.is_public);
     if (!link.target.empty()) one.set_target(std::move(link.target));
-    if (link.target_definition < 0) continue;
-    one.mutable_target_index()->set_module(link.target_module);
-    one.mutable_target_index()->set_definition(link.target_definition);
+    if (link.target_definition >= 0)
+      SetIndex({link.target_module, link.target_definition}, *one.mutable_target_index());
+    for (const package::Place ancestor : link.ancestors) SetIndex(ancestor, *one.add_ancestors());
   }
   for (package::Dependency& dependency : module.dependencies) {
     v1::Dependency& one = *out.add_dependencies();
@@ -58,6 +83,7 @@ void MoveModule(package::Module module, v1::LinkedModule& out) {
     one.set_is_internal(dependency.internal);
     one.set_type_checking(dependency.type_checking);
     one.set_deferred(dependency.deferred);
+    one.set_origin(static_cast<v1::ModuleOrigin>(dependency.origin));
   }
 }
 
@@ -70,17 +96,39 @@ void MoveFileResult(Result<python::ParsedFile>& file, v1::ParseResult& out) {
   }
 }
 
+Async<absl::Status> AnalyzeVersion(Backend& backend, const v1::AnalyzePackageRequest& in,
+                                   google::protobuf::RepeatedPtrField<v1::PackageFile>& files,
+                                   const CallContext& context, package::AnalyzeResult& result) {
+  Workers& workers = backend.engine.workers();
+  package::AnalyzeRequest request;
+  CO_RETURN_IF_ERROR(co_await workers.Cpu("link").Once(
+      context, [&] { return ReadPackageRequest(in, files, request); }));
+  const ParseFunction parse = std::bind_front(ParseAndCount, std::ref(backend));
+  CO_RETURN_IF_ERROR(co_await package::AnalyzePackage(workers, parse, request, context, result));
+  backend.metrics.RecordAlike("link", result.execution, result.modules.size());
+  co_return absl::OkStatus();
+}
+
 Async<absl::Status> OnAnalyzePackage(Backend& backend, v1::AnalyzePackageRequest& in,
                                      v1::AnalyzePackageResponse& out, const CallContext& context) {
   Workers& workers = backend.engine.workers();
-  package::AnalyzeRequest request;
-  CO_RETURN_IF_ERROR(
-      co_await workers.Cpu("link").Once(context, [&] { return ReadPackageRequest(in, request); }));
-  const ParseFunction parse = std::bind_front(ParseAndCount, std::ref(backend));
   package::AnalyzeResult result;
-  CO_RETURN_IF_ERROR(co_await package::AnalyzePackage(workers, parse, request, context, result));
+  package::AnalyzeResult old;
+  CO_RETURN_IF_ERROR(co_await AnalyzeVersion(backend, in, *in.mutable_files(), context, result));
   ToProto(result.execution, *out.mutable_execution());
-  backend.metrics.RecordAlike("link", result.execution, result.modules.size());
+  const bool compares = !in.old_files().empty();
+  if (compares)
+    CO_RETURN_IF_ERROR(co_await AnalyzeVersion(backend, in, *in.mutable_old_files(), context, old));
+  if (compares || in.has_plan()) {
+    CO_RETURN_IF_ERROR(co_await workers.Cpu("plan").Once(context, [&] {
+      if (in.has_plan()) MovePlan(std::move(result.plan), *out.mutable_plan());
+      if (!compares) return absl::OkStatus();
+      for (package::ApiChange& change : package::FindApiChanges(old.modules, result.modules))
+        MoveChange(change, *out.add_changes());
+      for (Result<python::ParsedFile>& file : old.files) MoveFileResult(file, *out.add_old_files());
+      return absl::OkStatus();
+    }));
+  }
 
   while (out.files_size() < std::ssize(result.files)) out.add_files();
   while (out.modules_size() < std::ssize(result.modules)) out.add_modules();
@@ -90,7 +138,8 @@ Async<absl::Status> OnAnalyzePackage(Backend& backend, v1::AnalyzePackageRequest
     for (size_t i = pieces[piece].begin; i < pieces[piece].end; ++i) {
       MoveFileResult(result.files[i], *out.mutable_files(static_cast<int>(i)));
       if (i < result.modules.size())
-        MoveModule(std::move(result.modules[i]), *out.mutable_modules(static_cast<int>(i)));
+        MoveModule(std::move(result.modules[i]), !compares && !in.has_plan(),
+                   *out.mutable_modules(static_cast<int>(i)));
     }
   });
 }

@@ -38,6 +38,7 @@ void Check(std::string_view bytes, Format format, uint8_t choice) {
                            .dump = true,
                            .api = true,
                            .chunks = true,
+                           .flow = true,
                            .fold_constants = (choice & 16) != 0,
                            .check_tree = true,
                            .version = kOldestVersion + choice / 32,

@@ -65,7 +65,12 @@ REQUESTS = {
         {"collection": "texts", "files": FILES, "kept_paths": ["/q"], "include_other_paths": True},
         {"collection": "new", "files": [{"path": "\0ff.ipynb", "content": NOTEBOOK}], "overflow": "OVERFLOW_WINDOWS"},
     ],
-    "AnalyzePackage": [{"files": FILES, "python_version": "3.9", "fold_constants": True}],
+    "AnalyzePackage": [
+        {"files": FILES, "python_version": "3.9", "fold_constants": True},
+        {"files": FILES, "plan": {"target": 2, "outcomes": [{"function": "f", "verdict": "differs"}]}},
+        {"files": FILES, "plan": {"entries": ["f"], "focus": "f"}, "native_modules": ["p._n"]},
+        {"files": FILES[:1], "old_files": FILES},
+    ],
     "GetStatus": [{}],
 }
 

@@ -60,6 +60,10 @@ REQUESTS = {
     "Parse: dense code, with tokens and tree": lambda n: source(
         repeat("a;", n // 3), include_tokens=True, include_tree=True
     ),
+    "Parse: many tiny files": lambda n: {
+        "files": [{"source": b"x=1"}] * 100_000,
+        "options": dict.fromkeys(["include_api", "include_dump", "include_tree", "include_tokens"], True),
+    },
     "Parse: broken lines": lambda n: source(repeat("a b\n", n // 2), include_chunks=True),
     "Tokenize: real code": lambda n: {"inputs": [{"text": repeat(CODE, n * 5 // 6)}]},
     "Tokenize: punctuation": lambda n: {"inputs": [{"text": repeat("!", n // 20)}] * 10},
@@ -71,6 +75,8 @@ REQUESTS = {
     "Verify: large sets": lambda n: pair(
         *(f'{{"$set": [{numbered(form, n // 4)}0]}}' for form in ("1{},", "2{},")), python_values=True
     ),
+    "Verify: many cases": lambda n: {"cases": pair("1", "2")["cases"] * 100_000},
+    "Verify: huge integers": lambda n: pair("7" * (n // 3), "8" * (n // 3), tolerant_integers=True, rtol=0.5),
     "Verify: many tolerances": lambda n: pair(
         *(f"[{repeat(row, n // 8)}0]" for row in ('{"a":1.0},', '{"a":1.5},')),
         tolerances=[{"path": f"$.x{i}[*]" if i % 2 else f"k*{i}", "atol": 1} for i in range(1000)],
@@ -93,6 +99,19 @@ REQUESTS = {
     "AnalyzePackage: assignments": lambda n: {
         "files": [{"path": "m.py", "content": numbered("a{}=1\n", n // 4).encode()}]
     },
+    "AnalyzePackage: a plan": lambda n: {
+        "files": [{"path": "m.py", "content": numbered("def f{}(a):a.b(a)[a]\n", n // 4).encode()}],
+        "plan": {},
+    },
+    "AnalyzePackage: deep classes": lambda n: {
+        side: [
+            {
+                "path": "m.py",
+                "content": "".join(f"class C{i + 1}(C{i}):\n a{i}={side}\n" for i in range(n >> 10)).encode(),
+            }
+        ]
+        for side in ("files", "old_files")
+    },
     "IndexSources: tiny functions": lambda n: {
         "collection": "c",
         "files": [{"path": "/m.py", "content": numbered("def f{}():0\n", n // 8).encode()}],
@@ -100,6 +119,10 @@ REQUESTS = {
     "Upsert: short texts": lambda n: {
         "collection": "c",
         "items": [{"id": f"{i}", "text": "x"} for i in range(n >> 12)],
+    },
+    "Upsert: dense metadata": lambda n: {
+        "collection": "c",
+        "items": [{"id": f"{i}", "text": "x", "metadata": f'{{"a": {ones(250_000)}}}'} for i in range(n // 260_000)],
     },
     "Search: every item for every query": lambda n: {
         "collection": "c",

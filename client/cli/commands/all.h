@@ -12,6 +12,7 @@ namespace tercet::cli {
 
 std::unique_ptr<Command> NewParseCommand();
 std::unique_ptr<Command> NewApiCommand();
+std::unique_ptr<Command> NewPlanCommand();
 std::unique_ptr<Command> NewEmbedCommand();
 std::unique_ptr<Command> NewTokenizeCommand();
 std::unique_ptr<Command> NewIndexCommand();
@@ -30,11 +31,11 @@ std::unique_ptr<Command> NewStatusCommand();
 
 // In the order in which --help lists them.
 inline constexpr std::array kCommandFactories = {
-    NewParseCommand,       NewApiCommand,    NewEmbedCommand,      NewTokenizeCommand,
-    NewIndexCommand,       NewSearchCommand, NewDuplicatesCommand, NewClusterCommand,
-    NewCollectionsCommand, NewPullCommand,   NewCompareCommand,    NewVerifyCommand,
-    NewRecordCommand,      NewReplayCommand, NewBenchCommand,      NewDoctorCommand,
-    NewStatusCommand};
+    NewParseCommand,    NewApiCommand,         NewPlanCommand,   NewEmbedCommand,
+    NewTokenizeCommand, NewIndexCommand,       NewSearchCommand, NewDuplicatesCommand,
+    NewClusterCommand,  NewCollectionsCommand, NewPullCommand,   NewCompareCommand,
+    NewVerifyCommand,   NewRecordCommand,      NewReplayCommand, NewBenchCommand,
+    NewDoctorCommand,   NewStatusCommand};
 
 }  // namespace tercet::cli
 

@@ -71,7 +71,7 @@ class VerifyCommand final : public ClientCommand {
     if (!scaffold_.empty()) return WriteScaffold(client);
     LiftDefaultCases(given_flags(), options_.reference);
     const ReplayLine replay = std::bind_front(&VerifyCommand::ReplayLineFor, this);
-    RunPrinter printer(json(), replay);
+    RunPrinter printer(json(), replay, options_.reference.module_name());
     ASSIGN_OR_RETURN(const port::RunReport run,
                      port::Verify(options_, client, printer, PrintError));
     if (!tests_.empty()) RETURN_IF_ERROR(WriteFile(tests_, ToPytest(run.functions, replay)));

@@ -5,9 +5,9 @@
 
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/str_replace.h"
 #include "base/file.h"
 #include "base/status.h"
+#include "client/cli/output/fill_page.h"
 #include "client/cli/output/items.h"
 #include "client/lib/collections/code_map.h"
 
@@ -84,12 +84,8 @@ absl::Status WriteMapPage(const std::string& path, const std::string& collection
                           const std::string& summary,
                           std::span<const collections::ItemCluster> clusters,
                           const v1::FindDuplicatesResponse& duplicates) {
-  // "<" is escaped, so that users' text cannot close the script element or open an HTML comment.
-  const std::string data =
-      absl::StrReplaceAll(PageData(collection, summary, clusters, duplicates), {{"<", "\\u003c"}});
   return WriteFile(
-      path, absl::StrReplaceAll(
-                kHtml, {{"/*STYLE*/", kStyle}, {"/*SCRIPT*/", kScript}, {"\"DATA\"", data}}));
+      path, FillPage(kHtml, kStyle, kScript, PageData(collection, summary, clusters, duplicates)));
 }
 
 }  // namespace tercet::cli

@@ -11,7 +11,8 @@
 namespace tercet::cli {
 
 // One line of JSON. Each of `errors` is already JSON.
-void PrintModuleJson(const v1::LinkedModule& module, std::span<const std::string> errors);
+void PrintModuleJson(const v1::AnalyzePackageResponse& package, const v1::LinkedModule& module,
+                     std::span<const std::string> errors);
 
 // In the manner of a stub file. `module` is one of the package's.
 void PrintModuleText(const v1::AnalyzePackageResponse& package, const v1::LinkedModule& module,
@@ -19,6 +20,12 @@ void PrintModuleText(const v1::AnalyzePackageResponse& package, const v1::Linked
 
 // A line for each module that it imports.
 void PrintModuleImports(const v1::LinkedModule& module);
+
+// As text, those that break callers come first.
+void PrintApiChanges(const v1::AnalyzePackageResponse& package, bool json);
+
+// One of a module's imports, as a JSON object.
+std::string DependencyToJson(const v1::Dependency& on);
 
 }  // namespace tercet::cli
 

@@ -163,13 +163,15 @@ std::vector<std::string> ReportLines(const FunctionReport& report, const ReplayL
   return lines;
 }
 
-std::string ReportToJson(const FunctionReport& report, const ReplayLine& replay) {
+std::string ReportToJson(const FunctionReport& report, const std::string& module,
+                         const ReplayLine& replay) {
   std::vector<std::string> findings;
   findings.reserve(report.findings.size());
   for (const Finding& finding : report.findings)
     findings.push_back(FindingToJson(finding, replay(report, finding.result)));
   JsonObject json;
   json.Add("function", report.name).Add("verdict", VerdictName(report.verdict));
+  if (!module.empty()) json.Add("module", module);
   if (!report.reason.empty()) json.Add("reason", report.reason);
   json.Add("cases", report.cases);
   constexpr const char* kKeys[] = {"matched", "within_tolerance", "both_failed", "not_compared",

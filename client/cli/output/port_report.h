@@ -17,7 +17,8 @@ namespace tercet::cli {
 using ReplayLine = std::function<std::string(const port::FunctionReport&, const port::CaseResult&)>;
 
 std::vector<std::string> ReportLines(const port::FunctionReport& report, const ReplayLine& replay);
-std::string ReportToJson(const port::FunctionReport& report, const ReplayLine& replay);
+std::string ReportToJson(const port::FunctionReport& report, const std::string& module,
+                         const ReplayLine& replay);
 std::string ToJunit(std::string_view suite, std::span<const port::FunctionReport> reports,
                     const ReplayLine& replay);
 

@@ -19,7 +19,7 @@ void RunPrinter::OnProgress(std::string_view function, int64_t done, int64_t tot
 
 void RunPrinter::OnReport(const port::FunctionReport& report) {
   if (json_) {
-    PrintRaw(ReportToJson(report, replay_));
+    PrintRaw(ReportToJson(report, module_, replay_));
   } else {
     for (const std::string& line : ReportLines(report, replay_)) Print(line);
   }

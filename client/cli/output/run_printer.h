@@ -18,7 +18,9 @@ namespace tercet::cli {
 
 class RunPrinter final : public port::Observer {
  public:
-  RunPrinter(bool json, ReplayLine replay) : json_(json), replay_(std::move(replay)) {}
+  // `module` is the reference's, if it is known.
+  RunPrinter(bool json, ReplayLine replay, std::string module = "")
+      : json_(json), replay_(std::move(replay)), module_(std::move(module)) {}
 
   void OnProgress(std::string_view function, int64_t done, int64_t total) override;
   void OnReport(const port::FunctionReport& report) override;
@@ -31,6 +33,7 @@ class RunPrinter final : public port::Observer {
  private:
   const bool json_;
   const ReplayLine replay_;
+  const std::string module_;
   std::string progress_verb_;
   std::optional<Progress> progress_;
 };

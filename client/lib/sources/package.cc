@@ -75,20 +75,37 @@ class ImportPaths {
   std::map<fs::path, std::set<fs::path>> source_folders_;  // By their project's folder.
 };
 
-}  // namespace
+// Adds the dotted names of the compiled modules in the folder of a file that has this import path.
+void AddNativeModules(const fs::path& folder, const fs::path& import_path,
+                      v1::AnalyzePackageRequest& request) {
+  std::string package;
+  for (const fs::path& part : import_path.parent_path()) package += part.string() + ".";
+  std::error_code error;
+  for (fs::directory_iterator at(folder, error); !error && at != fs::directory_iterator();
+       at.increment(error)) {
+    const std::string name = at->path().filename();
+    if (name.ends_with(".so") || name.ends_with(".pyd") || name.ends_with(".pyx")) {
+      if (name[0] != '.')
+        request.add_native_modules(EscapePath(package + name.substr(0, name.find('.'))));
+    }
+  }
+}
 
-absl::StatusOr<AnalyzedPackage> AnalyzeFiles(Client& client, files::FileSearch search,
-                                             v1::AnalyzePackageRequest request,
-                                             const std::function<void(int64_t)>& progress) {
+// Adds the files to `entries`, which are part of `request`.
+absl::StatusOr<std::vector<PackageInput>> AddFiles(
+    files::FileSearch search, v1::AnalyzePackageRequest& request,
+    google::protobuf::RepeatedPtrField<v1::PackageFile>& entries,
+    const std::function<void(int64_t)>& progress) {
   search.notebooks = false;
-  AnalyzedPackage package;
+  std::vector<PackageInput> inputs;
   ImportPaths import_paths;
+  std::set<fs::path> folders;
   std::map<std::pair<std::string, std::string>, int> sent;  // By absolute path and import path.
   files::FileFinder finder(search);
   while (const std::optional<files::FoundFile> found = finder.Next()) {
     absl::StatusOr<std::string> content =
         found->status.ok() ? files::ReadSource(found->path) : found->status;
-    PackageInput& input = package.inputs.emplace_back(found->path, content.status());
+    PackageInput& input = inputs.emplace_back(found->path, content.status());
     if (!content.ok()) continue;
     const std::string& named = search.paths[found->root];
     const fs::path file = NormalPath(found->path);
@@ -97,20 +114,46 @@ absl::StatusOr<AnalyzedPackage> AnalyzeFiles(Client& client, files::FileSearch s
     const auto [place, is_new] = sent.emplace(std::pair(file.string(), import_path), sent.size());
     input.result = place->second;
     if (!is_new) continue;
-    AddFileEntries(found->path, *std::move(content), *request.mutable_files())
+    if (found->path != "-" && folders.insert(file.parent_path()).second)
+      AddNativeModules(file.parent_path(), import_path, request);
+    AddFileEntries(found->path, *std::move(content), entries)
         .set_import_path(EscapePath(import_path));
     if (progress) progress(std::ssize(sent));
   }
-  if (package.inputs.empty()) return files::NoPythonFound(search);
+  if (inputs.empty()) return files::NoPythonFound(search);
+  return inputs;
+}
 
-  ASSIGN_OR_RETURN(package.response, client.AnalyzePackage(std::move(request)));
-  if (package.response.files_size() != std::ssize(sent))
-    return absl::DataLossError("the server did not answer for each file");
-  for (PackageInput& input : package.inputs) {
-    if (input.result < 0 || !package.response.files(input.result).has_error()) continue;
-    const v1::ItemError& error = package.response.files(input.result).error();
-    input.status = {static_cast<absl::StatusCode>(error.code()), UnescapePath(error.message())};
+absl::Status TakeErrors(const google::protobuf::RepeatedPtrField<v1::ParseResult>& results,
+                        std::vector<PackageInput>& inputs) {
+  for (PackageInput& input : inputs) {
+    if (input.result >= results.size())
+      return absl::DataLossError(
+          "the server did not answer for each file; is it older than this client?");
+    if (input.result >= 0 && results[input.result].has_error()) {
+      const v1::ItemError& error = results[input.result].error();
+      input.status = {static_cast<absl::StatusCode>(error.code()), UnescapePath(error.message())};
+    }
   }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<AnalyzedPackage> AnalyzeFiles(Client& client, files::FileSearch search,
+                                             v1::AnalyzePackageRequest request,
+                                             const std::function<void(int64_t)>& progress,
+                                             const files::FileSearch* old) {
+  AnalyzedPackage package;
+  ASSIGN_OR_RETURN(package.inputs,
+                   AddFiles(std::move(search), request, *request.mutable_files(), progress));
+  if (old != nullptr) {
+    ASSIGN_OR_RETURN(package.old_inputs,
+                     AddFiles(*old, request, *request.mutable_old_files(), progress));
+  }
+  ASSIGN_OR_RETURN(package.response, client.AnalyzePackage(std::move(request)));
+  RETURN_IF_ERROR(TakeErrors(package.response.files(), package.inputs));
+  RETURN_IF_ERROR(TakeErrors(package.response.old_files(), package.old_inputs));
   return package;
 }
 

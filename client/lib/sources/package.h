@@ -23,15 +23,18 @@ struct PackageInput {
 struct AnalyzedPackage {
   // In the order found. A file that is under two of the paths is here twice, but is sent once.
   std::vector<PackageInput> inputs;
+  std::vector<PackageInput> old_inputs;  // Likewise, of the version that it is compared with.
   // Its paths and modules' names are escaped as base/path_text.h says.
   v1::AnalyzePackageResponse response;
 };
 
 // `request` has the options. Notebooks in folders are passed over. It fails if it finds no file.
-// `progress` gets the number of files read so far, and may be empty.
+// `progress` gets the number of files read so far, and may be empty. `old` is a version to compare
+// with.
 absl::StatusOr<AnalyzedPackage> AnalyzeFiles(Client& client, files::FileSearch search,
                                              v1::AnalyzePackageRequest request,
-                                             const std::function<void(int64_t)>& progress = {});
+                                             const std::function<void(int64_t)>& progress = {},
+                                             const files::FileSearch* old = nullptr);
 
 }  // namespace tercet::sources
 

@@ -9,7 +9,7 @@ from typing import Any, Concatenate, ParamSpec, Self, TypeVar, cast
 
 import grpc
 
-from tercet import _collections, _embed, _index, _package, _parse, _programs, _transport, _vectors, _verify
+from tercet import _collections, _embed, _index, _package, _parse, _plan, _programs, _transport, _vectors, _verify
 from tercet._credentials import Credentials, PemFile
 from tercet._exchange import Plan, call
 from tercet.v1 import status_pb2
@@ -111,6 +111,7 @@ class Client(_Connection):
     verify_all = _blocking(_verify.verify_all)
     index = _blocking(_index.index)
     api = _blocking(_package.api)
+    plan = _blocking(_plan.plan)
     collections = _blocking(_collections.list_all)
     status = _blocking(_status)
 
@@ -165,6 +166,7 @@ class AsyncClient(_Connection):
     verify_all = _awaitable(_verify.verify_all)
     index = _awaitable(_index.index)
     api = _awaitable(_package.api)
+    plan = _awaitable(_plan.plan)
     collections = _awaitable(_collections.list_all)
     status = _awaitable(_status)
 

@@ -1,6 +1,7 @@
 """A package's API."""
 
 import functools
+import itertools
 import os
 import tomllib
 import warnings
@@ -72,6 +73,11 @@ def _import_root(folder: Path, named: Path, source_folders: _SourceFolders) -> P
     return folder
 
 
+def _native_modules(folder: Path, package: Path) -> list[str]:
+    names = (file.name for file in folder.glob("[!.]*") if file.suffix in (".so", ".pyd", ".pyx"))
+    return [escape_path(".".join([*package.parts, name.partition(".")[0]])) for name in names]
+
+
 def _read_files(finder: Finder, request: Any, errors: list[str]) -> None:
     import_root = functools.cache(functools.partial(_import_root, source_folders=functools.cache(_source_folders)))
 
@@ -80,7 +86,7 @@ def _read_files(finder: Finder, request: Any, errors: list[str]) -> None:
         named = file.parent if found.path == found.root else Path(os.path.abspath(found.root))
         return file, file.relative_to(import_root(file.parent, named))
 
-    seen = set()
+    seen, folders = set(), set()
     for found in finder:
         try:
             content = found.read()
@@ -89,6 +95,9 @@ def _read_files(finder: Finder, request: Any, errors: list[str]) -> None:
             continue
         if (key := names(found)) not in seen:
             seen.add(key)
+            if key[0].parent not in folders:
+                folders.add(key[0].parent)
+                request.native_modules.extend(_native_modules(key[0].parent, key[1].parent))
             add_file(request.files, content, path=escape_path(found.path), import_path=escape_path(str(key[1])))
 
 
@@ -105,21 +114,56 @@ def _as_dict(message: Any) -> dict[str, Any]:
     return {field.name: plain(field, value) for field, value in message.ListFields()}
 
 
-def _definition(linked: Any) -> dict[str, Any]:
-    definition = _as_dict(linked.definition)
+def label(message: Any, field: str) -> str:
+    """An enum's value as a word, such as "third_party"."""
+    values = message.DESCRIPTOR.fields_by_name[field].enum_type.values_by_number
+    return str(values[getattr(message, field)].name[len(values[0].name) - len("UNSPECIFIED") :].lower())
+
+
+def _members(module: Any, index: int) -> tuple[str, list[str]]:
+    """A class's dotted name, and the names in it."""
+    owner = module.definitions[index].definition
+    scope = f"{owner.scope}.{owner.name}".lstrip(".")
+    following = (module.definitions[i].definition for i in range(index + 1, len(module.definitions)))
+    inside = itertools.takewhile(lambda one: len(one.scope) >= len(scope), following)
+    return unescape_path(f"{module.name}.{scope}"), [one.name for one in inside if one.scope == scope]
+
+
+def _definition(modules: Any, module: Any, index: int) -> dict[str, Any]:
+    linked = module.definitions[index]
+    definition = _as_dict(linked.definition) | {"public": linked.is_public}
     if linked.target:
         definition |= {"value": unescape_path(linked.definition.value), "target": unescape_path(linked.target)}
-    return definition | {"public": linked.is_public}
+    owners = dict.fromkeys(_members(module, index)[1] if linked.ancestors else [], "")
+    for ancestor in linked.ancestors:
+        owner, names = _members(modules[ancestor.module], ancestor.definition)
+        owners |= {name: owner for name in names if name not in owners}
+    inherited = [{"name": name, "from": owner} for name, owner in owners.items() if owner]
+    return definition | ({"inherited": inherited} if inherited else {})
 
 
-def _module(module: Any, files: Any) -> dict[str, Any]:
+def imports_of(module: Any) -> list[dict[str, Any]]:
+    return [
+        {
+            "module": unescape_path(on.module),
+            "line": on.line,
+            "internal": on.is_internal,
+            "type_checking": on.type_checking,
+            "deferred": on.deferred,
+            "origin": label(on, "origin"),
+        }
+        for on in module.dependencies
+    ]
+
+
+def _module(module: Any, response: Any) -> dict[str, Any]:
     out: dict[str, Any] = {"module": unescape_path(module.name), "public": module.is_public}
     out |= {key: unescape_path(path) for key in ("path", "stub_path") if (path := getattr(module, key))}
     out["errors"] = [
         ({"cell": error.cell} if error.cell else {})
         | {"line": error.line, "column": error.column, "message": error.message}
         for file in module.files
-        for error in files[file].syntax_errors
+        for error in response.files[file].syntax_errors
     ]
     if module.HasField("docstring"):
         out["docstring"] = module.docstring
@@ -127,18 +171,21 @@ def _module(module: Any, files: Any) -> dict[str, Any]:
         out["all"] = list(module.exports.names)
     if module.exports.unknown_parts:
         out["all_unknown"] = list(module.exports.unknown_parts)
-    out["definitions"] = list(map(_definition, module.definitions))
-    out["imports"] = [
-        {
-            "module": unescape_path(on.module),
-            "line": on.line,
-            "internal": on.is_internal,
-            "type_checking": on.type_checking,
-            "deferred": on.deferred,
-        }
-        for on in module.dependencies
-    ]
-    return out
+    out["definitions"] = [_definition(response.modules, module, i) for i in range(len(module.definitions))]
+    return out | {"imports": imports_of(module)}
+
+
+def analyze(finder: Finder, request: Any) -> Plan[Any]:
+    """Adds the files to the request, and gives the response. A file that cannot be read gives a warning."""
+    errors: list[str] = []
+    yield from locally(lambda: _read_files(finder, request, errors))
+    response = yield from call(request)
+    errors += [unescape_path(file.error.message) for file in response.files if file.HasField("error")]
+    if not response.modules:
+        raise InvalidInputError(errors[0], "INVALID_ARGUMENT") if errors else finder.nothing_found()
+    for message in errors:
+        warnings.warn(message, stacklevel=1)
+    return response
 
 
 def api(
@@ -158,12 +205,5 @@ def api(
     request = pb.AnalyzePackageRequest(
         python_version=python_version, fold_constants=fold_constants, require_real_gpu=require_gpu
     )
-    errors: list[str] = []
-    yield from locally(lambda: _read_files(finder, request, errors))
-    response = yield from call(request)
-    errors += [unescape_path(file.error.message) for file in response.files if file.HasField("error")]
-    if not response.modules:
-        raise InvalidInputError(errors[0], "INVALID_ARGUMENT") if errors else finder.nothing_found()
-    for message in errors:
-        warnings.warn(message, stacklevel=1)
-    return (yield from locally(lambda: [_module(module, response.files) for module in response.modules]))
+    response = yield from analyze(finder, request)
+    return (yield from locally(lambda: [_module(module, response) for module in response.modules]))

@@ -13,10 +13,11 @@ _sym_db = _symbol_database.Default()
 
 from tercet.v1 import execution_pb2 as tercet_dot_v1_dot_execution__pb2
 from tercet.v1 import parse_pb2 as tercet_dot_v1_dot_parse__pb2
+from tercet.v1 import plan_pb2 as tercet_dot_v1_dot_plan__pb2
 from tercet.v1 import python_api_pb2 as tercet_dot_v1_dot_python__api__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18tercet/v1/packages.proto\x12\ttercet.v1\x1a\x19tercet/v1/execution.proto\x1a\x15tercet/v1/parse.proto\x1a\x1atercet/v1/python_api.proto\"T\n\x0bPackageFile\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\x0f\n\x07\x63ontent\x18\x02 \x01(\x0c\x12\x13\n\x0bimport_path\x18\x03 \x01(\t\x12\x11\n\tcontinued\x18\x04 \x01(\x08\"\x9b\x01\n\x15\x41nalyzePackageRequest\x12\x11\n\tcontinued\x18\x01 \x01(\x08\x12\x18\n\x10require_real_gpu\x18\x02 \x01(\x08\x12%\n\x05\x66iles\x18\x03 \x03(\x0b\x32\x16.tercet.v1.PackageFile\x12\x16\n\x0epython_version\x18\x04 \x01(\t\x12\x16\n\x0e\x66old_constants\x18\x05 \x01(\x08\"5\n\x0f\x44\x65\x66initionIndex\x12\x0e\n\x06module\x18\x01 \x01(\x05\x12\x12\n\ndefinition\x18\x02 \x01(\x05\"\x92\x01\n\x10LinkedDefinition\x12)\n\ndefinition\x18\x01 \x01(\x0b\x32\x15.tercet.v1.Definition\x12\x11\n\tis_public\x18\x02 \x01(\x08\x12\x0e\n\x06target\x18\x03 \x01(\t\x12\x30\n\x0ctarget_index\x18\x04 \x01(\x0b\x32\x1a.tercet.v1.DefinitionIndex\"h\n\nDependency\x12\x0e\n\x06module\x18\x01 \x01(\t\x12\x0c\n\x04line\x18\x02 \x01(\x05\x12\x13\n\x0bis_internal\x18\x03 \x01(\x08\x12\x15\n\rtype_checking\x18\x04 \x01(\x08\x12\x10\n\x08\x64\x65\x66\x65rred\x18\x05 \x01(\x08\"/\n\x07\x45xports\x12\r\n\x05names\x18\x01 \x03(\t\x12\x15\n\runknown_parts\x18\x02 \x03(\t\"\x89\x02\n\x0cLinkedModule\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\tis_public\x18\x02 \x01(\x08\x12\x0c\n\x04path\x18\x03 \x01(\t\x12\x11\n\tstub_path\x18\x04 \x01(\t\x12\r\n\x05\x66iles\x18\x05 \x03(\x05\x12\x13\n\tdocstring\x18\x06 \x01(\tH\x00\x12#\n\x07\x65xports\x18\x07 \x01(\x0b\x32\x12.tercet.v1.Exports\x12\x30\n\x0b\x64\x65\x66initions\x18\x08 \x03(\x0b\x32\x1b.tercet.v1.LinkedDefinition\x12+\n\x0c\x64\x65pendencies\x18\t \x03(\x0b\x32\x15.tercet.v1.DependencyB\x0f\n\rdocumentation\"\xa5\x01\n\x16\x41nalyzePackageResponse\x12\x11\n\tcontinued\x18\x01 \x01(\x08\x12\'\n\texecution\x18\x02 \x01(\x0b\x32\x14.tercet.v1.Execution\x12(\n\x07modules\x18\x03 \x03(\x0b\x32\x17.tercet.v1.LinkedModule\x12%\n\x05\x66iles\x18\x04 \x03(\x0b\x32\x16.tercet.v1.ParseResult2\xc8\x01\n\x0ePackageService\x12U\n\x0e\x41nalyzePackage\x12 .tercet.v1.AnalyzePackageRequest\x1a!.tercet.v1.AnalyzePackageResponse\x12_\n\x14StreamAnalyzePackage\x12 .tercet.v1.AnalyzePackageRequest\x1a!.tercet.v1.AnalyzePackageResponse(\x01\x30\x01\x42)\n\ttercet.v1B\x08PackagesZ\x12tercet/v1;tercetv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18tercet/v1/packages.proto\x12\ttercet.v1\x1a\x19tercet/v1/execution.proto\x1a\x15tercet/v1/parse.proto\x1a\x14tercet/v1/plan.proto\x1a\x1atercet/v1/python_api.proto\"T\n\x0bPackageFile\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\x0f\n\x07\x63ontent\x18\x02 \x01(\x0c\x12\x13\n\x0bimport_path\x18\x03 \x01(\t\x12\x11\n\tcontinued\x18\x04 \x01(\x08\"\x84\x02\n\x15\x41nalyzePackageRequest\x12\x11\n\tcontinued\x18\x01 \x01(\x08\x12\x18\n\x10require_real_gpu\x18\x02 \x01(\x08\x12%\n\x05\x66iles\x18\x03 \x03(\x0b\x32\x16.tercet.v1.PackageFile\x12\x16\n\x0epython_version\x18\x04 \x01(\t\x12\x16\n\x0e\x66old_constants\x18\x05 \x01(\x08\x12\x16\n\x0enative_modules\x18\x06 \x03(\t\x12$\n\x04plan\x18\x07 \x01(\x0b\x32\x16.tercet.v1.PlanOptions\x12)\n\told_files\x18\x08 \x03(\x0b\x32\x16.tercet.v1.PackageFile\"5\n\x0f\x44\x65\x66initionIndex\x12\x0e\n\x06module\x18\x01 \x01(\x05\x12\x12\n\ndefinition\x18\x02 \x01(\x05\"\xc1\x01\n\x10LinkedDefinition\x12)\n\ndefinition\x18\x01 \x01(\x0b\x32\x15.tercet.v1.Definition\x12\x11\n\tis_public\x18\x02 \x01(\x08\x12\x0e\n\x06target\x18\x03 \x01(\t\x12\x30\n\x0ctarget_index\x18\x04 \x01(\x0b\x32\x1a.tercet.v1.DefinitionIndex\x12-\n\tancestors\x18\x05 \x03(\x0b\x32\x1a.tercet.v1.DefinitionIndex\"K\n\tApiChange\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06\x63hange\x18\x02 \x01(\t\x12\x10\n\x08\x62reaking\x18\x03 \x01(\x08\x12\x0e\n\x06\x64\x65tail\x18\x04 \x01(\t\"\x91\x01\n\nDependency\x12\x0e\n\x06module\x18\x01 \x01(\t\x12\x0c\n\x04line\x18\x02 \x01(\x05\x12\x13\n\x0bis_internal\x18\x03 \x01(\x08\x12\x15\n\rtype_checking\x18\x04 \x01(\x08\x12\x10\n\x08\x64\x65\x66\x65rred\x18\x05 \x01(\x08\x12\'\n\x06origin\x18\x06 \x01(\x0e\x32\x17.tercet.v1.ModuleOrigin\"/\n\x07\x45xports\x12\r\n\x05names\x18\x01 \x03(\t\x12\x15\n\runknown_parts\x18\x02 \x03(\t\"\x89\x02\n\x0cLinkedModule\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\tis_public\x18\x02 \x01(\x08\x12\x0c\n\x04path\x18\x03 \x01(\t\x12\x11\n\tstub_path\x18\x04 \x01(\t\x12\r\n\x05\x66iles\x18\x05 \x03(\x05\x12\x13\n\tdocstring\x18\x06 \x01(\tH\x00\x12#\n\x07\x65xports\x18\x07 \x01(\x0b\x32\x12.tercet.v1.Exports\x12\x30\n\x0b\x64\x65\x66initions\x18\x08 \x03(\x0b\x32\x1b.tercet.v1.LinkedDefinition\x12+\n\x0c\x64\x65pendencies\x18\t \x03(\x0b\x32\x15.tercet.v1.DependencyB\x0f\n\rdocumentation\"\x96\x02\n\x16\x41nalyzePackageResponse\x12\x11\n\tcontinued\x18\x01 \x01(\x08\x12\'\n\texecution\x18\x02 \x01(\x0b\x32\x14.tercet.v1.Execution\x12(\n\x07modules\x18\x03 \x03(\x0b\x32\x17.tercet.v1.LinkedModule\x12%\n\x05\x66iles\x18\x04 \x03(\x0b\x32\x16.tercet.v1.ParseResult\x12\x1d\n\x04plan\x18\x05 \x01(\x0b\x32\x0f.tercet.v1.Plan\x12%\n\x07\x63hanges\x18\x06 \x03(\x0b\x32\x14.tercet.v1.ApiChange\x12)\n\told_files\x18\x07 \x03(\x0b\x32\x16.tercet.v1.ParseResult*\x9e\x01\n\x0cModuleOrigin\x12\x1d\n\x19MODULE_ORIGIN_UNSPECIFIED\x10\x00\x12\x1a\n\x16MODULE_ORIGIN_INTERNAL\x10\x01\x12\x1a\n\x16MODULE_ORIGIN_STANDARD\x10\x02\x12\x1d\n\x19MODULE_ORIGIN_THIRD_PARTY\x10\x03\x12\x18\n\x14MODULE_ORIGIN_NATIVE\x10\x04\x32\xc8\x01\n\x0ePackageService\x12U\n\x0e\x41nalyzePackage\x12 .tercet.v1.AnalyzePackageRequest\x1a!.tercet.v1.AnalyzePackageResponse\x12_\n\x14StreamAnalyzePackage\x12 .tercet.v1.AnalyzePackageRequest\x1a!.tercet.v1.AnalyzePackageResponse(\x01\x30\x01\x42)\n\ttercet.v1B\x08PackagesZ\x12tercet/v1;tercetv1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'tercet.v1.packages_pb2', globals())
@@ -24,22 +25,26 @@ if _descriptor._USE_C_DESCRIPTORS == False:
 
   DESCRIPTOR._options = None
   DESCRIPTOR._serialized_options = b'\n\ttercet.v1B\010PackagesZ\022tercet/v1;tercetv1'
-  _PACKAGEFILE._serialized_start=117
-  _PACKAGEFILE._serialized_end=201
-  _ANALYZEPACKAGEREQUEST._serialized_start=204
-  _ANALYZEPACKAGEREQUEST._serialized_end=359
-  _DEFINITIONINDEX._serialized_start=361
-  _DEFINITIONINDEX._serialized_end=414
-  _LINKEDDEFINITION._serialized_start=417
-  _LINKEDDEFINITION._serialized_end=563
-  _DEPENDENCY._serialized_start=565
-  _DEPENDENCY._serialized_end=669
-  _EXPORTS._serialized_start=671
-  _EXPORTS._serialized_end=718
-  _LINKEDMODULE._serialized_start=721
-  _LINKEDMODULE._serialized_end=986
-  _ANALYZEPACKAGERESPONSE._serialized_start=989
-  _ANALYZEPACKAGERESPONSE._serialized_end=1154
-  _PACKAGESERVICE._serialized_start=1157
-  _PACKAGESERVICE._serialized_end=1357
+  _MODULEORIGIN._serialized_start=1563
+  _MODULEORIGIN._serialized_end=1721
+  _PACKAGEFILE._serialized_start=139
+  _PACKAGEFILE._serialized_end=223
+  _ANALYZEPACKAGEREQUEST._serialized_start=226
+  _ANALYZEPACKAGEREQUEST._serialized_end=486
+  _DEFINITIONINDEX._serialized_start=488
+  _DEFINITIONINDEX._serialized_end=541
+  _LINKEDDEFINITION._serialized_start=544
+  _LINKEDDEFINITION._serialized_end=737
+  _APICHANGE._serialized_start=739
+  _APICHANGE._serialized_end=814
+  _DEPENDENCY._serialized_start=817
+  _DEPENDENCY._serialized_end=962
+  _EXPORTS._serialized_start=964
+  _EXPORTS._serialized_end=1011
+  _LINKEDMODULE._serialized_start=1014
+  _LINKEDMODULE._serialized_end=1279
+  _ANALYZEPACKAGERESPONSE._serialized_start=1282
+  _ANALYZEPACKAGERESPONSE._serialized_end=1560
+  _PACKAGESERVICE._serialized_start=1724
+  _PACKAGESERVICE._serialized_end=1924
 # @@protoc_insertion_point(module_scope)
