@@ -330,6 +330,11 @@ def test_state_that_one_function_leaves_is_no_fault_of_the_next(project):
     assert verify(expect=0)["count"]["verdict"] == "no_difference"
 
 
+def test_an_object_that_is_made_by_chance_raises_no_alarm(project):
+    project("import os\nclass Id:\n def __init__(self): self.key = os.urandom(8)\n def has(self, n: int): return n > 0")
+    assert "gives different results" in verify("--function=Id.has", "--cases=50", expect=2)["Id.has"]["reason"]
+
+
 def test_a_result_that_depends_on_the_process_raises_no_alarm(project):
     project("import os\ndef f(x): return [x, os.getpid()]")
     assert "gives different results" in verify("--jobs=1", "--cases=50", expect=2)["f"]["reason"]

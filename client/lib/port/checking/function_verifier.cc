@@ -24,8 +24,12 @@ constexpr int kMaxShrinkCasesOverLimit = 8;
 constexpr size_t kMaxShrinkBytes = 16 << 20;
 constexpr int kCandidatesAtOnce = 96;
 
-bool HaveSameAnswer(const Outcome& a, const Outcome& b) {
-  return a.kind == b.kind && (a.kind == Outcome::kRaised || a.text == b.text);
+// Whether the reference did `again` what it did in `first`, as far as that finding depends on it.
+bool HaveSameAnswer(const Outcome& again, const CaseResult& first) {
+  const Outcome& before = first.expected;
+  return again.kind == before.kind &&
+         (again.kind == Outcome::kRaised || again.text == before.text) &&
+         (first.kind != CaseResult::kMutation || again.args_after == before.args_after);
 }
 
 // The differences to shrink, of those given smallest first. The kinds take turns, as do valid and
@@ -162,9 +166,8 @@ absl::StatusOr<bool> FunctionVerifier::IsRepeatable(const CaseResult& result) {
   ASSIGN_OR_RETURN(
       const std::vector<CaseResult> again,
       reference_.RunUntraced(function_.name(), std::vector(8, result.args), NeverStop));
-  return std::ranges::all_of(again, [&](const CaseResult& other) {
-    return HaveSameAnswer(other.expected, result.expected);
-  });
+  return std::ranges::all_of(
+      again, [&](const CaseResult& other) { return HaveSameAnswer(other.expected, result); });
 }
 
 absl::StatusOr<bool> FunctionVerifier::IsSameInNewProcesses(const CaseResult& result) {
@@ -174,7 +177,7 @@ absl::StatusOr<bool> FunctionVerifier::IsSameInNewProcesses(const CaseResult& re
     reference_.Restart();
     ASSIGN_OR_RETURN(const std::vector<CaseResult> again,
                      reference_.RunUntraced(function_.name(), {result.args}, NeverStop));
-    if (!HaveSameAnswer(again[0].expected, result.expected)) return false;
+    if (!HaveSameAnswer(again[0].expected, result)) return false;
   }
   return true;
 }
@@ -213,7 +216,7 @@ absl::Status FunctionVerifier::AddFinding(const Finding& finding) {
     ASSIGN_OR_RETURN(const std::vector<CaseResult> alone,
                      RunOnBoth({small.result.args}, NeverStop));
     if (!alone[0].differs()) {
-      if (!HaveSameAnswer(alone[0].expected, small.result.expected))
+      if (!HaveSameAnswer(alone[0].expected, small.result))
         return blame_reference(small.result.args);
       small.cause = "state or chance: a new process of the port gets this case right";
     }
