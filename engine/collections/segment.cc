@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "base/checkpoint.h"
+#include "engine/collections/code_label.h"
 #include "engine/collections/metadata.h"
 
 namespace tercet {
@@ -79,6 +80,14 @@ const Segment::Codes& Segment::codes() const {
     }
     index_bytes_ += codes.rows.bytes();
     return codes;
+  });
+}
+
+const WordIndex& Segment::names() const {
+  return Get(names_, [&] {
+    WordIndex index(size(), [&](size_t row) { return CodeLabel(fields(row)).name; });
+    index_bytes_ += index.bytes();
+    return index;
   });
 }
 

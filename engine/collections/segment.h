@@ -59,6 +59,8 @@ class Segment {
 
   const Codes& codes() const;
   const WordIndex& words() const;
+  // The words of each chunk's qualified name.
+  const WordIndex& names() const;
   // The unit vectors in the memory of the workspace's GPU, or null if they do not fit.
   absl::StatusOr<const uint16_t*> OnGpu(Workspace& workspace) const;
   const GpuCopy& gpu_copy() const { return gpu_copy_; }
@@ -89,6 +91,7 @@ class Segment {
   mutable Lazy<absl::flat_hash_map<std::string_view, uint32_t>> rows_by_id_;
   mutable Lazy<Codes> codes_;
   mutable Lazy<WordIndex> words_;
+  mutable Lazy<WordIndex> names_;
   mutable GpuCopy gpu_copy_;
   mutable std::atomic<size_t> index_bytes_;
 };

@@ -88,8 +88,8 @@ std::string HitToJson(const v1::Hit& hit) {
 
 class Searcher {
  public:
-  Searcher(Client& client, v1::SearchRequest blank, bool json)
-      : client_(client), blank_(std::move(blank)), json_(json) {}
+  Searcher(Client& client, v1::SearchRequest blank, bool json, bool as_code)
+      : client_(client), blank_(std::move(blank)), json_(json), as_code_(as_code) {}
 
   // Keeps an item out of the hits, so that --like does not find its own example.
   void LeaveOut(const std::string& id) { left_out_ = id; }
@@ -101,6 +101,9 @@ class Searcher {
       if (question.status.ok()) *request.add_queries() = question.query;
       if (!question.model.empty()) request.set_model(question.model);
     }
+    if (as_code_ && std::ranges::none_of(request.queries(),
+                                         [](const v1::Query& one) { return one.text().empty(); }))
+      request.set_mode(v1::SEARCH_MODE_CODE);
     absl::StatusOr<v1::SearchResponse> response = v1::SearchResponse();
     if (!request.queries().empty()) response = client_.Search(std::move(request));
     // If one query of a batch is bad, each half is tried, until that query fails alone.
@@ -162,6 +165,7 @@ class Searcher {
   Client& client_;
   const v1::SearchRequest blank_;
   const bool json_;
+  const bool as_code_;
   std::string left_out_;
   Places places_;
   std::string fallback_;
@@ -191,7 +195,7 @@ class SearchCommand final : public ClientCommand {
         "--min-score", [&](float score) { request_.set_min_score(score); },
         "Only hits with at least this score");
     AddEnumFlag<v1::SearchMode>(
-        flags, "--mode", "SEARCH_MODE_", {"hybrid", "vector", "keyword"},
+        flags, "--mode", "SEARCH_MODE_", {"code", "hybrid", "vector", "keyword"},
         [&](v1::SearchMode mode) { request_.set_mode(mode); }, "What to rank by");
     AddFilterFlags(flags, filter_);
     AddModelFlag(flags);
@@ -212,8 +216,11 @@ absl::StatusOr<ExitCode> SearchCommand::Call(Client& client) {
   request_.set_model(request_model());
   request_.set_include_text(true);
   request_.set_as_documents(!like_.empty());
+  // --min-score is a bound on hybrid's score, unless a mode is named.
+  const bool as_code =
+      request_.mode() == v1::SEARCH_MODE_UNSPECIFIED && like_.empty() && !request_.has_min_score();
   ASSIGN_OR_RETURN(*request_.mutable_filter(), filter_.ToJson());
-  Searcher searcher(client, request_, json());
+  Searcher searcher(client, request_, json(), as_code);
   std::vector<SearchQuery> questions;
   if (!queries_.empty()) {
     ASSIGN_OR_RETURN(const std::string text, files::ReadText(queries_));

@@ -138,7 +138,7 @@ def search_all(
     k: int = 10,
     *,
     filter: Filter = None,
-    mode: Literal["hybrid", "vector", "keyword"] | None = None,
+    mode: Literal["code", "hybrid", "vector", "keyword"] | None = None,
     min_score: float | None = None,
     model: str = "",
 ) -> Plan[list[list[Hit]]]:
@@ -162,7 +162,7 @@ def search(
     k: int = 10,
     *,
     filter: Filter = None,
-    mode: Literal["hybrid", "vector", "keyword"] | None = None,
+    mode: Literal["code", "hybrid", "vector", "keyword"] | None = None,
     min_score: float | None = None,
     model: str = "",
 ) -> Plan[list[Hit]]:

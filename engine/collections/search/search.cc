@@ -6,6 +6,7 @@
 
 #include "base/error_reason.h"
 #include "engine/collections/limits.h"
+#include "engine/collections/search/code_ranking.h"
 #include "engine/collections/search/keywords.h"
 #include "engine/models/load_model.h"
 
@@ -27,7 +28,7 @@ absl::Status CheckQuery(const Query& query, SearchMode mode, size_t dimensions) 
   RETURN_IF_ERROR(CheckLimit("text", query.text.size(), "bytes", kMaxItemTextBytes));
   if (query.text.empty() && query.vector.empty())
     return Invalid("it has neither text nor a vector");
-  if (query.text.empty() && (mode == SearchMode::kKeyword || mode == SearchMode::kHybrid))
+  if (query.text.empty() && mode != SearchMode::kAuto && mode != SearchMode::kVector)
     return Invalid("this mode needs text");
   return query.vector.empty() ? absl::OkStatus() : CheckVector(query.vector, dimensions);
 }
@@ -95,6 +96,9 @@ Async<absl::StatusOr<Execution>> RankByWords(Workers& workers, const SearchReque
           } else if (UsesWords(query, request.mode)) {
             const Selection cosines(VectorOf(query), out.view.filtered.info.dimensions, k, 0);
             out.hits[i] = ranker.Fuse(query.text, cosines, out.hits[i], k);
+            if (request.mode == SearchMode::kCode)
+              out.hits[i] =
+                  RankAsCode(query.text, out.view.filtered, cosines, std::move(out.hits[i]));
           }
         }
         return absl::OkStatus();
@@ -114,7 +118,8 @@ Async<absl::StatusOr<SearchResult>> Search(Collections& collections, SearchReque
   const CollectionInfo& info = out.view.filtered.info;
   request.model = workers.embedder.Resolve(request.model);
   CO_RETURN_IF_ERROR(Check(request, info));
-  const size_t k = request.limit.Count(info.items);
+  const size_t wanted = request.limit.Count(info.items);
+  const size_t k = request.mode == SearchMode::kCode ? std::max(wanted, kCodeCandidates) : wanted;
   size_t bytes = request.queries.size() * (k + kExtraDepth) * sizeof(Hit);
   CO_RETURN_IF_ERROR(CheckResultSize(bytes, "send fewer queries, or lower k"));
   for (const Query& query : request.queries)
@@ -147,7 +152,7 @@ Async<absl::StatusOr<SearchResult>> Search(Collections& collections, SearchReque
     AddExecution(ranked, out.ran.work);
   }
   for (std::vector<Hit>& hits : out.hits) {
-    hits.resize(std::min(hits.size(), k));
+    hits.resize(std::min(hits.size(), wanted));
     std::erase_if(hits, [&](const Hit& hit) { return hit.score < request.limit.min_score; });
   }
   co_return out;

@@ -13,7 +13,7 @@
 namespace tercet {
 
 // The values are those of tercet.v1.SearchMode. kAuto is kHybrid for a query with text.
-enum class SearchMode : uint8_t { kAuto, kHybrid, kVector, kKeyword };
+enum class SearchMode : uint8_t { kAuto, kHybrid, kVector, kKeyword, kCode };
 
 struct SearchRequest {
   struct Query {

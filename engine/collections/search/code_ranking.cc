@@ -1,0 +1,198 @@
+#include "engine/collections/search/code_ranking.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <span>
+#include <string>
+#include <utility>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_split.h"
+#include "base/checkpoint.h"
+#include "base/status.h"
+#include "engine/collections/code_label.h"
+#include "engine/collections/search/words.h"
+
+namespace tercet {
+namespace {
+
+// The cosine and BM25 each give up to a half, as shares of the best candidate's. These add to that.
+constexpr float kDefinitionBonus = 2;
+constexpr float kNameBonus = 0.25F;
+constexpr float kFileNameBonus = 0.4F;
+constexpr float kFileHitsBonus = 0.3F;
+constexpr float kHighestScore =
+    1 + 1.5F * kDefinitionBonus + kNameBonus + kFileNameBonus + kFileHitsBonus;
+// And these multiply it.
+constexpr float kSideFileShare = 0.5F;
+constexpr float kRepeatShare = 0.6F;  // For each better hit in the same file.
+
+constexpr size_t kMaxNamesakes = 1000;
+
+bool IsIdentifier(std::string_view text) {
+  return !text.empty() && std::ranges::all_of(text, [](char c) {
+    return absl::ascii_isalnum(c) || c == '_' || c == '.' || static_cast<unsigned char>(c) >= 0x80;
+  });
+}
+
+// Whether the chunk is where `symbol` is defined or, between definitions, assigned.
+bool Defines(const CodeLabel& label, ItemRef item, std::string_view symbol) {
+  const std::string_view text = item.segment->text(item.row);
+  if (label.name.empty()) {
+    return std::ranges::any_of(std::array{" =", ":"}, [&](const char* after) {
+      const std::string start = Cat(symbol, after);
+      return text.starts_with(start) || text.find("\n" + start) != std::string_view::npos;
+    });
+  }
+  if (label.is_later_part || !(label.name == symbol || label.name.ends_with(Cat(".", symbol))))
+    return false;
+  // The rest of a class, between its methods, has the class's name too.
+  return text.find(Cat(" ", symbol.substr(symbol.rfind('.') + 1))) != std::string_view::npos;
+}
+
+class CodeQuery {
+ public:
+  explicit CodeQuery(std::string_view text) : words_(QueryWords(text)) {}
+
+  // The share of `text`'s words that the query has, whole or by their start.
+  float Coverage(std::string_view text) {
+    const std::vector<uint64_t>& all = reader_.Read(text);
+    const auto found = std::ranges::count_if(all, [&](uint64_t word) { return Has(word); });
+    return all.empty() ? 0 : static_cast<float>(found) / static_cast<float>(all.size());
+  }
+
+  // Tests, examples and re-exports mention what a query is about, but seldom are what it is after.
+  bool IsSideFile(std::string_view path) {
+    const std::string_view file = path.substr(path.rfind('/') + 1);
+    const bool is_test = file.starts_with("test_") || file.ends_with("_test.py") ||
+                         file == "conftest.py" || file == "tests.py";
+    if (is_test && !Has(reader_.Read("test")[0])) return true;
+    for (const absl::string_view folder :
+         absl::StrSplit(ToAbsl(path.substr(0, path.size() - file.size())), '/')) {
+      for (const char* kind : {"test", "example", "doc", "benchmark"}) {
+        if ((folder == kind || folder == Cat(kind, "s")) && !Has(reader_.Read(kind)[0]))
+          return true;
+      }
+    }
+    return false;
+  }
+
+  const std::vector<QueryWord>& words() const { return words_; }
+
+ private:
+  bool Has(uint64_t word) const {
+    Checkpoint(std::ssize(words_));
+    return std::ranges::any_of(words_, [&](const QueryWord& one) {
+      return one.whole == word || std::ranges::count(one.abbreviations, word) > 0;
+    });
+  }
+
+  WordReader reader_;
+  const std::vector<QueryWord> words_;
+};
+
+// A definition's uses can outnumber the candidates, so it is looked up by its name.
+void AddNamesakes(std::string_view symbol, const Snapshot& items, const Selection& cosines,
+                  std::vector<Hit>& hits) {
+  WordReader reader;
+  const std::vector<uint64_t> words = reader.Read(symbol.substr(symbol.rfind('.') + 1));
+  absl::flat_hash_set<std::string_view> known;
+  for (const Hit& hit : hits) known.insert(hit.item.id());
+  const size_t most = hits.size() + kMaxNamesakes;
+  for (const SegmentView& part :
+       words.empty() ? std::span<const SegmentView>() : std::span(items.parts)) {
+    for (const WordIndex::Posting posting : part.segment->names().Find(words.back())) {
+      Checkpoint();
+      const ItemRef item = {part.segment.get(), posting.row};
+      if (hits.size() < most && part.Has(item.row) && !known.contains(item.id()) &&
+          Defines(CodeLabel(item.segment->fields(item.row)), item, symbol))
+        hits.push_back({item, 0, cosines.CosineWith(item)});
+    }
+  }
+}
+
+// The length of the folders that all the paths start with.
+size_t SharedFolders(const std::vector<CodeLabel>& labels) {
+  std::string_view shared = labels[0].path;
+  for (const CodeLabel& label : labels)
+    shared = shared.substr(0, std::ranges::mismatch(shared, label.path).in1 - shared.begin());
+  return shared.rfind('/') + 1;
+}
+
+}  // namespace
+
+std::vector<Hit> RankAsCode(std::string_view query, const Snapshot& items, const Selection& cosines,
+                            std::vector<Hit> hits) {
+  const std::string_view symbol = ToStd(absl::StripAsciiWhitespace(ToAbsl(query)));
+  const bool is_symbol = IsIdentifier(symbol);
+  if (is_symbol) AddNamesakes(symbol, items, cosines, hits);
+  std::vector<CodeLabel> labels;
+  float best_cosine = 1e-6F;
+  float best_keywords = 1e-6F;
+  for (const Hit& hit : hits) {
+    labels.emplace_back(hit.item.segment->fields(hit.item.row));
+    best_cosine = std::max(best_cosine, hit.cosine);
+    best_keywords = std::max(best_keywords, hit.keywords);
+  }
+  if (std::ranges::all_of(labels, &std::string_view::empty, &CodeLabel::path)) return hits;
+
+  struct File {
+    float evidence = 0;  // From all of its hits.
+    float bonus = 0;
+    float share = 1;
+  };
+  absl::flat_hash_map<std::string_view, File> files;
+  const auto file_of = [&](size_t i) -> File& {
+    return files[labels[i].path.empty() ? hits[i].item.id() : labels[i].path];
+  };
+  CodeQuery asked(query);
+  const size_t shared = SharedFolders(labels);
+  float most_evidence = 1e-6F;
+  for (size_t i = 0; i < hits.size(); ++i) {
+    Hit& hit = hits[i];
+    const std::string_view path = labels[i].path.substr(shared);
+    const std::string_view name = labels[i].name;
+    hit.score = (std::max(hit.cosine, 0.0F) / best_cosine + hit.keywords / best_keywords) / 2;
+    File& file = file_of(i);
+    if (file.evidence == 0) {
+      std::string_view stem = path.substr(0, path.rfind('.'));
+      if (stem.ends_with("/__init__")) stem.remove_suffix(9);
+      file.bonus = kFileNameBonus * asked.Coverage(stem.substr(stem.rfind('/') + 1));
+      file.share = asked.IsSideFile(path) ? kSideFileShare : 1;
+    }
+    // The power leaves little of a long file's many weak hits.
+    file.evidence += std::pow(hit.score, 4.0F) * file.share;
+    most_evidence = std::max(most_evidence, file.evidence);
+    hit.score += kNameBonus * asked.Coverage(name.substr(name.rfind('.') + 1));
+  }
+  std::vector<std::pair<Hit, size_t>> ranked;
+  std::vector<bool> defines(hits.size());
+  for (size_t i = 0; i < hits.size(); ++i) {
+    const File& file = file_of(i);
+    const bool only_gathers = labels[i].name.empty() && labels[i].path.ends_with("__init__.py");
+    defines[i] = is_symbol && Defines(labels[i], hits[i].item, symbol);
+    Hit hit = hits[i];
+    hit.score = (hit.score + file.bonus + kFileHitsBonus * file.evidence / most_evidence) *
+                (only_gathers ? kSideFileShare : file.share);
+    // A name at the top of its module goes before a method of that name.
+    if (defines[i])
+      hit.score +=
+          kDefinitionBonus * file.share * (labels[i].name.size() > symbol.size() ? 1.0F : 1.5F);
+    ranked.emplace_back(hit, i);
+  }
+  std::ranges::sort(ranked, [](const auto& a, const auto& b) { return a.first < b.first; });
+  for (auto& [path, file] : files) file.share = 1;
+  for (auto& [hit, i] : ranked) {
+    File& file = file_of(i);
+    hit.score *= (defines[i] ? 1 : file.share) / kHighestScore;
+    file.share *= kRepeatShare;
+  }
+  std::ranges::transform(ranked, hits.begin(), [](const auto& one) { return one.first; });
+  std::sort(hits.begin(), hits.end());
+  return hits;
+}
+
+}  // namespace tercet
