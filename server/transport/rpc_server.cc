@@ -101,7 +101,7 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(const Flags& flags, 
     arrivals->Fit(admission.memory_in_use());
     // Pages that are free but still resident, as of messages that were refused, would add to the
     // peak.
-    if (admission.memory_in_use() > admission.limits().memory_bytes / 2) malloc_trim(0);
+    malloc_trim(0);
   });
   int port = 0;
   if (flags.local_socket < 0) builder.AddListeningPort(flags.listen, rpc->credentials_, &port);

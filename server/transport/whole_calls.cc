@@ -38,7 +38,10 @@ class WholeCall {
     if (IsSet(*request_, "continued")) co_return Invalid("`continued` is only for streams");
     CO_ASSIGN_OR_RETURN(std::unique_ptr<Message> response, co_await Answer());
     // Writing it makes a copy. A small one may acknowledge a write, and so must not fail.
-    if (response_bytes_ > kStreamMessageBytes) CO_RETURN_IF_ERROR(memory_.Grow(response_bytes_));
+    if (response_bytes_ > kStreamMessageBytes) {
+      CO_RETURN_IF_ERROR(rpc_.context().CheckWanted(Clock::now()));
+      CO_RETURN_IF_ERROR(memory_.Grow(response_bytes_));
+    }
     CO_RETURN_IF_ERROR(Annotate(WriteMessage(*response, rpc_.reply()), "the response"));
     response.reset();
     memory_.Force(rpc_.reply().Length());
