@@ -42,7 +42,7 @@ TUNED_ON = [
 MEASURED = [
     ("pqdict==1.5.1", "pqdict", "pqdict/__init__.py", "tests/test_pqdict.py"),
     ("intspan==1.6.1", "intspan", "intspan/core.py", "test"),
-    ("multiset==3.2.0", "multiset", "multiset/__init__.py multiset.py", "tests"),
+    ("hashids==1.3.1", "hashids", "hashids.py", "test"),
 ]
 
 # Stands in for the port's interpreter. Its first process only describes the port.
