@@ -38,10 +38,8 @@ def judge(breakage, ours):
         return f"listed, but not as breaking: {same[0]['change']}"
     if kind == "PARAMETER_CHANGED_KIND" and breakage.old_value.name == "self":
         return "only `self` changed"
-    if kind == "CLASS_REMOVED_BASE" and all(
-        f"{base}[" in " ".join(map(str, breakage.new_value)) for base in breakage.old_value
-    ):
-        return "a base got type arguments"
+    if kind == "CLASS_REMOVED_BASE" and any("Generic[" in str(base) for base in breakage.old_value):
+        return "Generic is now inherited"
     print(f"  {breakage.obj.path}: {kind}, from {str(breakage.old_value)[:60]} to {str(breakage.new_value)[:60]}")
     return "missed"
 

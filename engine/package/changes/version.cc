@@ -83,7 +83,7 @@ Version::Members Version::OfModule(int module) const {
       member = {target, link.is_public, false};
     } else if (const auto same = members.find(definition.value);
                same != members.end() && (*this)[same->second.place].kind <= Definition::kFunction) {
-      member.place = same->second.place;  // As in `name = _name`.
+      member = {same->second.place, link.is_public, false};  // As in `name = _name`.
     }
     members[definition.name] = member;
   }
