@@ -22,10 +22,6 @@ constexpr uint64_t kLookupWork = 16;
 
 bool IsImport(const Definition& definition) { return definition.kind == Definition::kImport; }
 
-bool HasLabel(const Definition& definition, std::string_view label) {
-  return std::ranges::find(definition.labels, label) != definition.labels.end();
-}
-
 bool IsDunder(std::string_view name) {
   return name.size() > 4 && name.starts_with("__") && name.ends_with("__");
 }

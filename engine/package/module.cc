@@ -63,6 +63,10 @@ std::string AbsoluteName(const Module& module, std::string_view path) {
   return dots == 0 || base.empty() ? std::string(path) : JoinNames(base, path.substr(dots));
 }
 
+bool HasLabel(const python::Definition& definition, std::string_view label) {
+  return std::ranges::find(definition.labels, label) != definition.labels.end();
+}
+
 size_t TextBytes(const python::Definition& definition) {
   size_t bytes = definition.name.size() + definition.scope.size() + definition.annotation.size() +
                  definition.value.size() + PartBytes(definition.decorators) +

@@ -77,6 +77,8 @@ std::string_view ParentName(std::string_view path);
 // Of a dotted path that `module` imports. A relative one that climbs out of the package stays so.
 std::string AbsoluteName(const Module& module, std::string_view path);
 
+bool HasLabel(const python::Definition& definition, std::string_view label);
+
 // About how large it is as a message.
 size_t TextBytes(const python::Definition& definition);
 

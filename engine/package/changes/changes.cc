@@ -99,11 +99,11 @@ class Differ {
       if (!now.is_public || (depth > 0 && (!now.is_own || IsConstructor(name))) ||
           added.kind == Definition::kImport)
         continue;
-      const bool is_abstract = Labelled(added, "abstractmethod");
+      const bool is_abstract = HasLabel(added, "abstractmethod");
       if (was == before.end() || !was->second.is_public) {
         Add(JoinNames(owner, name), "added", is_abstract,
             Cat("the ", is_abstract ? "abstract method" : KindOfDefinition(added), " was added"));
-      } else if (is_abstract && !Labelled(old_[was->second.place], "abstractmethod")) {
+      } else if (is_abstract && !HasLabel(old_[was->second.place], "abstractmethod")) {
         Add(JoinNames(owner, name), "kind_changed", true, "it became abstract");
       }
     }
@@ -124,11 +124,11 @@ class Differ {
                  Cat("the ", KindOfDefinition(was), " became ",
                      now.kind > Definition::kFunction ? "an " : "a ", KindOfDefinition(now)));
     if (are_classes) return CompareClasses(name, old_place, new_place);
-    if (Labelled(was, "async") != Labelled(now, "async"))
+    if (HasLabel(was, "async") != HasLabel(now, "async"))
       Add(name, "kind_changed", true,
-          Labelled(now, "async") ? "it became async" : "it is no longer async");
+          HasLabel(now, "async") ? "it became async" : "it is no longer async");
     const auto needs_instance = [](const Definition& one) {
-      return !Labelled(one, "staticmethod") && !Labelled(one, "classmethod");
+      return !HasLabel(one, "staticmethod") && !HasLabel(one, "classmethod");
     };
     if (!needs_instance(was) && needs_instance(now))
       Add(name, "kind_changed", true, "it can no longer be called on the class");
@@ -136,8 +136,8 @@ class Differ {
       AddSignatureChanges(name, *was.signature, *now.signature, changes_);
     if (was.kind == Definition::kFunction) return;
     const auto is_writable = [](const Definition& one) {
-      return one.kind != Definition::kProperty || Labelled(one, "writable") ||
-             Labelled(one, "cached");
+      return one.kind != Definition::kProperty || HasLabel(one, "writable") ||
+             HasLabel(one, "cached");
     };
     if (is_writable(was) && !is_writable(now))
       Add(name, "now_read_only", true, "it became a property with no setter");
@@ -148,7 +148,7 @@ class Differ {
     if (ValuesDiffer(was.value, now.value) &&
         !(IsTypeLike(was) && !TypesDiffer(was.value, now.value)))
       Add(name, "value_changed",
-          !Labelled(was, "instance") && !Labelled(now, "instance") && was.name != "__version__",
+          !HasLabel(was, "instance") && !HasLabel(now, "instance") && was.name != "__version__",
           Cat("it was ", was.value, ", and is ", now.value));
   }
 

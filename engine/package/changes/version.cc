@@ -38,10 +38,6 @@ void Rename(const std::map<std::string_view, std::string_view>& names, std::stri
 
 }  // namespace
 
-bool Labelled(const Definition& definition, std::string_view label) {
-  return std::ranges::count(definition.labels, label) > 0;
-}
-
 std::string_view BaseName(std::string_view expression) {
   return python::flow::LastPart(expression.substr(0, expression.find_first_of("[(")));
 }
@@ -62,7 +58,7 @@ Definition Version::Called(Place place) const {
   Rename(aliases, copy.annotation);
   if (!copy.signature) return copy;
   std::vector<Parameter>& parameters = copy.signature->parameters;
-  if (!copy.scope.empty() && !Labelled(copy, "staticmethod") && !parameters.empty() &&
+  if (!copy.scope.empty() && !HasLabel(copy, "staticmethod") && !parameters.empty() &&
       parameters[0].kind < Parameter::kVarPositional)
     parameters.erase(parameters.begin());
   for (Parameter& one : parameters) Rename(aliases, one.annotation);
@@ -141,7 +137,7 @@ void Version::AddFields(Place owner, python::Signature& signature) const {
     const std::string options = BaseName(field.value) == "field" ? field.value : "";
     by_keyword = by_keyword || BaseName(field.annotation) == "KW_ONLY";
     if (field.kind <= Definition::kProperty || field.annotation.empty() ||
-        Labelled(field, "instance") ||
+        HasLabel(field, "instance") ||
         python::flow::IsAmong(BaseName(field.annotation), " ClassVar KW_ONLY ") ||
         options.find("init=False") != std::string::npos)
       continue;

@@ -14,8 +14,6 @@
 
 namespace tercet::package {
 
-bool Labelled(const python::Definition& definition, std::string_view label);
-
 // "B" for `a.B[T]` or `a.B(x)`.
 std::string_view BaseName(std::string_view expression);
 
