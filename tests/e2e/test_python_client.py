@@ -5,6 +5,7 @@ import asyncio
 import dataclasses
 import inspect
 import os
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -182,11 +183,11 @@ def test_mistakes_are_named(client, call, kind, message):
     assert client.status().version == tercet.__version__
 
 
-def test_no_server_and_no_time_say_what_to_do(connect, server):
+def test_no_server_and_no_time_say_what_to_do(connect):
     with pytest.raises(tercet.UnavailableError, match=r"no server answers at .*tercet.local\(\)"):
         connect(f"127.0.0.1:{free_port()}", retries=1).status()
-    with pytest.raises(tercet.DeadlineError, match="longer timeout"):
-        connect(server.address, timeout=1e-6).status()
+    with socket.create_server(("127.0.0.1", 0)) as silent, pytest.raises(tercet.DeadlineError, match="longer timeout"):
+        connect(f"127.0.0.1:{silent.getsockname()[1]}", timeout=0.2).status()
 
 
 def test_a_stream_goes_on_from_where_its_server_died(connect, server):
