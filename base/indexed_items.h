@@ -5,15 +5,12 @@
 #define TERCET_BASE_INDEXED_ITEMS_H_
 
 #include <cstddef>
-#include <map>
-#include <optional>
 #include <string>
 #include <string_view>
 
 #include "absl/strings/match.h"
 #include "base/hash.h"
 #include "base/status.h"
-#include "base/utf8.h"
 
 namespace tercet {
 
@@ -23,8 +20,29 @@ inline constexpr char kSourceKey[] = "_source";
 inline constexpr char kDigestKey[] = "_digest";
 // ItemDigest of the file's SHA-256, which shows a change without the bytes. Older items lack it.
 inline constexpr char kFileDigestKey[] = "_file_digest";
+// "REPOSITORY:/PATH", for a file in a repository. Its items' ids then begin with this.
+inline constexpr char kPlaceKey[] = "_place";
+// Marks a file that was named, and that a search of its folder may therefore not find.
+inline constexpr char kNamedKey[] = "_named";
+// Marks an item whose vector is zeros, until it is embedded. Its metadata ends with this key.
+inline constexpr char kPendingKey[] = "_pending";
+inline constexpr std::string_view kPendingEnding = R"(,"_pending":true})";
 // The id of a record whose id is a number.
 inline constexpr char kNumberKey[] = "_id";
+
+// The keys above, which users are not shown and cannot set.
+inline bool IsPrivateKey(std::string_view key) {
+  return key == kSourceKey || key == kDigestKey || key == kFileDigestKey || key == kPlaceKey ||
+         key == kNamedKey || key == kPendingKey || key == kNumberKey;
+}
+
+// A repository with no remote is named by this and the start of its first commit's hash.
+inline constexpr std::string_view kCommitPrefix = "commit-";
+
+// `below` is empty for the repository's top folder, and otherwise begins with a slash.
+inline std::string PlaceIn(std::string_view repository, std::string_view below) {
+  return Cat(repository, ":", below);
+}
 
 // It covers the number of items that the file gave, so that a deleted item shows as a change too.
 inline std::string ItemDigest(std::string_view bytes, size_t item_count = 1) {
@@ -36,29 +54,6 @@ inline bool IsJsonLines(std::string_view path) {
   return path == "-" || absl::EndsWithIgnoreCase(ToAbsl(path), ".jsonl") ||
          absl::EndsWithIgnoreCase(ToAbsl(path), ".ndjson");
 }
-
-// Only a huge literal makes a longer chunk. Its item has this much of it.
-inline constexpr size_t kMaxChunkTextBytes = 1 << 20;
-
-// Gives a file's chunks their ids, in order: "PATH::NAME", then "PATH::NAME#2" and so on. An id has
-// no line number, so that an edit elsewhere in the file leaves the chunk its vector.
-class ChunkIds {
- public:
-  explicit ChunkIds(std::string_view path) : prefix_(RepairUtf8(path) + "::") {}
-
-  // Nothing for a scrap between definitions, such as `try:`, which gets no item.
-  std::optional<std::string> Next(const std::string& name, size_t bytes, bool between_definitions) {
-    if (between_definitions && bytes < kMinBytes) return std::nullopt;
-    const int use = ++uses_[name];
-    return Cat(prefix_, RepairUtf8(name), use > 1 ? Cat("#", use) : "");
-  }
-
- private:
-  static constexpr size_t kMinBytes = 20;
-
-  const std::string prefix_;
-  std::map<std::string, int> uses_;
-};
 
 }  // namespace tercet
 

@@ -17,6 +17,15 @@ std::string UnescapePath(std::string_view text);
 // UTF-8 is a lone surrogate, as in Python.
 std::string PathFromJsonString(std::string_view text);
 
+// Whether `path` is `folder` or is under it. `folder` has no final slash, so "/" is "".
+inline bool IsWithin(std::string_view path, std::string_view folder) {
+  return path.starts_with(folder) && (path.size() == folder.size() || path[folder.size()] == '/');
+}
+
+inline std::string WithoutFinalSlash(std::string_view path) {
+  return std::string(path.substr(0, path.find_last_not_of('/') + 1));
+}
+
 }  // namespace tercet
 
 #endif  // TERCET_BASE_PATH_TEXT_H_

@@ -71,6 +71,12 @@ absl::Status Engine::Start() {
     if (absl::Status status = models_.back()->Load(); !status.ok() && options_.models_required)
       return status;
   }
+  for (const auto& [alias, name] : options_.model_aliases) {
+    if (FindModel(models_, alias).ok())
+      return Invalid("--model-alias: ", alias, " is a model's own name");
+    ASSIGN_OR_RETURN(EmbedJob* const model, Annotate(FindModel(models_, name), "--model-alias"));
+    model->AddAlias(alias);
+  }
 
   ASSIGN_OR_RETURN(Workspaces workspaces, NewWorkers(*pools_[0].device, pools_[0].workers, 0));
   for (Pool& gpu : std::span(pools_).subspan(1)) {
@@ -92,8 +98,9 @@ absl::Status Engine::Start() {
   scheduling.ignore_bus = options_.device == DeviceChoice::kCudaSim;
   scheduler_ = std::make_unique<Scheduler>(std::move(scheduling), std::move(workspaces));
   workers_ = std::make_unique<Workers>(*scheduler_, models_, options_.on_embedded);
-  collections_ =
-      std::make_unique<Collections>(*workers_, options_.store, only_cpu, *pools_[0].device);
+  collections_ = std::make_unique<Collections>(
+      *workers_, StoreOptions{options_.store, options_.shares_store}, only_cpu, *pools_[0].device);
+  vector_filler_ = std::make_unique<indexing::VectorFiller>(*collections_);
   collections_->set_max_bytes(options_.collection_bytes > 0
                                   ? options_.collection_bytes
                                   : UsableMemory(options_.system_root) / 2);

@@ -4,6 +4,7 @@
 #define TERCET_ENGINE_ENGINE_H_
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -13,6 +14,8 @@
 #include "engine/collections/collections.h"
 #include "engine/compare/verify_job.h"
 #include "engine/embed/embed_job.h"
+#include "engine/embed/rerank_job.h"
+#include "engine/indexing/vector_filler.h"
 #include "engine/python/parse_job.h"
 #include "engine/runtime/admission.h"
 #include "engine/runtime/execution.h"
@@ -31,6 +34,8 @@ struct EngineOptions {
   // fails Create; otherwise Embed reports it.
   std::vector<std::string> models;
   bool models_required = true;
+  std::map<std::string, std::string>
+      model_aliases;  // Each names a model, or is empty for the default.
   bool load_on_first_use = false;
   HubOptions hub;
   std::optional<DType> gpu_type;  // The precision of transformers on GPUs; float16 if not set.
@@ -39,6 +44,7 @@ struct EngineOptions {
   bool require_real = false;
   std::string system_root;         // Stands for "/" in tests.
   std::string store;               // A SQLite file, or PostgreSQL's URL.
+  bool shares_store = false;       // With other servers that set this, even if it is a SQLite file.
   bool opens_store = false;        // Open an existing store at the start, and not on first use.
   Embedder::Observer on_embedded;  // Told of the texts that other jobs embed, for metrics.
   Admission::Limits limits;        // A `memory_bytes` of 0 means a third of the usable memory.
@@ -100,9 +106,15 @@ class Engine {
   Async<Results<Tokenization>> Tokenize(TokenizeRequest& request, const CallContext& context);
   Async<Results<Comparison>> Verify(VerifyRequest& request, const CallContext& context);
 
+  Async<absl::StatusOr<Reranking>> Rerank(const RerankRequest& request,
+                                          const CallContext& context) {
+    return tercet::Rerank(workers_->embedder, *scheduler_, request, context);
+  }
+
   // For the other jobs. Their calls must end before the engine does.
   Workers& workers() { return *workers_; }
   Collections& collections() { return *collections_; }
+  indexing::VectorFiller& vector_filler() { return *vector_filler_; }
 
   Admission& admission() { return admission_; }
 
@@ -148,7 +160,8 @@ class Engine {
   EmbedJobs models_;
   std::unique_ptr<Workers> workers_;
   std::unique_ptr<Collections> collections_;
-  std::unique_ptr<Scheduler> scheduler_;  // Last, so that it drains while the rest still lives.
+  std::unique_ptr<Scheduler> scheduler_;  // It drains while those above it still live.
+  std::unique_ptr<indexing::VectorFiller> vector_filler_;  // Its own calls end before that.
 };
 
 }  // namespace tercet

@@ -119,7 +119,7 @@ std::optional<int> ParseFlags(int argc, char** argv, Flags& flags) {
   app.add_option("--metrics-listen", flags.metrics_listen,
                  "Address for /metrics, /healthz, /readyz and /status, or off");
   app.add_option("--http-listen", flags.http_listen,
-                 "Address for OpenAI's /v1/embeddings and /v1/models, or off");
+                 "Address for /v1/embeddings, /v1/rerank and /v1/models, or off");
   AccessOptions& access = flags.access;
   app.add_option("--tls-cert", access.tls_cert, "The server's certificate and its chain, as PEM")
       ->type_name("FILE");
@@ -154,6 +154,11 @@ std::optional<int> ParseFlags(int argc, char** argv, Flags& flags) {
                  "the first is the default")
       ->allow_extra_args(false)
       ->default_str(ModelName(kDefaultModel));
+  std::vector<std::string> aliases;
+  app.add_option("--model-alias", aliases,
+                 "Another name for a model, or with no =MODEL for the default one; repeatable")
+      ->delimiter(',')
+      ->type_name("ALIAS[=MODEL]");
   app.add_option("--precision", precision,
                  "The arithmetic of transformers: fp16 and bf16 on a GPU, int8 with none. auto is "
                  "fp16 on a GPU, and fp32 on the CPU")
@@ -230,6 +235,13 @@ std::optional<int> ParseFlags(int argc, char** argv, Flags& flags) {
     }
     if (engine.store.find("://") != std::string::npos && !IsPostgresUrl(engine.store))
       throw CLI::ValidationError("--store", "it must be a file's path, or a postgresql:// URL");
+    for (const std::string& alias : aliases) {
+      const std::pair<std::string, std::string> sides =
+          absl::StrSplit(alias, absl::MaxSplits('=', 1));
+      if (sides.first.empty() || engine.model_aliases.insert(sides).first->second != sides.second)
+        throw CLI::ValidationError("--model-alias",
+                                   "each must be ALIAS or ALIAS=MODEL, and name one model");
+    }
     if (flags.local_socket >= 0) flags.owner_socket = flags.local_socket;
     SettleAccess(flags);
   } catch (const CLI::ParseError& error) {
@@ -247,6 +259,7 @@ std::optional<int> ParseFlags(int argc, char** argv, Flags& flags) {
   std::erase_if(engine.models, [&](const std::string& spec) { return !seen.insert(spec).second; });
   engine.hub = HubOptions::FromEnvironment();
   engine.load_on_first_use = flags.owner_socket >= 0;
+  engine.shares_store = flags.owner_socket >= 0;
   engine.opens_store = !engine.store.empty() && !engine.load_on_first_use && flags.doctor.empty();
   if (engine.store.empty()) engine.store = DefaultStore();
   return std::nullopt;

@@ -7,14 +7,16 @@
 #include "base/file.h"
 #include "base/status.h"
 #include "client/cli/connect.h"
+#include "client/cli/output/print.h"
 #include "client/lib/collections/collections.h"
 
 namespace tercet::cli {
 
 void ClientCommand::Declare(Flags& flags) {
   flags_ = flags;
-  if (const std::string address = GetEnv("TERCET_SERVER"); !address.empty()) address_ = address;
-  flags.Add("--server", address_, "The server's address; also TERCET_SERVER").ShowDefault();
+  address_ = GetEnv("TERCET_SERVER");
+  flags.Add("--server", address_, "The server's address; also TERCET_SERVER")
+      .ShowDefault(kDefaultAddress);
   flags.AddSwitch("--local", local_, "Start a private server for this command")
       .Excludes("--server");
   for (Flag flag :
@@ -75,6 +77,12 @@ absl::StatusOr<std::unique_ptr<Client>> ClientCommand::StartPrivateServer() cons
 
 absl::StatusOr<ExitCode> ClientCommand::Run() {
   credentials_.api_key = TakeApiKey();
+  if (!local_ && address_.empty() && !NeedsRunningServer() && !IsDefaultAddressInUse()) {
+    PrintError(Cat("no server is running at ", kDefaultAddress,
+                   ", so this command starts a private one, as with --local"));
+    local_ = true;
+  }
+  if (address_.empty()) address_ = kDefaultAddress;
   ASSIGN_OR_RETURN(const std::unique_ptr<Client> client,
                    local_ ? StartPrivateServer() : Connect(address_, credentials_, api_key_file_));
   if (timeout_seconds_ > 0)

@@ -28,6 +28,8 @@ class ClientCommand : public Command {
   void AddStoreFlag(Flags& flags);
   void AddParseDeviceFlag(Flags& flags);
 
+  bool is_local() const { return local_; }
+  ServerSettings& server_settings() { return settings_; }
   bool json() const { return json_; }
   // The value of --model.
   const std::string& model() const { return settings_.model; }
@@ -41,11 +43,14 @@ class ClientCommand : public Command {
   // The collection that the command embeds text for, if any. Unless a model is named, a private
   // server loads the one that made this collection.
   virtual std::string EmbedsFor() const { return ""; }
+  // Whether it makes sense only with a server that outlives it. Any other command starts a private
+  // one, if none was named and none is running.
+  virtual bool NeedsRunningServer() const { return false; }
 
   absl::StatusOr<std::unique_ptr<Client>> StartPrivateServer() const;
 
   Flags flags_{nullptr};
-  std::string address_ = "127.0.0.1:50051";
+  std::string address_;  // Empty if none was named.
   Credentials credentials_;
   std::string api_key_file_;
   bool local_ = false;

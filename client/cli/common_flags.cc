@@ -52,8 +52,10 @@ void ListPassedOver(const std::vector<files::PassedOver>& all) {
 
 }  // namespace
 
-void AddFileSearchFlags(Flags& flags, files::FileSearch& search, const char* help) {
-  flags.Add("paths", search.paths, help).Required();
+void AddFileSearchFlags(Flags& flags, files::FileSearch& search, const char* help,
+                        bool needs_paths) {
+  Flag paths = flags.Add("paths", search.paths, help);
+  if (needs_paths) paths.Required();
   flags.Add("--exclude", search.excludes, "Also pass over these patterns, as in .gitignore")
       .CommaSeparated();
   flags.AddSwitch("--no-ignore", search.no_ignore,
@@ -81,16 +83,16 @@ void AddOverflowFlag(Flags& flags, std::function<void(v1::Overflow)> set) {
               "For input past the model's length");
 }
 
-void AddCollectionFlag(Flags& flags, std::string& collection) {
-  flags.Add("-c,--collection", collection, "The collection's name").Required().Utf8();
-}
-
 void AddFilterFlags(Flags& flags, collections::ItemFilter& filter) {
   flags
       .Add("--filter", filter.metadata,
            R"(Only items whose metadata match, such as {"kind": "method"})")
       .Utf8();
   flags.Add("--path", filter.paths, "Only items from this file or folder; repeatable").Repeatable();
+  flags
+      .Add("--language", filter.language,
+           "Only items in python, rust or text, or records with this language")
+      .Utf8();
 }
 
 void AddRuleFlags(Flags& flags, v1::VerifyOptions& options) {

@@ -42,14 +42,14 @@ void AddRequireGpuFlag(Flags& flags, Message& message,
 }
 
 // The paths, --exclude and --no-ignore. `help` is for the paths.
-void AddFileSearchFlags(Flags& flags, files::FileSearch& search, const char* help);
+void AddFileSearchFlags(Flags& flags, files::FileSearch& search, const char* help,
+                        bool needs_paths = true);
 // The flags of AddFileSearchFlags, and those that say how Python is parsed.
 void AddSourceFlags(Flags& flags, files::FileSearch& search, v1::ParseOptions& options);
 
 void AddOverflowFlag(Flags& flags, std::function<void(v1::Overflow)> set);
 
-void AddCollectionFlag(Flags& flags, std::string& collection);
-// --filter and --path.
+// --filter, --path and --language.
 void AddFilterFlags(Flags& flags, collections::ItemFilter& filter);
 
 // When two values count as equal: --preset, the tolerances and the like.

@@ -1,6 +1,9 @@
 #include "client/cli/connect.h"
 
+#include <arpa/inet.h>
 #include <grpc/support/log.h>
+#include <sys/socket.h>
+#include <unistd.h>
 
 #include <cstdlib>
 #include <cstring>
@@ -51,6 +54,15 @@ std::string TakeApiKey() {
   Forget("TERCET_API_KEY");
   Forget("TERCET_API_KEYS");
   return key;
+}
+
+bool IsDefaultAddressInUse() {
+  const sockaddr_in address = {AF_INET, htons(50051), {htonl(INADDR_LOOPBACK)}};
+  const int probe = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  const bool in_use =
+      connect(probe, reinterpret_cast<const sockaddr*>(&address), sizeof(address)) == 0;
+  close(probe);
+  return in_use;
 }
 
 absl::StatusOr<std::unique_ptr<Client>> Connect(const std::string& address, Credentials credentials,

@@ -15,6 +15,9 @@ namespace tercet::cli {
 // programs that `tercet verify` runs see no key. Call it before there are other threads.
 std::string TakeApiKey();
 
+inline constexpr char kDefaultAddress[] = "127.0.0.1:50051";
+bool IsDefaultAddressInUse();
+
 // TLS settings that `credentials` lacks come from the environment. If `api_key_file` is not empty,
 // its first key replaces the one in `credentials`.
 absl::StatusOr<std::unique_ptr<Client>> Connect(const std::string& address, Credentials credentials,

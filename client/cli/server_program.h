@@ -19,6 +19,7 @@ struct ServerSettings {
   std::string precision;
   std::string parse_device;
   std::string store;
+  std::string reranker;  // A second model.
 };
 
 std::string ServerProgram();

@@ -94,6 +94,10 @@ class Client {
   absl::StatusOr<std::vector<v1::VerifyResult>> Verify(const v1::VerifyOptions& options,
                                                        std::vector<v1::VerifyCase> cases);
 
+  absl::StatusOr<v1::RerankResponse> Rerank(v1::RerankRequest request) {
+    return Call<v1::RerankResponse>(std::move(request));
+  }
+
   // InputService, VectorService and CollectionService. A large request or response travels in
   // fragments.
   absl::StatusOr<v1::DescribeFunctionsResponse> DescribeFunctions(
@@ -154,6 +158,12 @@ class Client {
   // IndexService and PackageService, likewise.
   absl::StatusOr<v1::IndexSourcesResponse> IndexSources(v1::IndexSourcesRequest request) {
     return Call<v1::IndexSourcesResponse>(std::move(request));
+  }
+  absl::StatusOr<v1::FillVectorsResponse> FillVectors(v1::FillVectorsRequest request) {
+    return Call<v1::FillVectorsResponse>(std::move(request));
+  }
+  absl::StatusOr<v1::ChunkSourcesResponse> ChunkSources(v1::ChunkSourcesRequest request) {
+    return Call<v1::ChunkSourcesResponse>(std::move(request));
   }
   absl::StatusOr<v1::AnalyzePackageResponse> AnalyzePackage(v1::AnalyzePackageRequest request) {
     return Call<v1::AnalyzePackageResponse>(std::move(request));

@@ -21,18 +21,19 @@ void Catalog::Publish(SharedSnapshot snapshot) {
 
 absl::Status Catalog::OpenStore(bool make) {
   if (store_ != nullptr) return absl::OkStatus();
-  if (shared()) {
-    ASSIGN_OR_RETURN(store_, OpenPostgresStore(path_));
+  const std::string& path = options_.path;
+  if (IsPostgresUrl(path)) {
+    ASSIGN_OR_RETURN(store_, OpenPostgresStore(path));
     return absl::OkStatus();
   }
-  if (path_.empty() && make)
+  if (path.empty() && make)
     return absl::FailedPreconditionError(
         "the server has no home folder for its store; give it --store");
   std::error_code error;
   const bool absent =
-      std::filesystem::status(path_, error).type() == std::filesystem::file_type::not_found;
-  if (!make && (absent || std::filesystem::file_size(path_, error) == 0)) return absl::OkStatus();
-  ASSIGN_OR_RETURN(store_, OpenSqliteStore(path_));
+      std::filesystem::status(path, error).type() == std::filesystem::file_type::not_found;
+  if (!make && (absent || std::filesystem::file_size(path, error) == 0)) return absl::OkStatus();
+  ASSIGN_OR_RETURN(store_, OpenSqliteStore(options_));
   return absl::OkStatus();
 }
 
@@ -203,6 +204,14 @@ absl::StatusOr<int64_t> Catalog::Delete(
                   ASSIGN_OR_RETURN(const std::vector<std::string> ids, choose(before));
                   return Apply(before, ids, {}, after);
                 });
+}
+
+absl::Status Catalog::Rewrite(const std::string& name,
+                              absl::FunctionRef<std::vector<Record>(const Snapshot&)> make) {
+  const auto write = [&](const Snapshot& before, SharedSnapshot& after) {
+    return Apply(before, {}, make(before), after);
+  };
+  return Change(name, write).status();
 }
 
 }  // namespace tercet

@@ -20,11 +20,11 @@ class Catalog {
   // With `for_cpu`, each write also builds the int8 codes that CPU searches use, so that no search
   // waits for them.
   // Two catalogs of a shared store may have the same `cache`.
-  Catalog(std::string path, bool for_cpu, CollectionCache& cache)
-      : path_(std::move(path)), for_cpu_(for_cpu), cache_(cache) {}
+  Catalog(StoreOptions options, bool for_cpu, CollectionCache& cache)
+      : options_(std::move(options)), for_cpu_(for_cpu), cache_(cache) {}
 
   // Whether other servers write to the store. If so, only Load is sure to give a current snapshot.
-  bool shared() const { return IsPostgresUrl(path_); }
+  bool shared() const { return options_.shares_file || IsPostgresUrl(options_.path); }
 
   // Any thread may call these three.
   CollectionCache& cache() { return cache_; }
@@ -49,6 +49,9 @@ class Catalog {
   absl::StatusOr<int64_t> Delete(
       const std::string& name,
       absl::FunctionRef<absl::StatusOr<std::vector<std::string>>(const Snapshot&)> choose);
+  // Writes the records that `make` derives from the current snapshot, likewise.
+  absl::Status Rewrite(const std::string& name,
+                       absl::FunctionRef<std::vector<Record>(const Snapshot&)> make);
 
  private:
   absl::Status OpenStore(bool make);
@@ -65,7 +68,7 @@ class Catalog {
   void BuildIndexes(const Snapshot& snapshot) const;
   void Publish(SharedSnapshot snapshot);
 
-  const std::string path_;
+  const StoreOptions options_;
   const bool for_cpu_;
   CollectionCache& cache_;
   std::unique_ptr<Store> store_;

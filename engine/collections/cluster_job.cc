@@ -18,6 +18,7 @@ Async<absl::StatusOr<ClusterResult>> Cluster(Collections& collections, ClusterRe
   if (info.items == 0)
     co_return absl::FailedPreconditionError(
         Cat("there is no item to cluster in '", info.name, "'"));
+  CO_RETURN_IF_ERROR(CheckHasVectors(out.view.filtered));
   CO_RETURN_IF_ERROR(context.Charge(info.items * (info.dimensions + 64)));
   std::vector<const float*> points;
   std::vector<std::string_view> texts;

@@ -56,7 +56,7 @@ absl::Status Prepare(const Snapshot& snapshot, UpsertRequest& request,
     if (!record.vector.empty()) continue;
     const std::optional<ItemRef> old =
         request.reuse_vectors ? snapshot.Find(record.id) : std::nullopt;
-    if (old && old->record().text == record.text) {
+    if (old && !old->is_pending() && old->record().text == record.text) {
       record.vector = old->record().vector;
     } else {
       to_embed.push_back(i);
@@ -83,7 +83,15 @@ absl::Status CheckModel(const CollectionInfo& info, const std::string& model, bo
                                           : Cat(", not from ", Utf8Prefix(model, 300)))));
 }
 
-Collections::StoreThread::StoreThread(const std::string& store, bool for_cpu,
+absl::Status CheckHasVectors(const Snapshot& items) {
+  const int64_t pending = items.CountPending();
+  if (pending == 0) return absl::OkStatus();
+  return absl::FailedPreconditionError(Cat(pending, " of the ", items.info.items, " items of '",
+                                           items.info.name,
+                                           "' have no vector yet; `tercet index` embeds them"));
+}
+
+Collections::StoreThread::StoreThread(const StoreOptions& store, bool for_cpu,
                                       CollectionCache& cache, Device& cpu)
     : catalog(store, for_cpu, cache) {
   std::vector<std::unique_ptr<Workspace>> one;
@@ -101,11 +109,11 @@ Async<T> Collections::StoreThread::Run(const CallContext& context,
   co_return result;
 }
 
-Collections::Collections(Workers& workers, const std::string& store, bool for_cpu, Device& cpu)
+Collections::Collections(Workers& workers, const StoreOptions& store, bool for_cpu, Device& cpu)
     : workers_(workers),
       writer_(std::make_shared<StoreThread>(store, for_cpu, cache_, cpu)),
-      reader_(IsPostgresUrl(store) ? std::make_shared<StoreThread>(store, for_cpu, cache_, cpu)
-                                   : writer_) {}
+      reader_(IsPostgresUrl(store.path) ? std::make_shared<StoreThread>(store, for_cpu, cache_, cpu)
+                                        : writer_) {}
 
 Async<absl::StatusOr<SharedSnapshot>> Collections::Load(const std::string& name,
                                                         const CallContext& context) {
@@ -136,6 +144,8 @@ Async<absl::StatusOr<CollectionInfo>> Collections::Create(CollectionInfo& wanted
     const absl::StatusOr<EmbedJob*> job = co_await workers_.embedder.Named(wanted.model, context);
     if (wanted.dimensions == 0) CO_RETURN_IF_ERROR(job.status());
     const ModelStatus model = job.ok() ? (*job)->status() : ModelStatus();
+    if (model.info.scores_pairs)
+      co_return Invalid(model.name, " is a cross-encoder, which gives scores and no embeddings");
     const size_t most =
         model.info.kept_dimensions > 0 ? model.info.kept_dimensions : model.info.dimensions;
     if (job.ok() && (wanted.revision.empty() || wanted.revision == model.info.revision)) {
@@ -205,17 +215,28 @@ Async<absl::StatusOr<UpsertResult>> Collections::Upsert(UpsertRequest& request,
     EmbedRequest texts;
     texts.prompt.name = "document";
     texts.overflow = request.overflow;
-    for (const size_t i : to_embed) texts.inputs.emplace_back(records[i].text);
+    // For each text its first record, and for each of `to_embed` its text.
+    std::vector<size_t> firsts;
+    std::vector<size_t> text_of;
+    absl::flat_hash_map<std::string_view, size_t> known;
+    for (const size_t i : to_embed) {
+      text_of.push_back(request.embeds_repeats
+                            ? firsts.size()
+                            : known.try_emplace(records[i].text, firsts.size()).first->second);
+      if (text_of.back() < firsts.size()) continue;
+      firsts.push_back(i);
+      texts.inputs.emplace_back(records[i].text);
+    }
     CO_ASSIGN_OR_RETURN(const Embedded embedded, co_await Embed(
                                                      info, texts,
                                                      [&](size_t i, const absl::Status& why) {
-                                                       return BlameItem(records, to_embed[i], why);
+                                                       return BlameItem(records, firsts[i], why);
                                                      },
                                                      context));
     const size_t size = info.dimensions * sizeof(float);
     for (size_t i = 0; i < to_embed.size(); ++i)
-      records[to_embed[i]].vector = embedded.vectors.bytes.substr(i * size, size);
-    out.embedded = std::ssize(to_embed);
+      records[to_embed[i]].vector = embedded.vectors.bytes.substr(text_of[i] * size, size);
+    out.embedded = std::ssize(firsts);
     out.truncated = embedded.truncated;
     out.ran.embedding = embedded.execution;
   }
@@ -240,16 +261,25 @@ Async<absl::StatusOr<int64_t>> Collections::Delete(const std::string& name,
   CO_RETURN_IF_ERROR(context.Charge(bytes));
   CO_ASSIGN_OR_RETURN(const Filter wanted, FilterOf(filter));
   const auto choose = [&](const Snapshot& snapshot) -> absl::StatusOr<std::vector<std::string>> {
+    if (filter.empty()) return ids;
+    std::vector<std::string> matching;
     RETURN_IF_ERROR(context.Meter([&] {
-      for (const ItemRef item : filter.empty() ? std::vector<ItemRef>() : snapshot.All()) {
-        if (wanted.Matches(item.segment->fields(item.row))) ids.emplace_back(item.id());
+      for (const ItemRef item : snapshot.All()) {
+        if (wanted.Matches(item.segment->fields(item.row))) matching.emplace_back(item.id());
       }
       return absl::OkStatus();
     }));
-    return std::move(ids);
+    return matching;
   };
   co_return co_await writer_->Run<absl::StatusOr<int64_t>>(
       context, [&](Catalog& catalog) { return catalog.Delete(name, choose); });
+}
+
+Async<absl::Status> Collections::Rewrite(const std::string& name,
+                                         std::function<std::vector<Record>(const Snapshot&)> make,
+                                         const CallContext& context) {
+  co_return co_await writer_->Run<absl::Status>(
+      context, [&](Catalog& catalog) { return catalog.Rewrite(name, make); });
 }
 
 Async<absl::StatusOr<Page>> Collections::Export(const ExportRequest& request,

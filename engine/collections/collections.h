@@ -21,6 +21,7 @@ struct UpsertRequest {
   std::vector<std::string> removed;
   bool reuse_vectors = false;  // Keep the stored vector of a record whose text has not changed.
   Overflow overflow = Overflow::kTruncate;
+  bool embeds_repeats = true;  // If false, records with one text count as one embedding.
 };
 struct UpsertResult {
   int64_t embedded = 0;
@@ -52,7 +53,7 @@ struct Page {
 // Thread-safe. It must outlive its calls, and each call's arguments must too.
 class Collections {
  public:
-  Collections(Workers& workers, const std::string& store, bool for_cpu, Device& cpu);
+  Collections(Workers& workers, const StoreOptions& store, bool for_cpu, Device& cpu);
 
   Workers& workers() const { return workers_; }
   // For opening the store at start-up, and for status reports.
@@ -73,6 +74,11 @@ class Collections {
   // Takes either ids or a filter. Returns how many items were deleted.
   Async<absl::StatusOr<int64_t>> Delete(const std::string& name, std::vector<std::string>& ids,
                                         const std::string& filter, const CallContext& context);
+  // Writes the records, with their vectors, that `make` derives from the collection. No other
+  // write comes in between.
+  Async<absl::Status> Rewrite(const std::string& name,
+                              std::function<std::vector<Record>(const Snapshot&)> make,
+                              const CallContext& context);
   Async<absl::StatusOr<Page>> Export(const ExportRequest& request, const CallContext& context);
 
   Async<absl::StatusOr<CollectionView>> Open(const std::string& name, const std::string& filter,
@@ -85,7 +91,7 @@ class Collections {
   Async<absl::StatusOr<SharedSnapshot>> Load(const std::string& name, const CallContext& context);
   // A connection to the store, with the thread that waits for it.
   struct StoreThread {
-    StoreThread(const std::string& store, bool for_cpu, CollectionCache& cache, Device& cpu);
+    StoreThread(const StoreOptions& store, bool for_cpu, CollectionCache& cache, Device& cpu);
 
     // `task` returns an absl::Status or an absl::StatusOr.
     template <typename T>
@@ -107,6 +113,9 @@ class Collections {
 // Checks that `model`, which a request says made its vectors, is the collection's. A request that
 // `has_vectors` must name it.
 absl::Status CheckModel(const CollectionInfo& info, const std::string& model, bool has_vectors);
+
+// For jobs that would give a wrong answer if some items had no vector yet.
+absl::Status CheckHasVectors(const Snapshot& items);
 
 }  // namespace tercet
 

@@ -72,6 +72,13 @@ std::partial_ordering MetadataField::Compare(const MetadataField& other) const {
   return number <=> other.number;
 }
 
+std::optional<MetadataField> FindField(std::string_view fields, std::string_view key) {
+  for (const uint64_t hash = Hash(key); !fields.empty();) {
+    if (const MetadataField field = MetadataField::Unpack(fields); field.key == hash) return field;
+  }
+  return std::nullopt;
+}
+
 absl::StatusOr<std::string> PackMetadata(std::string_view json) {
   std::string fields;
   if (json.empty()) return fields;

@@ -29,6 +29,9 @@ struct MetadataField {
   std::string_view text;
 };
 
+// The first of the packed `fields` that has this key.
+std::optional<MetadataField> FindField(std::string_view fields, std::string_view key);
+
 // Packs the fields of a JSON object. A nested field is named like "a.b", and an array gives a field
 // for each of its elements. If a key is repeated, all its values count.
 absl::StatusOr<std::string> PackMetadata(std::string_view json);

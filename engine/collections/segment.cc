@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "base/checkpoint.h"
+#include "base/indexed_items.h"
 #include "engine/collections/code_label.h"
 #include "engine/collections/metadata.h"
 
@@ -21,6 +22,9 @@ Segment::Segment(std::span<RecordView> records, size_t dimensions)
     const RecordView& record = records[row];
     std::memcpy(vectors_.data() + row * dimensions, record.vector.data(), record.vector.size());
     factors_[row] = UnitFactor(vector(row), dimensions);
+    if (record.metadata.ends_with(kPendingEnding) &&
+        record.vector.find_first_not_of('\0') == std::string_view::npos)
+      pending_rows_.push_back(row);
     const std::string fields = PackMetadata(record.metadata).value_or("");
     for (const std::string_view part :
          {record.id, record.text, record.metadata, std::string_view(fields)}) {
@@ -56,6 +60,20 @@ std::optional<uint32_t> Segment::Find(std::string_view wanted) const {
   });
   const auto found = rows.find(wanted);
   return found != rows.end() ? std::optional(found->second) : std::nullopt;
+}
+
+std::span<const Segment::HashedRow> Segment::FindChunks(uint64_t text_hash) const {
+  const auto& rows = Get(chunks_by_text_, [&] {
+    std::vector<HashedRow> all;
+    for (uint32_t row = 0; row < size(); ++row) {
+      if (!is_pending(row) && !CodeLabel(fields(row)).path.empty())
+        all.emplace_back(Hash(text(row)), row);
+    }
+    std::ranges::sort(all);
+    index_bytes_ += sizeof(HashedRow) * all.capacity();
+    return all;
+  });
+  return std::ranges::equal_range(rows, text_hash, {}, &HashedRow::first);
 }
 
 uint32_t Segment::After(std::string_view last) const {

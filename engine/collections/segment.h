@@ -3,6 +3,7 @@
 #ifndef TERCET_ENGINE_COLLECTIONS_SEGMENT_H_
 #define TERCET_ENGINE_COLLECTIONS_SEGMENT_H_
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 #include <mutex>
@@ -10,6 +11,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -53,7 +55,14 @@ class Segment {
   double unit_factor(size_t row) const { return factors_[row]; }
   RecordView record(size_t row) const;
 
+  // The rows that have no vector yet, in order.
+  const std::vector<uint32_t>& pending_rows() const { return pending_rows_; }
+  bool is_pending(uint32_t row) const { return std::ranges::binary_search(pending_rows_, row); }
+
   std::optional<uint32_t> Find(std::string_view id) const;
+  // The hash and the row of each chunk that has a vector, and whose text has this hash.
+  using HashedRow = std::pair<uint64_t, uint32_t>;
+  std::span<const HashedRow> FindChunks(uint64_t text_hash) const;
   // The first row whose id is greater.
   uint32_t After(std::string_view id) const;
 
@@ -88,7 +97,9 @@ class Segment {
   std::vector<double> factors_;
   std::string strings_;  // Each row's id, text, metadata and fields.
   std::vector<uint32_t> starts_;
+  std::vector<uint32_t> pending_rows_;
   mutable Lazy<absl::flat_hash_map<std::string_view, uint32_t>> rows_by_id_;
+  mutable Lazy<std::vector<HashedRow>> chunks_by_text_;
   mutable Lazy<Codes> codes_;
   mutable Lazy<WordIndex> words_;
   mutable Lazy<WordIndex> names_;
@@ -100,6 +111,7 @@ class Segment {
 struct ItemRef {
   std::string_view id() const { return segment->id(row); }
   RecordView record() const { return segment->record(row); }
+  bool is_pending() const { return segment->is_pending(row); }
   bool operator==(const ItemRef&) const = default;
 
   const Segment* segment;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
+#include "base/hash.h"
 #include "kernels/ops/top_k.h"
 
 namespace tercet {
@@ -35,6 +36,24 @@ std::optional<ItemRef> Snapshot::Find(std::string_view id) const {
     if (row && part.Has(*row)) return ItemRef{part.segment.get(), *row};
   }
   return std::nullopt;
+}
+
+std::string_view Snapshot::VectorOfText(std::string_view text) const {
+  const uint64_t hash = Hash(text);
+  for (const SegmentView& part : parts) {
+    for (const auto& [same_hash, row] : part.segment->FindChunks(hash)) {
+      if (part.Has(row) && part.segment->text(row) == text) return part.segment->record(row).vector;
+    }
+  }
+  return {};
+}
+
+int64_t Snapshot::CountPending() const {
+  int64_t count = 0;
+  for (const SegmentView& part : parts)
+    count += std::ranges::count_if(part.segment->pending_rows(),
+                                   [&](uint32_t row) { return part.Has(row); });
+  return count;
 }
 
 void Snapshot::InOrder(std::string_view after, absl::FunctionRef<bool(ItemRef)> visit) const {

@@ -38,6 +38,10 @@ struct SegmentView {
 
 struct Snapshot {
   std::optional<ItemRef> Find(std::string_view id) const;
+  // The vector of any chunk of a source file that has this text. Empty if there is none.
+  std::string_view VectorOfText(std::string_view text) const;
+  // How many items have no vector yet.
+  int64_t CountPending() const;
 
   // Calls `visit` on the items whose id is greater than `after`, in order, until it returns false.
   void InOrder(std::string_view after, absl::FunctionRef<bool(ItemRef)> visit) const;

@@ -64,7 +64,15 @@ EmbedCall::EmbedCall(EmbedRequest request, const CallContext& context)
       progress_(request_.inputs.size()) {}
 
 absl::Status EmbedCall::CheckOptions(const ModelInfo& model) {
+  if (model.scores_pairs != request_.query.has_value()) {
+    return InField(
+        Invalid(model.scores_pairs
+                    ? "the model is a cross-encoder, which gives scores and no embeddings"
+                    : "the model gives embeddings, and reranking needs a cross-encoder"),
+        "model");
+  }
   ASSIGN_OR_RETURN(prompt_, request_.prompt.In(model));
+  if (request_.query) request_.query->insert(0, std::exchange(prompt_, ""));
   if (request_.dimensions < 0 || request_.dimensions > model.dimensions)
     return InField(Invalid("dimensions is ", request_.dimensions,
                            ", but must be from 1 to the model's ", model.dimensions),
@@ -76,6 +84,7 @@ absl::StatusOr<Tokens> EmbedCall::ToTokens(EmbedRequest::Input input, const Mode
   if (auto* text = std::get_if<std::string>(&input)) {
     if (!prompt_.empty()) text->insert(0, prompt_);
     RETURN_IF_ERROR(CheckText(model, *text));
+    if (request_.query) return model.FromPair(*request_.query, *text);
     return model.FromText(*text, prompt_, request_.overflow);
   }
   auto* ids = std::get_if<std::vector<int32_t>>(&input);
@@ -119,7 +128,8 @@ void EmbedCall::AddNextWindows(size_t index, std::vector<Sequence>& sequences) c
   const Tokens& tokens = progress_[index].tokens;
   std::span<const int32_t> ids = NextIds(index);
   do {
-    sequences.push_back({ids.first(std::min(ids.size(), tokens.window)), tokens.unpooled});
+    sequences.push_back(
+        {ids.first(std::min(ids.size(), tokens.window)), tokens.unpooled, tokens.second_type});
     ids = ids.subspan(sequences.back().ids.size());
   } while (!ids.empty());
 }

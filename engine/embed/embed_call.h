@@ -37,8 +37,9 @@ struct EmbedRequest {
   bool return_token_ids = false;
   PromptChoice prompt;
   Overflow overflow = Overflow::kTruncate;
-  int dimensions = 0;      // 0 for all.
-  bool normalize = false;  // Normalize even if the model does not.
+  int dimensions = 0;                // 0 for all.
+  bool normalize = false;            // Normalize even if the model does not.
+  std::optional<std::string> query;  // For a cross-encoder, which scores each input against it.
 };
 
 struct Embedding {

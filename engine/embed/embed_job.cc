@@ -189,7 +189,8 @@ absl::Status EmbedJob::Reload() {
 
 ModelStatus EmbedJob::status() const {
   const std::lock_guard lock(failure_mutex_);
-  return {name_, loaded_, failure_, loaded_ ? model_->info() : ModelInfo()};
+  return {name_,   loaded_, failure_, loaded_ ? model_->info() : ModelInfo(), Implementation::kReal,
+          aliases_};
 }
 
 absl::Status EmbedJob::AddGpu(Device& gpu) {
@@ -234,14 +235,15 @@ MemoryNeed EmbedJob::Need(const DeviceInfo& device, int halvings) const {
 
 Async<Results<Embedding>> EmbedJob::Run(Scheduler& scheduler, EmbedRequest& request,
                                         const CallContext& context) {
+  const size_t shared_bytes =
+      request.prompt.text.value_or("").size() + request.query.value_or("").size();
   std::vector<Item> items;
   for (const auto& input : request.inputs) {
     const auto* text = std::get_if<std::string>(&input);
     const auto* ids = std::get_if<std::vector<int32_t>>(&input);
     const size_t size =
         text != nullptr ? text->size() : (ids != nullptr ? ids->size() * sizeof(int32_t) : 0);
-    items.push_back({prepare_.get(),
-                     size + kItemCost + (request.prompt.text ? request.prompt.text->size() : 0)});
+    items.push_back({prepare_.get(), size + kItemCost + shared_bytes});
   }
   const bool is_query = request.IsQuery();
   EmbedCall call(std::move(request), context);

@@ -3,11 +3,13 @@
 #ifndef TERCET_ENGINE_EMBED_EMBED_JOB_H_
 #define TERCET_ENGINE_EMBED_EMBED_JOB_H_
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 #include <memory>
 #include <mutex>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "engine/embed/embed_call.h"
@@ -22,6 +24,7 @@ struct ModelStatus {
   absl::Status error;  // Why it could not be loaded.
   ModelInfo info;
   Implementation implementation = Implementation::kReal;
+  std::vector<std::string> aliases;
 };
 
 // Items are tokenized on the CPU pool, and then move to the model's lane on the device.
@@ -44,7 +47,11 @@ class EmbedJob {
   // every stream. It does nothing if the model is not loaded yet.
   absl::Status WarmUp(Workspace& workspace) const;
 
-  bool IsCalled(const std::string& name) const { return name == name_ || name == spec_; }
+  bool IsCalled(const std::string& name) const {
+    return name == name_ || name == spec_ || std::ranges::count(aliases_, name) > 0;
+  }
+  // Call it before the first request.
+  void AddAlias(std::string alias) { aliases_.push_back(std::move(alias)); }
   ModelStatus status() const;
   // The memory for the largest batch on `device`. It is zero until the model is loaded.
   MemoryNeed Need(const DeviceInfo& device, int halvings) const;
@@ -65,6 +72,7 @@ class EmbedJob {
 
   const std::string spec_;
   const std::string name_;
+  std::vector<std::string> aliases_;
   const HubOptions hub_;
   const DType gpu_type_;
   const bool int8_;

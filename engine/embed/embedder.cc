@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/default_models.h"
 #include "base/error_reason.h"
 
 namespace tercet {
@@ -41,10 +42,25 @@ Async<absl::StatusOr<EmbedJob*>> Embedder::Exactly(const std::string& name,
                                "; start it with that model, or use another collection")));
 }
 
+Async<absl::StatusOr<EmbedJob*>> Embedder::CrossEncoder(const std::string& name,
+                                                        const CallContext& context) {
+  if (!name.empty()) co_return co_await Named(name, context);
+  for (const std::unique_ptr<EmbedJob>& model : models_) {
+    const absl::Status loaded = co_await Load(*model, context);
+    if (loaded.ok() && model->status().info.scores_pairs) co_return model.get();
+  }
+  co_return WithReason(
+      ErrorReason::kModelNotServed,
+      absl::FailedPreconditionError(
+          Cat("the server has no cross-encoder; start it with a second --model, such as ",
+              kDefaultReranker)));
+}
+
 std::string Embedder::Resolve(const std::string& name) const {
-  if (name.find('@') == std::string::npos) return name;
+  if (name.empty()) return name;
   const absl::StatusOr<EmbedJob*> job = FindModel(models_, name);
   const ModelStatus model = job.ok() ? (*job)->status() : ModelStatus();
+  if (name.find('@') == std::string::npos) return job.ok() ? model.name : name;
   return model.loaded ? ModelAtRevision(model.name, model.info.revision) : name;
 }
 

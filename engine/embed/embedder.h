@@ -41,7 +41,12 @@ class Embedder {
   Async<absl::StatusOr<EmbedJob*>> Exactly(const std::string& name, const std::string& revision,
                                            const CallContext& context);
 
-  // Turns a served model's NAME@BRANCH into NAME@COMMIT. Any other name stays as it is.
+  // Finds a cross-encoder by its name or, with none, the first.
+  Async<absl::StatusOr<EmbedJob*>> CrossEncoder(const std::string& name,
+                                                const CallContext& context);
+
+  // Turns a served model's NAME@BRANCH into NAME@COMMIT, and an alias into its name. Any other name
+  // stays as it is.
   std::string Resolve(const std::string& name) const;
 
   // An error in any text fails the whole request. `blame` makes that error.

@@ -1,25 +1,34 @@
-// Makes a collection's items of a parsed file.
+// Cuts files into chunks, and makes a collection's items of them.
 
 #ifndef TERCET_ENGINE_INDEXING_CHUNK_ITEMS_H_
 #define TERCET_ENGINE_INDEXING_CHUNK_ITEMS_H_
 
-#include <cstddef>
+#include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "engine/collections/record.h"
-#include "engine/python/parsed_file.h"
+#include "engine/indexing/checkouts.h"
+#include "engine/python/named_files.h"
+#include "engine/runtime/steps.h"
 
 namespace tercet::indexing {
 
-// One item, with no vector, for each of the chunks in `parsed` but the scraps between definitions.
-// `content` is the file's bytes, and `sha256` their digest.
-std::vector<Record> ItemsOfChunks(const std::string& path, std::string_view content,
-                                  std::string_view sha256, const python::ParsedFile& parsed);
+struct FileToChunk {
+  FileLocation location;
+  std::string content;
+  bool named = false;
 
-// About how much memory those items take.
-size_t ChunkItemBytes(const std::string& path, const python::ParsedFile& parsed);
+  // These are the result.
+  absl::Status status;
+  std::vector<Record> items;  // They have no vectors.
+  bool has_syntax_errors = false;
+};
+
+// Fills in each file's result, and frees its content. Returns where Python was parsed, if any was.
+Async<absl::StatusOr<Execution>> ChunkFiles(std::span<FileToChunk> files,
+                                            const ParseFunction& parse, TaskLane& lane,
+                                            const CallContext& context);
 
 }  // namespace tercet::indexing
 

@@ -9,9 +9,8 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
+#include "base/checkpoint.h"
 #include "base/indexed_items.h"
-#include "base/path_text.h"
-#include "base/sha256.h"
 #include "base/status.h"
 #include "engine/collections/limits.h"
 #include "engine/indexing/chunk_items.h"
@@ -43,9 +42,17 @@ absl::Status CheckPaths(std::string_view field, const std::vector<std::string>& 
 // What the call has found out about one of its files.
 struct FileState {
   absl::Status status;
-  bool differs = false;                // From what the collection has.
-  std::vector<std::string> stale_ids;  // Those that it had, and once it is parsed, no longer has.
+  bool is_repeat = false;  // Another checkout of its repository came first.
+  bool needs_write = false;
+  bool has_changed = false;  // If not, only its metadata is out of date.
+  std::vector<std::string> old_ids;
+};
+
+// A file that is ready to be written.
+struct FileWrite {
+  size_t index;  // In the request.
   std::vector<Record> items;
+  std::vector<std::string> stale_ids;
 };
 
 class IndexCall {
@@ -67,8 +74,8 @@ class IndexCall {
     size_t bytes = 0;
     for (size_t i = 0; i < states_.size(); ++i) {
       const std::optional<std::string>& content = request_.files[i].content;
-      if (states_[i].differs && !content) out_.needed.push_back(i);
-      if (states_[i].differs && content) {
+      if (states_[i].needs_write && !content) out_.needed.push_back(i);
+      if (states_[i].needs_write && content) {
         batch.push_back(i);
         bytes += kParseBytesPerFile + content->size();
       }
@@ -84,6 +91,8 @@ class IndexCall {
     }
     if (request_.prune || request_.include_other_paths || !request_.roots.empty())
       CO_RETURN_IF_ERROR(co_await RemoveGoneFiles());
+    CO_ASSIGN_OR_RETURN(const SharedSnapshot after, co_await Open());
+    out_.pending = after->CountPending();
     co_return absl::OkStatus();
   }
 
@@ -95,12 +104,19 @@ class IndexCall {
     if (request_.prune && request_.files.empty() && request_.kept_paths.empty())
       return Invalid("prune with no files would remove everything; drop the collection instead");
     absl::flat_hash_map<std::string_view, size_t> firsts;
+    absl::flat_hash_set<std::string> keys;
     for (size_t i = 0; i < states_.size(); ++i) {
+      Checkpoint();
       states_[i].status = CheckSourceFile(request_.files[i]);
+      if (states_[i].status.ok()) states_[i].is_repeat = !keys.insert(LocationOf(i).key()).second;
       if (const auto [first, is_new] = firsts.emplace(request_.files[i].path, i); !is_new)
         states_[i].status.Update(Invalid("files[", first->second, "] has the same path"));
     }
     return absl::OkStatus();
+  }
+
+  FileLocation LocationOf(size_t index) const {
+    return request_.checkouts.Locate(request_.files[index].path);
   }
 
   // The collection as it is now. One that does not exist is empty.
@@ -123,66 +139,66 @@ class IndexCall {
     const Pieces pieces = {states_.size(), kFilesPerTask};
     co_return co_await lane_.ForEachIndex(pieces.number(), context_, [&](size_t piece) {
       for (size_t i = pieces[piece].begin; i < pieces[piece].end; ++i) {
-        const IndexRequest::File& file = request_.files[i];
+        IndexRequest::File& file = request_.files[i];
         FileState& state = states_[i];
-        if (!state.status.ok()) continue;
-        const StoredFile stored(*snapshot, file.path);
-        state.differs = file.content ? !stored.MatchesContent(*file.content)
-                                     : !stored.MatchesSha256(absl::AsciiStrToLower(file.sha256));
-        if (state.differs && file.content) state.stale_ids = stored.Ids();
+        if (!state.status.ok() || state.is_repeat) continue;
+        const StoredFile stored(*snapshot, LocationOf(i));
+        state.has_changed = file.content
+                                ? !stored.MatchesContent(*file.content)
+                                : !stored.MatchesSha256(absl::AsciiStrToLower(file.sha256));
+        state.needs_write =
+            state.has_changed || !stored.has_location() || (file.named && !stored.was_named());
+        file.named = file.named || stored.was_named();
+        if (state.needs_write && file.content) state.old_ids = stored.Ids();
       }
     });
   }
 
-  // Parses and writes the files at these indexes.
+  // Chunks and writes the files at these indexes.
   Async<absl::Status> Update(const std::vector<size_t>& batch) {
-    ParseRequest sources;
-    sources.options.chunks = true;
-    CO_RETURN_IF_ERROR(co_await lane_.ForEachIndex(1, context_, [&](size_t /*index*/) {
-      for (const size_t i : batch)
-        sources.files.push_back({*request_.files[i].content, FormatOfPath(request_.files[i].path)});
-    }));
-    CallContext on_any_device = context_;
-    on_any_device.require_real_gpu = false;  // The caller asks that of the embedding only.
-    CO_ASSIGN_OR_RETURN(const ParseResults parsed, co_await parse_(sources, on_any_device));
-
-    size_t item_bytes = 0;
-    for (size_t at = 0; at < batch.size(); ++at) {
-      absl::Status& status = states_[batch[at]].status;
-      status = parsed[at].status;
-      status.Update(CheckLimit("it", parsed[at].value.chunks.size(), "chunks", kMaxCallInputs));
-      if (status.ok())
-        item_bytes += ChunkItemBytes(request_.files[batch[at]].path, parsed[at].value);
-      if (out_.parsing.fallback_reason.empty()) out_.parsing = parsed[at].execution;
+    std::vector<FileToChunk> files;
+    for (const size_t i : batch) {
+      IndexRequest::File& file = request_.files[i];
+      files.push_back({LocationOf(i), std::exchange(file.content, {}).value_or(""), file.named});
     }
-    CO_RETURN_IF_ERROR(context_.Charge(item_bytes));
-    CO_RETURN_IF_ERROR(co_await lane_.ForEachIndex(
-        batch.size(), context_, [&](size_t at) { MakeItems(batch[at], parsed[at].value); }));
+    CO_ASSIGN_OR_RETURN(const Execution parsing,
+                        co_await ChunkFiles(files, parse_, lane_, context_));
+    if (!parsing.device.empty() && out_.parsing.fallback_reason.empty()) out_.parsing = parsing;
 
-    std::vector<size_t> changed;
+    std::vector<FileWrite> writes;
     for (size_t at = 0; at < batch.size(); ++at) {
-      const FileState& state = states_[batch[at]];
+      FileState& state = states_[batch[at]];
+      state.status = files[at].status;
       if (!state.status.ok()) continue;
       if (!exists_) CO_RETURN_IF_ERROR(co_await Create());
-      if (state.items.empty() && state.stale_ids.empty()) continue;
-      changed.push_back(batch[at]);
-      ++out_.changed_files;
-      out_.broken_files += parsed[at].value.errors.empty() ? 0 : 1;
+      if (files[at].items.empty() && state.old_ids.empty()) continue;
+      writes.push_back({batch[at], std::move(files[at].items), std::move(state.old_ids)});
+      out_.changed_files += state.has_changed ? 1 : 0;
+      out_.broken_files += state.has_changed && files[at].has_syntax_errors ? 1 : 0;
     }
-    if (!changed.empty()) CO_RETURN_IF_ERROR(co_await WriteFiles(changed));
-    for (const size_t i : batch) states_[i] = {states_[i].status};
-    co_return absl::OkStatus();
+    if (writes.empty()) co_return absl::OkStatus();
+    {
+      CO_ASSIGN_OR_RETURN(const SharedSnapshot snapshot, co_await Open());
+      request_.model = ModelAtRevision(snapshot->info.model, snapshot->info.revision);
+      CO_RETURN_IF_ERROR(co_await lane_.ForEachIndex(
+          writes.size(), context_, [&](size_t at) { Complete(*snapshot, writes[at]); }));
+    }
+    co_return co_await WriteFiles(writes);
   }
 
-  void MakeItems(size_t index, const python::ParsedFile& parsed) {
-    FileState& state = states_[index];
-    const std::string content =
-        std::exchange(request_.files[index].content, std::nullopt).value_or("");
-    if (!state.status.ok()) return;
-    state.items = ItemsOfChunks(request_.files[index].path, content, Sha256Hex(content), parsed);
+  // Gives the items what vectors it can, and takes the ids that stay out of the stale ones.
+  void Complete(const Snapshot& snapshot, FileWrite& write) const {
     absl::flat_hash_set<std::string_view> ids;
-    for (const Record& item : state.items) ids.insert(item.id);
-    std::erase_if(state.stale_ids, [&](std::string_view id) { return ids.contains(id); });
+    for (Record& item : write.items) {
+      Checkpoint(std::ssize(item.text));
+      ids.insert(item.id);
+      item.vector = snapshot.VectorOfText(item.text);
+      if (!item.vector.empty() || !request_.defer_vectors) continue;
+      item.vector.resize(snapshot.info.dimensions * sizeof(float));
+      item.metadata.pop_back();
+      item.metadata += kPendingEnding;
+    }
+    std::erase_if(write.stale_ids, [&](std::string_view id) { return ids.contains(id); });
   }
 
   Async<absl::Status> Create() {
@@ -193,27 +209,27 @@ class IndexCall {
   }
 
   // Writes them at once. If that is refused, it tries each half, until the file at fault is alone.
-  Async<absl::Status> WriteFiles(std::span<const size_t> files) {
+  Async<absl::Status> WriteFiles(std::span<FileWrite> files) {
     absl::Status status;
     {
       UpsertRequest upsert = NewUpsert();
-      for (const size_t i : files) {
-        std::ranges::move(states_[i].items, std::back_inserter(upsert.records));
-        std::ranges::copy(states_[i].stale_ids, std::back_inserter(upsert.removed));
+      for (FileWrite& file : files) {
+        std::ranges::move(file.items, std::back_inserter(upsert.records));
+        std::ranges::copy(file.stale_ids, std::back_inserter(upsert.removed));
       }
       status = co_await Write(upsert);
       if (!absl::IsInvalidArgument(status)) co_return status;
       auto next = upsert.records.begin();
-      for (const size_t i : files) {
-        for (Record& item : states_[i].items) item = std::move(*next++);
+      for (FileWrite& file : files) {
+        for (Record& item : file.items) item = std::move(*next++);
       }
     }
     if (files.size() == 1) {
-      states_[files[0]].status = status;
+      states_[files[0].index].status = status;
       co_return absl::OkStatus();
     }
-    const std::span<const size_t> first_half = files.first(files.size() / 2);
-    const std::span<const size_t> second_half = files.subspan(first_half.size());
+    const std::span<FileWrite> first_half = files.first(files.size() / 2);
+    const std::span<FileWrite> second_half = files.subspan(first_half.size());
     CO_RETURN_IF_ERROR(co_await WriteFiles(first_half));
     co_return co_await WriteFiles(second_half);
   }
@@ -221,8 +237,8 @@ class IndexCall {
   UpsertRequest NewUpsert() const {
     return {.collection = request_.collection,
             .model = request_.model,
-            .reuse_vectors = true,
-            .overflow = request_.overflow};
+            .overflow = request_.overflow,
+            .embeds_repeats = false};
   }
 
   Async<absl::Status> Write(UpsertRequest& upsert) {
@@ -241,10 +257,10 @@ class IndexCall {
     UpsertRequest removal = NewUpsert();
     {
       CO_ASSIGN_OR_RETURN(const SharedSnapshot snapshot, co_await Open());
-      ItemsByPath stored;
+      ItemsByFile stored;
       for (const SegmentView& part : snapshot->parts) {
         CO_RETURN_IF_ERROR(co_await lane_.ForEachIndex(
-            1, context_, [&](size_t /*index*/) { GroupByPath(part, stored); }));
+            1, context_, [&](size_t /*index*/) { GroupByFile(part, stored); }));
       }
       CO_RETURN_IF_ERROR(co_await lane_.ForEachIndex(
           1, context_, [&](size_t /*index*/) { FindGone(stored, removal.removed); }));
@@ -253,16 +269,19 @@ class IndexCall {
     co_return co_await Write(removal);
   }
 
-  void FindGone(const ItemsByPath& stored, std::vector<std::string>& ids) {
-    RemovalRule rule(request_.prune);
+  void FindGone(const ItemsByFile& stored, std::vector<std::string>& ids) {
+    RemovalRule rule(stored, request_.checkouts, request_.prune);
     for (const IndexRequest::File& file : request_.files) rule.AddFile(file.path);
     for (const std::string& path : request_.kept_paths) rule.AddKept(path);
     for (const std::string& path : request_.roots) rule.AddRoot(path);
-    for (const auto& [path, items] : stored) {
-      const RemovalRule::Verdict verdict = rule.Judge(path);
-      if (verdict == RemovalRule::kOther && request_.include_other_paths)
-        out_.other_paths.push_back(PathFromJsonString(path));
-      if (verdict != RemovalRule::kRemoved) continue;
+    for (const auto& [key, items] : stored) {
+      Checkpoint(std::ssize(key));
+      const RemovalRule::Verdict verdict = rule.Judge(items[0]);
+      if (verdict.kind == RemovalRule::Verdict::kOther && request_.include_other_paths) {
+        out_.other_paths.push_back(verdict.path);
+        if (verdict.named) out_.named_paths.push_back(verdict.path);
+      }
+      if (verdict.kind != RemovalRule::Verdict::kRemoved) continue;
       ++out_.removed_files;
       for (const ItemRef item : items) ids.emplace_back(item.id());
     }

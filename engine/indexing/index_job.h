@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "engine/collections/collections.h"
+#include "engine/indexing/checkouts.h"
 #include "engine/python/named_files.h"
 
 namespace tercet::indexing {
@@ -22,6 +23,7 @@ struct IndexRequest {
     std::string path;
     std::string sha256;  // Not read if it has content.
     std::optional<std::string> content;
+    bool named = false;
   };
   std::string collection;
   std::string model;
@@ -31,12 +33,15 @@ struct IndexRequest {
   std::vector<std::string> kept_paths;
   bool prune = false;
   bool include_other_paths = false;
+  Checkouts checkouts;
+  bool defer_vectors = false;
 };
 
 struct IndexResult {
   std::vector<size_t> needed;  // These two are by index in IndexRequest::files.
   std::map<size_t, absl::Status> errors;
   std::vector<std::string> other_paths;
+  std::vector<std::string> named_paths;
   int64_t changed_files = 0;
   int64_t broken_files = 0;
   int64_t removed_files = 0;
@@ -44,6 +49,7 @@ struct IndexResult {
   int64_t embedded = 0;
   int64_t truncated = 0;
   int64_t deleted = 0;
+  int64_t pending = 0;
   // A step that had nothing to do has no device.
   Execution parsing;
   Execution embedding;

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
+#include "base/checkpoint.h"
 #include "base/hash.h"
 #include "base/indexed_items.h"
 #include "base/json.h"
 #include "base/json_writer.h"
+#include "base/path_text.h"
 #include "base/utf8.h"
 #include "engine/collections/metadata.h"
 
@@ -14,13 +16,20 @@ namespace {
 
 // The string at `key` in an item's metadata. Empty if there is none.
 std::string_view MetadataText(ItemRef item, std::string_view key) {
-  const uint64_t hash = Hash(key);
-  std::string_view text;
-  for (std::string_view fields = item.segment->fields(item.row); !fields.empty();) {
-    if (const MetadataField field = MetadataField::Unpack(fields); field.key == hash)
-      text = field.text;
-  }
-  return text;
+  return FindField(item.segment->fields(item.row), key).value_or(MetadataField()).text;
+}
+
+std::string MetadataPath(ItemRef item, std::string_view key) {
+  return PathFromJsonString(MetadataText(item, key));
+}
+
+bool IsNamed(ItemRef item) {
+  return FindField(item.segment->fields(item.row), kNamedKey).has_value();
+}
+
+std::string_view FileKeyOf(ItemRef item) {
+  const std::string_view place = MetadataText(item, kPlaceKey);
+  return place.empty() ? MetadataText(item, kSourceKey) : place;
 }
 
 // What `path` reads back as from metadata. It differs only if the path is not UTF-8.
@@ -28,11 +37,6 @@ std::string StoredPath(const std::string& path) {
   if (FindInvalidUtf8(path) == std::string::npos) return path;
   const std::string json = JsonString(path);
   return JsonDocument::Parse(json)->root().String();
-}
-
-// Also with no final slash, so "/" becomes "".
-std::string StoredFolder(const std::string& path) {
-  return StoredPath(path.substr(0, path.find_last_not_of('/') + 1));
 }
 
 // Whether `path`, or a folder above it, is in `paths`.
@@ -45,13 +49,24 @@ bool IsUnderAny(std::string_view path, const absl::flat_hash_set<std::string>& p
 
 }  // namespace
 
-StoredFile::StoredFile(const Snapshot& snapshot, const std::string& path) {
-  // Its ids begin with "PATH::", and so follow "PATH:" in order.
-  const std::string before = RepairUtf8(path) + ":";
-  const std::string stored = StoredPath(path);
+StoredFile::StoredFile(const Snapshot& snapshot, const FileLocation& location) {
+  if (!location.place.empty()) {
+    Gather(snapshot, location.path);
+    has_location_ = items_.empty();
+  }
+  Gather(snapshot, location.key());
+  has_location_ = has_location_ && !items_.empty() &&
+                  MetadataPath(items_[0], kSourceKey) == location.path &&
+                  !MetadataText(items_[0], "relative_path").empty();
+}
+
+void StoredFile::Gather(const Snapshot& snapshot, const std::string& key) {
+  // Its ids begin with "KEY::", and so follow "KEY:" in order.
+  const std::string before = RepairUtf8(key) + ":";
+  const std::string stored = StoredPath(key);
   snapshot.InOrder(before, [&](ItemRef item) {
     if (!item.id().starts_with(before)) return false;
-    if (MetadataText(item, kSourceKey) == stored) items_.push_back(item);
+    if (FileKeyOf(item) == stored) items_.push_back(item);
     return true;
   });
 }
@@ -71,6 +86,8 @@ bool StoredFile::MatchesContent(std::string_view content) const {
   return Matches(kDigestKey, content);
 }
 
+bool StoredFile::was_named() const { return !items_.empty() && IsNamed(items_.back()); }
+
 std::vector<std::string> StoredFile::Ids() const {
   std::vector<std::string> ids;
   ids.reserve(items_.size());
@@ -78,25 +95,63 @@ std::vector<std::string> StoredFile::Ids() const {
   return ids;
 }
 
-void RemovalRule::AddFile(const std::string& path) { files_.insert(StoredPath(path)); }
-void RemovalRule::AddKept(const std::string& path) { kept_.insert(StoredFolder(path)); }
-void RemovalRule::AddRoot(const std::string& path) { roots_.insert(StoredFolder(path)); }
-
-RemovalRule::Verdict RemovalRule::Judge(std::string_view path) const {
-  if (files_.contains(ToAbsl(path)) || IsUnderAny(path, kept_)) return kListed;
-  // A search of a folder finds no JSON Lines, so the absence of such a file from it says nothing.
-  const bool in_roots =
-      IsJsonLines(path) ? roots_.contains(ToAbsl(path)) : IsUnderAny(path, roots_);
-  return prune_ || in_roots ? kRemoved : kOther;
-}
-
-void GroupByPath(const SegmentView& part, ItemsByPath& out) {
+void GroupByFile(const SegmentView& part, ItemsByFile& out) {
   for (uint32_t row = 0; row < part.segment->size(); ++row) {
     if (!part.Has(row)) continue;
     const ItemRef item = {part.segment.get(), row};
-    if (const std::string_view path = MetadataText(item, kSourceKey); !path.empty())
-      out[path].push_back(item);
+    if (const std::string_view key = FileKeyOf(item); !key.empty()) out[key].push_back(item);
   }
+}
+
+std::string RemovalRule::KeyOf(const std::string& path) const {
+  Checkpoint(std::ssize(path));
+  return checkouts_.Locate(WithoutFinalSlash(path)).key();
+}
+
+void RemovalRule::AddRoot(const std::string& path) {
+  roots_.insert(KeyOf(path));
+  const std::string folder = WithoutFinalSlash(path) + '/';
+  const Checkouts::Names& all = checkouts_.repositories();
+  for (auto inner = all.lower_bound(folder); inner != all.end() && inner->first.starts_with(folder);
+       ++inner)
+    roots_.insert(KeyOf(inner->first));
+}
+
+// A file keeps its place if the caller has its repository, or has only put another repository in
+// the same folder, as a CI runner does. Any other file is whatever is at its path now. So a
+// repository that gains its first commit, or a remote, keeps its files.
+FileLocation RemovalRule::LocationNow(ItemRef item) const {
+  const std::string path = MetadataPath(item, kSourceKey);
+  const std::string place = MetadataPath(item, kPlaceKey);
+  const FileLocation by_path = checkouts_.Locate(path);
+  if (place.empty()) return by_path;
+  const std::string repository = MetadataPath(item, "repository");
+  const std::string relative_path = MetadataPath(item, "relative_path");
+  if (const std::string* folder = checkouts_.FolderOf(repository))
+    return {Cat(*folder, "/", relative_path), relative_path, repository, place};
+  const bool was_replaced = !by_path.place.empty() && by_path.relative_path == relative_path;
+  if (was_replaced && !repository.starts_with(kCommitPrefix))
+    return {path, relative_path, repository, place};
+  return by_path;
+}
+
+RemovalRule::Verdict RemovalRule::Judge(ItemRef item) const {
+  const FileLocation now = LocationNow(item);
+  const std::string& key = now.key();
+  const std::string stored_key = StoredPath(key);
+  constexpr std::string_view kFoundInFolders[] = {".py", ".pyi", ".ipynb", ".rs"};
+  const bool named = IsNamed(item) || std::ranges::none_of(kFoundInFolders, [&](auto ending) {
+                       return now.path.ends_with(ending);
+                     });
+  const bool has_old_key = stored_key != FileKeyOf(item);
+  // The same file has been written under its new key since.
+  const bool is_leftover = has_old_key && stored_.contains(stored_key);
+  if (!is_leftover && (IsUnderAny(key, kept_) || files_.contains(key))) {
+    const bool will_be_leftover = has_old_key && files_.contains(key);
+    return {will_be_leftover ? Verdict::kOther : Verdict::kListed, now.path, named};
+  }
+  const bool in_roots = named && !is_leftover ? roots_.contains(key) : IsUnderAny(key, roots_);
+  return {prune_ || in_roots ? Verdict::kRemoved : Verdict::kOther, now.path, named};
 }
 
 }  // namespace tercet::indexing

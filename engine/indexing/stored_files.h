@@ -10,51 +10,67 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "engine/collections/snapshot.h"
+#include "engine/indexing/checkouts.h"
 
 namespace tercet::indexing {
 
 // The items of one source file. Finding them reads no other file's. `snapshot` must outlive it.
 class StoredFile {
  public:
-  StoredFile(const Snapshot& snapshot, const std::string& path);
+  StoredFile(const Snapshot& snapshot, const FileLocation& location);
 
   // Whether they were made from the bytes with this digest, and none has been deleted since.
   bool MatchesSha256(std::string_view sha256) const;
   // The same from the bytes themselves. It also works for items that lack kFileDigestKey.
   bool MatchesContent(std::string_view content) const;
+  // Whether they give the location as it is now: not another checkout's, nor as a release did.
+  bool has_location() const { return has_location_; }
+  bool was_named() const;
 
   std::vector<std::string> Ids() const;
 
  private:
+  void Gather(const Snapshot& snapshot, const std::string& key);
   bool Matches(std::string_view key, std::string_view bytes) const;
 
   std::vector<ItemRef> items_;
+  bool has_location_ = true;
 };
+
+// The items that indexing wrote, by their file's key, as Json::String reads it.
+using ItemsByFile = std::map<std::string_view, std::vector<ItemRef>>;
+void GroupByFile(const SegmentView& part, ItemsByFile& out);
 
 // Decides which of a collection's files are gone. tercet/v1/indexing.proto has the rules.
 class RemovalRule {
  public:
-  enum Verdict : uint8_t { kListed, kRemoved, kOther };
+  struct Verdict {
+    enum : uint8_t { kListed, kRemoved, kOther } kind;
+    std::string path;  // In the caller's checkout, if it has one of the file's repository.
+    bool named;        // No search of a folder need find it.
+  };
 
-  explicit RemovalRule(bool prune) : prune_(prune) {}
+  RemovalRule(const ItemsByFile& stored, const Checkouts& checkouts, bool prune)
+      : stored_(stored), checkouts_(checkouts), prune_(prune) {}
 
-  void AddFile(const std::string& path);
-  void AddKept(const std::string& path);
+  void AddFile(const std::string& path) { files_.insert(KeyOf(path)); }
+  void AddKept(const std::string& path) { kept_.insert(KeyOf(path)); }
   void AddRoot(const std::string& path);
 
-  // `path` is a key of ItemsByPath. Kept paths count as listed.
-  Verdict Judge(std::string_view path) const;
+  // `item` is any of the file's. Kept paths count as listed.
+  Verdict Judge(ItemRef item) const;
 
  private:
+  std::string KeyOf(const std::string& path) const;
+  FileLocation LocationNow(ItemRef item) const;
+
+  const ItemsByFile& stored_;
+  const Checkouts& checkouts_;
   const bool prune_;
   absl::flat_hash_set<std::string> files_;
   absl::flat_hash_set<std::string> kept_;
   absl::flat_hash_set<std::string> roots_;
 };
-
-// The items that indexing wrote, by the path in their metadata, as Json::String reads it.
-using ItemsByPath = std::map<std::string_view, std::vector<ItemRef>>;
-void GroupByPath(const SegmentView& part, ItemsByPath& out);
 
 }  // namespace tercet::indexing
 

@@ -13,6 +13,7 @@
 #include "base/status.h"
 #include "base/utf8.h"
 #include "engine/models/checkpoint/sentence_files.h"
+#include "engine/models/encoder/cross_encoder.h"
 #include "engine/models/mock_model.h"
 #include "engine/models/static_model.h"
 
@@ -95,7 +96,8 @@ absl::StatusOr<std::unique_ptr<Model>> LoadStatic(ModelFiles& files, const Modul
 }
 
 absl::StatusOr<std::unique_ptr<Model>> LoadTransformer(ModelFiles& files, const Modules& modules,
-                                                       const Json& config, bool int8) {
+                                                       const Json& config, const Json& whole_model,
+                                                       bool int8) {
   ASSIGN_OR_RETURN(const EncoderConfig encoder,
                    Annotate(EncoderConfig::FromJson(config), "config.json"));
   // Without these files the vectors would be different, and nothing would show it.
@@ -116,17 +118,17 @@ absl::StatusOr<std::unique_ptr<Model>> LoadTransformer(ModelFiles& files, const 
   options.max_tokens = static_cast<size_t>(std::fmin(std::fmax(limit, 0), kUnlimitedTokens));
   options.int8 = int8;
   const std::vector<const Json*> classes = config["architectures"].Elements();
-  if (!modules.pooling && !classes.empty() &&
-      classes[0]->String().ends_with("ForSequenceClassification"))
-    return Invalid("it is a cross-encoder or a classifier (", classes[0]->String(),
-                   "), which gives scores and no embeddings");
   // With no modules, sentence-transformers pools a language model's last token.
   if (!modules.pooling && !classes.empty() && classes[0]->String().ends_with("ForCausalLM") &&
       config["is_causal"].Bool(true))
     options.pooling = Pooling::kLast;
   ASSIGN_OR_RETURN(auto tokenizer, ReadTokenizer(files, modules.encoder, tokenizer_config.root(),
                                                  sentence["do_lower_case"].Bool(false)));
-  ASSIGN_OR_RETURN(const std::unique_ptr<Tensors> tensors, OpenWeights(files, modules.encoder));
+  ASSIGN_OR_RETURN(const std::shared_ptr<const Tensors> tensors,
+                   OpenWeights(files, modules.encoder));
+  if (!modules.pooling && !classes.empty() &&
+      classes[0]->String().ends_with("ForSequenceClassification"))
+    RETURN_IF_ERROR(AddClassifier(encoder, config, whole_model, tensors, options));
   return LoadEncoder(encoder, options, std::move(tokenizer), *tensors);
 }
 
@@ -137,7 +139,7 @@ absl::StatusOr<std::unique_ptr<Model>> LoadEither(ModelFiles& files, const JsonF
                    files.ReadJson(modules.encoder + "config.json",
                                   {{"model_type", kString}, {"normalize", kBool}}));
   if (const std::string type = config["model_type"].String(); !type.empty() && type != "model2vec")
-    return LoadTransformer(files, modules, config.root(), int8);
+    return LoadTransformer(files, modules, config.root(), sentence.root(), int8);
   if (config.root().present()) return LoadStatic(files, modules, config.root());
   if (!modules.is_static) {
     // model2vec also reads sentence-transformers' layouts with no modules.json.

@@ -7,13 +7,11 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "base/default_models.h"
 #include "engine/models/hub/hub.h"
 #include "engine/models/model.h"
 
 namespace tercet {
-
-inline constexpr char kDefaultModel[] =
-    "sentence-transformers/all-MiniLM-L6-v2@1110a243fdf4706b3f48f1d95db1a4f5529b4d41";
 
 // `spec` is a folder, a matrix's FILE[#TENSOR], ID[@REVISION] on the hub, or mock:SHAPE. A
 // transformer that is loaded with `int8` runs only on the CPU.

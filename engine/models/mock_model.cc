@@ -7,6 +7,7 @@
 #include "absl/strings/ascii.h"
 #include "base/json_writer.h"
 #include "base/status.h"
+#include "engine/models/encoder/cross_encoder.h"
 #include "engine/models/encoder/encoder.h"
 #include "engine/models/static_model.h"
 
@@ -41,16 +42,20 @@ absl::StatusOr<std::unique_ptr<Model>> Load(std::string_view shape, bool int8) {
         sizes.Add("num_hidden_layers", layers).Add("num_attention_heads", heads).Finish();
     ASSIGN_OR_RETURN(const JsonDocument json, JsonDocument::Parse(text));
     ASSIGN_OR_RETURN(const EncoderConfig config, EncoderConfig::FromJson(json.root()));
-    return LoadEncoder(config, {.normalize = true, .max_tokens = max_tokens, .int8 = int8},
-                       std::move(tokenizer), *MockTensors());
+    EncoderOptions options = {
+        .normalize = shape != "reranker", .max_tokens = max_tokens, .int8 = int8};
+    const std::shared_ptr<const Tensors> tensors = MockTensors();
+    if (shape == "reranker")
+      RETURN_IF_ERROR(AddClassifier(config, Json(), Json(), tensors, options));
+    return LoadEncoder(config, options, std::move(tokenizer), *tensors);
   };
-  if (shape == "bert-tiny") return bert(128, 2, 2, 512);
+  if (shape == "bert-tiny" || shape == "reranker") return bert(128, 2, 2, 512);
   if (shape == "minilm") return bert(384, 6, 12, 256);
   if (shape == "bert-base") return bert(768, 12, 12, 512);
   if (shape == "static")
     return LoadStaticModel({.shape = {kVocabulary, 256}, .normalize = true}, std::move(tokenizer),
                            *MockTensors());
-  return Invalid("the mock shapes are bert-tiny, minilm, bert-base and static");
+  return Invalid("the mock shapes are bert-tiny, minilm, bert-base, reranker and static");
 }
 
 }  // namespace

@@ -33,6 +33,8 @@ struct ModelInfo {
   std::string revision;
   std::map<std::string, std::string> prompts;  // By name.
   std::string default_prompt;
+  bool scores_pairs = false;  // It is a cross-encoder. Its "vector" is one score.
+  bool sigmoid = false;       // That score then passes through a sigmoid.
   int kept_dimensions = 0;  // The dimensions to which the model's files truncate its vectors, or 0.
 };
 
@@ -51,12 +53,14 @@ struct Tokens {
   size_t window = SIZE_MAX;  // The length of each window but the last.
   size_t frame = 0;          // How many of each window's tokens are special, or the prompt's.
   size_t unpooled = 0;       // How many tokens at the start of each window the pooling leaves out.
+  size_t second_type = SIZE_MAX;  // The index of the first token of type 1.
 };
 
 // One window of an input. It gives one vector.
 struct Sequence {
   std::span<const int32_t> ids;
   size_t unpooled;
+  size_t second_type = SIZE_MAX;
 };
 
 // Thread-safe once its weights are on its devices.
@@ -83,6 +87,12 @@ class Model {
                                           Overflow overflow) const = 0;
   // `ids` are within the vocabulary.
   virtual absl::StatusOr<Tokens> FromIds(std::vector<int32_t> ids, Overflow overflow) const = 0;
+
+  // Only for a model that `scores_pairs`. Both texts are valid UTF-8.
+  virtual absl::StatusOr<Tokens> FromPair(std::string_view /*first*/,
+                                          std::string_view /*second*/) const {
+    return absl::UnimplementedError("this model takes no pairs");
+  }
 
   // Whether truncation would cut `text` for its length in characters, before counting its tokens.
   virtual bool CutsText(std::string_view /*text*/) const { return false; }

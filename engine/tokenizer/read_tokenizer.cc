@@ -62,6 +62,7 @@ absl::StatusOr<std::unique_ptr<Tokenizer>> Tokenizer::FromVocabulary(
   ASSIGN_OR_RETURN(const int32_t unknown, special("unk_token", "[UNK]"));
   ASSIGN_OR_RETURN(tokenizer->prefix_.emplace_back(), special("cls_token", "[CLS]"));
   ASSIGN_OR_RETURN(tokenizer->suffix_.emplace_back(), special("sep_token", "[SEP]"));
+  tokenizer->separator_ = {tokenizer->suffix_, true};
   special("pad_token", "[PAD]").IgnoreError();
   special("mask_token", "[MASK]").IgnoreError();
   for (const auto& [id, token] : config["added_tokens_decoder"].Members()) {
@@ -168,6 +169,8 @@ absl::Status Tokenizer::ReadPostProcessor(const Json& json, const Json& config) 
     if (pair.size() != 2) return Invalid("post_processor.", key, " is not a token and its id");
     ASSIGN_OR_RETURN(ids->emplace_back(), ReadId(*pair[1], key));
   }
+  const bool is_bert = type == "BertProcessing";
+  separator_ = {std::vector(is_bert ? 1 : 2, suffix_[0]), is_bert};
   return absl::OkStatus();
 }
 
@@ -186,8 +189,36 @@ absl::Status Tokenizer::ReadTemplate(const Json& json) {
       ASSIGN_OR_RETURN((texts == 0 ? prefix_ : suffix_).emplace_back(), ReadId(*ids[i], name));
     }
   }
-  if (texts == 1) return absl::OkStatus();
-  return absl::UnimplementedError("a post_processor must hold the text exactly once");
+  if (texts != 1)
+    return absl::UnimplementedError("a post_processor must hold the text exactly once");
+  ReadPairTemplate(json);
+  return absl::OkStatus();
+}
+
+// A pair must begin and end as a single text does, and change type only at its second text. Any
+// other template leaves the tokenizer unable to make pairs.
+void Tokenizer::ReadPairTemplate(const Json& json) {
+  std::vector<std::vector<int32_t>> runs(1);  // The special tokens around the texts.
+  int64_t second_type = 0;
+  for (const Json* part : json["pair"].Elements()) {
+    const bool is_text = (*part)["Sequence"].present();
+    const Json& piece = (*part)[is_text ? "Sequence" : "SpecialToken"];
+    const int64_t type = piece["type_id"].Int().value_or(0);
+    if (is_text) {
+      if (piece["id"].String() != (runs.size() == 1 ? "A" : "B")) return;
+      if (runs.size() == 2) second_type = type;
+      runs.emplace_back();
+    }
+    if (type != second_type) return;
+    for (const Json* id :
+         json["special_tokens"][is_text ? "" : piece["id"].String()]["ids"].Elements()) {
+      const int64_t value = id->Int().value_or(-1);
+      if (value < 0 || value >= id_count_) return;
+      runs.back().push_back(static_cast<int32_t>(value));
+    }
+  }
+  if (runs.size() == 3 && runs[0] == prefix_ && runs[2] == suffix_ && (second_type | 1) == 1)
+    separator_ = {runs[1], second_type == 1};
 }
 
 }  // namespace tercet::tokenizer

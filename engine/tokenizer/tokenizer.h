@@ -43,6 +43,12 @@ class Tokenizer {
   // The special tokens that go before and after a text.
   const std::vector<int32_t>& prefix() const { return prefix_; }
   const std::vector<int32_t>& suffix() const { return suffix_; }
+  // Those that go between the texts of a pair. They are empty if it cannot make pairs.
+  struct Separator {
+    std::vector<int32_t> ids;
+    bool has_types = false;  // The tokens after these have type 1.
+  };
+  const Separator& separator() const { return separator_; }
   int32_t unknown_id() const { return model_->unknown_id(); }
   // One more than the largest id.
   int32_t id_count() const { return id_count_; }
@@ -58,6 +64,7 @@ class Tokenizer {
   absl::Status Measure(const Vocabulary& vocabulary);
   absl::Status ReadPostProcessor(const Json& json, const Json& config);
   absl::Status ReadTemplate(const Json& json);
+  void ReadPairTemplate(const Json& json);
   void SetAddedTokens(std::vector<AddedToken> tokens);
 
   AddedTokens raw_tokens_;
@@ -67,6 +74,7 @@ class Tokenizer {
   std::unique_ptr<const WordModel> model_;
   std::vector<int32_t> prefix_;
   std::vector<int32_t> suffix_;
+  Separator separator_;
   bool trims_offsets_ = false;      // Offsets leave out a token's spaces,
   bool keeps_first_space_ = false;  // except a space that begins the text.
   int32_t id_count_ = 0;

@@ -10,6 +10,7 @@
 #include "server/http/content_coding.h"
 #include "server/http/cors.h"
 #include "server/http/openai_wire.h"
+#include "server/http/rerank_wire.h"
 
 namespace tercet {
 namespace {
@@ -24,6 +25,8 @@ constexpr size_t kInlineBodyBytes = 64 << 10;
 
 constexpr std::string_view kModels = "/v1/models";
 constexpr char kEmbeddings[] = "/v1/embeddings";
+constexpr char kRerank[] = "/v1/rerank";
+constexpr char kRerankV2[] = "/v2/rerank";  // Where Cohere's newer client calls.
 constexpr char kJson[] = "application/json";
 
 void Refuse(int http, const absl::Status& why, HttpReply& reply, std::string_view code = "") {
@@ -66,7 +69,7 @@ absl::Status FirstError(const EmbedResults& results) {
                  "input");
 }
 
-// What an embeddings request holds until its reply has been sent.
+// What a POST holds until its reply has been sent.
 struct HeldRoom {
   explicit HeldRoom(Admission& admission) : memory(admission) {}
   MemoryAccount memory;
@@ -81,10 +84,12 @@ class OpenAiRoutes {
   Async<absl::Status> Answer(HttpRequest& request, HttpReply& reply) {
     if (ApplyCors(origins_, request, reply)) co_return absl::OkStatus();
     absl::Status status = Authenticate(backend_.access, request);
-    if (request.method == "POST" && request.path == kEmbeddings) {
+    const bool reranks = request.path == kRerank || request.path == kRerankV2;
+    if (request.method == "POST" && (reranks || request.path == kEmbeddings)) {
       const Clock::time_point arrival = Clock::now();
-      if (status.ok()) status = co_await Embeddings(request, reply);
-      backend_.metrics.RecordRequest(kEmbeddings, status.code(),
+      if (status.ok() && reranks) status = co_await Rerank(request, reply);
+      if (status.ok() && !reranks) status = co_await Embeddings(request, reply);
+      backend_.metrics.RecordRequest(reranks ? kRerank : kEmbeddings, status.code(),
                                      std::chrono::duration<double>(Clock::now() - arrival).count());
     } else if (status.ok()) {
       status = Describe(request, reply);
@@ -97,6 +102,10 @@ class OpenAiRoutes {
   absl::Status Describe(const HttpRequest& request, HttpReply& reply) const {
     std::vector<ModelStatus> models = backend_.engine.Models();
     std::erase_if(models, [](const ModelStatus& model) { return !model.error.ok(); });
+    for (size_t i = 0, count = models.size(); i < count; ++i) {
+      for (const std::string& alias : std::exchange(models[i].aliases, {}))
+        models.push_back({alias});
+    }
     if (request.reads() && request.path == kModels) {
       std::vector<std::string> data;
       data.reserve(models.size());
@@ -112,7 +121,7 @@ class OpenAiRoutes {
       Refuse(404,
              Invalid("there is no route ", Utf8Prefix(request.method, 20), " ",
                      Utf8Prefix(request.path, 200),
-                     "; there are POST /v1/embeddings and GET /v1/models"),
+                     "; there are POST /v1/embeddings, POST /v1/rerank and GET /v1/models"),
              reply);
     }
     return absl::OkStatus();
@@ -136,7 +145,16 @@ class OpenAiRoutes {
     co_return co_await backend_.engine.workers().Cpu("http").Once(context, work);
   }
 
-  Async<absl::Status> Embeddings(HttpRequest& http, HttpReply& reply) {
+  // A POST that has been let in.
+  struct Post {
+    std::shared_ptr<HeldRoom> held;
+    CallContext context;
+    size_t body_bytes = 0;
+  };
+
+  // Reads the body, and gives it to `parse`, which returns how many items it has.
+  Async<absl::StatusOr<Post>> Receive(
+      HttpRequest& http, std::function<absl::StatusOr<size_t>(std::string_view)> parse) {
     if (http.Header("Content-Type").starts_with("multipart/form-data"))
       co_return Invalid("the body must be JSON, not a form");
     Admission& admission = backend_.engine.admission();
@@ -149,36 +167,69 @@ class OpenAiRoutes {
     CO_RETURN_IF_ERROR(held->call.Enter(admission));
 
     // It has no deadline, but counts against those of others.
-    CallContext context = {
+    const CallContext context = {
         .cancelled = http.cancelled, .caller = http.caller, .memory = &held->memory};
     const std::string_view coding = http.Header("Content-Encoding");
     const bool plain = coding.empty() || coding == "identity";
-    openai::Request request;
     CO_RETURN_IF_ERROR(
         co_await Compute(plain && body.size() <= kInlineBodyBytes, context, [&]() -> absl::Status {
           if (!plain) RETURN_IF_ERROR(Decompress(coding, std::exchange(body, {}), take));
-          ASSIGN_OR_RETURN(request, openai::ReadRequest(body, overflow_));
-          return held->memory.Resize(2 * body.size() +
-                                     request.embed.inputs.size() * kBytesOfAnAnswer);
+          ASSIGN_OR_RETURN(const size_t items, parse(body));
+          return held->memory.Resize(2 * body.size() + items * kBytesOfAnAnswer);
         }));
-    const size_t bytes = std::exchange(body, {}).size();
+    co_return Post{held, context, body.size()};
+  }
 
+  Async<absl::Status> Send(const Post& post, bool small, std::function<std::string()> write,
+                           HttpReply& reply) {
+    CO_RETURN_IF_ERROR(co_await Compute(small, post.context, [&] {
+      reply.Set(200, kJson, write());
+      return absl::OkStatus();
+    }));
+    post.held->memory.Force(reply.body.size());
+    reply.kept = post.held;
+    co_return absl::OkStatus();
+  }
+
+  Async<absl::Status> Embeddings(HttpRequest& http, HttpReply& reply) {
+    openai::Request request;
+    const auto parse = [&](std::string_view body) -> absl::StatusOr<size_t> {
+      ASSIGN_OR_RETURN(request, openai::ReadRequest(body, overflow_));
+      return request.embed.inputs.size();
+    };
+    CO_ASSIGN_OR_RETURN(Post post, co_await Receive(http, parse));
     const std::string model = request.embed.model.empty() ? default_model_ : request.embed.model;
-    context.priority = request.priority;
+    post.context.priority = request.priority;
     CO_ASSIGN_OR_RETURN(auto ticket,
-                        admission.Admit({kEmbeddings, model, "embed", bytes}, context));
+                        backend_.engine.admission().Admit(
+                            {kEmbeddings, model, "embed", post.body_bytes}, post.context));
     CO_ASSIGN_OR_RETURN(const EmbedResults results,
-                        co_await backend_.engine.Embed(request.embed, context));
+                        co_await backend_.engine.Embed(request.embed, post.context));
     ticket->MarkSucceeded();
     backend_.metrics.RecordResults("embed", results);
     CO_RETURN_IF_ERROR(FirstError(results));
-    CO_RETURN_IF_ERROR(co_await Compute(results.size() <= 16, context, [&] {
-      reply.Set(200, kJson, openai::WriteEmbeddings(results, model, request.base64));
-      return absl::OkStatus();
-    }));
-    held->memory.Force(reply.body.size());
-    reply.kept = held;
-    co_return absl::OkStatus();
+    const auto write = [&] { return openai::WriteEmbeddings(results, model, request.base64); };
+    co_return co_await Send(post, results.size() <= 16, write, reply);
+  }
+
+  Async<absl::Status> Rerank(HttpRequest& http, HttpReply& reply) {
+    HttpRerankRequest request = {};
+    const auto parse = [&](std::string_view body) -> absl::StatusOr<size_t> {
+      ASSIGN_OR_RETURN(request, ReadRerankRequest(body, /*return_documents=*/http.path == kRerank));
+      return 1;  // The job charges for its documents.
+    };
+    CO_ASSIGN_OR_RETURN(Post post, co_await Receive(http, parse));
+    const RerankRequest& asked = request.rerank;
+    CO_ASSIGN_OR_RETURN(auto ticket,
+                        backend_.engine.admission().Admit(
+                            {kRerank, asked.model, "embed", post.body_bytes}, post.context));
+    CO_ASSIGN_OR_RETURN(const Reranking ranking,
+                        co_await backend_.engine.Rerank(asked, post.context));
+    ticket->MarkSucceeded();
+    if (!asked.documents.empty())
+      backend_.metrics.RecordAlike("rerank", ranking.execution, asked.documents.size());
+    const auto write = [&] { return WriteReranking(request, ranking); };
+    co_return co_await Send(post, post.body_bytes <= kInlineBodyBytes, write, reply);
   }
 
   Backend& backend_;

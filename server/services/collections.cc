@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/checkpoint.h"
 #include "engine/collections/cluster_job.h"
 #include "engine/collections/duplicates/duplicates_job.h"
 #include "engine/collections/search/search.h"
@@ -14,7 +15,7 @@
 namespace tercet {
 namespace {
 
-// What a hit or a duplicate takes in memory, beyond its bytes.
+// What a hit takes in memory, beyond its bytes.
 constexpr size_t kMessageBytes = 256;
 
 void ToProto(Backend& backend, const CollectionInfo& info, v1::Collection& out) {
@@ -73,13 +74,10 @@ Async<absl::Status> OnDrop(Backend& backend, v1::DropCollectionRequest& in,
 
 Async<absl::Status> OnUpsert(Backend& backend, v1::UpsertRequest& in, v1::UpsertResponse& out,
                              const CallContext& context) {
-  if (!v1::Overflow_IsValid(in.overflow())) co_return Invalid("overflow has an unknown value");
-  UpsertRequest request = {in.collection(),
-                           in.model(),
-                           {},
-                           TakeStrings(*in.mutable_delete_ids()),
-                           in.reuse_vectors(),
-                           static_cast<Overflow>(std::max(in.overflow(), v1::OVERFLOW_TRUNCATE))};
+  CO_ASSIGN_OR_RETURN(const Overflow overflow, OverflowOf(in));
+  UpsertRequest request = {
+      in.collection(),    in.model(), {}, TakeStrings(*in.mutable_delete_ids()),
+      in.reuse_vectors(), overflow};
   for (v1::Item& item : *in.mutable_items()) {
     request.records.push_back({std::move(*item.mutable_id()), std::move(*item.mutable_text()),
                                std::move(*item.mutable_metadata()),
@@ -122,8 +120,8 @@ Async<absl::Status> OnSearch(Backend& backend, v1::SearchRequest& in, v1::Search
       in.collection(), in.model(),       {}, HitLimitOf(in), static_cast<SearchMode>(in.mode()),
       in.filter(),     in.as_documents()};
   for (v1::Query& query : *in.mutable_queries())
-    request.queries.push_back(
-        {std::move(*query.mutable_text()), std::move(*query.mutable_vector())});
+    request.queries.push_back({std::move(*query.mutable_text()), std::move(*query.mutable_vector()),
+                               std::move(*query.mutable_name())});
   CO_ASSIGN_OR_RETURN(const SearchResult result,
                       co_await Search(backend.engine.collections(), request, context));
   size_t bytes = 0;
@@ -140,6 +138,8 @@ Async<absl::Status> OnSearch(Backend& backend, v1::SearchRequest& in, v1::Search
       CO_RETURN_IF_ERROR(context.Charge(added + kMessageBytes));
     }
   }
+  out.set_item_count(result.view.filtered.info.items);
+  out.set_pending_vector_count(result.pending);
   out.set_exceeded_gpu_memory(result.ran.work.fallback_reason == kNoRoomOnGpu);
   Report(backend, "search", result.hits.size(), result.ran, out);
   co_return absl::OkStatus();
@@ -156,28 +156,55 @@ Async<absl::Status> OnCluster(Backend& backend, v1::ClusterRequest& in, v1::Clus
   co_return absl::OkStatus();
 }
 
+std::string_view LinesOfBlock(std::string_view text, const Block& block) {
+  size_t begin = 0;
+  for (uint32_t line = 0; line < block.first_line; ++line) begin = text.find('\n', begin) + 1;
+  size_t end = text.find('\n', begin);
+  for (uint32_t line = block.first_line; line < block.last_line; ++line)
+    end = text.find('\n', end + 1);
+  return text.substr(begin, end - begin);
+}
+
+absl::Status AddDuplicates(const DuplicatesResult& result, v1::FindDuplicatesResponse& out) {
+  size_t bytes = 0;
+  const auto add = [&](int group, const Groups::Member& member, const Block* block) {
+    const std::string_view text = result.TextOf(member.item);
+    Checkpoint(std::ssize(text));
+    v1::Duplicate& duplicate = *out.add_duplicates();
+    duplicate.set_group(group);
+    duplicate.set_nearest_id(std::string(result.items[member.nearest].id()));
+    duplicate.set_similarity(member.similarity);
+    if (block != nullptr) duplicate.set_line_offset(static_cast<int>(block->first_line));
+    duplicate.mutable_item()->set_text(
+        std::string(block != nullptr ? LinesOfBlock(text, *block) : text));
+    bytes += ToProto(result.items[member.item], false, false, *duplicate.mutable_item());
+    return CheckResultSize(bytes, "use a filter, or a higher threshold");
+  };
+  for (int group = 0; group < std::ssize(result.groups); ++group) {
+    for (const Groups::Member& member : result.groups[group])
+      RETURN_IF_ERROR(add(group, member, nullptr));
+  }
+  for (int group = 0; group < std::ssize(result.blocks); ++group) {
+    const std::vector<Block>& blocks = result.blocks[group];
+    for (const Block& block : blocks)
+      RETURN_IF_ERROR(
+          add(group, {block.item, blocks[&block == blocks.data() ? 1 : 0].item, 1}, &block));
+  }
+  return absl::OkStatus();
+}
+
 Async<absl::Status> OnFindDuplicates(Backend& backend, v1::FindDuplicatesRequest& in,
                                      v1::FindDuplicatesResponse& out, const CallContext& context) {
   if (!v1::Likeness_IsValid(in.likeness())) co_return Invalid("likeness has an unknown value");
-  DuplicatesRequest request = {in.collection(), in.filter(), in.likeness() == v1::LIKENESS_VECTORS};
+  DuplicatesRequest request = {in.collection(), in.filter(), in.likeness() == v1::LIKENESS_VECTORS,
+                               in.likeness() == v1::LIKENESS_BLOCKS};
   if (in.has_threshold()) request.threshold = in.threshold();
   if (in.has_min_tokens()) request.min_tokens = in.min_tokens();
   CO_ASSIGN_OR_RETURN(const DuplicatesResult result,
                       co_await FindDuplicates(backend.engine.collections(), request, context));
-  size_t bytes = 0;
-  for (int group = 0; group < std::ssize(result.groups); ++group) {
-    for (const Groups::Member& member : result.groups[group]) {
-      v1::Duplicate& duplicate = *out.add_duplicates();
-      duplicate.set_group(group);
-      duplicate.set_nearest_id(std::string(result.items[member.nearest].id()));
-      duplicate.set_similarity(member.similarity);
-      duplicate.mutable_item()->set_text(std::string(result.TextOf(member.item)));
-      const size_t added =
-          ToProto(result.items[member.item], false, false, *duplicate.mutable_item());
-      CO_RETURN_IF_ERROR(CheckResultSize(bytes += added, "use a filter, or a higher threshold"));
-      CO_RETURN_IF_ERROR(context.Charge(added + kMessageBytes));
-    }
-  }
+  CO_RETURN_IF_ERROR(co_await backend.engine.workers().Cpu("duplicates").Once(context, [&] {
+    return AddDuplicates(result, out);
+  }));
   out.set_compared_count(result.compared);
   out.set_line_count(result.lines);
   out.set_repeated_line_count(result.repeated_lines);

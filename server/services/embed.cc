@@ -4,7 +4,10 @@
 #include <utility>
 #include <vector>
 
+#include "base/utf8.h"
+#include "server/services/vector_messages.h"
 #include "server/transport/job_method.h"
+#include "server/transport/whole_calls.h"
 #include "tercet/v1/embed.pb.h"
 
 namespace tercet {
@@ -106,10 +109,29 @@ struct TokenizeRpc {
   }
 };
 
+Async<absl::Status> OnRerank(Backend& backend, v1::RerankRequest& in, v1::RerankResponse& out,
+                             const CallContext& context) {
+  const RerankRequest request = {in.model(), std::move(*in.mutable_query()),
+                                 TakeStrings(*in.mutable_documents()), in.top_n()};
+  CO_ASSIGN_OR_RETURN(const Reranking ranking, co_await backend.engine.Rerank(request, context));
+  out.set_model(RepairUtf8(ranking.model));
+  out.set_token_count(ranking.tokens);
+  for (const auto [index, score, truncated] : ranking.documents) {
+    v1::RankedDocument& document = *out.add_documents();
+    document.set_index(index);
+    document.set_score(score);
+    document.set_truncated(truncated);
+  }
+  if (!request.documents.empty())
+    Report(backend, "rerank", request.documents.size(), {ranking.execution, {}}, out);
+  co_return absl::OkStatus();
+}
+
 const ServiceRegistration kEmbedService(
     "tercet.v1.EmbedService",
     {JobMethod<EmbedRpc, v1::EmbedRequest, v1::StreamEmbedRequest>("Embed"),
-     JobMethod<TokenizeRpc, v1::TokenizeRequest, v1::StreamTokenizeRequest>("Tokenize")});
+     JobMethod<TokenizeRpc, v1::TokenizeRequest, v1::StreamTokenizeRequest>("Tokenize"),
+     WholeMethod("Rerank", "embed", OnRerank)});
 
 }  // namespace
 }  // namespace tercet

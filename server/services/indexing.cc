@@ -4,10 +4,14 @@
 #include <functional>
 #include <utility>
 
+#include "base/checkpoint.h"
 #include "base/path_text.h"
 #include "base/utf8.h"
+#include "engine/collections/limits.h"
+#include "engine/indexing/chunk_items.h"
 #include "engine/indexing/index_job.h"
 #include "server/services/named_files.h"
+#include "server/services/vector_messages.h"
 #include "server/transport/whole_calls.h"
 #include "server/transport/wire.h"
 #include "tercet/v1/indexing.pb.h"
@@ -15,22 +19,39 @@
 namespace tercet {
 namespace {
 
+constexpr size_t kMaxCheckouts = 10'000;
+
 absl::Status ReadIndexRequest(v1::IndexSourcesRequest& in, indexing::IndexRequest& out) {
-  if (!v1::Overflow_IsValid(in.overflow())) return Invalid("overflow has an unknown value");
+  ASSIGN_OR_RETURN(out.overflow, OverflowOf(in));
   RETURN_IF_ERROR(JoinContinuedFiles(*in.mutable_files()));
   out.collection = in.collection();
   out.model = in.model();
-  out.overflow = static_cast<Overflow>(std::max(in.overflow(), v1::OVERFLOW_TRUNCATE));
+  out.defer_vectors = in.defer_vectors();
+  RETURN_IF_ERROR(CheckLimit("checkouts", in.checkouts_size(), "items", kMaxCheckouts));
+  for (const v1::Checkout& checkout : in.checkouts()) {
+    RETURN_IF_ERROR(CheckPath("a checkout's path", checkout.path()));
+    RETURN_IF_ERROR(
+        CheckLimit("a checkout's repository", checkout.repository().size(), "bytes", 1024));
+    out.checkouts.Add(UnescapePath(checkout.path()), checkout.repository());
+  }
   out.prune = in.prune();
   out.include_other_paths = in.include_other_paths();
   out.files.reserve(in.files_size());
   for (v1::IndexFile& file : *in.mutable_files()) {
-    out.files.push_back({UnescapePath(file.path()), file.sha256()});
+    out.files.push_back({UnescapePath(file.path()), file.sha256(), {}, file.named()});
     if (file.has_content()) out.files.back().content = std::move(*file.mutable_content());
   }
   for (const std::string& path : in.roots()) out.roots.push_back(UnescapePath(path));
   for (const std::string& path : in.kept_paths()) out.kept_paths.push_back(UnescapePath(path));
   return absl::OkStatus();
+}
+
+template <typename Request, typename Response>
+void AddIndexError(const Request& in, size_t file, const absl::Status& status, Response& out) {
+  v1::IndexError& error = *out.add_errors();
+  error.set_file(static_cast<int>(file));
+  error.set_path(std::string(Utf8Prefix(in.files(error.file()).path(), 3 * kMaxPathBytes)));
+  WriteItemError(status, *error.mutable_error());
 }
 
 void WriteIndexResponse(const v1::IndexSourcesRequest& in, const indexing::IndexResult& result,
@@ -39,12 +60,9 @@ void WriteIndexResponse(const v1::IndexSourcesRequest& in, const indexing::Index
   if (!result.embedding.device.empty()) ToProto(result.embedding, *out.mutable_embedding());
   for (const size_t file : result.needed)
     out.add_needed_paths(in.files(static_cast<int>(file)).path());
-  for (const auto& [file, status] : result.errors) {
-    v1::IndexError& error = *out.add_errors();
-    error.set_file(static_cast<int>(file));
-    error.set_path(std::string(Utf8Prefix(in.files(error.file()).path(), 3 * kMaxPathBytes)));
-    WriteItemError(status, *error.mutable_error());
-  }
+  for (const auto& [file, status] : result.errors) AddIndexError(in, file, status, out);
+  for (const std::string& path : result.named_paths) out.add_named_paths(EscapePath(path));
+  out.set_pending_vector_count(result.pending);
   for (const std::string& path : result.other_paths) out.add_other_paths(EscapePath(path));
   out.set_changed_file_count(result.changed_files);
   out.set_broken_file_count(result.broken_files);
@@ -70,8 +88,66 @@ Async<absl::Status> OnIndexSources(Backend& backend, v1::IndexSourcesRequest& in
       1, context, [&](size_t /*index*/) { WriteIndexResponse(in, result, out); });
 }
 
+Async<absl::Status> OnFillVectors(Backend& backend, v1::FillVectorsRequest& in,
+                                  v1::FillVectorsResponse& out, const CallContext& context) {
+  CO_ASSIGN_OR_RETURN(const Overflow overflow, OverflowOf(in));
+  const indexing::FillRequest request = {in.collection(), in.max_embedded_count(), overflow,
+                                         TakeStrings(*in.mutable_donors()),
+                                         in.continue_in_background()};
+  CO_ASSIGN_OR_RETURN(const indexing::FillResult result,
+                      co_await backend.engine.vector_filler().Fill(request, context));
+  if (result.embedded > 0) ToProto(result.embedding, *out.mutable_embedding());
+  out.set_embedded_count(result.embedded);
+  out.set_truncated_count(result.truncated);
+  out.set_reused_count(result.reused);
+  out.set_pending_vector_count(result.pending);
+  co_return absl::OkStatus();
+}
+
+absl::Status ReadFilesToChunk(v1::ChunkSourcesRequest& in,
+                              std::vector<indexing::FileToChunk>& out) {
+  RETURN_IF_ERROR(CheckLimit("files", in.files_size(), "items", kMaxNamedFiles));
+  RETURN_IF_ERROR(JoinContinuedFiles(*in.mutable_files()));
+  for (v1::IndexFile& file : *in.mutable_files()) {
+    Checkpoint();
+    RETURN_IF_ERROR(CheckPath(Cat("files[", out.size(), "].path"), file.path()));
+    if (!file.has_content()) return Invalid("files[", out.size(), "] has no content");
+    out.push_back({indexing::Checkouts().Locate(UnescapePath(file.path())),
+                   std::move(*file.mutable_content())});
+  }
+  return absl::OkStatus();
+}
+
+Async<absl::Status> OnChunkSources(Backend& backend, v1::ChunkSourcesRequest& in,
+                                   v1::ChunkSourcesResponse& out, const CallContext& context) {
+  TaskLane& lane = backend.engine.workers().Cpu("index");
+  std::vector<indexing::FileToChunk> files;
+  CO_RETURN_IF_ERROR(co_await lane.Once(context, [&] { return ReadFilesToChunk(in, files); }));
+  const ParseFunction parse = std::bind_front(ParseAndCount, std::ref(backend));
+  CO_ASSIGN_OR_RETURN(const Execution parsing,
+                      co_await indexing::ChunkFiles(files, parse, lane, context));
+  if (!parsing.device.empty()) ToProto(parsing, *out.mutable_parsing());
+  co_return co_await lane.Once(context, [&] {
+    size_t bytes = 0;
+    for (size_t i = 0; i < files.size(); ++i) {
+      if (!files[i].status.ok()) AddIndexError(in, i, files[i].status, out);
+      for (Record& record : files[i].items) {
+        Checkpoint();
+        bytes += record.bytes();
+        v1::Item& item = *out.add_items();
+        item.set_id(std::move(record.id));
+        item.set_text(std::move(record.text));
+        item.set_metadata(std::move(record.metadata));
+      }
+    }
+    return CheckResultSize(bytes, "send fewer files");
+  });
+}
+
 const ServiceRegistration kIndexService("tercet.v1.IndexService",
-                                        {WholeMethod("IndexSources", "index", OnIndexSources)});
+                                        {WholeMethod("IndexSources", "index", OnIndexSources),
+                                         WholeMethod("FillVectors", "index", OnFillVectors),
+                                         WholeMethod("ChunkSources", "index", OnChunkSources)});
 
 }  // namespace
 }  // namespace tercet

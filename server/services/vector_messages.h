@@ -1,8 +1,9 @@
-// What VectorService and CollectionService both convert.
+// What the services about vectors and collections all convert.
 
 #ifndef TERCET_SERVER_SERVICES_VECTOR_MESSAGES_H_
 #define TERCET_SERVER_SERVICES_VECTOR_MESSAGES_H_
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,6 +11,7 @@
 #include "engine/collections/vector_jobs.h"
 #include "server/backend.h"
 #include "server/transport/wire.h"
+#include "tercet/v1/embed.pb.h"
 #include "tercet/v1/vectors.pb.h"
 
 namespace tercet {
@@ -27,6 +29,12 @@ inline std::vector<std::string> TakeStrings(google::protobuf::RepeatedPtrField<s
 template <typename Request>
 HitLimit HitLimitOf(const Request& request) {
   return {request.k(), request.has_min_score() ? request.min_score() : HitLimit().min_score};
+}
+
+template <typename Request>
+absl::StatusOr<Overflow> OverflowOf(const Request& request) {
+  if (!v1::Overflow_IsValid(request.overflow())) return Invalid("overflow has an unknown value");
+  return static_cast<Overflow>(std::max(request.overflow(), v1::OVERFLOW_TRUNCATE));
 }
 
 // Says where the work ran, in the response and in the metrics.

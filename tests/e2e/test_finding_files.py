@@ -55,7 +55,7 @@ def test_in_a_repository_git_decides_for_both_clients(tmp_path, monkeypatch):
 
     def check(path, expected):
         assert found(path) == expected
-        assert [file.path for file in Finder(path, (), False, notebooks=True)] == expected
+        assert [file.path for file in Finder(path, (), False, for_index=True)] == expected
 
     check(".", ["./a.py", "./forced_gen.py", "./new/c.py", "./sub/d_gen.py"])
     check("new", ["new/c.py"])

@@ -250,15 +250,6 @@ def test_the_variables_of_huggingface_hub_are_honoured(hub, tmp_path):
     assert "is not in the cache" in hub.embed(TRANSFORMERS_OFFLINE="1").stderr
 
 
-def test_a_cross_encoder_is_no_embedder(hub):
-    (hub.folder / "modules.json").unlink()
-    config = hub.folder / "config.json"
-    checkpoints.write_json(
-        config, json.loads(config.read_text()) | {"architectures": ["BertForSequenceClassification"]}
-    )
-    assert "cross-encoder" in hub.embed().stderr
-
-
 def test_a_file_known_to_be_absent_is_no_obstacle_offline(hub):
     (hub.folder / "modules.json").unlink()
     assert hub.embed().returncode == hub.embed(HF_HUB_OFFLINE="1").returncode == 0

@@ -5,14 +5,14 @@ import contextlib
 import http.client
 import json
 import signal
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 from support import checkpoints, golden
-from support.needs import need_tool
-from support.programs import Server, run, wait_until
+from support.http_clients import call, run_client
+from support.needs import need_model
+from support.programs import ROOT, Server, run, wait_until
 
 TEXTS = checkpoints.TEXTS[:4]
 # sentence-transformers' vectors, which this model does not normalise.
@@ -29,15 +29,6 @@ def server(tmp_path_factory):
     with Server(HTTP, "--model", folder, *flags) as server:
         server.model = str(folder)
         yield server
-
-
-def call(server, body=None, route="/v1/embeddings", **options):
-    connection = http.client.HTTPConnection(server.http, timeout=120)
-    connection.request(
-        "GET" if body is None else "POST", route, json.dumps(body) if type(body) is dict else body, **options
-    )
-    with connection.getresponse() as reply:
-        return reply.status, json.load(reply), reply.headers
 
 
 def test_floats_and_base64_are_the_references_unit_vectors(server):
@@ -135,15 +126,6 @@ def test_a_full_queue_gives_429_and_a_drain_finishes_what_it_took():
         assert len(slow.result()[1]["data"]) == 60 and server.process.wait(60) == 0
 
 
-def run_client(server, code):
-    """`code` has `url`, `model` and `texts`, and leaves its findings in `out`."""
-    given = f"url, model, texts = {(f'http://{server.http}/v1', server.model, TEXTS)!r}"
-    program = f"{given}\n{code}\nimport json\nprint(json.dumps(out))"
-    done = subprocess.run([need_tool("python-with-clients"), "-c", program], capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    return json.loads(done.stdout)
-
-
 OPENAI = """
 import openai
 client = openai.OpenAI(base_url=url, api_key="unused")
@@ -172,12 +154,47 @@ except openai.BadRequestError as error:
 
 
 def test_the_openai_package(server):
-    out = run_client(server, OPENAI)
+    out = run_client(server, OPENAI, TEXTS)
     np.testing.assert_allclose(out.pop("vectors"), [WANTED[:4]] * 2, atol=2e-5)
     assert out == {"models": [server.model, "mock:static", server.model], "tokens": 4, "code": "model_not_found"}
 
 
 def test_langchain(server):
-    out = run_client(server, LANGCHAIN)
+    out = run_client(server, LANGCHAIN, TEXTS)
     np.testing.assert_allclose(out["vectors"], WANTED[[0, 1, 2, 3, 0]], atol=2e-5)
     assert "check_embedding_ctx_length=False" in out["refusal"]
+
+
+FRAMEWORKS = """
+from langchain_openai import OpenAIEmbeddings
+from langchain_text_splitters import RecursiveCharacterTextSplitter
+from llama_index.core import Document, VectorStoreIndex
+from llama_index.embeddings.openai import OpenAIEmbedding
+chunks = RecursiveCharacterTextSplitter().split_text(texts[0])
+vectors = OpenAIEmbeddings(base_url=url, api_key="unused", check_embedding_ctx_length=False).embed_documents(chunks)
+out = {"longest": max(map(len, chunks)), "widths": sorted({len(vector) for vector in vectors})}
+embedding = OpenAIEmbedding(api_base=url, api_key="unused", max_retries=0)
+index = VectorStoreIndex.from_documents([Document(text=text) for text in texts], embed_model=embedding)
+out["found"] = index.as_retriever().retrieve("how is bread baked?")[0].text
+out["longest_node"] = max(len(node.text) for node in index.docstore.docs.values())
+"""
+
+
+def test_the_manuals_server_takes_the_default_chunks_of_langchain_and_llamaindex():
+    need_model()
+    manual = (ROOT / "docs/openai.md").read_text()
+    (line,) = (line for line in manual.splitlines() if line.startswith("tercetd") and "--model-alias" in line)
+    with Server(*line.replace(":8080", ":0").split()[1:], "--device=cpu") as server:
+        server.model, bread = "", "Knead the dough, let it rise, and put the loaf in a hot oven."
+        out = run_client(server, FRAMEWORKS, [(ROOT / "docs/limits.md").read_text()[:9000], bread])
+        assert "text-embedding-ada-002" in [model["id"] for model in call(server, route="/v1/models")[1]["data"]]
+    # The model itself reads about 1,000 characters.
+    assert min(out["longest"], out["longest_node"]) > 2500 and out["widths"] == [384] and out["found"] == bread
+
+
+@pytest.mark.parametrize(
+    ("alias", "message"), [("a=b", "'b' is not served"), ("mock:static", "a model's own name"), ("=a", "ALIAS=MODEL")]
+)
+def test_a_bad_alias_stops_the_server(alias, message):
+    done = run("tercetd", "--model=mock:static", "--device=cpu", "--metrics-listen=off", f"--model-alias={alias}")
+    assert done.returncode != 0 and message in done.stderr

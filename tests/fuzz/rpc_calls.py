@@ -19,6 +19,10 @@ FILTER = '{"line": {"$lt": 4}}'
 TENSOR = {"tensor": {"dtype": "DATA_TYPE_FLOAT32", "shape": [2, 1], "data": floats(1, 2)}}
 OUTPUTS = dict.fromkeys(["include_tokens", "include_tree", "include_dump", "include_api", "include_chunks"], True)
 NOTEBOOK = b'{"nbformat": 4, "cells": [{"cell_type": "code", "source": "%time\\ndef g(): pass"}]}'
+RUST = {
+    "path": "/p/a.rs",
+    "content": b"/// A.\n#[a]\nimpl<'a> T for S<{ 1 }> { pub fn f() { r#\"}\"#; '{'; } } /* b */ m! { enum E {} }",
+}
 FILES = [
     {"path": "p/__init__.py", "content": b"from .a import *\nfrom . import a\n__all__ = ['g'] + a.__all__\n"},
     {"path": "p/a.py", "content": SOURCE, "continued": True},
@@ -59,12 +63,21 @@ REQUESTS = {
         {"collection": "texts", "queries": [{"text": "a"}], "k": 1},
     ],
     "Cluster": [{"collection": "points", "options": {"k": 2}}],
-    "FindDuplicates": [{"collection": "points", "likeness": likeness, "min_tokens": 1} for likeness in (1, 2)],
+    "FindDuplicates": [{"collection": "points", "likeness": likeness, "min_tokens": 1} for likeness in (1, 2, 3)],
     "IndexSources": [
         {"collection": "texts", "files": [{"path": "/p/a.py", "sha256": "0" * 64}], "roots": ["/p"], "prune": True},
         {"collection": "texts", "files": FILES, "kept_paths": ["/q"], "include_other_paths": True},
         {"collection": "new", "files": [{"path": "\0ff.ipynb", "content": NOTEBOOK}], "overflow": "OVERFLOW_WINDOWS"},
+        {
+            "collection": "texts",
+            "files": [RUST],
+            "checkouts": [{"path": "/p", "repository": "r"}],
+            "defer_vectors": True,
+        },
     ],
+    "FillVectors": [{"collection": "texts", "max_embedded_count": 2, "donors": ["points", "new"]}],
+    "ChunkSources": [{"files": [RUST, {"path": "a.txt", "content": b"a\r\nb"}, *FILES]}],
+    "Rerank": [{"model": "mock:reranker", "query": "a", "documents": ["b", ""], "top_n": 1}],
     "AnalyzePackage": [
         {"files": FILES, "python_version": "3.9", "fold_constants": True},
         {"files": FILES, "plan": {"target": 2, "outcomes": [{"function": "f", "verdict": "differs"}]}},

@@ -56,6 +56,7 @@ class Server {
                                       "--device=cpu",
                                       "--cpu-workers=2",
                                       "--model=mock:bert-tiny",
+                                      "--model=mock:reranker",
                                       "--max-message-bytes=2MiB",
                                       "--max-item-bytes=4MiB",
                                       "--max-queue-bytes=64MiB",
@@ -158,7 +159,7 @@ bool Writes(const MethodDescriptor& method) {
   const std::string& request = method.input_type()->name();
   return request == "CreateCollectionRequest" || request == "DropCollectionRequest" ||
          request == "UpsertRequest" || request == "DeleteRequest" ||
-         request == "IndexSourcesRequest";
+         request == "IndexSourcesRequest" || request == "FillVectorsRequest";
 }
 
 // A stock client can read each reply, and a request never shows as the server's own fault.

@@ -20,6 +20,8 @@ TEXTS = [
     "x" * 101 + " y",
     "\U0001f600",
 ]
+# For cross-encoders. The long ones are cut along with a long text, and are shorter and longer than it.
+QUERIES = ["add two values", "return self if " * 150, "import value for " * 900]
 TEXTS_WITH_SPECIALS = [*TEXTS, "a <pad> b<s>'s </s>  "]
 DTYPES = {"uint16": "BF16", "float16": "F16", "float32": "F32", "float64": "F64", "int8": "I8", "int64": "I64"}
 

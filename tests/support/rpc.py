@@ -32,6 +32,7 @@ _WHOLE = {
     "Input": "inputs",
     "Index": "indexing",
     "Package": "packages",
+    "Embed": "embed",
 }
 
 

@@ -22,6 +22,7 @@ def _server_for(name, budget, size):
     """Gives a new server, and a function that starts the call on a connection of its own."""
     method, fields = name.partition(":")[0], wasteful.REQUESTS[name](size)
     flags = "--device=cpu", "--cpu-workers=2", "--model=mock:static", "--http-listen=127.0.0.1:0"
+    flags += ("--model=mock:reranker",) * (method == "Rerank")
     with (
         tempfile.TemporaryDirectory() as folder,
         Server(*flags, f"--max-in-flight-bytes={budget}", f"--store={folder}/s") as server,
@@ -30,6 +31,11 @@ def _server_for(name, budget, size):
             calls = rpc.Whole(server)
             calls.CreateCollection(collection="c")
             calls.Upsert(collection="c", items=wasteful.STORED)
+            if method == "FillVectors":
+                text = wasteful.numbered("{} " + "word " * 300 + "\n", size).encode()
+                for part in range(4):
+                    files = [{"path": f"/{part}.txt", "content": text[part * size // 4 :][: size // 4]}]
+                    calls.IndexSources(collection="c", files=files, defer_vectors=True)
         if method == "HTTP":
             body = (fields if isinstance(fields, str) else json.dumps(fields)).encode()
             yield server, lambda: _HttpCall(server, body)

@@ -116,6 +116,18 @@ REQUESTS = {
         "collection": "c",
         "files": [{"path": "/m.py", "content": numbered("def f{}():0\n", n // 8).encode()}],
     },
+    "IndexSources: tiny Rust items": lambda n: {
+        "collection": "c",
+        "defer_vectors": True,
+        "files": [{"path": "/m.rs", "content": numbered("fn f{}(){{}}", n // 8).encode()}],
+    },
+    "ChunkSources: open brackets": lambda n: {"files": [{"path": "/m.rs", "content": b"{" * n}]},
+    "ChunkSources: a long path": lambda n: {"files": [{"path": "m" * 4000 + ".rs", "content": b"fn f;" * (n // 40)}]},
+    "FillVectors: all at once": lambda n: {"collection": "c", "max_embedded_count": n},
+    "Rerank: a long query for every document": lambda n: {
+        "query": "a " * 32_000,
+        "documents": ["b " * 300] * (n >> 16),
+    },
     "Upsert: short texts": lambda n: {
         "collection": "c",
         "items": [{"id": f"{i}", "text": "x"} for i in range(n >> 12)],

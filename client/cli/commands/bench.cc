@@ -37,6 +37,7 @@ class BenchCommand final : public ClientCommand {
     AddModelFlag(flags);
   }
 
+  bool NeedsRunningServer() const override { return true; }
   absl::StatusOr<ExitCode> Call(Client& client) override;
 
   bench::Workload workload_;

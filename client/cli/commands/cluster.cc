@@ -6,7 +6,7 @@
 
 #include "absl/strings/str_join.h"
 #include "base/status.h"
-#include "client/cli/client_command.h"
+#include "client/cli/collection_command.h"
 #include "client/cli/commands/all.h"
 #include "client/cli/common_flags.h"
 #include "client/cli/output/items.h"
@@ -43,15 +43,14 @@ void PrintCluster(const collections::ItemCluster& cluster, size_t number, bool j
   }
 }
 
-class ClusterCommand final : public ClientCommand {
+class ClusterCommand final : public CollectionCommand {
  public:
-  ClusterCommand() : ClientCommand("cluster", "Group code by topic, and name the groups") {}
+  ClusterCommand() : CollectionCommand("cluster", "Group code by topic, and name the groups") {}
 
  private:
   void AddFlags(Flags& flags) override {
     v1::KMeansOptions& options = *request_.mutable_options();
-    AddStoreFlag(flags);
-    AddCollectionFlag(flags, *request_.mutable_collection());
+    AddCollectionFlags(flags);
     flags
         .AddSetter<int>(
             "-k", [&](int k) { options.set_k(k); },
@@ -81,6 +80,9 @@ class ClusterCommand final : public ClientCommand {
 };
 
 absl::StatusOr<ExitCode> ClusterCommand::Call(Client& client) {
+  RETURN_IF_ERROR(RefreshUnlessNamed(client, /*needs_vectors=*/true));
+  request_.set_collection(collection());
+  RETURN_IF_ERROR(WarnOfUnmatchedPaths(client, collection(), filter_).status());
   ASSIGN_OR_RETURN(*request_.mutable_filter(), filter_.ToJson());
   ASSIGN_OR_RETURN(const v1::ClusterResponse found, client.Cluster(request_));
   ASSIGN_OR_RETURN(const std::vector<collections::ItemCluster> clusters,

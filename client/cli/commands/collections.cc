@@ -6,10 +6,12 @@
 #include <string>
 #include <vector>
 
+#include "base/indexed_items.h"
 #include "base/json_writer.h"
 #include "base/status.h"
 #include "base/store_url.h"
 #include "client/cli/client_command.h"
+#include "client/cli/collection_command.h"
 #include "client/cli/commands/all.h"
 #include "client/cli/common_flags.h"
 #include "client/cli/output/items.h"
@@ -39,6 +41,7 @@ class CollectionsCommand final : public ClientCommand {
     AddFilterFlags(flags, filter_);
   }
 
+  bool NeedsRunningServer() const override { return true; }
   absl::StatusOr<ExitCode> Call(Client& client) override {
     RETURN_IF_ERROR(Act(client));
     return kAllWell;
@@ -69,6 +72,8 @@ absl::Status CollectionsCommand::Act(Client& client) const {
   if (!copies && !to_.empty()) return Invalid("only copy and move take --to");
   if (action_ != "list" && !copies && collection_.empty())
     return Invalid(action_, " needs a collection's name");
+  if (action_ == "delete" || action_ == "export")
+    RETURN_IF_ERROR(WarnOfUnmatchedPaths(client, collection_, filter_).status());
   if (action_ == "delete") return Delete(client);
   if (!ids_.empty()) return Invalid("only delete takes ids");
   if (action_ == "export") return Export(client);
@@ -93,13 +98,14 @@ absl::Status CollectionsCommand::Export(Client& client) const {
   request.set_collection(collection_);
   ASSIGN_OR_RETURN(*request.mutable_filter(), filter_.ToJson());
   return collections::ForEachItem(client, request, [&](const v1::Item& item) {
-    PrintRaw(JsonObject()
-                 .AddRaw("id", ItemLabel(item).id_json)
-                 .Add("text", item.text())
-                 .AddRaw("metadata", OwnMetadata(item))
-                 .Add("model", made_by)
-                 .AddRaw("vector", JsonFloats(collections::Unpacked<float>(item.vector())))
-                 .Finish());
+    JsonObject line;
+    line.AddRaw("id", ItemLabel(item).id_json)
+        .Add("text", item.text())
+        .AddRaw("metadata", OwnMetadata(item));
+    if (!item.metadata().ends_with(kPendingEnding))
+      line.Add("model", made_by)
+          .AddRaw("vector", JsonFloats(collections::Unpacked<float>(item.vector())));
+    PrintRaw(line.Finish());
     return absl::OkStatus();
   });
 }

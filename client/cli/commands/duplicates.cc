@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <memory>
 #include <optional>
-#include <span>
 
 #include "absl/strings/str_format.h"
+#include "base/file.h"
 #include "base/status.h"
-#include "client/cli/client_command.h"
+#include "client/cli/collection_command.h"
 #include "client/cli/commands/all.h"
 #include "client/cli/common_flags.h"
-#include "client/cli/output/items.h"
+#include "client/cli/output/duplicates_report.h"
 #include "client/cli/output/print.h"
 #include "client/lib/collections/item_groups.h"
 #include "proto/status_json.h"
@@ -18,41 +18,22 @@
 namespace tercet::cli {
 namespace {
 
-void PrintDuplicateGroup(std::span<const v1::Duplicate* const> group, bool json) {
-  if (json) {
-    std::vector<std::string> members;
-    for (const v1::Duplicate* member : group) {
-      members.push_back(ItemLabel(member->item())
-                            .ToJson()
-                            .Add("nearest", member->nearest_id())
-                            .AddRaw("similarity", absl::StrFormat("%.6g", member->similarity()))
-                            .Finish());
-    }
-    return PrintRaw(
-        JsonObject().Add("group", group[0]->group()).AddArray("members", members).Finish());
-  }
-  size_t lines = 0;
-  for (const v1::Duplicate* member : group)
-    lines = std::max(lines, DedentedLines(member->item().text()).size());
-  Print(Cat(group.size(), " copies of up to ", Count(static_cast<int64_t>(lines), "line"), ":"));
-  for (const v1::Duplicate* member : group) {
-    const ItemLabel label(member->item());
-    Print(absl::StrFormat("  %.2f  %s%s%s", member->similarity(), label.Place(),
-                          label.name.empty() ? "" : "  ", label.name));
-  }
-}
-
-class DuplicatesCommand final : public ClientCommand {
+class DuplicatesCommand final : public CollectionCommand {
  public:
-  DuplicatesCommand() : ClientCommand("duplicates", "Group near-copies, renamed ones too") {}
+  DuplicatesCommand() : CollectionCommand("duplicates", "Group near-copies, renamed ones too") {}
 
  private:
   void AddFlags(Flags& flags) override {
-    AddStoreFlag(flags);
-    AddCollectionFlag(flags, *request_.mutable_collection());
+    AddCollectionFlags(flags);
     AddEnumFlag<v1::Likeness>(
         flags, "--by", "LIKENESS_", {"tokens", "vectors"},
         [&](v1::Likeness by) { request_.set_likeness(by); }, "What to compare");
+    flags
+        .AddSwitch(
+            "--blocks", [&] { request_.set_likeness(v1::LIKENESS_BLOCKS); },
+            "Find runs of lines that are copied into other functions")
+        .Excludes("--by");
+    flags.Add("--sarif", sarif_, "Also write the findings to this file, as SARIF");
     flags.AddSetter<double>(
         "--threshold", [&](double least) { request_.set_threshold(least); },
         "How alike, from 0.3 to 1; by default 0.8 for tokens, and 0.95 for vectors");
@@ -60,7 +41,7 @@ class DuplicatesCommand final : public ClientCommand {
         .AddSetter<int>(
             "--min-tokens", [&](int least) { request_.set_min_tokens(least); },
             "Pass over code with fewer tokens")
-        .ShowDefault("30");
+        .ShowDefault("30, or 40 with --blocks");
     const auto set_limit = [&](double percent) {
       fail_over_ = percent;
       return percent >= 0 && percent <= 100 ? absl::OkStatus()
@@ -76,10 +57,15 @@ class DuplicatesCommand final : public ClientCommand {
 
   v1::FindDuplicatesRequest request_;
   collections::ItemFilter filter_;
+  std::string sarif_;
   std::optional<double> fail_over_;  // A percentage of lines.
 };
 
 absl::StatusOr<ExitCode> DuplicatesCommand::Call(Client& client) {
+  RETURN_IF_ERROR(
+      RefreshUnlessNamed(client, /*needs_vectors=*/request_.likeness() == v1::LIKENESS_VECTORS));
+  request_.set_collection(collection());
+  RETURN_IF_ERROR(WarnOfUnmatchedPaths(client, collection(), filter_).status());
   ASSIGN_OR_RETURN(*request_.mutable_filter(), filter_.ToJson());
   ASSIGN_OR_RETURN(const v1::FindDuplicatesResponse found, client.FindDuplicates(request_));
   // Comparing nothing is an error, so that a mistyped path does not pass for clean code.
@@ -89,7 +75,9 @@ absl::StatusOr<ExitCode> DuplicatesCommand::Call(Client& client) {
                        : "no item with text matches --path and --filter");
   }
   const auto groups = collections::DuplicateGroups(found);
-  for (const auto& group : groups) PrintDuplicateGroup(group, json());
+  const bool blocks = request_.likeness() == v1::LIKENESS_BLOCKS;
+  if (!sarif_.empty()) RETURN_IF_ERROR(WriteFile(sarif_, DuplicatesToSarif(groups, blocks)));
+  for (const auto& group : groups) PrintDuplicateGroup(group, blocks, json());
   const double percent = 100.0 * static_cast<double>(found.repeated_line_count()) /
                          static_cast<double>(std::max<int64_t>(1, found.line_count()));
   const bool over = fail_over_ && (percent > *fail_over_ || (*fail_over_ == 0 && !groups.empty()));
@@ -104,7 +92,8 @@ absl::StatusOr<ExitCode> DuplicatesCommand::Call(Client& client) {
     Places places;
     places.Add(found.execution());
     Print(Cat("Compared ", Count(found.compared_count(), "item"), places.Text(), ": ",
-              Count(std::ssize(groups), "group"), " of near-copies. ",
+              Count(std::ssize(groups), "group"),
+              blocks ? " of copied blocks. " : " of near-copies. ",
               absl::StrFormat("Repeated: %d of %d lines (%.1f%%)", found.repeated_line_count(),
                               found.line_count(), percent),
               over ? Cat(", over the limit of ", *fail_over_, "%.") : "."));

@@ -1,5 +1,7 @@
 // tercet plan
 
+#include <algorithm>
+#include <filesystem>
 #include <memory>
 #include <string>
 #include <vector>
@@ -8,22 +10,25 @@
 #include "base/path_text.h"
 #include "base/status.h"
 #include "client/cli/analyze_files.h"
-#include "client/cli/client_command.h"
+#include "client/cli/collection_command.h"
 #include "client/cli/commands/all.h"
 #include "client/cli/common_flags.h"
 #include "client/cli/output/plan_diagrams.h"
 #include "client/cli/output/plan_json.h"
 #include "client/cli/output/plan_page.h"
 #include "client/cli/output/plan_text.h"
+#include "client/lib/files/source_file.h"
+#include "client/lib/sources/counterparts.h"
 #include "client/lib/sources/verify_outcomes.h"
 
 namespace tercet::cli {
 namespace {
 
-class PlanCommand final : public ClientCommand {
+class PlanCommand final : public CollectionCommand {
  public:
   PlanCommand()
-      : ClientCommand("plan", "Show who calls whom, what to port first, and what is in the way") {}
+      : CollectionCommand("plan",
+                          "Show who calls whom, what to port first, and what is in the way") {}
 
  private:
   void AddFlags(Flags& flags) override {
@@ -40,6 +45,8 @@ class PlanCommand final : public ClientCommand {
     flags.Add("--callees", callees_, "Show only what this calls").Excludes("--callers");
     flags.Add("--progress", progress_, "A file of what `tercet verify --json` printed")
         .Repeatable();
+    flags.Add("--rust", rust_, "A folder of Rust, in which to find each definition's counterpart");
+    AddStoreFlag(flags);
     flags.AddSwitch("--all", all_,
                     "List every step, concern and unresolved call, and not just the first");
     flags.Add("--html", html_, "Also write the plan as one offline page");
@@ -48,6 +55,8 @@ class PlanCommand final : public ClientCommand {
   }
 
   absl::StatusOr<ExitCode> Call(Client& client) override;
+  absl::StatusOr<sources::Counterparts> FindRust(Client& client,
+                                                 const v1::AnalyzePackageResponse& package);
 
   files::FileSearch search_;
   v1::ParseOptions options_;
@@ -56,11 +65,23 @@ class PlanCommand final : public ClientCommand {
   std::string callers_;
   std::string callees_;
   std::vector<std::string> progress_;
+  std::string rust_;
   bool all_ = false;
   std::string html_;
   std::string dot_;
   std::string mermaid_;
 };
+
+absl::StatusOr<sources::Counterparts> PlanCommand::FindRust(
+    Client& client, const v1::AnalyzePackageResponse& package) {
+  if (rust_.empty()) return sources::Counterparts();
+  std::error_code error;
+  if (!std::filesystem::is_directory(rust_, error))
+    return Invalid("--rust: ", rust_, " is not a folder");
+  RETURN_IF_ERROR(Annotate(RefreshFolder(client, files::SourcePath(rust_)), "--rust"));
+  if (GetEnv("TERCET_TRY").empty()) RETURN_IF_ERROR(folder_index().FillAll());
+  return sources::FindCounterparts(client, package, collection());
+}
 
 absl::StatusOr<ExitCode> PlanCommand::Call(Client& client) {
   v1::AnalyzePackageRequest request;
@@ -86,18 +107,25 @@ absl::StatusOr<ExitCode> PlanCommand::Call(Client& client) {
   if (!dot_.empty()) RETURN_IF_ERROR(WriteFile(dot_, PlanToDot(response)));
   if (!mermaid_.empty()) RETURN_IF_ERROR(WriteFile(mermaid_, PlanToMermaid(response)));
 
+  ASSIGN_OR_RETURN(const sources::Counterparts counterparts, FindRust(client, response));
   const v1::Plan& plan = response.plan();
   if (!callers_.empty() || !callees_.empty()) {
     const v1::PlannedDefinition& focus = plan.definitions(plan.focus());
     if (!json()) PrintNeighbours(response, !callers_.empty());
     for (const int index : callers_.empty() ? focus.calls() : focus.callers()) {
-      if (json()) PrintRaw(PlannedToJson(response, index));
+      if (json()) PrintRaw(PlannedToJson(response, index, counterparts));
     }
   } else if (json()) {
     for (int index = 0; index < plan.definitions_size(); ++index)
-      PrintRaw(PlannedToJson(response, index));
+      PrintRaw(PlannedToJson(response, index, counterparts));
   } else {
-    PrintPlan(response, all_, tally.places.Text());
+    PrintPlan(response, counterparts, all_, tally.places.Text());
+  }
+  if (!rust_.empty() && !json()) {
+    const auto count = std::ranges::count_if(
+        plan.definitions(), [](const auto& one) { return one.kind() != v1::PLANNED_KIND_MODULE; });
+    Print(Cat(counterparts.size(), " of ", Count(count, "definition"),
+              " have a likely counterpart in ", rust_, "."));
   }
   return tally.code();
 }

@@ -36,6 +36,7 @@ class StatusCommand final : public ClientCommand {
  private:
   void AddFlags(Flags& /*flags*/) override {}
 
+  bool NeedsRunningServer() const override { return true; }
   absl::StatusOr<ExitCode> Call(Client& client) override;
 };
 

@@ -1,5 +1,7 @@
 #include "client/cli/output/items.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -8,22 +10,44 @@
 #include "base/indexed_items.h"
 #include "base/json.h"
 #include "base/message_text.h"
+#include "base/path_text.h"
 #include "base/status.h"
+#include "client/lib/files/checkout_finder.h"
 #include "client/lib/files/source_file.h"
 
 namespace tercet::cli {
+namespace {
+
+const std::string& WorkingFolder() {
+  static const auto* const folder = new std::string(files::SourcePath("."));
+  return *folder;
+}
+
+std::string LocalPath(const Json& metadata) {
+  std::string stored = PathFromJsonString(metadata["path"].String());
+  if (!metadata[kPlaceKey].present()) return stored;
+  static auto* const checkouts = new files::CheckoutFinder();
+  const files::Checkout* const here = checkouts->Find(WorkingFolder());
+  if (here == nullptr || here->repository != metadata["repository"].String()) return stored;
+  std::string own = Cat(here->top, "/", PathFromJsonString(metadata["relative_path"].String()));
+  return access(own.c_str(), F_OK) == 0 || access(stored.c_str(), F_OK) != 0 ? own : stored;
+}
+
+}  // namespace
 
 ItemLabel::ItemLabel(const v1::Item& item) : id(item.id()), id_json(JsonString(id)) {
   const absl::StatusOr<JsonDocument> document = JsonDocument::Parse(item.metadata());
   if (!document.ok()) return;
   const Json& metadata = document->root();
   if (metadata[kNumberKey].is_number()) id_json = metadata[kNumberKey].text();
-  path = metadata["path"].String();
+  path = whole_path = LocalPath(metadata);
+  relative_path = metadata["relative_path"].String();
+  in_repository = metadata[kPlaceKey].present();
   name = metadata["name"].String();
   cell = metadata["cell"].Int().value_or(0);
   line = metadata["line"].Int().value_or(0);
   end_line = metadata["end_line"].Int().value_or(0);
-  static const std::string here = files::SourcePath(".") + "/";
+  const std::string here = WorkingFolder() + "/";
   if (path.starts_with(here)) path.erase(0, here.size());
 }
 
@@ -36,6 +60,7 @@ JsonObject ItemLabel::ToJson() const {
   JsonObject json;
   json.AddRaw("id", id_json);
   if (!path.empty()) json.Add("path", path);
+  if (!relative_path.empty()) json.Add("relative_path", relative_path);
   for (const auto& [key, value] :
        {std::pair("cell", cell), {"line", line}, {"end_line", end_line}}) {
     if (value > 0) json.Add(key, value);
@@ -49,8 +74,11 @@ std::string OwnMetadata(const v1::Item& item) {
   const absl::StatusOr<JsonDocument> document = JsonDocument::Parse(item.metadata());
   if (!document.ok()) return json.Finish();
   for (const auto& [key, value] : document->root().Members()) {
-    if (key == kSourceKey || key == kDigestKey || key == kFileDigestKey || key == kNumberKey)
+    if (IsPrivateKey(key)) continue;
+    if (key == "path" && document->root()[kPlaceKey].present()) {
+      json.Add(key, LocalPath(document->root()));
       continue;
+    }
     // A line break in JSON is never inside a string.
     json.AddRaw(key, absl::StrReplaceAll(ToAbsl(value->text()), {{"\n", " "}, {"\r", " "}}));
   }

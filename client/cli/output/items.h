@@ -24,13 +24,17 @@ struct ItemLabel {
   std::string id;
   std::string id_json;
   std::string path;  // From the working folder, if it is under it.
+  std::string whole_path;
+  std::string relative_path;  // In its repository.
+  bool in_repository = false;
   std::string name;
   int64_t cell = 0;
   int64_t line = 0;
   int64_t end_line = 0;
 };
 
-// The item's metadata as JSON on one line, without what `index` adds for itself.
+// The item's metadata as JSON on one line, without what `index` adds for itself. Its path is in the
+// working folder's checkout, if that is of its repository.
 std::string OwnMetadata(const v1::Item& item);
 
 // Its lines, less their common indentation, with tabs as spaces.

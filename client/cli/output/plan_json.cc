@@ -5,6 +5,7 @@
 
 #include "base/json_writer.h"
 #include "base/path_text.h"
+#include "client/cli/output/items.h"
 #include "client/cli/output/module_report.h"
 #include "proto/status_json.h"
 
@@ -45,7 +46,8 @@ std::string PathOf(const v1::LinkedModule& module) {
   return UnescapePath(module.path().empty() ? module.stub_path() : module.path());
 }
 
-std::string PlannedToJson(const v1::AnalyzePackageResponse& package, int index) {
+std::string PlannedToJson(const v1::AnalyzePackageResponse& package, int index,
+                          const sources::Counterparts& counterparts) {
   const auto& all = package.plan().definitions();
   const v1::PlannedDefinition& one = all[index];
   std::vector<std::string> concerns[2];
@@ -81,6 +83,11 @@ std::string PlannedToJson(const v1::AnalyzePackageResponse& package, int index) 
                                 .Add("reached", one.reached_branches())
                                 .Add("branches", one.measured_branches())
                                 .Finish());
+  if (const auto rust = counterparts.find(index); rust != counterparts.end())
+    json.AddRaw("rust", ItemLabel(rust->second.item())
+                            .ToJson()
+                            .Add("score", double{rust->second.score()})
+                            .Finish());
   if (one.kind() == v1::PLANNED_KIND_MODULE) AddModuleKeys(package, one.module(), json);
   return json.Finish();
 }

@@ -5,6 +5,7 @@
 
 #include <string>
 
+#include "client/lib/sources/counterparts.h"
 #include "tercet/v1/packages.pb.h"
 
 namespace tercet::cli {
@@ -12,7 +13,8 @@ namespace tercet::cli {
 // Its source's, or else its stub's.
 std::string PathOf(const v1::LinkedModule& module);
 
-std::string PlannedToJson(const v1::AnalyzePackageResponse& package, int index);
+std::string PlannedToJson(const v1::AnalyzePackageResponse& package, int index,
+                          const sources::Counterparts& counterparts = {});
 
 }  // namespace tercet::cli
 

@@ -11,6 +11,7 @@
 #include "base/message_text.h"
 #include "base/path_text.h"
 #include "base/status.h"
+#include "client/cli/output/items.h"
 #include "client/cli/output/plan_json.h"
 #include "client/cli/output/print.h"
 #include "proto/status_json.h"
@@ -46,6 +47,17 @@ class PlanPrinter {
       }
       List(Cat("Step ", step, ": ", Count(std::ssize(lines), "definition")), lines);
     }
+  }
+
+  void Counterparts(const sources::Counterparts& counterparts) const {
+    if (counterparts.empty()) return;
+    Print("Likely counterparts in Rust");
+    for (const auto& [index, hit] : counterparts) {
+      const PlannedDefinition& one = plan_.definitions(index);
+      const ItemLabel rust(hit.item());
+      Print(Cat("  ", Where(one, one.line()), " -> ", rust.Place(), ": ", rust.name));
+    }
+    Print("");
   }
 
   void Concerns() const {
@@ -173,9 +185,11 @@ bool HasWork(const PlannedDefinition& one) {
   return IsCallable(one) || !one.calls().empty() || !one.concerns().empty();
 }
 
-void PrintPlan(const v1::AnalyzePackageResponse& package, bool all, const std::string& places) {
+void PrintPlan(const v1::AnalyzePackageResponse& package, const sources::Counterparts& counterparts,
+               bool all, const std::string& places) {
   const PlanPrinter printer(package, all);
   printer.Order();
+  printer.Counterparts(counterparts);
   printer.Concerns();
   printer.Imports();
   printer.Summary(places);

@@ -5,12 +5,14 @@
 
 #include <string>
 
+#include "client/lib/sources/counterparts.h"
 #include "tercet/v1/packages.pb.h"
 
 namespace tercet::cli {
 
 // Unless `all`, it cuts each list short. `places` says where the work ran.
-void PrintPlan(const v1::AnalyzePackageResponse& package, bool all, const std::string& places);
+void PrintPlan(const v1::AnalyzePackageResponse& package, const sources::Counterparts& counterparts,
+               bool all, const std::string& places);
 
 // The callers of the plan's focus, or else its callees.
 void PrintNeighbours(const v1::AnalyzePackageResponse& package, bool callers);

@@ -12,15 +12,22 @@
 
 namespace tercet::collections {
 
-// Chooses the items that match `metadata` and are from one of `paths`. An empty part allows all.
+// Chooses the items that match `metadata`, are from one of `paths`, and are in `language`. An empty
+// part allows all.
 struct ItemFilter {
-  bool empty() const { return metadata.empty() && paths.empty(); }
+  bool empty() const { return metadata.empty() && paths.empty() && language.empty(); }
   // As a request's `filter`.
   absl::StatusOr<std::string> ToJson() const;
 
   std::string metadata;            // A filter, as JSON.
   std::vector<std::string> paths;  // Files and folders on this machine.
+  std::string language;
 };
+
+// Those of the filter's paths that no item of the collection is from.
+absl::StatusOr<std::vector<std::string>> PathsWithNoItem(Client& client,
+                                                         const std::string& collection,
+                                                         const ItemFilter& filter);
 
 absl::StatusOr<v1::Collection> Describe(Client& client, const std::string& name);
 // The collection of that name, or all of them if `name` is empty.

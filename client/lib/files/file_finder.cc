@@ -67,6 +67,7 @@ std::string AsPattern(const std::string& path) {
 // A package may have such a name too, as a subpackage `dist` of distributions does.
 bool IsToolFolder(const std::string& absolute) {
   const std::string_view name = std::string_view(absolute).substr(absolute.rfind('/') + 1);
+  if (name == "target") return access((absolute + "/CACHEDIR.TAG").c_str(), F_OK) == 0;  // Cargo's.
   return std::ranges::count(kToolFolders, name) > 0 &&
          access((absolute + "/__init__.py").c_str(), F_OK) != 0 &&
          access((absolute + "/__init__.pyi").c_str(), F_OK) != 0;
@@ -81,7 +82,7 @@ struct Listing {
 
 // A link to a folder is never followed, so no loop can arise. A broken link is kept, to be
 // reported.
-absl::StatusOr<Listing> List(const std::string& path, bool notebooks) {
+absl::StatusOr<Listing> List(const std::string& path, const FileSearch& search) {
   const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(path.c_str()), closedir);
   if (folder == nullptr) return FileError("list", path);
   Listing listing;
@@ -96,14 +97,15 @@ absl::StatusOr<Listing> List(const std::string& path, bool notebooks) {
     if (type == DT_UNKNOWN &&
         fstatat(dirfd(folder.get()), entry->d_name, &info, AT_SYMLINK_NOFOLLOW) == 0)
       type = IFTODT(info.st_mode);
-    const bool python =
-        name.ends_with(".py") || name.ends_with(".pyi") || (notebooks && name.ends_with(".ipynb"));
+    const bool is_source = name.ends_with(".py") || name.ends_with(".pyi") ||
+                           (search.notebooks && name.ends_with(".ipynb")) ||
+                           (search.rust && name.ends_with(".rs"));
     if (type == DT_LNK) {
       const bool broken = fstatat(dirfd(folder.get()), entry->d_name, &info, 0) != 0;
       if (broken || S_ISREG(info.st_mode)) type = DT_REG;
       if (!broken && S_ISDIR(info.st_mode)) listing.linked_folders.emplace_back(name);
     }
-    if (type == DT_DIR || (python && type == DT_REG))
+    if (type == DT_DIR || (is_source && type == DT_REG))
       listing.entries.emplace_back(name, type == DT_DIR);
   }
   if (errno != 0) return FileError("list", path);
@@ -183,7 +185,7 @@ void FileFinder::PassOver(const std::string& path, bool is_folder, const char* r
 }
 
 absl::Status FileFinder::Expand(const Entry& folder) {
-  ASSIGN_OR_RETURN(Listing listing, List(folder.path, search_.notebooks));
+  ASSIGN_OR_RETURN(Listing listing, List(folder.path, search_));
   const bool is_named = folder.path == search_.paths[folder.root];
   if (listing.is_environment && !search_.no_ignore && !is_named) {
     PassOver(folder.path, true, "it is an environment");

@@ -27,6 +27,7 @@ struct FileSearch {
   std::vector<std::string> excludes;
   bool no_ignore = false;  // Only `excludes` count.
   bool notebooks = true;
+  bool rust = false;  // Finds .rs files too.
   // Called at the end, if anything was passed over.
   std::function<void(const std::vector<PassedOver>&)> on_passed_over = nullptr;
 };

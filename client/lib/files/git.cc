@@ -5,16 +5,21 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <filesystem>
 #include <initializer_list>
 #include <vector>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "base/file.h"
+#include "base/indexed_items.h"
+#include "base/path_text.h"
 #include "base/status.h"
+#include "base/utf8.h"
 #include "client/cpp/local_server.h"
 
 namespace tercet::files {
@@ -63,7 +68,51 @@ std::optional<std::string> Git(const std::string& folder,
   return OutputOf(std::move(command), input);
 }
 
+std::string GitLine(const std::string& folder, std::initializer_list<std::string> arguments) {
+  const std::string output = Git(folder, arguments).value_or("");
+  return output.substr(0, output.find('\n'));
+}
+
+// It drops what differs between the ways to reach one remote: the scheme, the user with any
+// password, and the port. `url` is SCHEME://USER@HOST:PORT/PATH or USER@HOST:PATH.
+std::string NameOfRemote(std::string_view url) {
+  const size_t scheme = url.find("://");
+  if (scheme != std::string_view::npos) url.remove_prefix(scheme + 3);
+  url.remove_prefix(url.substr(0, url.find('/')).rfind('@') + 1);
+  url = url.substr(0, url.find_first_of("?#"));
+  const std::string_view host = url.substr(0, url.find_first_of(":/"));
+  const size_t path =
+      url.find_first_not_of(":/", url.find(scheme != std::string_view::npos ? '/' : ':'));
+  const std::string name =
+      WithoutFinalSlash(Cat(host, "/", url.substr(std::min(path, url.size()))));
+  return absl::AsciiStrToLower(
+      RepairUtf8(Utf8Prefix(ToStd(absl::StripSuffix(name, ".git")), 1000)));
+}
+
 }  // namespace
+
+bool IsIgnoredByGit(const std::string& folder) {
+  return Git(folder, {"check-ignore", "--quiet", "."}).has_value();
+}
+
+std::string RepositoryName(const std::string& top) {
+  // A clone of a folder on this machine has that folder's name.
+  constexpr int kMaxClones = 8;
+  std::string folder = top;
+  for (int i = 0; i < kMaxClones; ++i) {
+    const std::string url = GitLine(folder, {"config", "--get", "remote.origin.url"});
+    const std::string_view place = ToStd(absl::StripPrefix(url, "file://"));
+    if (place.find(':') < place.find('/')) return NameOfRemote(place);
+    const std::filesystem::path source = std::filesystem::path(folder) / place;
+    if (url.empty() || (access((source / ".git").c_str(), F_OK) != 0 &&
+                        access((source / "HEAD").c_str(), F_OK) != 0))
+      break;
+    folder = source;
+  }
+  const std::string commit =
+      GitLine(folder, {"rev-list", "--max-parents=0", "--first-parent", "HEAD"});
+  return commit.empty() ? "" : Cat(kCommitPrefix, commit.substr(0, 12));
+}
 
 absl::StatusOr<std::unique_ptr<Revision>> Revision::CheckOut(const std::string& revision,
                                                              const std::string& path) {

@@ -20,6 +20,12 @@ namespace tercet::files {
 // repository, or if it ignores `folder` itself.
 std::optional<std::set<std::string>> PathsIgnoredByGit(const std::string& folder);
 
+bool IsIgnoredByGit(const std::string& folder);
+
+// A name that all clones of the repository at `top` share: its remote's host and path, such as
+// "github.com/pallets/flask", or else one made of its first commit. Empty if it has neither.
+std::string RepositoryName(const std::string& top);
+
 // A revision's Python files, in a temporary folder that lasts as long as this does.
 class Revision {
  public:

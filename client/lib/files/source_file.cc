@@ -40,7 +40,7 @@ std::string SourcePath(const std::string& path) {
 }
 
 absl::Status NoPythonFound(const FileSearch& search) {
-  return Invalid("found no Python file there",
+  return Invalid("found no Python file there", search.rust ? ", nor any Rust" : "",
                  search.no_ignore ? "" : "; --no-ignore also looks in ignored folders");
 }
 

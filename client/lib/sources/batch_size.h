@@ -13,6 +13,9 @@ class BatchSize {
  public:
   using Clock = std::chrono::steady_clock;
 
+  // Writes that embed nothing can start large.
+  explicit BatchSize(bool embeds = true) : bytes_(embeds ? kMinBytes : kMaxBytes / 4) {}
+
   size_t bytes() const { return bytes_; }
 
   // Call it when a batch of `sent` bytes, begun at `start`, has been written.
@@ -25,7 +28,7 @@ class BatchSize {
   static constexpr size_t kMinBytes = 32 << 10;
   static constexpr size_t kMaxBytes = 16 << 20;
 
-  size_t bytes_ = kMinBytes;
+  size_t bytes_;
 };
 
 }  // namespace tercet::sources

@@ -23,7 +23,10 @@ struct IndexOptions {
   std::string vector_model;  // The maker of a record's vector, if the record names none.
   v1::Overflow overflow = v1::OVERFLOW_UNSPECIFIED;
   bool require_real_gpu = false;
-  bool prune = false;  // Also removes the files of other paths, unless a path cannot be read.
+  bool prune = false;      // Also removes the files of other paths, unless a path cannot be read.
+  std::string repository;  // Replaces the name of the repository that holds the paths.
+  bool defer_vectors = false;   // As in IndexSourcesRequest.
+  bool removes_failed = false;  // A file that fails loses its items, which would be stale.
 
   // Gets the error of each file or record that fails alone. The message names it.
   std::function<void(std::string_view message)> on_error = [](std::string_view /*message*/) {};
@@ -31,6 +34,7 @@ struct IndexOptions {
   using Progress = std::function<void(int64_t done, int64_t total)>;
   Progress on_files = [](int64_t /*done*/, int64_t /*total*/) {};
   Progress on_records = on_files;
+  Progress on_vectors = on_files;
 };
 
 struct IndexSummary {
@@ -43,15 +47,18 @@ struct IndexSummary {
   int64_t embedded = 0;
   int64_t truncated = 0;
   int64_t deleted = 0;
+  int64_t pending = 0;                    // The collection's items that have no vector yet.
   int64_t failed = 0;                     // How often `on_error` was called.
   std::vector<v1::Execution> embeddings;  // One for each call that embedded.
 
-  // Adds what an UpsertResponse and an IndexSourcesResponse both count.
+  // Adds what an UpsertResponse, an IndexSourcesResponse or a FillVectorsResponse counts.
   template <typename Response>
   void AddWrite(const Response& response) {
     embedded += response.embedded_count();
     truncated += response.truncated_count();
-    deleted += response.deleted_count();
+    if constexpr (requires { response.deleted_count(); }) deleted += response.deleted_count();
+    if constexpr (requires { response.pending_vector_count(); })
+      pending = response.pending_vector_count();
     if (response.has_embedding()) embeddings.push_back(response.embedding());
   }
 };
@@ -59,6 +66,11 @@ struct IndexSummary {
 // An error is the server's or the collection's, or says that there is no file. Whatever was written
 // before it stays, and another run goes on from there.
 absl::StatusOr<IndexSummary> IndexFiles(Client& client, const IndexOptions& options);
+
+// A request with the options' collection and settings.
+v1::FillVectorsRequest NewFillRequest(const IndexOptions& options);
+// Embeds the items that `summary` counts as pending, and adds that to it.
+absl::Status FillAllVectors(Client& client, const IndexOptions& options, IndexSummary& summary);
 
 }  // namespace tercet::sources
 

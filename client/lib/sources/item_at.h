@@ -11,7 +11,7 @@
 
 namespace tercet::sources {
 
-// The id, and the text or vector, of the chunk or record at `line`. It reads the file as it is now,
+// The chunk or record at `line`. It reads the file as it is now,
 // so the item need not be in any collection.
 absl::StatusOr<RecordItem> ItemAt(Client& client, const std::string& file, int line);
 

@@ -47,8 +47,7 @@ absl::StatusOr<RecordItem> ItemOfRecord(const std::string& path, const files::Li
   }
   JsonObject metadata;
   const auto add = [&](const Json::Member& member) {
-    if (member.key != kSourceKey && member.key != kDigestKey && member.key != kNumberKey)
-      metadata.AddRaw(member.key, member.value->text());
+    if (!IsPrivateKey(member.key)) metadata.AddRaw(member.key, member.value->text());
   };
   for (const Json::Member& member : record.Members()) {
     if (member.key == "metadata" && member.value->type() == JsonType::kObject) {

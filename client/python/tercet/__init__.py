@@ -6,7 +6,7 @@ with tercet.local() as client:
 
 from tercet._clients import AsyncClient, AsyncCollection, Client, Collection, local, local_async
 from tercet._collections import Duplicate, Hit, Item
-from tercet._embed import Embeddings
+from tercet._embed import Embeddings, Ranked
 from tercet._errors import (
     AlreadyExistsError,
     DeadlineError,
@@ -43,6 +43,7 @@ __all__ = [
     "Match",
     "NotFoundError",
     "Parsed",
+    "Ranked",
     "TercetError",
     "UnauthenticatedError",
     "UnavailableError",

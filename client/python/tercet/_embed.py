@@ -1,4 +1,4 @@
-"""Embedding."""
+"""Embedding and reranking."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from typing import Any, Literal, TypedDict, Unpack
 import numpy as np
 from numpy.typing import NDArray
 
-from tercet._exchange import Items, Plan, choice, listed, raise_item_errors
+from tercet._exchange import Items, Plan, call, choice, listed, raise_item_errors
 from tercet.v1 import embed_pb2, execution_pb2
 
 Text = str | Sequence[int]  # Or its token ids.
@@ -31,6 +31,13 @@ class Embeddings:
     token_counts: list[int]
     truncated: list[bool]
     executions: list[execution_pb2.Execution]
+
+
+@dataclass(frozen=True)
+class Ranked:
+    index: int  # Among the documents.
+    score: float
+    truncated: bool
 
 
 def _fill(item: Any, text: Text) -> int:
@@ -81,3 +88,15 @@ def embed_with_details(texts: str | Iterable[Text], **options: Unpack[EmbedOptio
     return Embeddings(
         vectors, [r.token_count for r in results], [r.truncated for r in results], [r.execution for r in results]
     )
+
+
+def rerank(
+    query: str, documents: Iterable[str], top_n: int = 0, *, model: str = "", require_gpu: bool = False
+) -> Plan[list[Ranked]]:
+    """The documents, or the best `top_n`, best first, as one of the server's cross-encoders scores them."""
+    if isinstance(documents, str):
+        raise TypeError("documents must be a list of texts, not one str")
+    request = embed_pb2.RerankRequest(
+        model=model, query=query, documents=listed(documents, "documents"), top_n=top_n, require_real_gpu=require_gpu
+    )
+    return [Ranked(one.index, one.score, one.truncated) for one in (yield from call(request)).documents]

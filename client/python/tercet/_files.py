@@ -67,18 +67,23 @@ def _read_patterns(folder: str, name: str) -> list[_Pattern]:
     return [_Pattern.parse(re.sub(r"(?<!\\) +$", "", line), folder) for line in lines if line and line[0] != "#"]
 
 
-def _ask_git(folder: str) -> set[str] | None:
-    """The absolute paths under the folder that git ignores, or None if it gives no answer."""
-    command = ["git", "-C", folder, "-c", "core.fsmonitor=", "ls-files", "-z"]
-    command += ["--others", "--ignored", "--exclude-standard", "--directory"]
+def run_git(folder: str, *arguments: str) -> str | None:
+    """Its output, or None if it fails."""
+    command = ["git", "-C", folder, "-c", "core.fsmonitor=", *arguments]
     environment = {key: value for key, value in os.environ.items() if key not in _GIT_VARIABLES}
     environment["GIT_ALLOW_PROTOCOL"] = ""  # So that no repository's settings make it fetch.
     try:
         done = subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, check=True)
     except (OSError, subprocess.CalledProcessError):
         return None
-    names = os.fsdecode(done.stdout).split("\0")
-    return None if "./" in names else {folder + name.removesuffix("/") for name in names if name}
+    return os.fsdecode(done.stdout)
+
+
+def _ask_git(folder: str) -> set[str] | None:
+    """The absolute paths under the folder that git ignores, or None if it gives no answer."""
+    output = run_git(folder, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    names = (output or "").split("\0")
+    return None if output is None or "./" in names else {folder + name.removesuffix("/") for name in names if name}
 
 
 @dataclass(frozen=True)
@@ -148,7 +153,7 @@ class Found:
 
 
 class Finder:
-    def __init__(self, paths: Paths, exclude: str | Iterable[str], no_ignore: bool, *, notebooks: bool) -> None:
+    def __init__(self, paths: Paths, exclude: str | Iterable[str], no_ignore: bool, *, for_index: bool) -> None:
         self.roots = [
             os.fsdecode(path) for path in ([paths] if isinstance(paths, str | bytes | os.PathLike) else paths)
         ]
@@ -156,7 +161,7 @@ class Finder:
             raise InvalidInputError("give one or more paths, none of them empty or with a NUL", "INVALID_ARGUMENT")
         self._excludes = tuple(map(_exclusion, [exclude] if isinstance(exclude, str) else exclude))
         self._no_ignore = no_ignore
-        self._suffixes = (".py", ".pyi", ".ipynb") if notebooks else (".py", ".pyi")
+        self._suffixes = (".py", ".pyi", ".ipynb", ".rs") if for_index else (".py", ".pyi")
 
     def __iter__(self) -> Iterator[Found]:
         """Depth first, in order of name. A path that is named is never passed over."""
@@ -206,6 +211,7 @@ class Finder:
         is_tools = is_folder and os.path.basename(path) in _TOOL_FOLDERS
         # A package may have such a name too, as a subpackage `dist` of distributions does.
         is_tools = is_tools and not any(os.path.exists(f"{path}/__init__.{each}") for each in ("py", "pyi"))
+        is_tools = is_tools or (path.endswith("/target") and os.path.exists(f"{path}/CACHEDIR.TAG"))  # Cargo's.
         return not self._no_ignore and (is_tools or rules.ignores(path, is_folder))
 
 
@@ -219,7 +225,7 @@ def unescape_path(text: str) -> str:
     return re.sub("\0([89a-f][0-9a-f])", lambda byte: chr(0xDC00 + int(byte[1], 16)), text)
 
 
-def add_file(entries: Any, content: bytes, **names: str) -> None:
+def add_file(entries: Any, content: bytes, **names: object) -> None:
     """Adds a file to a request, in as many entries as keep each message small."""
     step = MESSAGE_BYTES // 2
     for at in range(0, len(content) or 1, step):

@@ -7,14 +7,16 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from tercet._checkouts import CheckoutFinder
 from tercet._errors import InvalidInputError
 from tercet._exchange import Plan, Series, call, choice, locally
-from tercet._files import Finder, Found, Paths, add_file, escape_path
+from tercet._files import Finder, Found, Paths, add_file, escape_path, unescape_path
 from tercet.v1 import embed_pb2, execution_pb2
 from tercet.v1 import indexing_pb2 as pb
 
 # An interruption loses the work on one batch.
 _BATCH_BYTES = 512 << 10
+_BATCH_VECTORS = 512
 
 
 @dataclass
@@ -37,6 +39,10 @@ class _Source:
     found: Found
     sha256: str
     size: int
+
+    @property
+    def named(self) -> bool:
+        return self.found.path == self.found.root
 
 
 def _source_path(path: str, resolve: Callable[[str], str]) -> str:
@@ -63,8 +69,41 @@ def _read_digests(finder: Finder, first: Any, last: Any, errors: dict[str, str])
         else:
             sources.setdefault(path, _Source(found, hashlib.sha256(content).hexdigest(), len(content)))
     for path, source in sources.items():
-        first.files.add(path=path, sha256=source.sha256)
+        first.files.add(path=path, sha256=source.sha256, named=source.named)
     return sources
+
+
+def _find_checkouts(roots: Iterable[str], files: Iterable[str], repository: str) -> list[pb.Checkout]:
+    """Outside a repository, each root is the top of its own files."""
+    finder = CheckoutFinder()
+    tops = {
+        finder.top_of(root) or (root if os.path.isdir(root) else os.path.dirname(root)): repository
+        for root in map(unescape_path, roots)
+    }
+    if repository and len(tops) > 1:
+        message = f"repository names one repository, but the paths are in {len(tops)}"
+        raise InvalidInputError(message, "INVALID_ARGUMENT")
+    for path in files:
+        finder.top_of(os.path.dirname(unescape_path(path)))
+    names = finder.repositories | tops if repository else tops | finder.repositories
+    return [pb.Checkout(path=escape_path(top), repository=name) for top, name in names.items()]
+
+
+def _add_earlier_named(named: Iterable[str], last: Any, sources: dict[str, _Source]) -> list[str]:
+    """A search of a folder need not find the files in it that were once named. Gives those that still exist."""
+    folders = tuple(os.path.join(root, "") for root in last.roots)
+    present = []
+    for escaped in named:
+        path = unescape_path(escaped)
+        if escaped in sources or not escaped.startswith(folders):
+            continue
+        if not os.path.exists(path):
+            last.roots.append(escaped)
+        elif os.path.isfile(path) and not path.lower().endswith((".jsonl", ".ndjson")):
+            sources[escaped] = _Source(Found(path, path), "", os.path.getsize(path))
+            last.kept_paths.append(escaped)
+            present.append(escaped)
+    return present
 
 
 def _batches(paths: Iterable[str], sources: dict[str, _Source]) -> Iterator[list[str]]:
@@ -89,12 +128,13 @@ def index(
     exclude: str | Iterable[str] = (),
     no_ignore: bool = False,
     require_gpu: bool = False,
+    repository: str = "",
 ) -> Plan[Indexed]:
-    """Bring a collection up to date with the Python files under a path or several, as `tercet index` does.
+    """Bring a collection up to date with the Python and Rust files under a path or several, as `tercet index` does.
 
     It makes the collection if need be. A file that fails is in the result's `errors`, and the rest go on.
     """
-    finder = Finder(path, exclude, no_ignore, notebooks=True)
+    finder = Finder(path, exclude, no_ignore, for_index=True)
     new_request = functools.partial(
         pb.IndexSourcesRequest,
         collection=collection,
@@ -104,38 +144,51 @@ def index(
     )
     done, first, last = Indexed(), new_request(), new_request()
     sources = yield from locally(lambda: _read_digests(finder, first, last, done.errors))
+    checkouts = yield from locally(lambda: _find_checkouts(last.roots, sources, repository))
+    first.checkouts.extend(checkouts)
+    last.checkouts.extend(checkouts)
+    first.include_other_paths = True
     done.files = len(sources)
     # After a mistyped path, every file would seem to be from elsewhere.
     last.prune = prune and bool(sources) and not done.errors
 
     def content_request(batch: list[str]) -> Any:
-        request = new_request()
+        request = new_request(checkouts=checkouts)
         for path in batch:
             try:
-                add_file(request.files, sources[path].found.read(), path=path)
+                add_file(request.files, sources[path].found.read(), path=path, named=sources[path].named)
             except InvalidInputError as error:
                 done.errors[sources[path].found.path] = str(error)
         return request
 
+    def count_vectors(response: Any) -> None:
+        done.embedded += response.embedded_count
+        done.truncated += response.truncated_count
+        if response.HasField("embedding") and not (done.execution and done.execution.fallback_reason):
+            done.execution = response.embedding
+
     def count(response: Any) -> None:
+        count_vectors(response)
         done.changed_files += response.changed_file_count
         done.removed_files += response.removed_file_count
         done.written += response.written_count
-        done.embedded += response.embedded_count
-        done.truncated += response.truncated_count
         done.deleted += response.deleted_count
-        if response.HasField("embedding") and not (done.execution and done.execution.fallback_reason):
-            done.execution = response.embedding
         for failed in response.errors:
             path = sources[failed.path].found.path if failed.path in sources else failed.path
             done.errors[path] = f"{path}: {failed.error.message}"
 
     response = yield from call(first)
     count(response)
-    if response.needed_paths:
-        yield Series(first, "files", list(_batches(response.needed_paths, sources)), content_request, count)
+    earlier = yield from locally(lambda: _add_earlier_named(response.named_paths, last, sources))
+    if needed := [*response.needed_paths, *earlier]:
+        yield Series(first, "files", list(_batches(needed, sources)), content_request, count)
     # Last, so that a run that fails has removed nothing.
-    count((yield from call(last)))
+    count(response := (yield from call(last)))
+    fill = pb.FillVectorsRequest(
+        collection=collection, max_embedded_count=_BATCH_VECTORS, overflow=last.overflow, require_real_gpu=require_gpu
+    )
+    while response.pending_vector_count:
+        count_vectors(response := (yield from call(fill)))
     if not done.removed_files and all(source.found.path in done.errors for source in sources.values()):
         if not done.errors:
             raise finder.nothing_found()

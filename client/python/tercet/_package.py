@@ -201,7 +201,7 @@ def api(
 
     Nothing is imported. A syntax error is part of the result. A file that cannot be read gives a warning.
     """
-    finder = Finder(path, exclude, no_ignore, notebooks=False)
+    finder = Finder(path, exclude, no_ignore, for_index=False)
     request = pb.AnalyzePackageRequest(
         python_version=python_version, fold_constants=fold_constants, require_real_gpu=require_gpu
     )

@@ -81,7 +81,7 @@ def plan(
         outcomes=map(_outcome, progress),
     )
     request = packages_pb2.AnalyzePackageRequest(python_version=python_version, plan=options)
-    response = yield from analyze(Finder(path, exclude, no_ignore, notebooks=False), request)
+    response = yield from analyze(Finder(path, exclude, no_ignore, for_index=False), request)
     if not response.HasField("plan"):
         raise InvalidInputError("the server is too old to make a plan", "UNIMPLEMENTED")
     for note in response.plan.notes:

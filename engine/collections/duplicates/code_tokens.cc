@@ -76,7 +76,7 @@ std::vector<CodeToken> CodeTokens(std::string_view text) {
       kind = IsKeyword(text.substr(0, word)) ? CodeToken::kKeyword : CodeToken::kName;
       if (absl::ascii_isdigit(text[0])) kind = CodeToken::kNumber;
     }
-    tokens.push_back({kind, text.substr(0, length)});
+    tokens.push_back({kind, text.substr(0, length), begins_line});
     begins_line = false;
   }
   return tokens;

@@ -15,6 +15,7 @@ struct CodeToken {
 
   Kind kind;
   std::string_view text;
+  bool begins_line;
 };
 
 // Comments and docstrings are left out.

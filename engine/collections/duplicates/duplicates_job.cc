@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "base/error_reason.h"
-#include "base/hash.h"
 #include "engine/collections/duplicates/set_join.h"
 #include "engine/collections/duplicates/shingles.h"
 #include "engine/models/load_model.h"
@@ -17,31 +16,35 @@ namespace {
 constexpr double kTokenThreshold = 0.8;
 constexpr double kVectorThreshold = 0.95;
 constexpr int64_t kMinTokens = 30;
+constexpr int64_t kMinBlockTokens = 40;
 // When vectors are compared, an item is linked to this many nearest items, itself included.
 constexpr size_t kNeighbours = 16;
 
 // Rejoins functions that were split into several items, since a copy would be split at other
-// places.
-void JoinParts(DuplicatesResult& out) {
-  const uint64_t key = Hash("part_of");
+// places. With `keeps_lines`, it also restores the blank lines between the parts.
+void JoinParts(bool keeps_lines, DuplicatesResult& out) {
+  const auto field_of = [&](size_t i, std::string_view key) {
+    return FindField(out.items[i].segment->fields(out.items[i].row), key).value_or(MetadataField());
+  };
   // The first part's index, the length of this part's id, and this part's index.
   std::vector<std::tuple<size_t, size_t, size_t>> parts;
   for (size_t i = 0; i < out.items.size(); ++i) {
-    const ItemRef item = out.items[i];
-    for (std::string_view fields = item.segment->fields(item.row); !fields.empty();) {
-      const MetadataField field = MetadataField::Unpack(fields);
-      if (field.key != key) continue;
-      const auto head = std::ranges::lower_bound(out.items, field.text, {}, &ItemRef::id);
-      if (head != out.items.end() && head->id() == field.text && *head != item)
-        parts.emplace_back(head - out.items.begin(), item.id().size(), i);
-      break;
-    }
+    const std::string_view id = field_of(i, "part_of").text;
+    if (id.empty()) continue;
+    const auto head = std::ranges::lower_bound(out.items, id, {}, &ItemRef::id);
+    if (head != out.items.end() && head->id() == id && *head != out.items[i])
+      parts.emplace_back(head - out.items.begin(), out.items[i].id().size(), i);
   }
   std::ranges::sort(parts);
-  for (const auto& [head, length, part] : parts) {
-    std::string& whole = out.joined.try_emplace(head, out.items[head].record().text).first->second;
-    if (whole.size() + out.TextOf(part).size() >= kMaxItemTextBytes) continue;
-    whole.append("\n").append(out.TextOf(part));
+  for (size_t previous = 0; const auto& [head, length, part] : parts) {
+    const auto [whole, is_new] = out.joined.try_emplace(head, out.items[head].record().text);
+    if (is_new) previous = head;
+    const double gap =
+        static_cast<double>(field_of(part, "line").number - field_of(previous, "end_line").number);
+    const size_t breaks = keeps_lines && gap >= 0 && gap < 1e6 ? static_cast<size_t>(gap) : 1;
+    previous = part;
+    if (whole->second.size() + breaks + out.TextOf(part).size() > kMaxItemTextBytes) continue;
+    whole->second.append(breaks, '\n').append(out.TextOf(part));
     out.joined[part].clear();
   }
 }
@@ -100,7 +103,6 @@ Async<absl::StatusOr<Execution>> LinkByVectors(Workers& workers, const Duplicate
 }
 
 void Summarise(Groups& groups, DuplicatesResult& out) {
-  for (size_t i = 0; i < out.items.size(); ++i) out.lines += LinesOf(out.TextOf(i));
   std::vector<std::pair<int64_t, std::vector<Groups::Member>>> sized;
   for (std::vector<Groups::Member>& group : groups.All()) {
     int64_t sum = 0;
@@ -115,6 +117,28 @@ void Summarise(Groups& groups, DuplicatesResult& out) {
   for (auto& one : sized) out.groups.push_back(std::move(one.second));
 }
 
+Async<absl::Status> FindBlocks(TaskLane& lane, size_t min_tokens, const CallContext& context,
+                               DuplicatesResult& out) {
+  const Pieces pieces = {out.items.size(), 256};
+  std::vector<std::vector<Window>> windows(out.items.size());
+  CO_RETURN_IF_ERROR(co_await lane.ForEachIndex(pieces.number(), context, [&](size_t piece) {
+    for (size_t i = pieces[piece].begin; i < pieces[piece].end; ++i)
+      windows[i] = Windows(out.TextOf(i), min_tokens);
+  }));
+  co_return co_await lane.ForEachIndex(1, context, [&](size_t /*index*/) {
+    out.compared = std::ranges::count_if(windows, [](const auto& own) { return !own.empty(); });
+    std::vector<std::pair<int64_t, std::vector<Block>>> sized;
+    for (std::vector<Block>& group : CopiedBlocks(windows)) {
+      int64_t lines = 0;
+      for (const Block& copy : std::span(group).subspan(1))
+        lines += copy.last_line - copy.first_line + 1;
+      out.repeated_lines += sized.emplace_back(lines, std::move(group)).first;
+    }
+    std::ranges::stable_sort(sized, std::greater(), [](const auto& one) { return one.first; });
+    for (auto& one : sized) out.blocks.push_back(std::move(one.second));
+  });
+}
+
 }  // namespace
 
 Async<absl::StatusOr<DuplicatesResult>> FindDuplicates(Collections& collections,
@@ -123,7 +147,10 @@ Async<absl::StatusOr<DuplicatesResult>> FindDuplicates(Collections& collections,
   Workers& workers = collections.workers();
   const double threshold =
       request.threshold.value_or(request.by_vectors ? kVectorThreshold : kTokenThreshold);
-  const int64_t min_tokens = request.min_tokens.value_or(kMinTokens);
+  const int64_t min_tokens =
+      request.min_tokens.value_or(request.blocks ? kMinBlockTokens : kMinTokens);
+  if (request.blocks && request.threshold)
+    co_return Invalid("blocks must be equal, so they take no threshold");
   if (!(threshold >= 0.3 && threshold <= 1)) co_return Invalid("threshold must be from 0.3 to 1");
   if (min_tokens < 0) co_return Invalid("min_tokens must not be negative");
   if (context.require_real_gpu && !request.by_vectors)
@@ -133,14 +160,22 @@ Async<absl::StatusOr<DuplicatesResult>> FindDuplicates(Collections& collections,
   DuplicatesResult out;
   CO_ASSIGN_OR_RETURN(out.view,
                       co_await collections.Open(request.collection, request.filter, context));
+  if (request.by_vectors) CO_RETURN_IF_ERROR(CheckHasVectors(out.view.filtered));
   CO_RETURN_IF_ERROR(context.Charge(4 * TextBytes(out.view.filtered)));
   CO_ASSIGN_OR_RETURN(const Execution listed,
                       co_await workers.Cpu("duplicates")
                           .ForEach(1, context, [&](Item& /*item*/, Workspace& /*workspace*/) {
                             out.items = out.view.filtered.All();
-                            JoinParts(out);
+                            JoinParts(request.blocks, out);
+                            for (size_t i = 0; i < out.items.size(); ++i)
+                              out.lines += LinesOf(out.TextOf(i));
                             return absl::OkStatus();
                           }));
+  if (request.blocks) {
+    CO_RETURN_IF_ERROR(co_await FindBlocks(workers.Cpu("duplicates"), min_tokens, context, out));
+    out.execution = listed;
+    co_return out;
+  }
 
   const Pieces pieces = {out.items.size(), 256};
   std::vector<std::vector<uint64_t>> sets(out.items.size());

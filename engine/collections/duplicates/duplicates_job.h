@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "engine/collections/collections.h"
+#include "engine/collections/duplicates/blocks.h"
 #include "engine/collections/duplicates/groups.h"
 
 namespace tercet {
@@ -18,6 +19,7 @@ struct DuplicatesRequest {
   std::string collection;
   std::string filter;
   bool by_vectors = false;  // Compare vectors, not tokens.
+  bool blocks = false;      // Find runs of lines, not whole items.
   std::optional<double> threshold;
   std::optional<int64_t> min_tokens;
 };
@@ -35,6 +37,8 @@ struct DuplicatesResult {
   std::vector<ItemRef> items;  // In order of id. A group's members are indices into this.
   // The groups that repeat the most lines come first.
   std::vector<std::vector<Groups::Member>> groups;
+  // If blocks were asked for, these stand in for `groups`, in the same order.
+  std::vector<std::vector<Block>> blocks;
   int64_t compared = 0;
   int64_t lines = 0;
   // The lines of every group's members, except the longest in each group.

@@ -20,14 +20,14 @@ class Groups {
   explicit Groups(size_t items);
 
   void Link(uint32_t a, uint32_t b, float similarity);
+  // The same for every member of a group.
+  uint32_t Root(uint32_t item);
 
   // The groups of two or more items. Members are in order, and groups in the order of their first
   // members.
   std::vector<std::vector<Member>> All();
 
  private:
-  uint32_t Root(uint32_t item);
-
   std::vector<uint32_t> parents_;
   std::vector<Member> members_;
 };

@@ -10,6 +10,9 @@
 namespace tercet {
 namespace {
 
+// How many members of its own group a set is compared with, in search of its nearest.
+constexpr size_t kMaxTriesInGroup = 64;
+
 // The size of the intersection. It stops early once `needed` is out of reach.
 size_t Overlap(const std::vector<uint64_t>& a, const std::vector<uint64_t>& b, size_t needed) {
   size_t shared = 0;
@@ -75,31 +78,56 @@ size_t SetJoin::Join(uint32_t item, Groups& groups) {
   std::ranges::sort(rarest);
   rarest.resize(set.size() -
                 AtLeast(static_cast<double>(set.size()) * threshold_ / (2 - threshold_)) + 1);
+  tries_in_group_ = 0;
   size_t work = 32 * set.size();
   const auto size = static_cast<uint32_t>(set.size());
   for (uint32_t at = 0; at < rarest.size(); ++at) {
     const auto [count, element] = rarest[at];
     if (count == 1) continue;
     const Posting own = {item, size, size - at};
-    std::vector<Posting>& postings = postings_[element];
-    for (const Posting& other : postings) {
-      const size_t sizes = size + other.size;
-      const size_t needed = AtLeast(threshold_ * static_cast<double>(sizes) / 2);
-      // Two sets meet first at the rarest element that they share, so they share none before it.
-      if (std::min(own.rest, other.rest) < needed || !MayShare(item, other.item, sizes, needed) ||
-          std::exchange(tried_with_[other.item], item) == item)
-        continue;
-      const size_t shared = Overlap(set, sets_[other.item], needed);
-      if (shared >= needed)
-        groups.Link(
-            other.item, item,
-            static_cast<float>(2 * static_cast<double>(shared) / static_cast<double>(sizes)));
-      work += size;
-    }
-    work += postings.size();
-    postings.push_back(own);
+    std::vector<Bucket>& buckets = postings_[element];
+    for (const Bucket& bucket : buckets) work += TryBucket(own, bucket, groups);
+    AddPosting(own, buckets, groups);
   }
   return work;
+}
+
+size_t SetJoin::TryBucket(const Posting& own, const Bucket& bucket, Groups& groups) {
+  size_t work = 1;
+  bool in_group = groups.Root(own.item) == groups.Root(bucket[0].item);
+  for (auto other = bucket.rbegin(); other != bucket.rend(); ++other, ++work) {
+    if (in_group && tries_in_group_ >= kMaxTriesInGroup) break;
+    if (tried_with_[other->item] == own.item) continue;
+    tries_in_group_ += in_group ? 1 : 0;
+    const size_t sizes = own.size + other->size;
+    const size_t needed = AtLeast(threshold_ * static_cast<double>(sizes) / 2);
+    // Two sets meet first at the rarest element that they share, so they share none before it.
+    tried_with_[other->item] = own.item;
+    if (std::min(own.rest, other->rest) < needed || !MayShare(own.item, other->item, sizes, needed))
+      continue;
+    const size_t shared = Overlap(sets_[own.item], sets_[other->item], needed);
+    work += own.size;
+    if (shared < needed) continue;
+    groups.Link(other->item, own.item,
+                static_cast<float>(2 * static_cast<double>(shared) / static_cast<double>(sizes)));
+    in_group = true;
+  }
+  return work;
+}
+
+// The buckets of the set's group become one.
+void SetJoin::AddPosting(const Posting& own, std::vector<Bucket>& buckets, Groups& groups) {
+  const uint32_t root = groups.Root(own.item);
+  Bucket merged;
+  for (Bucket& bucket : buckets) {
+    if (groups.Root(bucket[0].item) != root) continue;
+    if (bucket.size() > merged.size()) merged.swap(bucket);
+    merged.insert(merged.end(), bucket.begin(), bucket.end());
+    bucket.clear();
+  }
+  std::erase_if(buckets, [](const Bucket& bucket) { return bucket.empty(); });
+  merged.push_back(own);
+  buckets.push_back(std::move(merged));
 }
 
 }  // namespace tercet

@@ -1,7 +1,8 @@
 // Finds every pair of similar sets without trying every pair, by prefix filtering: with each set's
 // rarest elements first, two similar sets must share one of their first few. The number of such
 // candidate pairs still grows quadratically, so two bounds rule out nearly all of them without
-// reading their elements.
+// reading their elements. A set that has joined a group tries only a few more of its members, so
+// many near-copies take linear time.
 
 #ifndef TERCET_ENGINE_COLLECTIONS_DUPLICATES_SET_JOIN_H_
 #define TERCET_ENGINE_COLLECTIONS_DUPLICATES_SET_JOIN_H_
@@ -21,7 +22,7 @@ class SetJoin {
   // sizes. `threshold` is in (0, 1]. Each set is sorted, and an empty one matches nothing.
   SetJoin(std::vector<std::vector<uint64_t>> sets, double threshold);
 
-  // Does some milliseconds of work. Returns false once every similar pair is linked in `groups`.
+  // Does some milliseconds of work. Returns false once every similar pair is in one of `groups`.
   bool Continue(Groups& groups);
 
  private:
@@ -35,6 +36,11 @@ class SetJoin {
     uint32_t rest;  // How many of its elements are that one, or follow it.
   };
 
+  // The postings of one element whose sets are in one group.
+  using Bucket = std::vector<Posting>;
+
+  size_t TryBucket(const Posting& own, const Bucket& bucket, Groups& groups);
+  static void AddPosting(const Posting& own, std::vector<Bucket>& buckets, Groups& groups);
   bool MayShare(uint32_t a, uint32_t b, size_t sizes, size_t needed) const;
   size_t Count(uint32_t item);
   size_t Join(uint32_t item, Groups& groups);
@@ -45,9 +51,10 @@ class SetJoin {
   absl::flat_hash_map<uint64_t, uint32_t> counts_;
   // The first item with each whole set, by the set's hash.
   absl::flat_hash_map<uint64_t, uint32_t> first_alike_;
-  absl::flat_hash_map<uint64_t, std::vector<Posting>> postings_;
+  absl::flat_hash_map<uint64_t, std::vector<Bucket>> postings_;
   std::vector<Signature> signatures_;
   std::vector<uint32_t> tried_with_;
+  size_t tries_in_group_ = 0;  // By the set that is being joined.
 };
 
 }  // namespace tercet

@@ -7,13 +7,25 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/collections/duplicates/code_tokens.h"
+
 namespace tercet {
 
 inline constexpr size_t kShingleTokens = 4;
 
+struct HashedToken {
+  bool operator==(const HashedToken&) const = default;
+
+  uint64_t hash;
+  bool renameable;
+};
+
+// One for each of `tokens`, which are those of one item.
+std::vector<HashedToken> HashTokens(const std::vector<CodeToken>& tokens);
+
 // The distinct hashes of the text's runs of kShingleTokens tokens, sorted. A variable counts only
-// by where it recurs within the run. Called functions, and other objects' attributes, keep their
-// names.
+// by where it recurs within the run. Called functions, other objects' attributes, and the fields
+// that a data type declares keep their names.
 std::vector<uint64_t> Shingles(std::string_view text);
 
 }  // namespace tercet

@@ -3,17 +3,17 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <span>
 #include <string>
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
-#include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "base/checkpoint.h"
 #include "base/status.h"
 #include "engine/collections/code_label.h"
+#include "engine/collections/search/namesakes.h"
 #include "engine/collections/search/words.h"
 
 namespace tercet {
@@ -30,11 +30,10 @@ constexpr float kHighestScore =
 constexpr float kSideFileShare = 0.5F;
 constexpr float kRepeatShare = 0.6F;  // For each better hit in the same file.
 
-constexpr size_t kMaxNamesakes = 1000;
-
 bool IsIdentifier(std::string_view text) {
   return !text.empty() && std::ranges::all_of(text, [](char c) {
-    return absl::ascii_isalnum(c) || c == '_' || c == '.' || static_cast<unsigned char>(c) >= 0x80;
+    return absl::ascii_isalnum(c) || c == '_' || c == '.' || c == ':' ||
+           static_cast<unsigned char>(c) >= 0x80;
   });
 }
 
@@ -47,10 +46,16 @@ bool Defines(const CodeLabel& label, ItemRef item, std::string_view symbol) {
       return text.starts_with(start) || text.find("\n" + start) != std::string_view::npos;
     });
   }
-  if (label.is_later_part || !(label.name == symbol || label.name.ends_with(Cat(".", symbol))))
+  const std::string_view own = UnqualifiedName(symbol);
+  if (label.is_later_part || label.kind == "impl" || UnqualifiedName(label.name) != own)
     return false;
+  const auto dotted = [](std::string_view name) {
+    return absl::StrReplaceAll(Cat(".", name), {{"::", "."}});
+  };
   // The rest of a class, between its methods, has the class's name too.
-  return text.find(Cat(" ", symbol.substr(symbol.rfind('.') + 1))) != std::string_view::npos;
+  const bool has_members = label.kind == "class" || label.kind == "trait" || label.kind == "module";
+  return dotted(label.name).ends_with(dotted(symbol)) &&
+         (!has_members || text.find(Cat(" ", own)) != std::string_view::npos);
 }
 
 class CodeQuery {
@@ -68,19 +73,20 @@ class CodeQuery {
   bool IsSideFile(std::string_view path) {
     const std::string_view file = path.substr(path.rfind('/') + 1);
     const bool is_test = file.starts_with("test_") || file.ends_with("_test.py") ||
-                         file == "conftest.py" || file == "tests.py";
-    if (is_test && !Has(reader_.Read("test")[0])) return true;
+                         file == "conftest.py" || file == "tests.py" || file == "tests.rs";
+    if (is_test && !Mentions("test")) return true;
     for (const absl::string_view folder :
          absl::StrSplit(ToAbsl(path.substr(0, path.size() - file.size())), '/')) {
-      for (const char* kind : {"test", "example", "doc", "benchmark"}) {
-        if ((folder == kind || folder == Cat(kind, "s")) && !Has(reader_.Read(kind)[0]))
+      for (const char* kind : {"test", "example", "doc", "benchmark", "bench"}) {
+        if ((folder == kind || folder == Cat(kind, "s") || folder == Cat(kind, "es")) &&
+            !Mentions(kind))
           return true;
       }
     }
     return false;
   }
 
-  const std::vector<QueryWord>& words() const { return words_; }
+  bool Mentions(const char* word) { return Has(reader_.Read(word)[0]); }
 
  private:
   bool Has(uint64_t word) const {
@@ -94,26 +100,6 @@ class CodeQuery {
   const std::vector<QueryWord> words_;
 };
 
-// A definition's uses can outnumber the candidates, so it is looked up by its name.
-void AddNamesakes(std::string_view symbol, const Snapshot& items, const Selection& cosines,
-                  std::vector<Hit>& hits) {
-  WordReader reader;
-  const std::vector<uint64_t> words = reader.Read(symbol.substr(symbol.rfind('.') + 1));
-  absl::flat_hash_set<std::string_view> known;
-  for (const Hit& hit : hits) known.insert(hit.item.id());
-  const size_t most = hits.size() + kMaxNamesakes;
-  for (const SegmentView& part :
-       words.empty() ? std::span<const SegmentView>() : std::span(items.parts)) {
-    for (const WordIndex::Posting posting : part.segment->names().Find(words.back())) {
-      Checkpoint();
-      const ItemRef item = {part.segment.get(), posting.row};
-      if (hits.size() < most && part.Has(item.row) && !known.contains(item.id()) &&
-          Defines(CodeLabel(item.segment->fields(item.row)), item, symbol))
-        hits.push_back({item, 0, cosines.CosineWith(item)});
-    }
-  }
-}
-
 // The length of the folders that all the paths start with.
 size_t SharedFolders(const std::vector<CodeLabel>& labels) {
   std::string_view shared = labels[0].path;
@@ -124,11 +110,14 @@ size_t SharedFolders(const std::vector<CodeLabel>& labels) {
 
 }  // namespace
 
-std::vector<Hit> RankAsCode(std::string_view query, const Snapshot& items, const Selection& cosines,
+std::vector<Hit> RankAsCode(std::string_view query, const Snapshot& items, const Selection* cosines,
                             std::vector<Hit> hits) {
   const std::string_view symbol = ToStd(absl::StripAsciiWhitespace(ToAbsl(query)));
   const bool is_symbol = IsIdentifier(symbol);
-  if (is_symbol) AddNamesakes(symbol, items, cosines, hits);
+  const auto defines_symbol = [&](const CodeLabel& label, ItemRef item) {
+    return Defines(label, item, symbol);
+  };
+  if (is_symbol) AddNamesakes(symbol, items, cosines, defines_symbol, hits);
   std::vector<CodeLabel> labels;
   float best_cosine = 1e-6F;
   float best_keywords = 1e-6F;
@@ -155,32 +144,35 @@ std::vector<Hit> RankAsCode(std::string_view query, const Snapshot& items, const
     Hit& hit = hits[i];
     const std::string_view path = labels[i].path.substr(shared);
     const std::string_view name = labels[i].name;
-    hit.score = (std::max(hit.cosine, 0.0F) / best_cosine + hit.keywords / best_keywords) / 2;
+    hit.score = hit.keywords / best_keywords;
+    if (cosines != nullptr && !hit.item.is_pending())
+      hit.score = (hit.score + std::max(hit.cosine, 0.0F) / best_cosine) / 2;
     File& file = file_of(i);
     if (file.evidence == 0) {
       std::string_view stem = path.substr(0, path.rfind('.'));
-      if (stem.ends_with("/__init__")) stem.remove_suffix(9);
+      if (stem.ends_with("/__init__") || stem.ends_with("/mod"))
+        stem = stem.substr(0, stem.rfind('/'));
       file.bonus = kFileNameBonus * asked.Coverage(stem.substr(stem.rfind('/') + 1));
       file.share = asked.IsSideFile(path) ? kSideFileShare : 1;
     }
     // The power leaves little of a long file's many weak hits.
     file.evidence += std::pow(hit.score, 4.0F) * file.share;
     most_evidence = std::max(most_evidence, file.evidence);
-    hit.score += kNameBonus * asked.Coverage(name.substr(name.rfind('.') + 1));
+    hit.score += kNameBonus * asked.Coverage(UnqualifiedName(name));
   }
   std::vector<std::pair<Hit, size_t>> ranked;
   std::vector<bool> defines(hits.size());
   for (size_t i = 0; i < hits.size(); ++i) {
     const File& file = file_of(i);
-    const bool only_gathers = labels[i].name.empty() && labels[i].path.ends_with("__init__.py");
+    const bool is_aside = (labels[i].name.empty() && labels[i].path.ends_with("__init__.py")) ||
+                          (labels[i].is_unit_test() && !asked.Mentions("test"));
+    const float share = is_aside ? kSideFileShare : file.share;
     defines[i] = is_symbol && Defines(labels[i], hits[i].item, symbol);
     Hit hit = hits[i];
-    hit.score = (hit.score + file.bonus + kFileHitsBonus * file.evidence / most_evidence) *
-                (only_gathers ? kSideFileShare : file.share);
+    hit.score = (hit.score + file.bonus + kFileHitsBonus * file.evidence / most_evidence) * share;
     // A name at the top of its module goes before a method of that name.
     if (defines[i])
-      hit.score +=
-          kDefinitionBonus * file.share * (labels[i].name.size() > symbol.size() ? 1.0F : 1.5F);
+      hit.score += kDefinitionBonus * share * (labels[i].name.size() > symbol.size() ? 1.0F : 1.5F);
     ranked.emplace_back(hit, i);
   }
   std::ranges::sort(ranked, [](const auto& a, const auto& b) { return a.first < b.first; });

@@ -17,9 +17,14 @@ namespace tercet {
 inline constexpr size_t kCodeCandidates = 150;
 
 // Ranks `candidates`, which are hybrid's best, with the items that `query` names. If none of them
-// is a chunk of a source file, they stay as they are.
-std::vector<Hit> RankAsCode(std::string_view query, const Snapshot& items, const Selection& cosines,
+// is a chunk of a source file, they stay as they are. With no `cosines`, they are the best by
+// keywords.
+std::vector<Hit> RankAsCode(std::string_view query, const Snapshot& items, const Selection* cosines,
                             std::vector<Hit> candidates);
+
+// The same for a query that is a definition, perhaps in another language, with this qualified name.
+std::vector<Hit> RankAsCounterparts(std::string_view name, const Snapshot& items,
+                                    const Selection* cosines, std::vector<Hit> candidates);
 
 }  // namespace tercet
 

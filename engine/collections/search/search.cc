@@ -26,6 +26,7 @@ bool UsesWords(const Query& query, SearchMode mode) {
 
 absl::Status CheckQuery(const Query& query, SearchMode mode, size_t dimensions) {
   RETURN_IF_ERROR(CheckLimit("text", query.text.size(), "bytes", kMaxItemTextBytes));
+  RETURN_IF_ERROR(CheckLimit("name", query.name.size(), "bytes", 1024));
   if (query.text.empty() && query.vector.empty())
     return Invalid("it has neither text nor a vector");
   if (query.text.empty() && mode != SearchMode::kAuto && mode != SearchMode::kVector)
@@ -82,8 +83,8 @@ const float* VectorOf(const Query& query) {
 }
 
 Async<absl::StatusOr<Execution>> RankByWords(Workers& workers, const SearchRequest& request,
-                                             size_t k, const CallContext& context,
-                                             SearchResult& out) {
+                                             size_t k, bool by_words_alone,
+                                             const CallContext& context, SearchResult& out) {
   const Pieces pieces = {request.queries.size(),
                          std::clamp<size_t>((1 << 19) / (out.view.all->info.items + 1), 1, 64)};
   co_return co_await workers.Cpu("search").ForEach(
@@ -91,15 +92,17 @@ Async<absl::StatusOr<Execution>> RankByWords(Workers& workers, const SearchReque
         const KeywordRanker ranker(*out.view.all, out.view.filtered);
         for (size_t i = pieces[item.index].begin; i < pieces[item.index].end; ++i) {
           const Query& query = request.queries[i];
-          if (request.mode == SearchMode::kKeyword) {
-            out.hits[i] = ranker.Rank(query.text, k);
-          } else if (UsesWords(query, request.mode)) {
-            const Selection cosines(VectorOf(query), out.view.filtered.info.dimensions, k, 0);
-            out.hits[i] = ranker.Fuse(query.text, cosines, out.hits[i], k);
-            if (request.mode == SearchMode::kCode)
-              out.hits[i] =
-                  RankAsCode(query.text, out.view.filtered, cosines, std::move(out.hits[i]));
-          }
+          if (!UsesWords(query, request.mode)) continue;
+          const Snapshot& items = out.view.filtered;
+          std::optional<Selection> cosines;
+          if (!by_words_alone) cosines.emplace(VectorOf(query), items.info.dimensions, k, 0);
+          std::vector<Hit>& hits = out.hits[i];
+          hits = cosines ? ranker.Fuse(query.text, *cosines, hits, k) : ranker.Rank(query.text, k);
+          if (request.mode != SearchMode::kCode) continue;
+          const Selection* const vectors = cosines ? &*cosines : nullptr;
+          hits = request.as_documents
+                     ? RankAsCounterparts(query.name, items, vectors, std::move(hits))
+                     : RankAsCode(query.text, items, vectors, std::move(hits));
         }
         return absl::OkStatus();
       });
@@ -129,7 +132,11 @@ Async<absl::StatusOr<SearchResult>> Search(Collections& collections, SearchReque
   const bool words = std::ranges::any_of(
       request.queries, [&](const Query& one) { return UsesWords(one, request.mode); });
   out.hits.resize(request.queries.size());
-  if (request.mode != SearchMode::kKeyword) {
+  out.pending = out.view.filtered.CountPending();
+  // The few items that have vectors would otherwise fill every list.
+  const bool by_words_alone = request.mode == SearchMode::kKeyword ||
+                              (request.mode == SearchMode::kCode && 10 * out.pending > info.items);
+  if (!by_words_alone) {
     CO_RETURN_IF_ERROR(
         co_await EmbedQueries(collections, info, request, options, out.ran.embedding));
     std::vector<const float*> vectors(request.queries.size());
@@ -148,7 +155,7 @@ Async<absl::StatusOr<SearchResult>> Search(Collections& collections, SearchReque
   }
   if (words) {
     CO_ASSIGN_OR_RETURN(const Execution ranked,
-                        co_await RankByWords(workers, request, k, options, out));
+                        co_await RankByWords(workers, request, k, by_words_alone, options, out));
     AddExecution(ranked, out.ran.work);
   }
   for (std::vector<Hit>& hits : out.hits) {

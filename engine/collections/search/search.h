@@ -19,6 +19,7 @@ struct SearchRequest {
   struct Query {
     std::string text;
     std::string vector;  // If this is empty, the text is embedded.
+    std::string name;
   };
 
   std::string collection;
@@ -33,6 +34,7 @@ struct SearchRequest {
 struct SearchResult {
   CollectionView view;  // Keeps the hits' items alive.
   std::vector<std::vector<Hit>> hits;
+  int64_t pending = 0;  // The items that have no vector yet.
   Executions ran;
 };
 

@@ -85,8 +85,9 @@ absl::StatusOr<int64_t> Sqlite::Number(const std::string& sql, Values values) co
   return number;
 }
 
-absl::Status Sqlite::Transaction(absl::FunctionRef<absl::Status()> body) const {
-  RETURN_IF_ERROR(Run("BEGIN IMMEDIATE"));
+absl::Status Sqlite::Transaction(absl::FunctionRef<absl::Status()> body, bool to_write) const {
+  if (sqlite3_get_autocommit(handle_.get()) == 0) return body();
+  RETURN_IF_ERROR(Run(to_write ? "BEGIN IMMEDIATE" : "BEGIN"));
   const absl::Cleanup undo = [&] {
     if (sqlite3_get_autocommit(handle_.get()) == 0)
       sqlite3_exec(handle_.get(), "ROLLBACK", nullptr, nullptr, nullptr);

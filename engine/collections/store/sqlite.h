@@ -49,8 +49,8 @@ class Sqlite {
   absl::Status Run(const std::string& sql, Values values = {}) const;
   // The first column of the last row, or 0 if there is none.
   absl::StatusOr<int64_t> Number(const std::string& sql, Values values = {}) const;
-  // Commits what `body` does, or else undoes it.
-  absl::Status Transaction(absl::FunctionRef<absl::Status()> body) const;
+  // Commits what `body` does, or else undoes it. Inside another transaction, it is part of that.
+  absl::Status Transaction(absl::FunctionRef<absl::Status()> body, bool to_write = true) const;
 
   absl::Status Damage(std::string_view what) const;
 

@@ -45,16 +45,16 @@ int64_t Checksum(const CollectionInfo& info) {
 
 class SqliteStore : public Store {
  public:
-  SqliteStore(File file, std::optional<File> lock)
-      : file_(std::move(file)), lock_(std::move(lock)) {}
+  SqliteStore(File file, std::optional<File> lock, bool shared)
+      : file_(std::move(file)), lock_(std::move(lock)), shared_(shared) {}
 
   absl::Status Open(const std::string& path) {
     RETURN_IF_ERROR(sql_.Open(path));
     // With a rollback journal, the one file is whole whenever no write is under way.
     RETURN_IF_ERROR(sql_.Run("PRAGMA synchronous = EXTRA"));
-    ASSIGN_OR_RETURN(const int64_t owner, sql_.Number("PRAGMA application_id"));
     ASSIGN_OR_RETURN(const int64_t tables, sql_.Number("SELECT count(*) FROM sqlite_schema"));
-    if (owner == 0 && tables == 0 && file_.size() == 0) return SetUp();
+    if (tables == 0 && file_.size() == 0) RETURN_IF_ERROR(SetUp());
+    ASSIGN_OR_RETURN(const int64_t owner, sql_.Number("PRAGMA application_id"));
     if (owner != kApplicationId)
       return absl::FailedPreconditionError(Cat(path, " is not a Tercet store"));
     ASSIGN_OR_RETURN(const int64_t format, sql_.Number("PRAGMA user_version"));
@@ -77,12 +77,19 @@ class SqliteStore : public Store {
                  ? absl::OkStatus()
                  : sql_.Damage("a collection's description has changed");
     }));
+    if (!shared_) return all;
+    // It changes with each commit of another connection, after which any copy may be stale.
+    ASSIGN_OR_RETURN(const int64_t foreign_writes, sql_.Number("PRAGMA data_version"));
+    for (CollectionInfo& info : all) info.era = Cat(foreign_writes);
     return all;
   }
 
   absl::Status Create(const CollectionInfo& info) override {
     HoldReserve();
     return sql_.Transaction([&] {
+      ASSIGN_OR_RETURN(const int64_t taken,
+                       sql_.Number("SELECT count(*) FROM collections WHERE name = ?", {info.name}));
+      if (taken > 0) return NameIsTaken(info.name);
       RETURN_IF_ERROR(sql_.Run("INSERT INTO collections VALUES (NULL, ?, ?, ?, ?, 0, ?)",
                                {info.name, info.model, info.revision,
                                 static_cast<int64_t>(info.dimensions), Checksum(info)}));
@@ -135,9 +142,18 @@ class SqliteStore : public Store {
             {one.id, one.text, one.metadata, Sqlite::Blob{one.vector}, Checksum(ViewOf(one))}));
       return sql_.Run("UPDATE collections SET items = ? WHERE name = ?", {info.items, info.name});
     };
-    if (added.empty()) return FreeRoom(write);
-    HoldReserve();
+    if (added.empty() && !shared_) return FreeRoom(write);
+    only_removed_ = added.empty();
+    if (!only_removed_) HoldReserve();
     return sql_.Transaction(write);
+  }
+
+  absl::Status WithLock(const std::string& /*name*/, bool to_write,
+                        absl::FunctionRef<absl::Status()> body) override {
+    if (!shared_) return body();
+    only_removed_ = false;
+    const absl::Status status = sql_.Transaction(body, to_write);
+    return absl::IsResourceExhausted(status) && only_removed_ ? FreeRoom(body) : status;
   }
 
  private:
@@ -166,6 +182,9 @@ class SqliteStore : public Store {
     // Larger pages waste less around vectors.
     RETURN_IF_ERROR(sql_.Run("PRAGMA page_size = 32768"));
     return sql_.Transaction([&] {
+      // Another server may have been quicker.
+      ASSIGN_OR_RETURN(const int64_t tables, sql_.Number("SELECT count(*) FROM sqlite_schema"));
+      if (tables > 0) return absl::OkStatus();
       RETURN_IF_ERROR(sql_.Run(Cat("PRAGMA application_id = ", kApplicationId)));
       RETURN_IF_ERROR(sql_.Run(Cat("PRAGMA user_version = ", kSqliteFormat)));
       return sql_.Run(
@@ -184,12 +203,19 @@ class SqliteStore : public Store {
 
   const File file_;  // Closed after `sql_`, since closing it drops SQLite's own locks.
   const std::optional<File> lock_;
+  const bool shared_;
+  bool only_removed_ = false;  // Whether the latest Write added nothing.
   Sqlite sql_;
 };
 
 // It waits a little, since a private server that holds the lock may be about to exit.
-absl::Status LockStore(const File& file, const std::string& store) {
-  for (int tries = 0; flock(file.descriptor(), LOCK_EX | LOCK_NB) != 0; ++tries) {
+absl::Status LockStore(const File& file, const StoreOptions& options) {
+  const std::string& store = options.path;
+  // Where the file cannot take an exclusive lock, as on NFS, a shared one would block SQLite's.
+  if (flock(file.descriptor(), LOCK_EX | LOCK_NB) != 0 && errno != EWOULDBLOCK)
+    return FileError("lock", store);
+  const int kind = options.shares_file ? LOCK_SH : LOCK_EX;
+  for (int tries = 0; flock(file.descriptor(), kind | LOCK_NB) != 0; ++tries) {
     if (errno != EWOULDBLOCK) return FileError("lock", store);
     if (tries == 100) {
       return absl::AbortedError(
@@ -203,7 +229,8 @@ absl::Status LockStore(const File& file, const std::string& store) {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Store>> OpenSqliteStore(const std::string& given) {
+absl::StatusOr<std::unique_ptr<Store>> OpenSqliteStore(const StoreOptions& options) {
+  const std::string& given = options.path;
   // SQLite gives some relative names, such as ":memory:", other meanings.
   std::error_code error;
   const std::filesystem::path path = std::filesystem::absolute(given, error);
@@ -217,15 +244,16 @@ absl::StatusOr<std::unique_ptr<Store>> OpenSqliteStore(const std::string& given)
   }
   // Earlier releases lock only the store itself, and a read-only folder allows no other lock. But
   // NFS refuses that one, since it needs a descriptor that can write. So either lock will do.
-  absl::Status locked = LockStore(*file, given);
+  absl::Status locked = LockStore(*file, options);
   std::optional<File> lock;
   absl::StatusOr<File> beside = File::Open(
       Cat(std::filesystem::weakly_canonical(path, error).string(), "-lock"), O_RDWR | O_CREAT);
   if (beside.ok() && !absl::IsAborted(locked))
-    locked = LockStore(lock.emplace(*std::move(beside)), given);
+    locked = LockStore(lock.emplace(*std::move(beside)), options);
   if (absl::IsAborted(locked)) return absl::FailedPreconditionError(locked.message());
   RETURN_IF_ERROR(locked);
-  auto store = std::make_unique<SqliteStore>(*std::move(file), std::move(lock));
+  auto store =
+      std::make_unique<SqliteStore>(*std::move(file), std::move(lock), options.shares_file);
   RETURN_IF_ERROR(store->Open(path));
   return store;
 }

@@ -16,6 +16,11 @@
 
 namespace tercet {
 
+struct StoreOptions {
+  std::string path;          // A SQLite file, or PostgreSQL's URL.
+  bool shares_file = false;  // Other servers with this option may use the SQLite file too.
+};
+
 struct Changes {
   std::vector<std::string> removed;
   std::vector<Record> added;
@@ -66,9 +71,8 @@ bool IsDatabaseDown(const absl::Status& status);
 // Opens a PostgreSQL store, creating its schema if need be. Any number of servers can share it.
 absl::StatusOr<std::unique_ptr<Store>> OpenPostgresStore(const std::string& url);
 
-// Opens a SQLite file, creating it and its folder if need be. No other server can open it
-// meanwhile.
-absl::StatusOr<std::unique_ptr<Store>> OpenSqliteStore(const std::string& path);
+// Opens a SQLite file, creating it and its folder if need be.
+absl::StatusOr<std::unique_ptr<Store>> OpenSqliteStore(const StoreOptions& options);
 
 }  // namespace tercet
 

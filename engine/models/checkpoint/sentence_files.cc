@@ -77,7 +77,7 @@ absl::Status CheckLoadingArguments(const Json& settings) {
   return absl::OkStatus();
 }
 
-absl::Status CheckTransformerSettings(const Json& settings) {
+absl::Status CheckTransformerSettings(const Json& settings, bool is_pooled) {
   RETURN_IF_ERROR(CheckLoadingArguments(settings));
   for (const char* key : {"model_args", "tokenizer_args", "config_args", "processing_kwargs",
                           "query_length", "document_length", "query_expansion"}) {
@@ -89,9 +89,11 @@ absl::Status CheckTransformerSettings(const Json& settings) {
     return absl::UnimplementedError("modality_config.message, a chat template, is not supported");
   const Json& text = settings["modality_config"]["text"];
   RETURN_IF_ERROR(Only(text, "method", "forward"));
-  RETURN_IF_ERROR(Only(text, "method_output_name", "last_hidden_state"));
-  RETURN_IF_ERROR(Only(settings, "module_output_name", "token_embeddings"));
-  return Only(settings, "transformer_task", "feature-extraction");
+  const bool scores =
+      !is_pooled && settings["transformer_task"].String() == "sequence-classification";
+  RETURN_IF_ERROR(Only(text, "method_output_name", scores ? "logits" : "last_hidden_state"));
+  RETURN_IF_ERROR(Only(settings, "module_output_name", scores ? "scores" : "token_embeddings"));
+  return scores ? absl::OkStatus() : Only(settings, "transformer_task", "feature-extraction");
 }
 
 absl::StatusOr<DenseHead> ReadDense(const Json& config) {
@@ -159,7 +161,8 @@ absl::StatusOr<JsonFile> ReadTransformerSettings(ModelFiles& files, const Module
     const std::string name = Cat(modules.encoder, "sentence_", kind, "_config.json");
     ASSIGN_OR_RETURN(JsonFile settings,
                      files.ReadJson(name, {{"max_seq_length", kInt}, {"do_lower_case", kBool}}));
-    RETURN_IF_ERROR(Annotate(CheckTransformerSettings(settings.root()), name));
+    RETURN_IF_ERROR(
+        Annotate(CheckTransformerSettings(settings.root(), modules.pooling.has_value()), name));
     if (!settings.root().Members().empty() || !modules.pooling) return settings;
   }
   return JsonFile::Parse("{}");

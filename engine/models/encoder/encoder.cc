@@ -22,7 +22,9 @@ class Encoder : public Model {
                    options.max_tokens, std::max(config.positions - config.padding_id - 1, 0)),
                .pooling = options.pooling,
                .normalize = options.normalize,
-               .int8 = options.int8},
+               .int8 = options.int8,
+               .scores_pairs = options.scores_pairs,
+               .sigmoid = options.sigmoid},
               std::move(tokenizer)),
         graph_{config},
         pools_prompt_(options.pools_prompt) {}
@@ -30,6 +32,7 @@ class Encoder : public Model {
   absl::Status Load(const Tensors& tensors, const std::vector<DenseHead>& heads) {
     if (info_.max_tokens <= tokenizer_->prefix().size() + tokenizer_->suffix().size())
       return Invalid("max_seq_length leaves no room for text");
+    if (info_.scores_pairs) RETURN_IF_ERROR(PrepareForPairs());
     for (int width = graph_.config.width; const DenseHead& head : heads) {
       if (head.inputs != width)
         return Invalid("a Dense module takes ", head.inputs, " features, but gets ", width);
@@ -71,6 +74,29 @@ class Encoder : public Model {
                overflow);
   }
 
+  // It truncates as `tokenizers` does with "longest_first".
+  absl::StatusOr<Tokens> FromPair(std::string_view first, std::string_view second) const override {
+    const size_t room = info_.max_tokens - PairFrame();
+    std::vector<int32_t> a = tokenizer_->Encode(first, info_.max_tokens);
+    std::vector<int32_t> b = tokenizer_->Encode(second, info_.max_tokens);
+    Tokens tokens = {tokenizer_->prefix(), a.size() + b.size() > room};
+    if (tokens.truncated) {
+      auto& shorter = a.size() <= b.size() ? a : b;
+      auto& longer = a.size() <= b.size() ? b : a;
+      shorter.resize(std::min(shorter.size(), room / 2));
+      longer.resize(room - shorter.size());
+    }
+    const auto append = [&](Ids ids) {
+      tokens.ids.insert(tokens.ids.end(), ids.begin(), ids.end());
+    };
+    append(a);
+    append(tokenizer_->separator().ids);
+    if (graph_.config.has_second_type) tokens.second_type = tokens.ids.size();
+    append(b);
+    append(tokenizer_->suffix());
+    return tokens;
+  }
+
   Batching batching() const override {
     return {.budget = &BatchSizes::transformer_tokens, .min_cost = 8, .compute_bound = true};
   }
@@ -89,6 +115,24 @@ class Encoder : public Model {
   }
 
  private:
+  size_t PairFrame() const {
+    return tokenizer_->prefix().size() + tokenizer_->separator().ids.size() +
+           tokenizer_->suffix().size();
+  }
+
+  absl::Status PrepareForPairs() {
+    EncoderConfig& config = graph_.config;
+    if (tokenizer_->separator().ids.empty())
+      return absl::UnimplementedError("the tokenizer's template for a pair is not supported");
+    if (info_.max_tokens < PairFrame() + 2)
+      return Invalid("the model's length leaves no room for a pair");
+    // Of the cross-encoders, only BERT's tokenizer gives the model the types.
+    config.has_second_type = config.architecture == "bert" && tokenizer_->separator().has_types;
+    if (config.has_second_type && config.token_types < 2)
+      return Invalid("type_vocab_size must be at least 2, for a pair");
+    return absl::OkStatus();
+  }
+
   // Each window is `head`, as much of `body` as fits, and `tail`.
   absl::StatusOr<Tokens> Fit(Ids head, Ids body, Ids tail, Overflow overflow) const {
     Tokens tokens = {.window = info_.max_tokens, .frame = head.size() + tail.size()};

@@ -20,6 +20,8 @@ struct EncoderOptions {
   bool normalize = false;
   size_t max_tokens = SIZE_MAX;  // The model's positions bound it too.
   bool int8 = false;
+  bool scores_pairs = false;
+  bool sigmoid = false;
 };
 
 absl::StatusOr<std::unique_ptr<Model>> LoadEncoder(const EncoderConfig& config,

@@ -56,6 +56,8 @@ struct EncoderConfig {
   int inner_width = 0;
   int positions = 0;
   int token_types = 2;
+  // The position table then holds every position again, for tokens of type 1.
+  bool has_second_type = false;
   // Unless it is -1, positions follow RoBERTa's rule: the padding token's position is its id, and
   // the other tokens count up from the next.
   int padding_id = -1;

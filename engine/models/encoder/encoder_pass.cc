@@ -98,6 +98,8 @@ class Pass {
         ids.host[at] = id;
         positions.host[at++] = id == padding ? padding : ++position;
       }
+      for (size_t i = sequence.second_type; i < sequence.ids.size(); ++i)
+        positions.host[at - sequence.ids.size() + i] += config_.positions;
     }
     tile_count_ = ListQueryTiles(offsets.host, count_, nullptr);
     const Staged<QueryTile> tiles = workspace_.Stage<QueryTile>(tile_count_);
@@ -211,6 +213,10 @@ class Pass {
           MatMul{x, arrays_[heads[i].matrix], count_, heads[i].inputs, heads[i].outputs, y});
       workspace_.Enqueue(BiasActivation{y, arrays_[heads[i].bias], count_, heads[i].outputs,
                                         graph_.head_activations[i], y});
+      if (const std::optional<EncoderWeights::Norm> norm = graph_.weights.head_norms[i]) {
+        workspace_.Enqueue(AddNorm{y, nullptr, arrays_[norm->scale], arrays_[norm->shift], count_,
+                                   heads[i].outputs, config_.epsilon, config_.centred, y});
+      }
     }
     if (!heads.empty()) {
       workspace_.Enqueue(Pool{x, nullptr, nullptr, each_, count_, info_.dimensions, Pooling::kFirst,

@@ -73,9 +73,12 @@ class Loader {
       const Linear linear =
           out.heads.emplace_back(AddLinear(head.inputs, head.outputs, false, true));
       Later([=, this] {
-        return Annotate(ReadLinear(*head.tensors, "linear", linear, 0, head.outputs, head.has_bias),
-                        "a Dense module");
+        return Annotate(
+            ReadLinear(*head.tensors, head.name, linear, 0, head.outputs, head.has_bias),
+            head.name == "linear" ? "a Dense module" : "the classifier");
       });
+      out.head_norms.emplace_back();
+      if (!head.norm.empty()) out.head_norms.back() = PlanNorm(head.norm, /*stays_float=*/true);
     }
     return out;
   }
@@ -93,8 +96,8 @@ class Loader {
     return Cat(root_, names_->layers, index, ".", name);
   }
 
-  Id PlanTable(const char* name, int rows) {
-    const Id id = weights_.AddFloats(static_cast<size_t>(rows) * config_.width);
+  Id PlanTable(const char* name, int rows, size_t copies = 1) {
+    const Id id = weights_.AddFloats(copies * rows * config_.width);
     Later([=, this] {
       return tensors_.Read(Cat(root_, name, ".weight"), {rows, config_.width}, weights_.floats(id));
     });
@@ -104,8 +107,9 @@ class Loader {
   void PlanEmbeddings(EncoderWeights& out) {
     out.token_table = PlanTable(names_->token_table, config_.vocabulary);
     if (names_->position_table != nullptr)
-      out.position_table = PlanTable(names_->position_table, config_.positions);
-    // Every token has type 0, so that row is added once, to the smaller table.
+      out.position_table =
+          PlanTable(names_->position_table, config_.positions, config_.has_second_type ? 2 : 1);
+    // The types' rows are added once, to the smaller table.
     if (names_->token_types != nullptr) {
       const size_t rows = out.position_table ? config_.positions : config_.vocabulary;
       Later([=, this, table = out.position_table.value_or(out.token_table)] {
@@ -125,8 +129,12 @@ class Loader {
     std::vector<float> types(config_.token_types * width);
     RETURN_IF_ERROR(tensors_.Read(Cat(root_, names_->token_types, ".weight"),
                                   {config_.token_types, config_.width}, types.data()));
-    for (float* row = weights_.floats(table); rows-- > 0; row += width)
+    for (size_t i = 0; i < rows; ++i) {
+      float* const row = weights_.floats(table) + i * width;
+      if (config_.has_second_type)
+        std::transform(row, row + width, &types[width], row + rows * width, std::plus());
       std::transform(row, row + width, types.begin(), row, std::plus());
+    }
     return absl::OkStatus();
   }
 
@@ -218,8 +226,9 @@ class Loader {
     return tensors.Read(name + ".bias", {count}, weights_.floats(linear.bias) + first);
   }
 
-  Norm PlanNorm(const std::string& name) {
-    const Norm norm = {weights_.AddFloats(config_.width), weights_.AddFloats(config_.width)};
+  Norm PlanNorm(const std::string& name, bool stays_float = false) {
+    const Norm norm = {weights_.AddFloats(config_.width, stays_float),
+                       weights_.AddFloats(config_.width, stays_float)};
     Later([=, this]() -> absl::Status {
       const bool old_names = Has(name + ".gamma");
       const std::string shift = name + (old_names ? ".beta" : ".bias");

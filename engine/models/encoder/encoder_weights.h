@@ -5,6 +5,7 @@
 
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -14,13 +15,16 @@
 
 namespace tercet {
 
-// One of sentence-transformers' Dense modules, which follow the pooling.
+// A layer after the pooling: one of sentence-transformers' Dense modules, or part of a classifier.
 struct DenseHead {
   int inputs;
   int outputs;
   bool has_bias;
   Activation activation;
   std::shared_ptr<const Tensors> tensors;
+  std::string name = "linear";
+  std::string
+      norm;  // The name of a norm that follows it, if any. It is among the encoder's tensors.
 };
 
 struct EncoderWeights {
@@ -62,6 +66,7 @@ struct EncoderWeights {
   std::optional<Id> distance_bias;
   std::vector<Layer> layers;
   std::vector<Linear> heads;
+  std::vector<std::optional<Norm>> head_norms;  // One for each head.
 };
 
 }  // namespace tercet

@@ -8,6 +8,7 @@ from google.protobuf import message as _message
 from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
+LIKENESS_BLOCKS: Likeness
 LIKENESS_TOKENS: Likeness
 LIKENESS_UNSPECIFIED: Likeness
 LIKENESS_VECTORS: Likeness
@@ -118,16 +119,18 @@ class DropCollectionResponse(_message.Message):
     def __init__(self) -> None: ...
 
 class Duplicate(_message.Message):
-    __slots__ = ["group", "item", "nearest_id", "similarity"]
+    __slots__ = ["group", "item", "line_offset", "nearest_id", "similarity"]
     GROUP_FIELD_NUMBER: _ClassVar[int]
     ITEM_FIELD_NUMBER: _ClassVar[int]
+    LINE_OFFSET_FIELD_NUMBER: _ClassVar[int]
     NEAREST_ID_FIELD_NUMBER: _ClassVar[int]
     SIMILARITY_FIELD_NUMBER: _ClassVar[int]
     group: int
     item: Item
+    line_offset: int
     nearest_id: str
     similarity: float
-    def __init__(self, group: _Optional[int] = ..., item: _Optional[_Union[Item, _Mapping]] = ..., nearest_id: _Optional[str] = ..., similarity: _Optional[float] = ...) -> None: ...
+    def __init__(self, group: _Optional[int] = ..., item: _Optional[_Union[Item, _Mapping]] = ..., nearest_id: _Optional[str] = ..., similarity: _Optional[float] = ..., line_offset: _Optional[int] = ...) -> None: ...
 
 class ExportRequest(_message.Message):
     __slots__ = ["collection", "filter", "omit_text", "omit_vectors", "page_size", "page_token"]
@@ -224,12 +227,14 @@ class ListCollectionsResponse(_message.Message):
     def __init__(self, collections: _Optional[_Iterable[_Union[Collection, _Mapping]]] = ...) -> None: ...
 
 class Query(_message.Message):
-    __slots__ = ["text", "vector"]
+    __slots__ = ["name", "text", "vector"]
+    NAME_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
     VECTOR_FIELD_NUMBER: _ClassVar[int]
+    name: str
     text: str
     vector: bytes
-    def __init__(self, text: _Optional[str] = ..., vector: _Optional[bytes] = ...) -> None: ...
+    def __init__(self, text: _Optional[str] = ..., vector: _Optional[bytes] = ..., name: _Optional[str] = ...) -> None: ...
 
 class SearchRequest(_message.Message):
     __slots__ = ["as_documents", "collection", "continued", "filter", "include_text", "include_vectors", "k", "min_score", "mode", "model", "queries", "require_real_gpu"]
@@ -260,18 +265,22 @@ class SearchRequest(_message.Message):
     def __init__(self, continued: bool = ..., require_real_gpu: bool = ..., collection: _Optional[str] = ..., model: _Optional[str] = ..., queries: _Optional[_Iterable[_Union[Query, _Mapping]]] = ..., k: _Optional[int] = ..., min_score: _Optional[float] = ..., mode: _Optional[_Union[SearchMode, str]] = ..., filter: _Optional[str] = ..., as_documents: bool = ..., include_text: bool = ..., include_vectors: bool = ...) -> None: ...
 
 class SearchResponse(_message.Message):
-    __slots__ = ["continued", "embedding", "exceeded_gpu_memory", "execution", "hits"]
+    __slots__ = ["continued", "embedding", "exceeded_gpu_memory", "execution", "hits", "item_count", "pending_vector_count"]
     CONTINUED_FIELD_NUMBER: _ClassVar[int]
     EMBEDDING_FIELD_NUMBER: _ClassVar[int]
     EXCEEDED_GPU_MEMORY_FIELD_NUMBER: _ClassVar[int]
     EXECUTION_FIELD_NUMBER: _ClassVar[int]
     HITS_FIELD_NUMBER: _ClassVar[int]
+    ITEM_COUNT_FIELD_NUMBER: _ClassVar[int]
+    PENDING_VECTOR_COUNT_FIELD_NUMBER: _ClassVar[int]
     continued: bool
     embedding: _execution_pb2.Execution
     exceeded_gpu_memory: bool
     execution: _execution_pb2.Execution
     hits: _containers.RepeatedCompositeFieldContainer[Hit]
-    def __init__(self, continued: bool = ..., execution: _Optional[_Union[_execution_pb2.Execution, _Mapping]] = ..., embedding: _Optional[_Union[_execution_pb2.Execution, _Mapping]] = ..., hits: _Optional[_Iterable[_Union[Hit, _Mapping]]] = ..., exceeded_gpu_memory: bool = ...) -> None: ...
+    item_count: int
+    pending_vector_count: int
+    def __init__(self, continued: bool = ..., execution: _Optional[_Union[_execution_pb2.Execution, _Mapping]] = ..., embedding: _Optional[_Union[_execution_pb2.Execution, _Mapping]] = ..., hits: _Optional[_Iterable[_Union[Hit, _Mapping]]] = ..., exceeded_gpu_memory: bool = ..., item_count: _Optional[int] = ..., pending_vector_count: _Optional[int] = ...) -> None: ...
 
 class UpsertRequest(_message.Message):
     __slots__ = ["collection", "continued", "delete_ids", "items", "model", "overflow", "require_real_gpu", "reuse_vectors"]

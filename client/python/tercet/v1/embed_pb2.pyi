@@ -82,6 +82,46 @@ class EmbedResult(_message.Message):
     window_count: int
     def __init__(self, error: _Optional[_Union[_execution_pb2.ItemError, _Mapping]] = ..., execution: _Optional[_Union[_execution_pb2.Execution, _Mapping]] = ..., continued: bool = ..., embedding: _Optional[bytes] = ..., token_count: _Optional[int] = ..., truncated: bool = ..., token_ids: _Optional[_Iterable[int]] = ..., window_count: _Optional[int] = ...) -> None: ...
 
+class RankedDocument(_message.Message):
+    __slots__ = ["index", "score", "truncated"]
+    INDEX_FIELD_NUMBER: _ClassVar[int]
+    SCORE_FIELD_NUMBER: _ClassVar[int]
+    TRUNCATED_FIELD_NUMBER: _ClassVar[int]
+    index: int
+    score: float
+    truncated: bool
+    def __init__(self, index: _Optional[int] = ..., score: _Optional[float] = ..., truncated: bool = ...) -> None: ...
+
+class RerankRequest(_message.Message):
+    __slots__ = ["continued", "documents", "model", "query", "require_real_gpu", "top_n"]
+    CONTINUED_FIELD_NUMBER: _ClassVar[int]
+    DOCUMENTS_FIELD_NUMBER: _ClassVar[int]
+    MODEL_FIELD_NUMBER: _ClassVar[int]
+    QUERY_FIELD_NUMBER: _ClassVar[int]
+    REQUIRE_REAL_GPU_FIELD_NUMBER: _ClassVar[int]
+    TOP_N_FIELD_NUMBER: _ClassVar[int]
+    continued: bool
+    documents: _containers.RepeatedScalarFieldContainer[str]
+    model: str
+    query: str
+    require_real_gpu: bool
+    top_n: int
+    def __init__(self, continued: bool = ..., require_real_gpu: bool = ..., model: _Optional[str] = ..., query: _Optional[str] = ..., documents: _Optional[_Iterable[str]] = ..., top_n: _Optional[int] = ...) -> None: ...
+
+class RerankResponse(_message.Message):
+    __slots__ = ["continued", "documents", "execution", "model", "token_count"]
+    CONTINUED_FIELD_NUMBER: _ClassVar[int]
+    DOCUMENTS_FIELD_NUMBER: _ClassVar[int]
+    EXECUTION_FIELD_NUMBER: _ClassVar[int]
+    MODEL_FIELD_NUMBER: _ClassVar[int]
+    TOKEN_COUNT_FIELD_NUMBER: _ClassVar[int]
+    continued: bool
+    documents: _containers.RepeatedCompositeFieldContainer[RankedDocument]
+    execution: _execution_pb2.Execution
+    model: str
+    token_count: int
+    def __init__(self, continued: bool = ..., execution: _Optional[_Union[_execution_pb2.Execution, _Mapping]] = ..., model: _Optional[str] = ..., documents: _Optional[_Iterable[_Union[RankedDocument, _Mapping]]] = ..., token_count: _Optional[int] = ...) -> None: ...
+
 class StreamEmbedRequest(_message.Message):
     __slots__ = ["inputs", "options"]
     INPUTS_FIELD_NUMBER: _ClassVar[int]

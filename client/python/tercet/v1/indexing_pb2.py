@@ -11,11 +11,12 @@ from google.protobuf import symbol_database as _symbol_database
 _sym_db = _symbol_database.Default()
 
 
+from tercet.v1 import collections_pb2 as tercet_dot_v1_dot_collections__pb2
 from tercet.v1 import embed_pb2 as tercet_dot_v1_dot_embed__pb2
 from tercet.v1 import execution_pb2 as tercet_dot_v1_dot_execution__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18tercet/v1/indexing.proto\x12\ttercet.v1\x1a\x15tercet/v1/embed.proto\x1a\x19tercet/v1/execution.proto\"\\\n\tIndexFile\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\x10\n\x06sha256\x18\x02 \x01(\tH\x00\x12\x11\n\x07\x63ontent\x18\x03 \x01(\x0cH\x00\x12\x11\n\tcontinued\x18\x04 \x01(\x08\x42\t\n\x07version\"\x80\x02\n\x13IndexSourcesRequest\x12\x11\n\tcontinued\x18\x01 \x01(\x08\x12\x18\n\x10require_real_gpu\x18\x02 \x01(\x08\x12\x12\n\ncollection\x18\x03 \x01(\t\x12\r\n\x05model\x18\x04 \x01(\t\x12%\n\x08overflow\x18\x05 \x01(\x0e\x32\x13.tercet.v1.Overflow\x12#\n\x05\x66iles\x18\x06 \x03(\x0b\x32\x14.tercet.v1.IndexFile\x12\r\n\x05roots\x18\x07 \x03(\t\x12\x12\n\nkept_paths\x18\x08 \x03(\t\x12\r\n\x05prune\x18\t \x01(\x08\x12\x1b\n\x13include_other_paths\x18\n \x01(\x08\"M\n\nIndexError\x12\x0c\n\x04\x66ile\x18\x01 \x01(\x05\x12\x0c\n\x04path\x18\x02 \x01(\t\x12#\n\x05\x65rror\x18\x03 \x01(\x0b\x32\x14.tercet.v1.ItemError\"\xfd\x02\n\x14IndexSourcesResponse\x12\x11\n\tcontinued\x18\x01 \x01(\x08\x12%\n\x07parsing\x18\x02 \x01(\x0b\x32\x14.tercet.v1.Execution\x12\'\n\tembedding\x18\x03 \x01(\x0b\x32\x14.tercet.v1.Execution\x12\x14\n\x0cneeded_paths\x18\x04 \x03(\t\x12%\n\x06\x65rrors\x18\x05 \x03(\x0b\x32\x15.tercet.v1.IndexError\x12\x13\n\x0bother_paths\x18\x06 \x03(\t\x12\x1a\n\x12\x63hanged_file_count\x18\x07 \x01(\x03\x12\x19\n\x11\x62roken_file_count\x18\x08 \x01(\x03\x12\x1a\n\x12removed_file_count\x18\t \x01(\x03\x12\x15\n\rwritten_count\x18\n \x01(\x03\x12\x16\n\x0e\x65mbedded_count\x18\x0b \x01(\x03\x12\x17\n\x0ftruncated_count\x18\x0c \x01(\x03\x12\x15\n\rdeleted_count\x18\r \x01(\x03\x32\xba\x01\n\x0cIndexService\x12O\n\x0cIndexSources\x12\x1e.tercet.v1.IndexSourcesRequest\x1a\x1f.tercet.v1.IndexSourcesResponse\x12Y\n\x12StreamIndexSources\x12\x1e.tercet.v1.IndexSourcesRequest\x1a\x1f.tercet.v1.IndexSourcesResponse(\x01\x30\x01\x42)\n\ttercet.v1B\x08IndexingZ\x12tercet/v1;tercetv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18tercet/v1/indexing.proto\x12\ttercet.v1\x1a\x1btercet/v1/collections.proto\x1a\x15tercet/v1/embed.proto\x1a\x19tercet/v1/execution.proto\",\n\x08\x43heckout\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\x12\n\nrepository\x18\x02 \x01(\t\"k\n\tIndexFile\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\x10\n\x06sha256\x18\x02 \x01(\tH\x00\x12\x11\n\x07\x63ontent\x18\x03 \x01(\x0cH\x00\x12\x11\n\tcontinued\x18\x04 \x01(\x08\x12\r\n\x05named\x18\x05 \x01(\x08\x42\t\n\x07version\"\xbf\x02\n\x13IndexSourcesRequest\x12\x11\n\tcontinued\x18\x01 \x01(\x08\x12\x18\n\x10require_real_gpu\x18\x02 \x01(\x08\x12\x12\n\ncollection\x18\x03 \x01(\t\x12\r\n\x05model\x18\x04 \x01(\t\x12%\n\x08overflow\x18\x05 \x01(\x0e\x32\x13.tercet.v1.Overflow\x12#\n\x05\x66iles\x18\x06 \x03(\x0b\x32\x14.tercet.v1.IndexFile\x12\r\n\x05roots\x18\x07 \x03(\t\x12\x12\n\nkept_paths\x18\x08 \x03(\t\x12\r\n\x05prune\x18\t \x01(\x08\x12\x1b\n\x13include_other_paths\x18\n \x01(\x08\x12&\n\tcheckouts\x18\x0b \x03(\x0b\x32\x13.tercet.v1.Checkout\x12\x15\n\rdefer_vectors\x18\x0c \x01(\x08\"M\n\nIndexError\x12\x0c\n\x04\x66ile\x18\x01 \x01(\x05\x12\x0c\n\x04path\x18\x02 \x01(\t\x12#\n\x05\x65rror\x18\x03 \x01(\x0b\x32\x14.tercet.v1.ItemError\"\xb0\x03\n\x14IndexSourcesResponse\x12\x11\n\tcontinued\x18\x01 \x01(\x08\x12%\n\x07parsing\x18\x02 \x01(\x0b\x32\x14.tercet.v1.Execution\x12\'\n\tembedding\x18\x03 \x01(\x0b\x32\x14.tercet.v1.Execution\x12\x14\n\x0cneeded_paths\x18\x04 \x03(\t\x12%\n\x06\x65rrors\x18\x05 \x03(\x0b\x32\x15.tercet.v1.IndexError\x12\x13\n\x0bother_paths\x18\x06 \x03(\t\x12\x1a\n\x12\x63hanged_file_count\x18\x07 \x01(\x03\x12\x19\n\x11\x62roken_file_count\x18\x08 \x01(\x03\x12\x1a\n\x12removed_file_count\x18\t \x01(\x03\x12\x15\n\rwritten_count\x18\n \x01(\x03\x12\x16\n\x0e\x65mbedded_count\x18\x0b \x01(\x03\x12\x17\n\x0ftruncated_count\x18\x0c \x01(\x03\x12\x15\n\rdeleted_count\x18\r \x01(\x03\x12\x13\n\x0bnamed_paths\x18\x0e \x03(\t\x12\x1c\n\x14pending_vector_count\x18\x0f \x01(\x03\"\xb5\x01\n\x12\x46illVectorsRequest\x12\x18\n\x10require_real_gpu\x18\x01 \x01(\x08\x12\x12\n\ncollection\x18\x02 \x01(\t\x12\x1a\n\x12max_embedded_count\x18\x03 \x01(\x03\x12%\n\x08overflow\x18\x04 \x01(\x0e\x32\x13.tercet.v1.Overflow\x12\x0e\n\x06\x64onors\x18\x05 \x03(\t\x12\x1e\n\x16\x63ontinue_in_background\x18\x06 \x01(\x08\"\xa3\x01\n\x13\x46illVectorsResponse\x12\'\n\tembedding\x18\x01 \x01(\x0b\x32\x14.tercet.v1.Execution\x12\x16\n\x0e\x65mbedded_count\x18\x02 \x01(\x03\x12\x17\n\x0ftruncated_count\x18\x03 \x01(\x03\x12\x14\n\x0creused_count\x18\x04 \x01(\x03\x12\x1c\n\x14pending_vector_count\x18\x05 \x01(\x03\"M\n\x13\x43hunkSourcesRequest\x12\x11\n\tcontinued\x18\x01 \x01(\x08\x12#\n\x05\x66iles\x18\x02 \x03(\x0b\x32\x14.tercet.v1.IndexFile\"\x97\x01\n\x14\x43hunkSourcesResponse\x12\x11\n\tcontinued\x18\x01 \x01(\x08\x12%\n\x07parsing\x18\x02 \x01(\x0b\x32\x14.tercet.v1.Execution\x12\x1e\n\x05items\x18\x03 \x03(\x0b\x32\x0f.tercet.v1.Item\x12%\n\x06\x65rrors\x18\x04 \x03(\x0b\x32\x15.tercet.v1.IndexError2\xb4\x03\n\x0cIndexService\x12O\n\x0cIndexSources\x12\x1e.tercet.v1.IndexSourcesRequest\x1a\x1f.tercet.v1.IndexSourcesResponse\x12Y\n\x12StreamIndexSources\x12\x1e.tercet.v1.IndexSourcesRequest\x1a\x1f.tercet.v1.IndexSourcesResponse(\x01\x30\x01\x12L\n\x0b\x46illVectors\x12\x1d.tercet.v1.FillVectorsRequest\x1a\x1e.tercet.v1.FillVectorsResponse\x12O\n\x0c\x43hunkSources\x12\x1e.tercet.v1.ChunkSourcesRequest\x1a\x1f.tercet.v1.ChunkSourcesResponse\x12Y\n\x12StreamChunkSources\x12\x1e.tercet.v1.ChunkSourcesRequest\x1a\x1f.tercet.v1.ChunkSourcesResponse(\x01\x30\x01\x42)\n\ttercet.v1B\x08IndexingZ\x12tercet/v1;tercetv1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'tercet.v1.indexing_pb2', globals())
@@ -23,14 +24,24 @@ if _descriptor._USE_C_DESCRIPTORS == False:
 
   DESCRIPTOR._options = None
   DESCRIPTOR._serialized_options = b'\n\ttercet.v1B\010IndexingZ\022tercet/v1;tercetv1'
-  _INDEXFILE._serialized_start=89
-  _INDEXFILE._serialized_end=181
-  _INDEXSOURCESREQUEST._serialized_start=184
-  _INDEXSOURCESREQUEST._serialized_end=440
-  _INDEXERROR._serialized_start=442
-  _INDEXERROR._serialized_end=519
-  _INDEXSOURCESRESPONSE._serialized_start=522
-  _INDEXSOURCESRESPONSE._serialized_end=903
-  _INDEXSERVICE._serialized_start=906
-  _INDEXSERVICE._serialized_end=1092
+  _CHECKOUT._serialized_start=118
+  _CHECKOUT._serialized_end=162
+  _INDEXFILE._serialized_start=164
+  _INDEXFILE._serialized_end=271
+  _INDEXSOURCESREQUEST._serialized_start=274
+  _INDEXSOURCESREQUEST._serialized_end=593
+  _INDEXERROR._serialized_start=595
+  _INDEXERROR._serialized_end=672
+  _INDEXSOURCESRESPONSE._serialized_start=675
+  _INDEXSOURCESRESPONSE._serialized_end=1107
+  _FILLVECTORSREQUEST._serialized_start=1110
+  _FILLVECTORSREQUEST._serialized_end=1291
+  _FILLVECTORSRESPONSE._serialized_start=1294
+  _FILLVECTORSRESPONSE._serialized_end=1457
+  _CHUNKSOURCESREQUEST._serialized_start=1459
+  _CHUNKSOURCESREQUEST._serialized_end=1536
+  _CHUNKSOURCESRESPONSE._serialized_start=1539
+  _CHUNKSOURCESRESPONSE._serialized_end=1690
+  _INDEXSERVICE._serialized_start=1693
+  _INDEXSERVICE._serialized_end=2129
 # @@protoc_insertion_point(module_scope)

@@ -1,0 +1,61 @@
+#include "client/cli/collection_command.h"
+
+#include <unistd.h>
+
+#include <functional>
+#include <utility>
+#include <vector>
+
+#include "base/status.h"
+#include "client/cli/output/print.h"
+
+namespace tercet::cli {
+
+void CollectionCommand::AddCollectionFlags(Flags& flags) {
+  AddStoreFlag(flags);
+  flags
+      .Add("-c,--collection", named_,
+           "The collection's name; by default, one that mirrors the current repository")
+      .Utf8()
+      .Check([](const std::string& name) { return name.empty() ? "it is empty" : ""; });
+}
+
+sources::IndexOptions CollectionCommand::WithReporting(sources::IndexOptions options) {
+  options.collection = named_;
+  options.model = request_model();
+  options.vector_model = model();
+  options.on_error = PrintError;
+  options.on_files = std::bind_front(&Progress::Show, &files_);
+  options.on_records = std::bind_front(&Progress::Show, &records_);
+  options.on_vectors = std::bind_front(&Progress::Show, &vectors_);
+  return options;
+}
+
+absl::Status CollectionCommand::RefreshFolder(Client& client, const std::string& folder,
+                                              sources::IndexOptions options) {
+  return folder_index_.emplace(client, folder, model(), WithReporting(std::move(options)))
+      .Refresh();
+}
+
+absl::Status CollectionCommand::RefreshUnlessNamed(Client& client, bool needs_vectors) {
+  if (is_named()) return absl::OkStatus();
+  const std::string folder = sources::ProjectFolder(".");
+  RETURN_IF_ERROR(Annotate(RefreshFolder(client, folder), folder));
+  return needs_vectors ? folder_index().FillAll() : absl::OkStatus();
+}
+
+absl::StatusOr<ExitCode> WarnOfUnmatchedPaths(Client& client, const std::string& collection,
+                                              const collections::ItemFilter& filter) {
+  ASSIGN_OR_RETURN(const std::vector<std::string> unmatched,
+                   collections::PathsWithNoItem(client, collection, filter));
+  ExitCode code = kAllWell;
+  for (const std::string& path : unmatched) {
+    const bool exists = access(path.c_str(), F_OK) == 0;
+    PrintError(Cat("--path ", path, " matches no item of ", collection,
+                   exists ? "" : ", and no file or folder"));
+    if (!exists) code = kFailed;
+  }
+  return code;
+}
+
+}  // namespace tercet::cli

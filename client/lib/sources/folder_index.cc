@@ -1,0 +1,159 @@
+#include "client/lib/sources/folder_index.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <functional>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "base/hash.h"
+#include "base/status.h"
+#include "client/lib/collections/collections.h"
+#include "client/lib/files/checkout_finder.h"
+#include "client/lib/files/git.h"
+#include "client/lib/files/source_file.h"
+
+namespace tercet::sources {
+namespace {
+
+// The collection is named "auto.FOLDER.REPOSITORY.CHECKOUT", of which the last two are hashes.
+enum NamePart : uint8_t { kPrefix, kFolder, kRepository, kCheckout, kNameParts };
+
+// As many chunks as a CPU embeds in about a tenth of a second.
+constexpr int64_t kFewVectors = 8;
+constexpr int kMaxDonors = 4;
+
+std::string ShortHash(const std::string& text) { return HashText(Hash(text)).substr(0, 10); }
+
+std::string HostName() {
+  char name[256] = {};
+  gethostname(name, sizeof(name) - 1);
+  return name;
+}
+
+absl::StatusOr<bool> IsModelServed(Client& client, const std::string& name) {
+  ASSIGN_OR_RETURN(const v1::Collection collection, collections::Describe(client, name));
+  ASSIGN_OR_RETURN(const v1::GetStatusResponse status, client.GetStatus());
+  return std::ranges::any_of(status.models(), [&](const auto& model) {
+    return model.revision() == collection.revision() &&
+           (!model.revision().empty() || model.name() == collection.model());
+  });
+}
+
+}  // namespace
+
+std::string ProjectFolder(const std::string& path) {
+  std::error_code error;
+  std::filesystem::path folder = files::SourcePath(path);
+  if (!std::filesystem::is_directory(folder, error)) folder = folder.parent_path();
+  for (std::filesystem::path top = folder; top.has_relative_path(); top = top.parent_path()) {
+    if (std::filesystem::exists(top / ".git", error))
+      return top == folder || !files::IsIgnoredByGit(folder) ? top : folder;
+  }
+  return folder;
+}
+
+FolderIndex::FolderIndex(Client& client, const std::string& folder, const std::string& model,
+                         IndexOptions options)
+    : client_(client), options_(std::move(options)) {
+  options_.search.paths.insert(options_.search.paths.begin(), folder);
+  options_.prune = options_.defer_vectors = options_.removes_failed = true;
+  std::string title = folder.substr(folder.rfind('/') + 1, 64);
+  std::ranges::replace_if(title, [](char c) { return !absl::ascii_isalnum(c) && c != '_'; }, '-');
+  files::CheckoutFinder checkouts;
+  const files::Checkout* const checkout = checkouts.Find(folder);
+  const bool has_name = checkout != nullptr && !checkout->repository.empty();
+  name_parts_ = {
+      "auto", title,
+      ShortHash(has_name ? checkout->repository + folder.substr(checkout->top.size()) : title),
+      ShortHash(Cat(HostName(), "\n", folder, "\n", model))};
+}
+
+absl::Status FolderIndex::OpenCollection() {
+  v1::CreateCollectionRequest request;
+  request.set_collection(options_.collection = absl::StrJoin(name_parts_, "."));
+  request.set_model(options_.model);
+  absl::Status made = client_.CreateCollection(request).status();
+  if (absl::IsFailedPrecondition(made) && options_.model.empty()) {
+    model_problem_ = made;
+    request.set_collection(options_.collection += "-words");
+    request.set_dimensions(1);
+    made = client_.CreateCollection(request).status();
+  }
+  if (absl::IsAlreadyExists(made) && model_problem_.ok()) {
+    ASSIGN_OR_RETURN(const bool usable, IsModelServed(client_, collection()));
+    if (!usable) RETURN_IF_ERROR(collections::Drop(client_, collection()));
+    if (!usable) made = client_.CreateCollection(request).status();
+  }
+  is_new_ = made.ok();
+  return absl::IsAlreadyExists(made) ? absl::OkStatus() : made;
+}
+
+absl::Status FolderIndex::Refresh() {
+  model_problem_ = absl::OkStatus();
+  RETURN_IF_ERROR(OpenCollection());
+  ASSIGN_OR_RETURN(summary_, IndexFiles(client_, options_));
+  if (!model_problem_.ok()) return absl::OkStatus();
+  if (summary_.pending > kFewVectors && summary_.written > 0)
+    RETURN_IF_ERROR(TakeVectorsOfOthers());
+  if (summary_.pending == 0 || summary_.pending > kFewVectors) return absl::OkStatus();
+  return FillAll();
+}
+
+absl::Status FolderIndex::TakeVectorsOfOthers() {
+  ASSIGN_OR_RETURN(std::vector<v1::Collection> all, collections::DescribeOneOrAll(client_, ""));
+  std::ranges::stable_sort(all, std::greater(), &v1::Collection::item_count);
+  v1::FillVectorsRequest request = NewFillRequest(options_);
+  std::vector<std::string> replaced;
+  for (const v1::Collection& other : all) {
+    const std::vector<std::string> parts = absl::StrSplit(other.name(), '.');
+    if (other.name() == collection() || parts.size() != kNameParts ||
+        parts[kPrefix] != name_parts_[kPrefix])
+      continue;
+    // The same checkout has another name once its repository has, or once there is a model.
+    const bool is_own = parts[kCheckout].starts_with(name_parts_[kCheckout]);
+    if (is_own) replaced.push_back(other.name());
+    if ((is_own || parts[kRepository] == name_parts_[kRepository]) &&
+        request.donors_size() < kMaxDonors)
+      request.add_donors(other.name());
+  }
+  for (int64_t before = 0;
+       !request.donors().empty() && summary_.pending > 0 && summary_.pending != before;) {
+    before = summary_.pending;
+    RETURN_IF_ERROR(Fill(request));
+  }
+  for (const std::string& name : replaced) collections::Drop(client_, name).IgnoreError();
+  return absl::OkStatus();
+}
+
+absl::Status FolderIndex::Fill(v1::FillVectorsRequest request) {
+  ASSIGN_OR_RETURN(const v1::FillVectorsResponse response, client_.FillVectors(std::move(request)));
+  summary_.AddWrite(response);
+  return absl::OkStatus();
+}
+
+absl::Status FolderIndex::FillAll() {
+  RETURN_IF_ERROR(model_problem_);
+  return FillAllVectors(client_, options_, summary_);
+}
+
+absl::Status FolderIndex::FillFor(std::chrono::milliseconds time) {
+  v1::FillVectorsRequest request = NewFillRequest(options_);
+  request.set_max_embedded_count(2 * kFewVectors);
+  const auto end = std::chrono::steady_clock::now() + time;
+  while (model_problem_.ok() && summary_.pending > 0 && std::chrono::steady_clock::now() < end)
+    RETURN_IF_ERROR(Fill(request));
+  return absl::OkStatus();
+}
+
+absl::Status FolderIndex::FillInBackground() {
+  v1::FillVectorsRequest request = NewFillRequest(options_);
+  request.set_continue_in_background(true);
+  return model_problem_.ok() && summary_.pending > 0 ? Fill(std::move(request)) : absl::OkStatus();
+}
+
+}  // namespace tercet::sources
