@@ -8,6 +8,7 @@ namespace tercet {
 inline constexpr char kDefaultModel[] =
     "sentence-transformers/all-MiniLM-L6-v2@1110a243fdf4706b3f48f1d95db1a4f5529b4d41";
 
+inline constexpr int kDefaultModelDimensions = 384;
 inline constexpr char kDefaultReranker[] = "cross-encoder/ms-marco-MiniLM-L6-v2";
 
 }  // namespace tercet

@@ -100,7 +100,7 @@ absl::Status Engine::Start() {
   workers_ = std::make_unique<Workers>(*scheduler_, models_, options_.on_embedded);
   collections_ = std::make_unique<Collections>(
       *workers_, StoreOptions{options_.store, options_.shares_store}, only_cpu, *pools_[0].device);
-  vector_filler_ = std::make_unique<indexing::VectorFiller>(*collections_);
+  vector_filler_ = std::make_unique<indexing::VectorFiller>(*collections_, pools_[0].workers);
   collections_->set_max_bytes(options_.collection_bytes > 0
                                   ? options_.collection_bytes
                                   : UsableMemory(options_.system_root) / 2);

@@ -32,16 +32,17 @@ sources::IndexOptions CollectionCommand::WithReporting(sources::IndexOptions opt
 }
 
 absl::Status CollectionCommand::RefreshFolder(Client& client, const std::string& folder,
-                                              sources::IndexOptions options) {
-  return folder_index_.emplace(client, folder, model(), WithReporting(std::move(options)))
-      .Refresh();
+                                              bool needs_vectors, sources::IndexOptions options) {
+  sources::FolderIndex& index =
+      folder_index_.emplace(client, folder, model(), WithReporting(std::move(options)));
+  RETURN_IF_ERROR(index.Refresh());
+  return needs_vectors ? index.FillAll() : absl::OkStatus();
 }
 
 absl::Status CollectionCommand::RefreshUnlessNamed(Client& client, bool needs_vectors) {
   if (is_named()) return absl::OkStatus();
   const std::string folder = sources::ProjectFolder(".");
-  RETURN_IF_ERROR(Annotate(RefreshFolder(client, folder), folder));
-  return needs_vectors ? folder_index().FillAll() : absl::OkStatus();
+  return Annotate(RefreshFolder(client, folder, needs_vectors), folder);
 }
 
 absl::StatusOr<ExitCode> WarnOfUnmatchedPaths(Client& client, const std::string& collection,

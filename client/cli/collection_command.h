@@ -26,7 +26,7 @@ class CollectionCommand : public ClientCommand {
   sources::IndexOptions WithReporting(sources::IndexOptions options);
   // Unless a collection was named, it brings that of the working folder up to date.
   absl::Status RefreshUnlessNamed(Client& client, bool needs_vectors);
-  absl::Status RefreshFolder(Client& client, const std::string& folder,
+  absl::Status RefreshFolder(Client& client, const std::string& folder, bool needs_vectors,
                              sources::IndexOptions options = {});
 
   bool is_named() const { return !named_.empty(); }

@@ -135,12 +135,13 @@ Async<absl::StatusOr<CollectionInfo>> Collections::Describe(const std::string& n
 }
 
 Async<absl::StatusOr<CollectionInfo>> Collections::Create(CollectionInfo& wanted,
-                                                          const CallContext& context) {
+                                                          const CallContext& context,
+                                                          bool checks_model) {
   CO_RETURN_IF_ERROR(CheckName(wanted.name));
   CO_RETURN_IF_ERROR(CheckLimit("model with its revision",
                                 wanted.model.size() + wanted.revision.size(), "bytes",
                                 kMaxIdBytes));
-  if (wanted.dimensions == 0 || !wanted.model.empty()) {
+  if (checks_model && (wanted.dimensions == 0 || !wanted.model.empty())) {
     const absl::StatusOr<EmbedJob*> job = co_await workers_.embedder.Named(wanted.model, context);
     if (wanted.dimensions == 0) CO_RETURN_IF_ERROR(job.status());
     const ModelStatus model = job.ok() ? (*job)->status() : ModelStatus();

@@ -68,7 +68,8 @@ class Collections {
                                                  const CallContext& context);
   // If the server has the wanted model, it supplies the revision, and the dimensions unless they
   // are set.
-  Async<absl::StatusOr<CollectionInfo>> Create(CollectionInfo& wanted, const CallContext& context);
+  Async<absl::StatusOr<CollectionInfo>> Create(CollectionInfo& wanted, const CallContext& context,
+                                               bool checks_model = true);
   Async<absl::Status> Drop(const std::string& name, const CallContext& context);
   Async<absl::StatusOr<UpsertResult>> Upsert(UpsertRequest& request, const CallContext& context);
   // Takes either ids or a filter. Returns how many items were deleted.

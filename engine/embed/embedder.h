@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/default_models.h"
 #include "engine/embed/embed_job.h"
 #include "engine/runtime/steps.h"
 #include "engine/vectors/matrix.h"
@@ -44,6 +45,8 @@ class Embedder {
   // Finds a cross-encoder by its name or, with none, the first.
   Async<absl::StatusOr<EmbedJob*>> CrossEncoder(const std::string& name,
                                                 const CallContext& context);
+
+  bool DefaultIsBuiltIn() const { return !models_.empty() && models_[0]->IsCalled(kDefaultModel); }
 
   // Turns a served model's NAME@BRANCH into NAME@COMMIT, and an alias into its name. Any other name
   // stays as it is.

@@ -21,6 +21,7 @@ namespace tercet::indexing {
 namespace {
 
 constexpr size_t kFilesPerTask = 64;
+constexpr size_t kInteractiveBytes = 1 << 20;
 
 absl::Status CheckSourceFile(const IndexRequest::File& file) {
   RETURN_IF_ERROR(CheckPath("path", file.path));
@@ -304,7 +305,13 @@ Async<absl::Status> IndexSources(Collections& collections, const ParseFunction& 
                                  IndexResult& out) {
   CO_RETURN_IF_ERROR(CheckLimit("files", request.files.size(), "items", kMaxNamedFiles));
   CO_RETURN_IF_ERROR(context.Charge(request.files.size() * sizeof(FileState)));
-  IndexCall call(collections, parse, request, context, out);
+  // A small call that embeds nothing is most likely a search's, which someone is waiting for.
+  size_t bytes = 0;
+  for (const IndexRequest::File& file : request.files)
+    bytes += 100 + (file.content ? file.content->size() : 0);
+  CallContext own = context;
+  if (request.defer_vectors && bytes <= kInteractiveBytes) own.priority = Priority::kInteractive;
+  IndexCall call(collections, parse, request, own, out);
   co_return co_await call.Run();
 }
 

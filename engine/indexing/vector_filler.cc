@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <optional>
+#include <span>
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
@@ -16,6 +17,8 @@ namespace {
 // The most items that one call writes, which bounds its memory.
 constexpr size_t kMaxFilledItems = 1 << 14;
 constexpr size_t kMaxDonors = 64;
+// So few are most likely those of an edit, which a search is waiting for.
+constexpr int64_t kInteractiveTexts = 8;
 
 // The items that one call fills, and their vectors by text. A vector is empty until it is embedded.
 struct FillPlan {
@@ -33,7 +36,8 @@ FillPlan PlanFill(const FillRequest& request, const std::vector<SharedSnapshot>&
       if (part.Has(row)) pending.push_back({part.segment.get(), row});
     }
   }
-  if (request.from_the_end) std::ranges::reverse(pending);
+  // So that it does not repeat the work of a caller who is filling too.
+  if (request.in_background) std::ranges::reverse(pending);
   FillPlan plan;
   for (const ItemRef item : pending) {
     const bool may_embed = std::ssize(plan.to_embed) < request.max_embedded;
@@ -97,32 +101,41 @@ VectorFiller::~VectorFiller() {
 }
 
 Async<absl::StatusOr<FillResult>> VectorFiller::Fill(const FillRequest& request,
-                                                     const CallContext& context) {
+                                                     CallContext context) {
+  if (request.max_embedded <= kInteractiveTexts) context.priority = Priority::kInteractive;
   if (request.max_embedded < 0) co_return Invalid("max_embedded_count must not be negative");
   CO_RETURN_IF_ERROR(CheckLimit("donors", request.donors.size(), "items", kMaxDonors));
   CO_ASSIGN_OR_RETURN(const std::vector<SharedSnapshot> sources,
                       co_await OpenSources(collections_, request, context));
   const CollectionInfo& info = sources[0]->info;
   FillPlan plan;
-  EmbedRequest texts = {.prompt = {"document"}, .overflow = request.overflow};
   TaskLane& lane = collections_.workers().Cpu("index");
   CO_RETURN_IF_ERROR(co_await lane.Once(context, [&] {
     plan = PlanFill(request, sources);
     size_t bytes = 0;
     for (const ItemRef item : plan.items) bytes += item.record().bytes();
     // The records, their copies in a segment, and the texts to embed.
-    RETURN_IF_ERROR(context.Charge(4 * bytes));
-    for (const ItemRef item : plan.to_embed)
-      texts.inputs.emplace_back(std::string(item.record().text));
-    return absl::OkStatus();
+    return context.Charge(4 * bytes);
   }));
 
   Embedded embedded;
-  if (!plan.to_embed.empty()) {
+  for (std::span<const ItemRef> rest = plan.to_embed; !rest.empty();) {
+    // On the CPU, the background leaves half of the workers free for searches.
+    const bool on_gpu = !embedded.execution.device.empty() && embedded.execution.device != "cpu";
+    const size_t count =
+        request.in_background && !on_gpu ? std::min(rest.size(), half_of_cores_) : rest.size();
+    EmbedRequest texts = {.prompt = {"document"}, .overflow = request.overflow};
+    for (const ItemRef item : rest.first(count))
+      texts.inputs.emplace_back(std::string(item.record().text));
     const Embedder::Blame blame = [&](size_t i, const absl::Status& why) {
-      return Annotate(why, plan.to_embed[i].id());
+      return Annotate(why, rest[i].id());
     };
-    CO_ASSIGN_OR_RETURN(embedded, co_await collections_.Embed(info, texts, blame, context));
+    CO_ASSIGN_OR_RETURN(const Embedded part,
+                        co_await collections_.Embed(info, texts, blame, context));
+    embedded.vectors.bytes += part.vectors.bytes;
+    embedded.truncated += part.truncated;
+    embedded.execution = part.execution;
+    rest = rest.subspan(count);
   }
   const size_t size = info.dimensions * sizeof(float);
   for (size_t i = 0; i < plan.to_embed.size(); ++i)
@@ -153,7 +166,7 @@ void VectorFiller::StartInBackground(const FillRequest& request) {
     if (!is_new) return;
   }
   const FillRequest own = {
-      .collection = request.collection, .overflow = request.overflow, .from_the_end = true};
+      .collection = request.collection, .overflow = request.overflow, .in_background = true};
   // After an error the items stay pending, and the next caller starts again.
   Spawn(FillAll(own), [this, name = own.collection](const absl::Status& /*status*/) {
     const std::lock_guard lock(mutex_);

@@ -23,7 +23,7 @@ struct FillRequest {
   Overflow overflow = Overflow::kTruncate;
   std::vector<std::string> donors;
   bool continue_in_background = false;
-  bool from_the_end = false;  // So that the background's work does not repeat a caller's.
+  bool in_background = false;
 };
 
 struct FillResult {
@@ -37,17 +37,19 @@ struct FillResult {
 // The FillVectors job: it gives vectors to the items that were indexed without them. Thread-safe.
 class VectorFiller {
  public:
-  explicit VectorFiller(Collections& collections) : collections_(collections) {}
+  VectorFiller(Collections& collections, size_t cores)
+      : collections_(collections), half_of_cores_((cores + 1) / 2) {}
   // Stops the work in the background. What is left stays marked in the store.
   ~VectorFiller();
 
-  Async<absl::StatusOr<FillResult>> Fill(const FillRequest& request, const CallContext& context);
+  Async<absl::StatusOr<FillResult>> Fill(const FillRequest& request, CallContext context);
 
  private:
   void StartInBackground(const FillRequest& request);
   Async<absl::Status> FillAll(FillRequest request);
 
   Collections& collections_;
+  const size_t half_of_cores_;
   const std::shared_ptr<std::atomic<bool>> stopping_ = std::make_shared<std::atomic<bool>>(false);
   std::mutex mutex_;
   std::condition_variable idle_;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/checkpoint.h"
+#include "base/default_models.h"
 #include "engine/collections/cluster_job.h"
 #include "engine/collections/duplicates/duplicates_job.h"
 #include "engine/collections/search/search.h"
@@ -45,8 +46,16 @@ Async<absl::Status> OnCreate(Backend& backend, v1::CreateCollectionRequest& in,
                              v1::CreateCollectionResponse& out, const CallContext& context) {
   CollectionInfo wanted = {std::move(*in.mutable_collection()), std::move(*in.mutable_model()),
                            std::move(*in.mutable_revision()), static_cast<size_t>(in.dimensions())};
-  CO_ASSIGN_OR_RETURN(const CollectionInfo made,
-                      co_await backend.engine.collections().Create(wanted, context));
+  const bool by_default = wanted.model.empty() && wanted.revision.empty() && wanted.dimensions == 0;
+  const bool is_known =
+      in.defer_model() && by_default && backend.engine.workers().embedder.DefaultIsBuiltIn();
+  if (is_known) {
+    const std::string spec = kDefaultModel;
+    wanted = {wanted.name, spec.substr(0, spec.find('@')), spec.substr(spec.find('@') + 1),
+              kDefaultModelDimensions};
+  }
+  CO_ASSIGN_OR_RETURN(const CollectionInfo made, co_await backend.engine.collections().Create(
+                                                     wanted, context, /*checks_model=*/!is_known));
   ToProto(backend, made, *out.mutable_collection());
   co_return absl::OkStatus();
 }

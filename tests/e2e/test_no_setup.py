@@ -137,3 +137,11 @@ def test_a_watcher_follows_the_files_while_another_command_reads(project, local)
 def test_what_the_next_search_would_undo_is_refused(project, local, arguments, message):
     done = run("tercet", "index", *arguments, *local)
     assert done.returncode == 2 and message in done.stderr
+
+
+def test_the_first_searches_need_no_download(project, tmp_path):
+    offline = {"HF_HOME": str(tmp_path / "hub"), "HF_HUB_CACHE": None, "HF_HUB_OFFLINE": "1"}
+    for _ in range(2):
+        done = run("tercet", "search", "retry", "--local", f"--store={tmp_path}/s.db", env=offline)
+        assert done.returncode == 0 and done.stdout.startswith("net.py:4")
+    assert "is not in the cache" in done.stderr

@@ -95,7 +95,7 @@ def test_files_larger_than_a_message_are_sent_in_parts_with_progress(call, cli, 
 def test_a_run_that_fails_removes_nothing(call, cli, tmp_path):
     write_files(tmp_path / "before", code_base.FILES)
     count = call("index", b"before", collection=tmp_path.name).written
-    (tmp_path / "before").rename("after")
+    write_files((tmp_path / "before").rename("after"), {"new.py": "def new(): ..."})
     with pytest.raises(tercet.TercetError, match="require_real_gpu"):
         call("index", "after", collection=tmp_path.name, prune=True, require_gpu=True)
     assert [one["items"] for one in cli("collections") if one["collection"] == tmp_path.name] == [count]

@@ -129,8 +129,7 @@ class IndexCommand final : public CollectionCommand {
 
   absl::StatusOr<sources::IndexSummary> Index(Client& client) {
     if (is_named()) return sources::IndexFiles(client, WithReporting(options_));
-    RETURN_IF_ERROR(RefreshFolder(client, folder_, options_));
-    if (!options_.defer_vectors) RETURN_IF_ERROR(folder_index().FillAll());
+    RETURN_IF_ERROR(RefreshFolder(client, folder_, !options_.defer_vectors, options_));
     return folder_index().summary();
   }
 

@@ -169,7 +169,10 @@ absl::StatusOr<ExitCode> SearchCommand::Call(Client& client) {
   // A private server ends with the command, so it embeds a little once the hits are out.
   if (!is_named() && is_local() && !folder_index().is_new()) {
     std::fflush(stdout);
+    const bool had_model = folder_index().model_problem().ok();
     RETURN_IF_ERROR(folder_index().FillFor(std::chrono::milliseconds(250)));
+    if (const absl::Status& problem = folder_index().model_problem(); !problem.ok() && had_model)
+      PrintError(Cat("no vectors were added: ", problem.message()));
   }
   return std::max(code, of_paths);
 }

@@ -39,6 +39,7 @@ absl::StatusOr<bool> IsModelServed(Client& client, const std::string& name) {
   ASSIGN_OR_RETURN(const v1::Collection collection, collections::Describe(client, name));
   ASSIGN_OR_RETURN(const v1::GetStatusResponse status, client.GetStatus());
   return std::ranges::any_of(status.models(), [&](const auto& model) {
+    if (!model.loaded()) return model.name() == collection.model();
     return model.revision() == collection.revision() &&
            (!model.revision().empty() || model.name() == collection.model());
   });
@@ -77,6 +78,7 @@ absl::Status FolderIndex::OpenCollection() {
   v1::CreateCollectionRequest request;
   request.set_collection(options_.collection = absl::StrJoin(name_parts_, "."));
   request.set_model(options_.model);
+  request.set_defer_model(true);
   absl::Status made = client_.CreateCollection(request).status();
   if (absl::IsFailedPrecondition(made) && options_.model.empty()) {
     model_problem_ = made;
@@ -94,31 +96,35 @@ absl::Status FolderIndex::OpenCollection() {
 }
 
 absl::Status FolderIndex::Refresh() {
-  model_problem_ = absl::OkStatus();
   RETURN_IF_ERROR(OpenCollection());
   ASSIGN_OR_RETURN(summary_, IndexFiles(client_, options_));
   if (!model_problem_.ok()) return absl::OkStatus();
-  if (summary_.pending > kFewVectors && summary_.written > 0)
-    RETURN_IF_ERROR(TakeVectorsOfOthers());
+  if (summary_.written > 0) RETURN_IF_ERROR(TakeVectorsOfRelatives());
   if (summary_.pending == 0 || summary_.pending > kFewVectors) return absl::OkStatus();
-  return FillAll();
+  v1::FillVectorsRequest request = NewFillRequest(options_);
+  request.set_max_embedded_count(kFewVectors);
+  return TryToFill(std::move(request));
 }
 
-absl::Status FolderIndex::TakeVectorsOfOthers() {
-  ASSIGN_OR_RETURN(std::vector<v1::Collection> all, collections::DescribeOneOrAll(client_, ""));
-  std::ranges::stable_sort(all, std::greater(), &v1::Collection::item_count);
+FolderIndex::Kinship FolderIndex::KinshipOf(const std::string& collection) const {
+  const std::vector<std::string> parts = absl::StrSplit(collection, '.');
+  if (parts.size() != kNameParts || parts[kPrefix] != name_parts_[kPrefix]) return Kinship::kNone;
+  if (parts[kCheckout].starts_with(name_parts_[kCheckout])) return Kinship::kSameCheckout;
+  return parts[kRepository] == name_parts_[kRepository] ? Kinship::kSameRepository : Kinship::kNone;
+}
+
+absl::Status FolderIndex::TakeVectorsOfRelatives() {
+  ASSIGN_OR_RETURN(std::vector<v1::Collection> relatives,
+                   collections::DescribeOneOrAll(client_, ""));
+  std::erase_if(relatives, [&](const v1::Collection& one) {
+    return one.name() == collection() || KinshipOf(one.name()) == Kinship::kNone;
+  });
+  std::ranges::stable_sort(relatives, std::greater(), &v1::Collection::item_count);
   v1::FillVectorsRequest request = NewFillRequest(options_);
-  std::vector<std::string> replaced;
-  for (const v1::Collection& other : all) {
-    const std::vector<std::string> parts = absl::StrSplit(other.name(), '.');
-    if (other.name() == collection() || parts.size() != kNameParts ||
-        parts[kPrefix] != name_parts_[kPrefix])
-      continue;
-    // The same checkout has another name once its repository has, or once there is a model.
-    const bool is_own = parts[kCheckout].starts_with(name_parts_[kCheckout]);
-    if (is_own) replaced.push_back(other.name());
-    if ((is_own || parts[kRepository] == name_parts_[kRepository]) &&
-        request.donors_size() < kMaxDonors)
+  // Reading another collection is not worth it for a few vectors.
+  const bool wanted = summary_.pending > kFewVectors;
+  for (const v1::Collection& other : relatives) {
+    if (wanted && other.dimensions() > 1 && request.donors_size() < kMaxDonors)
       request.add_donors(other.name());
   }
   for (int64_t before = 0;
@@ -126,13 +132,26 @@ absl::Status FolderIndex::TakeVectorsOfOthers() {
     before = summary_.pending;
     RETURN_IF_ERROR(Fill(request));
   }
-  for (const std::string& name : replaced) collections::Drop(client_, name).IgnoreError();
+  // A checkout's collection gets another name once its repository has one, or once there is a
+  // model.
+  for (const v1::Collection& other : relatives) {
+    if (KinshipOf(other.name()) == Kinship::kSameCheckout)
+      collections::Drop(client_, other.name()).IgnoreError();
+  }
   return absl::OkStatus();
 }
 
 absl::Status FolderIndex::Fill(v1::FillVectorsRequest request) {
   ASSIGN_OR_RETURN(const v1::FillVectorsResponse response, client_.FillVectors(std::move(request)));
   summary_.AddWrite(response);
+  return absl::OkStatus();
+}
+
+// A model that cannot be loaded, as on a machine that is offline, leaves the words.
+absl::Status FolderIndex::TryToFill(v1::FillVectorsRequest request) {
+  const absl::Status status = Fill(std::move(request));
+  if (!absl::IsFailedPrecondition(status)) return status;
+  model_problem_ = status;
   return absl::OkStatus();
 }
 
@@ -146,7 +165,7 @@ absl::Status FolderIndex::FillFor(std::chrono::milliseconds time) {
   request.set_max_embedded_count(2 * kFewVectors);
   const auto end = std::chrono::steady_clock::now() + time;
   while (model_problem_.ok() && summary_.pending > 0 && std::chrono::steady_clock::now() < end)
-    RETURN_IF_ERROR(Fill(request));
+    RETURN_IF_ERROR(TryToFill(request));
   return absl::OkStatus();
 }
 

@@ -5,6 +5,7 @@
 #define TERCET_CLIENT_LIB_SOURCES_FOLDER_INDEX_H_
 
 #include <chrono>
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -37,13 +38,17 @@ class FolderIndex {
   const std::string& folder() const { return options_.search.paths[0]; }
   const IndexSummary& summary() const { return summary_; }
   bool is_new() const { return is_new_; }
-  // Why the server cannot embed for it. It then has words alone.
+  // Why the server cannot embed for it.
   const absl::Status& model_problem() const { return model_problem_; }
 
  private:
+  enum class Kinship : uint8_t { kNone, kSameRepository, kSameCheckout };
+
+  Kinship KinshipOf(const std::string& collection) const;
   absl::Status OpenCollection();
-  absl::Status TakeVectorsOfOthers();
+  absl::Status TakeVectorsOfRelatives();
   absl::Status Fill(v1::FillVectorsRequest request);
+  absl::Status TryToFill(v1::FillVectorsRequest request);
 
   Client& client_;
   IndexOptions options_;

@@ -92,7 +92,8 @@ std::vector<Hit> KeywordRanker::Rank(std::string_view query, size_t k) const {
 }
 
 std::vector<Hit> KeywordRanker::Fuse(std::string_view query, const Selection& cosines,
-                                     const std::vector<Hit>& nearest, size_t k) const {
+                                     const std::vector<Hit>& nearest, size_t k,
+                                     size_t max_others) const {
   Scores scores = Score(query);
   const double weight = scores.ideal > 0 ? kKeywordShare / scores.ideal : 0;
   const auto fused = [&](ItemRef item, float cosine, float keywords) {
@@ -116,6 +117,11 @@ std::vector<Hit> KeywordRanker::Fuse(std::string_view query, const Selection& co
                               scores.by_part[p][row]);
       if (bound.score >= best.front().score) others.push_back(bound);
     }
+  }
+  if (others.size() > max_others) {
+    std::nth_element(others.begin(), others.begin() + static_cast<ptrdiff_t>(max_others),
+                     others.end());
+    others.resize(max_others);
   }
   std::ranges::sort(others, std::greater(), &Hit::score);
   for (const Hit& other : others) {

@@ -23,9 +23,9 @@ class KeywordRanker {
   std::vector<Hit> Rank(std::string_view query, size_t k) const;
 
   // The exact best `k` by the fused score. `nearest` holds the best items by cosine: at least k, or
-  // all of them.
+  // all of them. It is exact unless more than `max_others` of the rest could be among the best.
   std::vector<Hit> Fuse(std::string_view query, const Selection& cosines,
-                        const std::vector<Hit>& nearest, size_t k) const;
+                        const std::vector<Hit>& nearest, size_t k, size_t max_others) const;
 
  private:
   struct Scores {

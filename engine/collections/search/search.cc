@@ -97,7 +97,10 @@ Async<absl::StatusOr<Execution>> RankByWords(Workers& workers, const SearchReque
           std::optional<Selection> cosines;
           if (!by_words_alone) cosines.emplace(VectorOf(query), items.info.dimensions, k, 0);
           std::vector<Hit>& hits = out.hits[i];
-          hits = cosines ? ranker.Fuse(query.text, *cosines, hits, k) : ranker.Rank(query.text, k);
+          // The mode `code` wants only good candidates, so it need not try every keyword match.
+          const size_t max_others = request.mode == SearchMode::kCode ? 5 * k : SIZE_MAX;
+          hits = cosines ? ranker.Fuse(query.text, *cosines, hits, k, max_others)
+                         : ranker.Rank(query.text, k);
           if (request.mode != SearchMode::kCode) continue;
           const Selection* const vectors = cosines ? &*cosines : nullptr;
           hits = request.as_documents

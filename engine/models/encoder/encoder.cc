@@ -77,8 +77,9 @@ class Encoder : public Model {
   // It truncates as `tokenizers` does with "longest_first".
   absl::StatusOr<Tokens> FromPair(std::string_view first, std::string_view second) const override {
     const size_t room = info_.max_tokens - PairFrame();
-    std::vector<int32_t> a = tokenizer_->Encode(first, info_.max_tokens);
-    std::vector<int32_t> b = tokenizer_->Encode(second, info_.max_tokens);
+    std::vector<int32_t> a = tokenizer_->Encode(first);
+    // Enough of it to tell which is longer.
+    std::vector<int32_t> b = tokenizer_->Encode(second, std::max(a.size(), info_.max_tokens));
     Tokens tokens = {tokenizer_->prefix(), a.size() + b.size() > room};
     if (tokens.truncated) {
       auto& shorter = a.size() <= b.size() ? a : b;

@@ -63,16 +63,18 @@ class Collection(_message.Message):
     def __init__(self, name: _Optional[str] = ..., model: _Optional[str] = ..., revision: _Optional[str] = ..., dimensions: _Optional[int] = ..., item_count: _Optional[int] = ..., host_bytes: _Optional[int] = ..., gpu_bytes: _Optional[int] = ...) -> None: ...
 
 class CreateCollectionRequest(_message.Message):
-    __slots__ = ["collection", "dimensions", "model", "revision"]
+    __slots__ = ["collection", "defer_model", "dimensions", "model", "revision"]
     COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    DEFER_MODEL_FIELD_NUMBER: _ClassVar[int]
     DIMENSIONS_FIELD_NUMBER: _ClassVar[int]
     MODEL_FIELD_NUMBER: _ClassVar[int]
     REVISION_FIELD_NUMBER: _ClassVar[int]
     collection: str
+    defer_model: bool
     dimensions: int
     model: str
     revision: str
-    def __init__(self, collection: _Optional[str] = ..., model: _Optional[str] = ..., revision: _Optional[str] = ..., dimensions: _Optional[int] = ...) -> None: ...
+    def __init__(self, collection: _Optional[str] = ..., model: _Optional[str] = ..., revision: _Optional[str] = ..., dimensions: _Optional[int] = ..., defer_model: bool = ...) -> None: ...
 
 class CreateCollectionResponse(_message.Message):
     __slots__ = ["collection"]
