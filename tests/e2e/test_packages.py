@@ -78,11 +78,11 @@ def test_the_readmes_session_prints_what_it_shows(shell, tmp_path):
 
 def test_the_readmes_search_commands_run(shell, tmp_path):
     shutil.copytree(ROOT / "client/python/tercet", tmp_path / "src")
-    (commands,) = [block for block in blocks("README.md", "sh") if "index" in block]
+    (commands,) = [block for block in blocks("README.md", "sh") if "tercet search" in block]
     assert "_transport.py" in shell(commands.replace("build/bin/", ""), (0, 1))
 
 
-@pytest.mark.parametrize("page", ["api", "clients", "compare", "embed", "parse", "search"])
+@pytest.mark.parametrize("page", ["api", "clients", "compare", "embed", "indexing", "parse", "search"])
 def test_the_manuals_commands_run(shell, tmp_path, page):
     """On a small project with the files that they name."""
     shutil.copytree(ROOT / "client/python/tercet", tmp_path / "src/shop", ignore=shutil.ignore_patterns("v1", "*.pyc"))
@@ -108,9 +108,9 @@ def test_the_manuals_bounds_are_read(shell, tmp_path):
 
 
 def test_the_manuals_openai_examples_run(shell, tmp_path):
-    with Server("--model=mock:static", "--http-listen=127.0.0.1:0") as server:
+    with Server("--model=mock:static", "--http-listen=127.0.0.1:0", "--model-alias=text-embedding-ada-002") as server:
         code = "".join(blocks("docs/openai.md", "python")).replace("127.0.0.1:8080", server.http)
-        write_files(tmp_path, {"example.py": code + "print(len(vector) == len(embeddings.embed_query('x')) > 0)"})
+        write_files(tmp_path, {"example.py": code + "print(len(vector) == len(for_langchain.embed_query('x')) > 0)"})
         assert shell(f"{need_tool('python-with-clients')} example.py") == "True\n"
 
 

@@ -78,8 +78,8 @@ absl::StatusOr<sources::Counterparts> PlanCommand::FindRust(
   std::error_code error;
   if (!std::filesystem::is_directory(rust_, error))
     return Invalid("--rust: ", rust_, " is not a folder");
-  RETURN_IF_ERROR(Annotate(
-      RefreshFolder(client, files::SourcePath(rust_), GetEnv("TERCET_TRY").empty()), "--rust"));
+  RETURN_IF_ERROR(
+      Annotate(RefreshFolder(client, files::SourcePath(rust_), /*needs_vectors=*/true), "--rust"));
   return sources::FindCounterparts(client, package, collection());
 }
 

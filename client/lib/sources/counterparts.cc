@@ -14,8 +14,8 @@
 namespace tercet::sources {
 namespace {
 
-// A namesake scores about 0.8, and an unrelated item of the same class about 0.45.
-constexpr float kMinCounterpartScore = 0.55F;
+// A namesake scores about 0.8, and an unrelated item of the same class about 0.4.
+constexpr float kMinCounterpartScore = 0.52F;
 constexpr size_t kMaxExampleBytes = 2000;
 
 v1::Query ExampleOf(const v1::PlannedDefinition& definition, std::string_view module,
@@ -63,6 +63,15 @@ absl::StatusOr<Counterparts> FindCounterparts(Client& client,
     if (response.item_count() == 0) return Invalid("--rust: found no Rust there");
     for (v1::Hit& hit : *response.mutable_hits()) found[members.at(hit.query())] = std::move(hit);
   }
+  // An item is the port of one definition at most.
+  std::map<std::string, float> best_scores;
+  for (const auto& [index, hit] : found) {
+    float& best = best_scores[hit.item().id()];
+    best = std::max(best, hit.score());
+  }
+  std::erase_if(found, [&](const auto& one) {
+    return one.second.score() < best_scores[one.second.item().id()];
+  });
   return found;
 }
 

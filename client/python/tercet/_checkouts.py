@@ -1,4 +1,4 @@
-"""Finds and names the git repositories that hold files, as the `tercet` program does. docs/search.md has the rules."""
+"""Finds and names the git repositories that hold files, as the `tercet` program does. See docs/indexing.md."""
 
 import os
 import re

@@ -8,6 +8,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "base/checkpoint.h"
@@ -19,13 +20,14 @@
 namespace tercet {
 namespace {
 
-// The cosine and BM25 each give up to a half, as shares of the best candidate's. These add to that.
+// BlendedScore gives up to 1. These add to that.
 constexpr float kDefinitionBonus = 2;
 constexpr float kNameBonus = 0.25F;
 constexpr float kFileNameBonus = 0.4F;
+constexpr float kFolderNameBonus = 0.15F;
 constexpr float kFileHitsBonus = 0.3F;
 constexpr float kHighestScore =
-    1 + 1.5F * kDefinitionBonus + kNameBonus + kFileNameBonus + kFileHitsBonus;
+    1 + 1.5F * kDefinitionBonus + kNameBonus + kFileNameBonus + kFolderNameBonus + kFileHitsBonus;
 // And these multiply it.
 constexpr float kSideFileShare = 0.5F;
 constexpr float kRepeatShare = 0.6F;  // For each better hit in the same file.
@@ -73,7 +75,8 @@ class CodeQuery {
   bool IsSideFile(std::string_view path) {
     const std::string_view file = path.substr(path.rfind('/') + 1);
     const bool is_test = file.starts_with("test_") || file.ends_with("_test.py") ||
-                         file == "conftest.py" || file == "tests.py" || file == "tests.rs";
+                         file == "conftest.py" || file == "tests.py" || file == "tests.rs" ||
+                         file == "test.rs";
     if (is_test && !Mentions("test")) return true;
     for (const absl::string_view folder :
          absl::StrSplit(ToAbsl(path.substr(0, path.size() - file.size())), '/')) {
@@ -110,6 +113,18 @@ size_t SharedFolders(const std::vector<CodeLabel>& labels) {
 
 }  // namespace
 
+std::string WithoutSmallWords(std::string_view query) {
+  constexpr std::string_view kSmallWords[] = {
+      "a",   "an",   "and", "are", "as",   "at",   "be",    "by",    "do",  "does",
+      "for", "from", "how", "in",  "into", "is",   "it",    "its",   "of",  "on",
+      "or",  "that", "the", "to",  "what", "when", "where", "which", "with"};
+  std::vector<absl::string_view> words = absl::StrSplit(ToAbsl(query), ' ', absl::SkipEmpty());
+  std::erase_if(words, [&](absl::string_view word) {
+    return std::ranges::count(kSmallWords, absl::AsciiStrToLower(word)) > 0;
+  });
+  return words.empty() ? std::string(query) : absl::StrJoin(words, " ");
+}
+
 std::vector<Hit> RankAsCode(std::string_view query, const Snapshot& items, const Selection* cosines,
                             std::vector<Hit> hits) {
   const std::string_view symbol = ToStd(absl::StripAsciiWhitespace(ToAbsl(query)));
@@ -137,22 +152,23 @@ std::vector<Hit> RankAsCode(std::string_view query, const Snapshot& items, const
   const auto file_of = [&](size_t i) -> File& {
     return files[labels[i].path.empty() ? hits[i].item.id() : labels[i].path];
   };
-  CodeQuery asked(query);
+  CodeQuery asked(WithoutSmallWords(query));
   const size_t shared = SharedFolders(labels);
   float most_evidence = 1e-6F;
   for (size_t i = 0; i < hits.size(); ++i) {
     Hit& hit = hits[i];
     const std::string_view path = labels[i].path.substr(shared);
     const std::string_view name = labels[i].name;
-    hit.score = hit.keywords / best_keywords;
-    if (cosines != nullptr && !hit.item.is_pending())
-      hit.score = (hit.score + std::max(hit.cosine, 0.0F) / best_cosine) / 2;
+    hit.score = BlendedScore(hit, cosines != nullptr, best_cosine, best_keywords);
     File& file = file_of(i);
     if (file.evidence == 0) {
       std::string_view stem = path.substr(0, path.rfind('.'));
       if (stem.ends_with("/__init__") || stem.ends_with("/mod"))
         stem = stem.substr(0, stem.rfind('/'));
-      file.bonus = kFileNameBonus * asked.Coverage(stem.substr(stem.rfind('/') + 1));
+      const size_t slash = stem.rfind('/');
+      const std::string_view folder = stem.substr(0, slash == std::string_view::npos ? 0 : slash);
+      file.bonus = kFileNameBonus * asked.Coverage(stem.substr(slash + 1)) +
+                   kFolderNameBonus * asked.Coverage(folder.substr(folder.rfind('/') + 1));
       file.share = asked.IsSideFile(path) ? kSideFileShare : 1;
     }
     // The power leaves little of a long file's many weak hits.
@@ -165,6 +181,7 @@ std::vector<Hit> RankAsCode(std::string_view query, const Snapshot& items, const
   for (size_t i = 0; i < hits.size(); ++i) {
     const File& file = file_of(i);
     const bool is_aside = (labels[i].name.empty() && labels[i].path.ends_with("__init__.py")) ||
+                          labels[i].kind == "impl" ||
                           (labels[i].is_unit_test() && !asked.Mentions("test"));
     const float share = is_aside ? kSideFileShare : file.share;
     defines[i] = is_symbol && Defines(labels[i], hits[i].item, symbol);

@@ -4,7 +4,9 @@
 #ifndef TERCET_ENGINE_COLLECTIONS_SEARCH_CODE_RANKING_H_
 #define TERCET_ENGINE_COLLECTIONS_SEARCH_CODE_RANKING_H_
 
+#include <algorithm>
 #include <cstddef>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -15,6 +17,18 @@ namespace tercet {
 
 // How many of the best hybrid hits are ranked again.
 inline constexpr size_t kCodeCandidates = 150;
+
+// The cosine counts twice as much as BM25, and each as a share of the best candidate's. An item
+// with no vector has BM25 alone.
+inline float BlendedScore(const Hit& hit, bool has_cosines, float best_cosine,
+                          float best_keywords) {
+  const float keywords = hit.keywords / best_keywords;
+  if (!has_cosines || hit.item.is_pending()) return keywords;
+  return (keywords + 2 * std::max(hit.cosine, 0.0F) / best_cosine) / 3;
+}
+
+// Words such as "how" and "is" are rare in code, so BM25 would give them much weight.
+std::string WithoutSmallWords(std::string_view query);
 
 // Ranks `candidates`, which are hybrid's best, with the items that `query` names. If none of them
 // is a chunk of a source file, they stay as they are. With no `cosines`, they are the best by

@@ -14,6 +14,7 @@ namespace {
 
 // The cosine and BM25 give up to 1 between them. These add to that.
 constexpr float kOwnNameWeight = 0.6F;
+constexpr float kSameNameBonus = 0.2F;
 constexpr float kOwnerNameWeight = 0.3F;
 // This multiplies the score of a unit test, and of what is no definition's start.
 constexpr float kAsideShare = 0.6F;
@@ -75,18 +76,17 @@ std::vector<Hit> RankAsCounterparts(std::string_view name, const Snapshot& items
   for (Hit& hit : hits) {
     const CodeLabel label = label_of(hit);
     Checkpoint(std::ssize(label.name));
-    hit.score = hit.keywords / best_keywords;
-    if (cosines != nullptr && !hit.item.is_pending())
-      hit.score = (hit.score + 2 * std::max(hit.cosine, 0.0F)) / 3;
+    hit.score = BlendedScore(hit, cosines != nullptr, /*best_cosine=*/1, best_keywords);
     if (!wanted.own.empty()) {
       const NameWords found(label.name, reader);
+      if (found.own == wanted.own) hit.score += kSameNameBonus;
       hit.score += kOwnNameWeight * NameSimilarity(wanted.own, found.own) +
                    kOwnerNameWeight * NameSimilarity(wanted.owner, found.owner);
       if (label.is_later_part || label.is_unit_test() || label.kind == "impl" ||
           label.kind == "module")
         hit.score *= kAsideShare;
     }
-    hit.score /= 1 + kOwnNameWeight + kOwnerNameWeight;
+    hit.score /= 1 + kOwnNameWeight + kSameNameBonus + kOwnerNameWeight;
   }
   std::sort(hits.begin(), hits.end());
   return hits;

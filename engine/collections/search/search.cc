@@ -99,8 +99,10 @@ Async<absl::StatusOr<Execution>> RankByWords(Workers& workers, const SearchReque
           std::vector<Hit>& hits = out.hits[i];
           // The mode `code` wants only good candidates, so it need not try every keyword match.
           const size_t max_others = request.mode == SearchMode::kCode ? 5 * k : SIZE_MAX;
-          hits = cosines ? ranker.Fuse(query.text, *cosines, hits, k, max_others)
-                         : ranker.Rank(query.text, k);
+          const bool is_question = request.mode == SearchMode::kCode && !request.as_documents;
+          const std::string words = is_question ? WithoutSmallWords(query.text) : query.text;
+          hits =
+              cosines ? ranker.Fuse(words, *cosines, hits, k, max_others) : ranker.Rank(words, k);
           if (request.mode != SearchMode::kCode) continue;
           const Selection* const vectors = cosines ? &*cosines : nullptr;
           hits = request.as_documents

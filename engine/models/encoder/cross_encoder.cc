@@ -26,7 +26,7 @@ absl::Status AddClassifier(const EncoderConfig& encoder, const Json& config, con
   options.pooling = Pooling::kFirst;
   if (type == "bert") {
     hidden.name = "bert.pooler.dense";
-  } else if (type == "roberta" || type == "xlm-roberta" || type == "mpnet") {
+  } else if (type == "roberta" || type == "xlm-roberta") {
     hidden.name = "classifier.dense";
     last.name = "classifier.out_proj";
   } else if (type == "modernbert" && config["classifier_activation"].String("gelu") == "gelu") {
