@@ -19,7 +19,7 @@ from typing import Any
 
 try:
     import torch
-    from transformers import AutoModel
+    from transformers import AutoModel, AutoModelForSequenceClassification
 except ImportError as error:
     print(f"Skipped: {error}")
     sys.exit(77)
@@ -29,6 +29,7 @@ SIMULATED = "--simulate" in sys.argv
 DEVICE, HALF = ("cpu", torch.float32) if SIMULATED else ("cuda", torch.float16)
 DIMENSIONS = 384
 LEAST_COSINE = 0.9999
+LEAST_AGREEMENT = 0.98
 
 
 def record(kind: str, work: str, **fields: object) -> None:
@@ -59,6 +60,8 @@ def padded(inputs: list[list[int]], size: int) -> list[tuple[torch.Tensor, torch
 
 
 def embed(model: Any, batches: list[tuple[torch.Tensor, torch.Tensor | None]]) -> torch.Tensor:
+    if hasattr(model, "classifier"):
+        return torch.cat([model(input_ids=ids, attention_mask=mask).logits for ids, mask in batches]).float().cpu()
     sums = []
     for ids, mask in batches:
         states = model(input_ids=ids, attention_mask=mask).last_hidden_state
@@ -68,16 +71,22 @@ def embed(model: Any, batches: list[tuple[torch.Tensor, torch.Tensor | None]]) -
 
 def measure_model(folder: Path) -> bool:
     """Returns whether Tercet's vectors are right."""
-    exact, half = (AutoModel.from_pretrained(folder, dtype=dtype).to(DEVICE) for dtype in (torch.float32, HALF))
+    reranks = "reranker" in folder.name
+    kind = AutoModelForSequenceClassification if reranks else AutoModel
+    exact, half = (kind.from_pretrained(folder, dtype=dtype).to(DEVICE) for dtype in (torch.float32, HALF))
     right = True
     for file in sorted(folder.glob("*.inputs")):
         shared = json.loads(file.read_text())
         work, inputs = shared["work"], shared["inputs"]
         ours = torch.frombuffer(bytearray(file.with_suffix(".vectors").read_bytes()), dtype=torch.float32)
         theirs = embed(exact, padded(inputs[-128:], 32))
-        least = float(torch.cosine_similarity(ours.view(len(inputs), -1)[-128:], theirs).min())
-        record("checks", work, check="least cosine to transformers in fp32", value=least, least=LEAST_COSINE)
-        right &= least >= LEAST_COSINE
+        ours = ours.view(len(inputs), -1)[-128:]
+        if reranks:
+            check, value, least = "1 less the largest difference from", 1 - (ours - theirs).abs().max(), LEAST_AGREEMENT
+        else:
+            check, value, least = "least cosine to", torch.cosine_similarity(ours, theirs).min(), LEAST_COSINE
+        record("checks", work, check=f"{check} transformers in fp32", value=float(value), least=least)
+        right &= float(value) >= least
         inputs.sort(key=len)
         sizes, runs = ((64, 256, 1024), 1) if len(inputs) > 1 else ((1,), 21)
         seconds = min(median_seconds(partial(embed, half, padded(inputs, size)), runs) for size in sizes)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
+#include <cmath>
 #include <future>
 #include <random>
 #include <string>
@@ -22,6 +23,7 @@ namespace {
 using Inputs = std::vector<std::vector<int32_t>>;
 
 constexpr double kLeastCosine = 0.9999;
+constexpr double kLeastAgreement = 0.98;  // Scores have a deviation of about 0.6.
 
 struct Workload {
   std::string name;
@@ -52,10 +54,14 @@ absl::StatusOr<std::vector<size_t>> FunctionLengths(const Step& step, size_t cou
   return lengths;
 }
 
-// Returns the vectors, back to back.
+// Returns the vectors, or a cross-encoder's scores, back to back.
 absl::StatusOr<std::string> Embed(Engine& engine, Side side,
                                   std::span<const Inputs::value_type> inputs) {
   EmbedRequest request = {.inputs = {inputs.begin(), inputs.end()}, .normalize = true};
+  if (engine.Models()[0].info.scores_pairs) {
+    request.query = "";  // The ids hold both texts.
+    request.normalize = false;
+  }
   const CallContext context;
   ASSIGN_OR_RETURN(const auto results, BlockOn(engine.Embed(request, context)));
   std::string vectors;
@@ -72,6 +78,13 @@ double LeastCosine(const Matrix& some, const Matrix& all) {
   double least = 1;
   for (size_t i = 0; i < some.rows(); ++i)
     least = std::min(least, Dot(some.row(i), all.row(i), all.dimensions));
+  return least;
+}
+
+double LeastAgreement(const Matrix& some, const Matrix& all) {
+  double least = 1;
+  for (size_t i = 0; i < some.rows(); ++i)
+    least = std::min(least, 1.0 - std::abs(*some.row(i) - *all.row(i)));
   return least;
 }
 
@@ -158,7 +171,7 @@ absl::Status MeasureModel(const Step& step, const std::string& name, const Model
       const auto inputs =
           std::span(work.inputs).first((work.inputs.size() - 1) / (on_gpu ? 1 : 64) + 1);
       Matrix& out = vectors[on_gpu ? 0 : 1];
-      out.dimensions = shape.width;
+      out.dimensions = shape.cross_encoder ? 1 : shape.width;
       ASSIGN_OR_RETURN(const double seconds,
                        step.Time(on_gpu ? work.runs : work.runs / 5, [&]() -> absl::Status {
                          ASSIGN_OR_RETURN(out.bytes, Embed(on_gpu ? *gpu : *cpu, side, inputs));
@@ -166,8 +179,11 @@ absl::Status MeasureModel(const Step& step, const std::string& name, const Model
                        }));
       step.RecordTime(work.name, side, seconds, static_cast<double>(inputs.size()), work.unit);
     }
-    checks.Update(step.Check(work.name, "least cosine to the CPU pool",
-                             LeastCosine(vectors[1], vectors[0]), kLeastCosine));
+    checks.Update(shape.cross_encoder
+                      ? step.Check(work.name, "1 less the largest difference from the CPU pool",
+                                   LeastAgreement(vectors[1], vectors[0]), kLeastAgreement)
+                      : step.Check(work.name, "least cosine to the CPU pool",
+                                   LeastCosine(vectors[1], vectors[0]), kLeastCosine));
     RETURN_IF_ERROR(Share(Cat(model, "/", &work - works), work, vectors[0]));
   }
   RETURN_IF_ERROR(checks);
@@ -180,6 +196,12 @@ absl::Status MeasureModel(const Step& step, const std::string& name, const Model
 
 absl::Status MeasureMiniLm(const Step& step) {
   return MeasureModel(step, "MiniLM", {false, step.simulated ? 2 : 6, 384, 1536, 256}, 8192);
+}
+
+absl::Status MeasureReranker(const Step& step) {
+  return MeasureModel(step, "MiniLM-reranker",
+                      {false, step.simulated ? 2 : 6, 384, 1536, 512, /*cross_encoder=*/true},
+                      2048);
 }
 
 absl::Status MeasureModernBert(const Step& step) {

@@ -14,10 +14,15 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): a failu
   namespace bench = tercet::bench;
   tercet::TuneProcess();
   const std::map<std::string, absl::Status (*)(const bench::Step&)> steps = {
-      {"peaks", bench::MeasurePeaks},           {"minilm", bench::MeasureMiniLm},
-      {"modernbert", bench::MeasureModernBert}, {"search", bench::MeasureSearch},
-      {"kmeans", bench::MeasureKMeans},         {"parse", bench::MeasureParse},
-      {"compare", bench::MeasureCompare},       {"report", bench::WriteReport}};
+      {"peaks", bench::MeasurePeaks},
+      {"minilm", bench::MeasureMiniLm},
+      {"modernbert", bench::MeasureModernBert},
+      {"search", bench::MeasureSearch},
+      {"kmeans", bench::MeasureKMeans},
+      {"parse", bench::MeasureParse},
+      {"rerank", bench::MeasureReranker},
+      {"compare", bench::MeasureCompare},
+      {"report", bench::WriteReport}};
   std::vector<std::string> words(argv + 1, argv + argc);
   const bool simulated = std::erase(words, "--simulate") > 0;
   const bool planted = std::erase(words, "--plant-bug") > 0;

@@ -59,6 +59,7 @@ class Checkpoint {
 
 void AddBert(const ModelShape& shape, float queries, Checkpoint& out) {
   const int width = shape.width;
+  const std::string root = shape.cross_encoder ? "bert." : "";
   const auto norm = [&](const std::string& name) {
     out.AddVector(name + ".LayerNorm.weight", width, 1);
     out.AddVector(name + ".LayerNorm.bias", width, 0);
@@ -67,12 +68,12 @@ void AddBert(const ModelShape& shape, float queries, Checkpoint& out) {
     out.AddMatrix(name, outputs, inputs, {gain});
     out.AddVector(name + ".bias", outputs, 0);
   };
-  out.AddMatrix("embeddings.word_embeddings", kSeededVocabulary, width, {1});
-  out.AddMatrix("embeddings.position_embeddings", shape.max_tokens, width, {1});
-  out.AddMatrix("embeddings.token_type_embeddings", 2, width, {0.1F});
-  norm("embeddings");
+  out.AddMatrix(root + "embeddings.word_embeddings", kSeededVocabulary, width, {1});
+  out.AddMatrix(root + "embeddings.position_embeddings", shape.max_tokens, width, {1});
+  out.AddMatrix(root + "embeddings.token_type_embeddings", 2, width, {0.1F});
+  norm(root + "embeddings");
   for (int i = 0; i < shape.layers; ++i) {
-    const std::string layer = Cat("encoder.layer.", i, ".");
+    const std::string layer = Cat(root, "encoder.layer.", i, ".");
     linear(layer + "attention.self.query", width, width, queries);
     linear(layer + "attention.self.key", width, width, kSharpness);
     linear(layer + "attention.self.value", width, width, 1);
@@ -82,6 +83,9 @@ void AddBert(const ModelShape& shape, float queries, Checkpoint& out) {
     linear(layer + "output.dense", width, shape.inner_width, 0.5F);
     norm(layer + "output");
   }
+  if (!shape.cross_encoder) return;
+  linear("bert.pooler.dense", width, width, 1);
+  linear("classifier", 1, width, 1);
 }
 
 void AddModernBert(const ModelShape& shape, float queries, Checkpoint& out) {
@@ -113,6 +117,10 @@ absl::Status WriteSeededModel(const ModelShape& shape, bool zero_queries,
       .Add("intermediate_size", shape.inner_width)
       .Add("num_hidden_layers", shape.layers)
       .Add("num_attention_heads", 12);
+  if (shape.cross_encoder) {
+    config.AddRaw("architectures", R"(["BertForSequenceClassification"])")
+        .AddRaw("id2label", R"({"0": "score"})");
+  }
   RETURN_IF_ERROR(WriteFile(folder + "/config.json", config.Finish()));
   RETURN_IF_ERROR(WriteFile(folder + "/vocab.txt", "[PAD]\n[UNK]\n[CLS]\n[SEP]\n[MASK]\n"));
   Checkpoint checkpoint;

@@ -17,6 +17,7 @@ struct ModelShape {
   int width;
   int inner_width;
   int max_tokens;
+  bool cross_encoder = false;  // Only for BERT.
 };
 
 // The usual initialisation makes attention nearly uniform, so a broken kernel would hardly change a

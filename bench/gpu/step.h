@@ -54,6 +54,7 @@ absl::Status CheckRanOn(Side side, const Execution& execution);
 
 absl::Status MeasureMiniLm(const Step& step);
 absl::Status MeasureModernBert(const Step& step);
+absl::Status MeasureReranker(const Step& step);
 absl::Status MeasureSearch(const Step& step);
 absl::Status MeasureKMeans(const Step& step);
 absl::Status MeasureParse(const Step& step);

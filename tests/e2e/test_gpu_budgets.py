@@ -162,7 +162,7 @@ def test_the_parsers_stacks_are_kept_only_if_the_gpu_parses(tmp_path, flags, kep
         assert gpu.embed([ids(8)])["waits with large stacks"] == kept
 
 
-@pytest.mark.parametrize("step", ["minilm", "modernbert", "search", "kmeans", "parse", "compare"])
+@pytest.mark.parametrize("step", ["minilm", "modernbert", "rerank", "search", "kmeans", "parse", "compare"])
 def test_each_check_of_the_bundle_passes_and_fails_on_a_planted_bug(tmp_path, step):
     figures = tmp_path / "figures.jsonl"
     command = [BUILD / "bin/gpu_bench", step, figures, tmp_path, ROOT / "client/python/tercet", "--simulate"]
