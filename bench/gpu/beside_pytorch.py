@@ -12,6 +12,7 @@ import re
 import statistics
 import sys
 import time
+import traceback
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -112,19 +113,31 @@ def lloyd(on_host: torch.Tensor, k: int, rounds: int) -> torch.Tensor:
     return labels.cpu()
 
 
+def measure_vectors(line: dict[str, Any]) -> bool:
+    work = line["work"]
+    if line.get("side") == "gpu" and (search := re.match(r"Top 10 of (\d+)", work)):
+        measure_search(work, int(search[1]), int(line["count"]))
+    elif line["kind"] == "shapes":
+        run = partial(lloyd, torch.randn(line["points"], DIMENSIONS), line["k"], line["rounds"])
+        record("times", work, side="pytorch", seconds=median_seconds(run, 1), count=1, unit="runs")
+    return True
+
+
 def main() -> int:
     if not SIMULATED and not torch.cuda.is_available():
         print("Skipped: this PyTorch cannot use a GPU.")
         return 77
-    for line in map(json.loads, FIGURES.read_text().splitlines()):
-        work = line["work"]
-        if line.get("side") == "gpu" and (search := re.match(r"Top 10 of (\d+)", work)):
-            measure_search(work, int(search[1]), int(line["count"]))
-        elif line["kind"] == "shapes":
-            run = partial(lloyd, torch.randn(line["points"], DIMENSIONS), line["k"], line["rounds"])
-            record("times", work, side="pytorch", seconds=median_seconds(run, 1), count=1, unit="runs")
-    right = [measure_model(file.parent) for file in sorted(FOLDER.glob("*/0.inputs"))]
-    return 0 if all(right) else 1
+    # ModernBERT is first, since the step may run out of time and that figure matters most.
+    parts = [partial(measure_model, file.parent) for file in sorted(FOLDER.glob("*/0.inputs"), reverse=True)]
+    parts += [partial(measure_vectors, json.loads(line)) for line in FIGURES.read_text().splitlines()]
+    failed = False
+    for part in parts:
+        try:
+            failed |= not part()
+        except Exception:
+            traceback.print_exc()
+            failed = True
+    return int(failed)
 
 
 if __name__ == "__main__":

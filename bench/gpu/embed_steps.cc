@@ -186,10 +186,10 @@ absl::Status MeasureModel(const Step& step, const std::string& name, const Model
                                    LeastCosine(vectors[1], vectors[0]), kLeastCosine));
     RETURN_IF_ERROR(Share(Cat(model, "/", &work - works), work, vectors[0]));
   }
-  RETURN_IF_ERROR(checks);
-  RETURN_IF_ERROR(TimeBehindBulk(step, *gpu, works[2], works[0]));
+  checks.Update(TimeBehindBulk(step, *gpu, works[2], works[0]));
   gpu.reset();
-  return ProfileOps(step, model, works[0]);
+  checks.Update(ProfileOps(step, model, works[0]));
+  return checks;
 }
 
 }  // namespace

@@ -26,6 +26,14 @@ absl::StatusOr<double> TimeCopies(const Step& step, const Request& request, cons
   return step.Time(kRuns, [&, next = size_t{0}]() mutable { return run(copies[next++]); });
 }
 
+// What a server finds at start-up. It is 0 if the GPU never wins.
+absl::Status RecordCrossover(const Step& step, std::string_view work) {
+  ASSIGN_OR_RETURN(const auto engine, Engine::Create({.device = DeviceChoice::kCuda}));
+  const size_t bytes = engine->Status().parse.crossover_bytes.value_or(0);
+  step.Record("crossovers", work, JsonObject().Add("bytes", static_cast<int64_t>(bytes)));
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::Status MeasureParse(const Step& step) {
@@ -47,7 +55,9 @@ absl::Status MeasureParse(const Step& step) {
   request.files.resize(std::min(request.files.size(), files.size()));
   request.options.dump = true;
   ASSIGN_OR_RETURN(const Parsed expected, Parse(*cpu, request));
-  if (step.planted) request.files[0].bytes += "\npass\n";
+  // A syntax error changes a file's tree, and takes the file off the GPU.
+  for (size_t i = 0; step.planted && i < request.files.size(); i += 2)
+    request.files[i].bytes += "\n)\n";
   ASSIGN_OR_RETURN(const Parsed found, Parse(*gpu, request));
   double same = 0;
   double on_gpu = 0;
@@ -56,8 +66,10 @@ absl::Status MeasureParse(const Step& step) {
     on_gpu += CheckRanOn(Side::kGpu, found[i].execution).ok() ? 1 : 0;
   }
   const auto count = static_cast<double>(found.size());
-  RETURN_IF_ERROR(step.Check(work, "share of trees that are the CPU pool's", same / count, 1));
-  return step.Check(work, "share of files that stayed on the GPU", on_gpu / count, 0.9);
+  absl::Status checks = step.Check(work, "share of trees that are the CPU pool's", same / count, 1);
+  checks.Update(step.Check(work, "share of files that stayed on the GPU", on_gpu / count, 0.9));
+  if (!step.simulated) checks.Update(RecordCrossover(step, work));
+  return checks;
 }
 
 absl::Status MeasureCompare(const Step& step) {

@@ -128,10 +128,11 @@ absl::Status MeasureKMeans(const Step& step) {
   }
   step.Record("shapes", work,
               JsonObject().Add("points", points.rows()).Add("k", k).Add("rounds", found[0].rounds));
-  RETURN_IF_ERROR(step.Check(work, "share of labels that are the CPU pool's",
-                             ShareThatIsSame(found[0].labels, found[1].labels), 1));
-  return step.Check(work, "share of distances that are the CPU pool's",
-                    ShareThatIsSame(found[0].distances, found[1].distances), 1);
+  absl::Status checks = step.Check(work, "share of labels that are the CPU pool's",
+                                   ShareThatIsSame(found[0].labels, found[1].labels), 1);
+  checks.Update(step.Check(work, "share of distances that are the CPU pool's",
+                           ShareThatIsSame(found[0].distances, found[1].distances), 1));
+  return checks;
 }
 
 }  // namespace tercet::bench

@@ -1,5 +1,6 @@
 #include "kernels/cuda/cuda_stream.h"
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 #include <thread>
@@ -22,10 +23,11 @@ void Run(const Copy& op, Context& context) {
 }
 
 // Adds the time of each batch's ops to the totals. An event after every op would slow the batch, so
-// most batches are timed whole, and share their time out as the last sampled one did.
+// most batches are timed whole, and share their time out as the last sampled one of their kind did.
+// A batch's kind is its first op that is not a copy.
 class OpTimer {
  public:
-  OpTimer() { last_sampled_.fill(1e-3); }
+  OpTimer() = default;
   OpTimer(const OpTimer&) = delete;
   OpTimer& operator=(const OpTimer&) = delete;
   ~OpTimer() {
@@ -34,6 +36,7 @@ class OpTimer {
   }
 
   void Before(const Op& op, Context& context) {
+    if (kind_ == nullptr && !std::holds_alternative<Copy>(op)) kind_ = &kinds_[op.index()];
     if (ops_.empty() || sampled()) Record(context);
     ops_.push_back(op);
   }
@@ -45,13 +48,20 @@ class OpTimer {
   // Call it once the stream has finished.
   void AddTo(OpTotals& totals, Context& context) {
     if (!ops_.empty() && context.status.ok()) {
-      if (sampled()) Sample(context);
+      const bool was_sampled = sampled();
+      Kind& kind = kind_ != nullptr ? *kind_ : kinds_[ops_[0].index()];
+      if (was_sampled) Sample(kind, context);
+      // It is never 0, since it divides.
+      const auto weight = [&](const Op& op) { return kind.last_sampled[op.index()] + 1e-9; };
       double expected = 0;
-      for (const Op& op : ops_) expected += last_sampled_[op.index()];
+      for (const Op& op : ops_) expected += weight(op);
       const double factor = Seconds(0, recorded_ - 1, context) / expected;
-      for (const Op& op : ops_) totals.Add(op, last_sampled_[op.index()] * factor);
-      ++batches_;
+      for (const Op& op : ops_) totals.Add(op, weight(op) * factor);
+      const bool has_new_op = std::ranges::any_of(
+          ops_, [&](const Op& op) { return kind.last_sampled[op.index()] == 0; });
+      kind.batches = has_new_op && !was_sampled ? 0 : kind.batches + 1;
     }
+    kind_ = nullptr;
     ops_.clear();
     recorded_ = 0;
   }
@@ -59,7 +69,12 @@ class OpTimer {
  private:
   static constexpr int kBatchesPerSample = 16;
 
-  bool sampled() const { return batches_ % kBatchesPerSample == 0; }
+  struct Kind {
+    uint64_t batches = 0;
+    std::array<double, kOpNames.size()> last_sampled = {};  // The mean seconds of each op.
+  };
+
+  bool sampled() const { return kind_ == nullptr || kind_->batches % kBatchesPerSample == 0; }
 
   // Events are kept for later batches.
   void Record(Context& context) {
@@ -79,11 +94,10 @@ class OpTimer {
     return milliseconds / 1e3;
   }
 
-  void Sample(Context& context) {
+  void Sample(Kind& kind, Context& context) {
     std::array<int, kOpNames.size()> counts = {};
     for (size_t i = 0; i < ops_.size(); ++i) {
-      double& mean = last_sampled_[ops_[i].index()];
-      // It is never 0, since AddTo divides by it.
+      double& mean = kind.last_sampled[ops_[i].index()];
       mean += (Seconds(i, i + 1, context) + 1e-9 - mean) / ++counts[ops_[i].index()];
     }
   }
@@ -91,8 +105,8 @@ class OpTimer {
   std::vector<Op> ops_;
   std::vector<cudaEvent_t> events_;
   size_t recorded_ = 0;
-  uint64_t batches_ = 0;
-  std::array<double, kOpNames.size()> last_sampled_;  // The mean seconds of each kind of op.
+  std::array<Kind, kOpNames.size()> kinds_;
+  Kind* kind_ = nullptr;  // Of the batch under way.
 };
 
 class CudaStream : public Stream {

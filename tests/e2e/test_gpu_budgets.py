@@ -170,4 +170,5 @@ def test_each_check_of_the_bundle_passes_and_fails_on_a_planted_bug(tmp_path, st
         figures.write_text("")
         assert subprocess.run(command + flags, capture_output=True).returncode == code
         checks = [line for line in map(json.loads, figures.read_text().splitlines()) if line["kind"] == "checks"]
-        assert checks and any(check["value"] < check["least"] for check in checks) == bool(code)
+        failed = {check["check"] for check in checks if check["value"] < check["least"]}
+        assert checks and failed == ({check["check"] for check in checks} if code else set())
