@@ -55,9 +55,18 @@ absl::Status Measure(char** argv) {
   options.set_preset(v1::PRESET_NUMPY);
   options.set_rtol(1e-5);
   int64_t differing = 0;
-  RETURN_IF_ERROR(client->Verify(options, next, [&](const v1::VerifyResult& result) {
+  const auto count = [&](const v1::VerifyResult& result) {
     differing += result.verdict() == v1::VERDICT_SAME ? 0 : 1;
-  }));
+  };
+  if (cases == 1 && lines[0].empty()) {
+    const std::vector<int64_t> shape = {static_cast<int64_t>(bytes / sizeof(float))};
+    ASSIGN_OR_RETURN(const v1::VerifyResult result,
+                     client->VerifyTensors(options, {v1::DATA_TYPE_FLOAT32, shape, expected},
+                                           {v1::DATA_TYPE_FLOAT32, shape, actual}));
+    count(result);
+  } else {
+    RETURN_IF_ERROR(client->Verify(options, next, count));
+  }
   const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - start;
   std::puts(Cat(seconds.count(), " ", differing).c_str());
   return absl::OkStatus();

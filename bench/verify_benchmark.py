@@ -16,9 +16,10 @@ import numpy as np
 from deepdiff import DeepDiff
 from timing import keep_freed_memory, race, timed
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
+sys.path[:0] = [str(Path(__file__).resolve().parents[1] / folder) for folder in ("tests", "client/python")]
 from support.ports import PLANTED, build_native, scaffold, verify  # noqa: E402
 from support.programs import BUILD, Server, tercet_json  # noqa: E402
+from tercet import Client  # noqa: E402
 
 
 def near_pair(shape):
@@ -52,6 +53,13 @@ def bench_tensors(server, folder, rounds):
         label, megabytes = f"{cases} x {elements} float32", 2 * expected.nbytes / 1e6
         ours = bench_program("verify_bench", server.address, *files, cases)
         race(f"{label}, through gRPC", megabytes, "MB", ours, "numpy", peer, rounds)
+    with Client(server.address) as client:
+
+        @timed
+        def from_python():
+            assert client.verify(expected, actual, preset="numpy", rtol=1e-5).message.compared_count == elements
+
+        race(f"{label}, from Python", megabytes, "MB", from_python, "numpy", peer, rounds)
     race(f"{label}, in the engine", megabytes, "MB", bench_program("compare_bench", *files), "numpy", peer, rounds)
 
 

@@ -34,9 +34,8 @@ absl::StatusOr<std::unique_ptr<Engine>> Engine::Create(EngineOptions options) {
     return absl::FailedPreconditionError(
         "--require-real forbids --device cuda-sim and mock models");
   }
-  if (options.device == DeviceChoice::kCpu && options.gpu_type &&
-      *options.gpu_type != DType::kFloat32) {
-    return Invalid("--precision: the CPU computes only in fp32 and int8");
+  if (options.device == DeviceChoice::kCpu && options.gpu_type == DType::kFloat16) {
+    return Invalid("--precision: the CPU computes only in fp32, bf16 and int8");
   }
   if (options.int8 &&
       (options.device == DeviceChoice::kCuda || options.device == DeviceChoice::kCudaSim))
@@ -64,9 +63,12 @@ absl::Status Engine::Start() {
   if (options_.device != DeviceChoice::kCpu) fallback_ = OpenGpus();
   if (gpu_required) RETURN_IF_ERROR(Annotate(fallback_, "cannot use CUDA"));
 
+  // A GPU's copy of the weights is made from the CPU's, which must then be float32.
+  DType matrix_type = DType::kFloat32;
+  if (pools_.size() == 1 && options_.int8) matrix_type = DType::kInt8;
+  if (pools_.size() == 1 && gpu_type() == DType::kBFloat16) matrix_type = DType::kBFloat16;
   for (const std::string& spec : options_.models) {
-    models_.push_back(std::make_unique<EmbedJob>(spec, options_.hub, gpu_type(),
-                                                 options_.int8 && pools_.size() == 1));
+    models_.push_back(std::make_unique<EmbedJob>(spec, options_.hub, gpu_type(), matrix_type));
     if (options_.load_on_first_use) continue;
     if (absl::Status status = models_.back()->Load(); !status.ok() && options_.models_required)
       return status;

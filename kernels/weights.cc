@@ -11,16 +11,16 @@
 namespace tercet {
 
 size_t Weights::Array::host_bytes() const {
-  return matrix ? cpu::PanelShape{inner, columns, int8}.bytes() : columns * sizeof(float);
+  return matrix ? cpu::PanelShape{inner, columns, matrix_type}.bytes() : columns * sizeof(float);
 }
 
 Weights::Id Weights::AddFloats(size_t count, bool stays_float) {
-  arrays_.push_back({1, count, /*matrix=*/false, /*int8=*/false, stays_float});
+  arrays_.push_back({1, count, /*matrix=*/false, DType::kFloat32, stays_float});
   return arrays_.size() - 1;
 }
 
-Weights::Id Weights::AddMatrix(size_t inner, size_t columns, bool int8, bool stays_float) {
-  arrays_.push_back({inner, columns, /*matrix=*/true, int8, stays_float});
+Weights::Id Weights::AddMatrix(size_t inner, size_t columns, DType matrix_type, bool stays_float) {
+  arrays_.push_back({inner, columns, /*matrix=*/true, matrix_type, stays_float});
   return arrays_.size() - 1;
 }
 
@@ -41,7 +41,8 @@ absl::Status Weights::Allocate() {
 
 void Weights::SetColumns(Id matrix, size_t first, size_t count, const float* values) {
   const Array& array = arrays_[matrix];
-  cpu::PackColumns({array.inner, array.columns, array.int8}, first, count, values, host_[matrix]);
+  cpu::PackColumns({array.inner, array.columns, array.matrix_type}, first, count, values,
+                   host_[matrix]);
 }
 
 absl::Status Weights::CopyTo(Device& gpu, DType type) {
@@ -72,7 +73,8 @@ absl::StatusOr<Weights::DeviceCopy> Weights::Upload(Device& gpu, DType type) {
     for (size_t done = 0; done < total; done += kChunk) {
       const size_t count = std::min(kChunk, total - done);
       for (size_t i = 0; i < count && array.matrix; ++i)
-        unpacked[i] = cpu::Unpacked({array.inner, array.columns, false}, floats(id), done + i);
+        unpacked[i] =
+            cpu::Unpacked({array.inner, array.columns, DType::kFloat32}, floats(id), done + i);
       ConvertFloats(array.matrix ? unpacked.data() : floats(id) + done, count, type_of(array),
                     pinned.get());
       stream->Enqueue(Copy{Copy::kUpload, pinned.get(), remote + done * size, count * size});
@@ -93,14 +95,14 @@ const std::vector<void*>& Weights::On(const Device& device) const {
 
 size_t WeightPacker::size() const {
   if (layout_ == WeightLayout::kDense) return inner_ * columns_;
-  return cpu::PanelShape{inner_, columns_, false}.bytes() / sizeof(float);
+  return cpu::PanelShape{inner_, columns_, DType::kFloat32}.bytes() / sizeof(float);
 }
 
 void WeightPacker::SetColumn(size_t column, const float* values, float* packed) const {
   if (layout_ == WeightLayout::kDense) {
     std::copy_n(values, inner_, packed + column * inner_);
   } else {
-    cpu::PackColumns({inner_, columns_, false}, column, 1, values, packed);
+    cpu::PackColumns({inner_, columns_, DType::kFloat32}, column, 1, values, packed);
   }
 }
 

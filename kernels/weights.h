@@ -22,7 +22,7 @@ class Weights {
 
   // A GPU's copy of an array is converted to the model's type, unless the array `stays_float`.
   Id AddFloats(size_t count, bool stays_float = false);
-  Id AddMatrix(size_t inner, size_t columns, bool int8, bool stays_float = false);
+  Id AddMatrix(size_t inner, size_t columns, DType matrix_type, bool stays_float = false);
   // Allocates every array that was added, filled with zeros.
   absl::Status Allocate();
 
@@ -30,7 +30,7 @@ class Weights {
   // Sets `count` columns from `first` on. `values` is [count, inner], as PyTorch stores it.
   void SetColumns(Id matrix, size_t first, size_t count, const float* values);
 
-  // No matrix may be int8.
+  // Every matrix must be float32.
   absl::Status CopyTo(Device& gpu, DType type);
   // The error, if CopyTo failed for this device.
   absl::Status StatusOn(const Device& device) const;
@@ -44,7 +44,7 @@ class Weights {
     size_t inner;
     size_t columns;
     bool matrix;
-    bool int8;
+    DType matrix_type;
     bool stays_float;
   };
   struct DeviceCopy {

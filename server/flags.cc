@@ -159,9 +159,10 @@ std::optional<int> ParseFlags(int argc, char** argv, Flags& flags) {
                  "Another name for a model, or with no =MODEL for the default one; repeatable")
       ->delimiter(',')
       ->type_name("ALIAS[=MODEL]");
-  app.add_option("--precision", precision,
-                 "The arithmetic of transformers: fp16 and bf16 on a GPU, int8 with none. auto is "
-                 "fp16 on a GPU, and fp32 on the CPU")
+  app.add_option(
+         "--precision", precision,
+         "The arithmetic of transformers: fp16 on a GPU, int8 with none, bf16 on either. auto is "
+         "fp16 on a GPU, and fp32 on the CPU")
       ->check(CLI::IsMember({"auto", "fp32", "fp16", "bf16", "int8"}));
   app.add_option(
          "--store", engine.store,

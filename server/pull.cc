@@ -11,7 +11,7 @@ namespace {
 
 absl::StatusOr<std::string> Pull(const std::string& spec, const HubOptions& hub) {
   if (!IsOnHub(spec)) return Invalid("it is not on the hub, so there is nothing to pull");
-  ASSIGN_OR_RETURN(const std::unique_ptr<Model> model, LoadModel(spec, hub, true));
+  ASSIGN_OR_RETURN(const std::unique_ptr<Model> model, LoadModel(spec, hub, DType::kInt8));
   return model->info().revision;
 }
 

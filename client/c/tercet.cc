@@ -47,19 +47,27 @@ absl::Status ItemStatus(const Result& result) {
                                               result.error().message()});
 }
 
-absl::StatusOr<std::unique_ptr<Compared>> Compare(tercet_client* client, v1::VerifyCase pair,
-                                                  double rtol, double atol) {
-  RETURN_IF_ERROR(CheckGiven({client}));
+v1::VerifyOptions WithTolerances(double rtol, double atol) {
   v1::VerifyOptions options;
   if (rtol != 0) options.set_rtol(rtol);
   if (atol != 0) options.set_atol(atol);
-  std::vector<v1::VerifyCase> cases(1);
-  cases[0] = std::move(pair);
-  ASSIGN_OR_RETURN(std::vector<v1::VerifyResult> results,
-                   client->client->Verify(options, std::move(cases)));
-  RETURN_IF_ERROR(ItemStatus(results[0]));
+  return options;
+}
+
+absl::StatusOr<TensorView> ViewOf(const tercet_tensor* tensor) {
+  RETURN_IF_ERROR(CheckGiven({tensor}));
+  if (tensor->rank > 0) RETURN_IF_ERROR(CheckGiven({tensor->shape}));
+  if (tensor->data.size > 0) RETURN_IF_ERROR(CheckGiven({tensor->data.data}));
+  return TensorView{v1::DataType_IsValid(tensor->dtype) ? static_cast<v1::DataType>(tensor->dtype)
+                                                        : v1::DATA_TYPE_UNSPECIFIED,
+                    {tensor->shape, tensor->shape + tensor->rank},
+                    {static_cast<const char*>(tensor->data.data), tensor->data.size}};
+}
+
+absl::StatusOr<std::unique_ptr<Compared>> ToCompared(v1::VerifyResult given) {
+  RETURN_IF_ERROR(ItemStatus(given));
   auto out = std::make_unique<Compared>();
-  const v1::VerifyResult& result = out->result = std::move(results[0]);
+  const v1::VerifyResult& result = out->result = std::move(given);
   const v1::Mismatch& first = result.first_mismatch();
   static_cast<tercet_comparison&>(*out) = {result.compared_count(),  result.mismatch_count(),
                                            result.tolerated_count(), first.place().c_str(),
@@ -212,10 +220,14 @@ tercet_error* tercet_embed(tercet_client* client, const char* model, const terce
 tercet_error* tercet_compare_json(tercet_client* client, tercet_bytes expected, tercet_bytes actual,
                                   double rtol, double atol, tercet_comparison** out) {
   return tercet::Guard(out, [&]() -> absl::StatusOr<std::unique_ptr<tercet::Compared>> {
-    v1::VerifyCase pair;
+    RETURN_IF_ERROR(tercet::CheckGiven({client}));
+    std::vector<v1::VerifyCase> cases(1);
+    v1::VerifyCase& pair = cases[0];
     ASSIGN_OR_RETURN(*pair.mutable_expected()->mutable_json(), tercet::Copy(expected));
     ASSIGN_OR_RETURN(*pair.mutable_actual()->mutable_json(), tercet::Copy(actual));
-    return tercet::Compare(client, std::move(pair), rtol, atol);
+    ASSIGN_OR_RETURN(std::vector<v1::VerifyResult> results,
+                     client->client->Verify(tercet::WithTolerances(rtol, atol), std::move(cases)));
+    return tercet::ToCompared(std::move(results[0]));
   });
 }
 
@@ -223,18 +235,12 @@ tercet_error* tercet_compare_tensors(tercet_client* client, const tercet_tensor*
                                      const tercet_tensor* actual, double rtol, double atol,
                                      tercet_comparison** out) {
   return tercet::Guard(out, [&]() -> absl::StatusOr<std::unique_ptr<tercet::Compared>> {
-    RETURN_IF_ERROR(tercet::CheckGiven({expected, actual}));
-    v1::VerifyCase pair;
-    for (const auto& [given, output] :
-         {std::pair(expected, pair.mutable_expected()), std::pair(actual, pair.mutable_actual())}) {
-      if (given->rank > 0) RETURN_IF_ERROR(tercet::CheckGiven({given->shape}));
-      v1::Tensor& tensor = *output->mutable_tensor();
-      tensor.set_dtype(v1::DataType_IsValid(given->dtype) ? static_cast<v1::DataType>(given->dtype)
-                                                          : v1::DATA_TYPE_UNSPECIFIED);
-      tensor.mutable_shape()->Add(given->shape, given->shape + given->rank);
-      ASSIGN_OR_RETURN(*tensor.mutable_data(), tercet::Copy(given->data));
-    }
-    return tercet::Compare(client, std::move(pair), rtol, atol);
+    RETURN_IF_ERROR(tercet::CheckGiven({client}));
+    ASSIGN_OR_RETURN(const tercet::TensorView left, tercet::ViewOf(expected));
+    ASSIGN_OR_RETURN(const tercet::TensorView right, tercet::ViewOf(actual));
+    ASSIGN_OR_RETURN(v1::VerifyResult result, client->client->VerifyTensors(
+                                                  tercet::WithTolerances(rtol, atol), left, right));
+    return tercet::ToCompared(std::move(result));
   });
 }
 

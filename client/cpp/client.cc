@@ -284,6 +284,11 @@ absl::StatusOr<std::vector<v1::VerifyResult>> Client::Verify(const v1::VerifyOpt
   return connection_->Gather<v1::VerifyResult>(kVerify, options, cases);
 }
 
+absl::StatusOr<v1::VerifyResult> Client::Repeating(
+    const std::function<absl::StatusOr<v1::VerifyResult>()>& attempt) {
+  return connection_->Retry(true, [&](bool /*keep*/, Deadline /*deadline*/) { return attempt(); });
+}
+
 absl::StatusOr<Client::Message> Client::Call(Message request) {
   const std::string& name = request->GetDescriptor()->name();
   const bool repeatable = name != "CreateCollectionRequest" && name != "DropCollectionRequest";

@@ -9,10 +9,12 @@
 #define TERCET_CLIENT_CPP_CLIENT_H_
 
 #include <chrono>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -41,6 +43,13 @@ struct Credentials {
   std::string client_cert;  // With client_key, for mutual TLS.
   std::string client_key;
   std::string api_key;  // Sent with each call, with or without TLS.
+};
+
+// A tensor in the caller's memory.
+struct TensorView {
+  v1::DataType dtype;
+  std::vector<int64_t> shape;
+  std::string_view data;  // Row-major and little-endian.
 };
 
 // Thread-safe. Every job is streamed, so inputs and results may have any number
@@ -93,6 +102,10 @@ class Client {
                                                            std::vector<v1::TokenizeInput> inputs);
   absl::StatusOr<std::vector<v1::VerifyResult>> Verify(const v1::VerifyOptions& options,
                                                        std::vector<v1::VerifyCase> cases);
+  // One pair of any size. It is sent in slices, so neither end needs memory for a copy.
+  absl::StatusOr<v1::VerifyResult> VerifyTensors(const v1::VerifyOptions& options,
+                                                 const TensorView& expected,
+                                                 const TensorView& actual);
 
   absl::StatusOr<v1::RerankResponse> Rerank(v1::RerankRequest request) {
     return Call<v1::RerankResponse>(std::move(request));
@@ -186,6 +199,10 @@ class Client {
  private:
   class Connection;
   explicit Client(std::unique_ptr<Connection> connection);
+
+  // Calls `attempt` again while its server is away.
+  absl::StatusOr<v1::VerifyResult> Repeating(
+      const std::function<absl::StatusOr<v1::VerifyResult>()>& attempt);
 
   std::unique_ptr<Connection> connection_;
 };

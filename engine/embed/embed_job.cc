@@ -45,8 +45,10 @@ class EmbedJob::Encode : public Lane {
   }
 
   std::string_view Precision(const DeviceInfo& device) const override {
-    const DType type = job_.TypeOn(device);
-    if (type == DType::kFloat32) return job_.model_->info().int8 ? "int8" : "fp32";
+    DType type = job_.TypeOn(device);
+    if (type == DType::kFloat32) type = job_.model_->info().matrix_type;
+    if (type == DType::kFloat32 || type == DType::kInt8)
+      return type == DType::kInt8 ? "int8" : "fp32";
     return type == DType::kFloat16 ? "fp16" : "bf16";
   }
 
@@ -152,12 +154,12 @@ class EmbedJob::Tokenize : public TextLane {
   }
 };
 
-EmbedJob::EmbedJob(std::string spec, HubOptions hub, DType gpu_type, bool int8)
+EmbedJob::EmbedJob(std::string spec, HubOptions hub, DType gpu_type, DType matrix_type)
     : spec_(std::move(spec)),
       name_(ModelName(spec_)),
       hub_(std::move(hub)),
       gpu_type_(gpu_type),
-      int8_(int8),
+      matrix_type_(matrix_type),
       prepare_(std::make_unique<Prepare>(*this, IsMock(spec_))),
       tokenize_(std::make_unique<Tokenize>(*this, IsMock(spec_))),
       encode_(std::make_unique<Encode>(*this, IsMock(spec_))) {}
@@ -173,7 +175,7 @@ absl::Status EmbedJob::Reload() {
   const Uninterrupted shared;
   const std::lock_guard loading(loading_);
   if (loaded_) return absl::OkStatus();
-  auto model = Annotate(LoadModel(spec_, hub_, int8_), Cat("cannot load the model ", name_));
+  auto model = Annotate(LoadModel(spec_, hub_, matrix_type_), Cat("cannot load the model ", name_));
   const absl::Status status = model.status();
   if (model.ok()) {
     model_ = *std::move(model);

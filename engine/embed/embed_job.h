@@ -30,9 +30,9 @@ struct ModelStatus {
 // Items are tokenized on the CPU pool, and then move to the model's lane on the device.
 class EmbedJob {
  public:
-  // `gpu_type` is the precision on GPUs, for a model that gains from half precision. An `int8`
-  // model cannot use a GPU.
-  EmbedJob(std::string spec, HubOptions hub, DType gpu_type, bool int8);
+  // `gpu_type` is the precision on GPUs, for a model that gains from half precision. `matrix_type`
+  // is that on the CPU. Unless it is float32, the model cannot use a GPU.
+  EmbedJob(std::string spec, HubOptions hub, DType gpu_type, DType matrix_type);
   ~EmbedJob();
 
   // Loads the model, once. The first request calls this if nobody has yet.
@@ -75,7 +75,7 @@ class EmbedJob {
   std::vector<std::string> aliases_;
   const HubOptions hub_;
   const DType gpu_type_;
-  const bool int8_;
+  const DType matrix_type_;
   // The GPUs that were added before the model was loaded.
   std::vector<Device*> waiting_gpus_;
   const std::unique_ptr<Prepare> prepare_;

@@ -97,7 +97,7 @@ absl::StatusOr<std::unique_ptr<Model>> LoadStatic(ModelFiles& files, const Modul
 
 absl::StatusOr<std::unique_ptr<Model>> LoadTransformer(ModelFiles& files, const Modules& modules,
                                                        const Json& config, const Json& whole_model,
-                                                       bool int8) {
+                                                       DType matrix_type) {
   ASSIGN_OR_RETURN(const EncoderConfig encoder,
                    Annotate(EncoderConfig::FromJson(config), "config.json"));
   // Without these files the vectors would be different, and nothing would show it.
@@ -116,7 +116,7 @@ absl::StatusOr<std::unique_ptr<Model>> LoadTransformer(ModelFiles& files, const 
       sentence["max_seq_length"].Double(tokenizer_config["model_max_length"].Double(kInfinity)));
   ASSIGN_OR_RETURN(EncoderOptions options, ReadPoolingAndHeads(files, modules));
   options.max_tokens = static_cast<size_t>(std::fmin(std::fmax(limit, 0), kUnlimitedTokens));
-  options.int8 = int8;
+  options.matrix_type = matrix_type;
   const std::vector<const Json*> classes = config["architectures"].Elements();
   // With no modules, sentence-transformers pools a language model's last token.
   if (!modules.pooling && !classes.empty() && classes[0]->String().ends_with("ForCausalLM") &&
@@ -133,13 +133,13 @@ absl::StatusOr<std::unique_ptr<Model>> LoadTransformer(ModelFiles& files, const 
 }
 
 absl::StatusOr<std::unique_ptr<Model>> LoadEither(ModelFiles& files, const JsonFile& sentence,
-                                                  bool int8) {
+                                                  DType matrix_type) {
   ASSIGN_OR_RETURN(Modules modules, Modules::Read(files));
   ASSIGN_OR_RETURN(const JsonFile config,
                    files.ReadJson(modules.encoder + "config.json",
                                   {{"model_type", kString}, {"normalize", kBool}}));
   if (const std::string type = config["model_type"].String(); !type.empty() && type != "model2vec")
-    return LoadTransformer(files, modules, config.root(), sentence.root(), int8);
+    return LoadTransformer(files, modules, config.root(), sentence.root(), matrix_type);
   if (config.root().present()) return LoadStatic(files, modules, config.root());
   if (!modules.is_static) {
     // model2vec also reads sentence-transformers' layouts with no modules.json.
@@ -151,13 +151,13 @@ absl::StatusOr<std::unique_ptr<Model>> LoadEither(ModelFiles& files, const JsonF
   return LoadStatic(files, modules, sentence.root());
 }
 
-absl::StatusOr<std::unique_ptr<Model>> LoadFrom(ModelFiles& files, bool int8) {
+absl::StatusOr<std::unique_ptr<Model>> LoadFrom(ModelFiles& files, DType matrix_type) {
   constexpr char kName[] = "config_sentence_transformers.json";
   ASSIGN_OR_RETURN(
       const JsonFile sentence,
       files.ReadJson(
           kName, {{"normalize", kBool}, {"prompts", kObject}, {"default_prompt_name", kString}}));
-  ASSIGN_OR_RETURN(std::unique_ptr<Model> model, LoadEither(files, sentence, int8));
+  ASSIGN_OR_RETURN(std::unique_ptr<Model> model, LoadEither(files, sentence, matrix_type));
   if (model->batching().compute_bound) RETURN_IF_ERROR(files.CheckKnown(kName));
   RETURN_IF_ERROR(Annotate(ReadPrompts(sentence.root(), model->info()), kName));
   model->info().revision = files.revision();
@@ -175,16 +175,16 @@ std::string ModelName(const std::string& spec) {
 }
 
 absl::StatusOr<std::unique_ptr<Model>> LoadModel(const std::string& spec, const HubOptions& hub,
-                                                 bool int8) {
-  if (IsMock(spec)) return LoadMockModel(spec.substr(5), int8);
-  if (IsFolder(spec)) return LoadFrom(*FolderFiles(spec), int8);
+                                                 DType matrix_type) {
+  if (IsMock(spec)) return LoadMockModel(spec.substr(5), matrix_type);
+  if (IsFolder(spec)) return LoadFrom(*FolderFiles(spec), matrix_type);
   if (IsFile(spec)) return LoadMatrix(spec);
   if (spec.ends_with(".npy") || spec.find(".safetensors") != std::string::npos)
     return absl::NotFoundError("there is no such file");
   const std::string id = ModelName(spec);
   ASSIGN_OR_RETURN(const std::unique_ptr<ModelFiles> files,
                    HubFiles(hub, id, id == spec ? "main" : spec.substr(id.size() + 1)));
-  absl::StatusOr<std::unique_ptr<Model>> model = LoadFrom(*files, int8);
+  absl::StatusOr<std::unique_ptr<Model>> model = LoadFrom(*files, matrix_type);
   if (!absl::IsDataLoss(model.status())) return model;
   return absl::DataLossError(
       Cat(model.status().message(), "; to fetch the model anew, delete its folder in ", hub.cache));

@@ -14,9 +14,9 @@
 namespace tercet {
 
 // `spec` is a folder, a matrix's FILE[#TENSOR], ID[@REVISION] on the hub, or mock:SHAPE. A
-// transformer that is loaded with `int8` runs only on the CPU.
+// transformer whose `matrix_type` is not float32 runs only on the CPU.
 absl::StatusOr<std::unique_ptr<Model>> LoadModel(const std::string& spec, const HubOptions& hub,
-                                                 bool int8);
+                                                 DType matrix_type);
 
 bool IsMock(const std::string& spec);
 bool IsOnHub(const std::string& spec);

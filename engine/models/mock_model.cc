@@ -29,7 +29,7 @@ absl::StatusOr<std::unique_ptr<tokenizer::Tokenizer>> MockTokenizer() {
   return tokenizer::Tokenizer::FromVocabulary(entries, Json());
 }
 
-absl::StatusOr<std::unique_ptr<Model>> Load(std::string_view shape, bool int8) {
+absl::StatusOr<std::unique_ptr<Model>> Load(std::string_view shape, DType matrix_type) {
   ASSIGN_OR_RETURN(auto tokenizer, MockTokenizer());
   const auto bert = [&](int width, int layers, int heads,
                         size_t max_tokens) -> absl::StatusOr<std::unique_ptr<Model>> {
@@ -43,7 +43,7 @@ absl::StatusOr<std::unique_ptr<Model>> Load(std::string_view shape, bool int8) {
     ASSIGN_OR_RETURN(const JsonDocument json, JsonDocument::Parse(text));
     ASSIGN_OR_RETURN(const EncoderConfig config, EncoderConfig::FromJson(json.root()));
     EncoderOptions options = {
-        .normalize = shape != "reranker", .max_tokens = max_tokens, .int8 = int8};
+        .normalize = shape != "reranker", .max_tokens = max_tokens, .matrix_type = matrix_type};
     const std::shared_ptr<const Tensors> tensors = MockTensors();
     if (shape == "reranker")
       RETURN_IF_ERROR(AddClassifier(config, Json(), Json(), tensors, options));
@@ -60,8 +60,8 @@ absl::StatusOr<std::unique_ptr<Model>> Load(std::string_view shape, bool int8) {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Model>> LoadMockModel(std::string_view shape, bool int8) {
-  ASSIGN_OR_RETURN(std::unique_ptr<Model> model, Load(shape, int8));
+absl::StatusOr<std::unique_ptr<Model>> LoadMockModel(std::string_view shape, DType matrix_type) {
+  ASSIGN_OR_RETURN(std::unique_ptr<Model> model, Load(shape, matrix_type));
   model->info().mock = true;
   return model;
 }

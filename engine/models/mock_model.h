@@ -11,7 +11,7 @@
 
 namespace tercet {
 
-absl::StatusOr<std::unique_ptr<Model>> LoadMockModel(std::string_view shape, bool int8);
+absl::StatusOr<std::unique_ptr<Model>> LoadMockModel(std::string_view shape, DType matrix_type);
 
 }  // namespace tercet
 

@@ -29,7 +29,7 @@ struct ModelInfo {
   Pooling pooling = Pooling::kMean;
   bool normalize = false;
   bool mock = false;
-  bool int8 = false;  // On the CPU.
+  DType matrix_type = DType::kFloat32;  // On the CPU.
   std::string revision;
   std::map<std::string, std::string> prompts;  // By name.
   std::string default_prompt;

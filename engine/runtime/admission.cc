@@ -13,6 +13,17 @@ namespace {
 
 // What a request counts for in its queue besides its bytes, so that empty ones are bounded too.
 constexpr size_t kQueueBytesPerRequest = 128;
+// Receiving a request this large is a fair part of its cost.
+constexpr size_t kLargeRequestBytes = 256 << 10;
+constexpr double kSecondsToReceiveAByte = 2e-9;
+constexpr int kRequestsInAHabit = 3;
+constexpr size_t kMaxHabits = 4096;
+// A refused caller's request is still read this often, in case its requests have become small.
+constexpr Clock::duration kHabitLifetime = std::chrono::milliseconds(200);
+
+uint64_t HabitOf(std::string_view method, const CallContext& context) {
+  return Forecast::KeyOf(method, context.caller, 0).first;
+}
 
 template <typename... Parts>
 absl::Status TryLater(std::string_view reason, const Parts&... parts) {
@@ -55,6 +66,42 @@ Admission::OpenCall::~OpenCall() {
   if (admission_->open_.empty() && admission_->draining_) admission_->drained_.notify_all();
 }
 
+absl::Status Admission::CheckTime(const Forecast::Key& key, const CallContext& context) const {
+  const double left = std::chrono::duration<double>(context.deadline - Clock::now()).count();
+  const Forecast::Prediction prediction = forecast_.Predict(key);
+  if (!WouldBeLate(prediction, left)) return absl::OkStatus();
+  return TryLater(ErrorReason::kOverloaded, "the server is overloaded: about ",
+                  Milliseconds(prediction.wait_seconds),
+                  " ms of work is ahead of this call, and its deadline is in ", Milliseconds(left),
+                  " ms");
+}
+
+void Admission::NoteHabit(const Demand& demand, const Forecast::Key& key,
+                          const CallContext& context) {
+  if (demand.bytes < kLargeRequestBytes) {
+    if (!habits_.empty()) habits_.erase(HabitOf(demand.method, context));
+    return;
+  }
+  if (habits_.size() >= kMaxHabits) habits_.clear();
+  Habit& habit = habits_[HabitOf(demand.method, context)];
+  habit = {key, std::min(habit.large_in_a_row + 1, kRequestsInAHabit), Clock::now()};
+}
+
+absl::StatusOr<std::unique_ptr<Admission::Ticket>> Admission::Expect(std::string_view method,
+                                                                     const CallContext& context) {
+  if (context.deadline == Clock::time_point::max()) return nullptr;
+  const std::lock_guard lock(mutex_);
+  const auto found = habits_.empty() ? habits_.end() : habits_.find(HabitOf(method, context));
+  if (found == habits_.end() || found->second.large_in_a_row < kRequestsInAHabit) return nullptr;
+  Habit& habit = found->second;
+  if (const absl::Status late = CheckTime(habit.key, context); !late.ok()) {
+    if (Clock::now() - habit.last_seen < kHabitLifetime) return late;
+    habit.last_seen = Clock::now();
+  }
+  forecast_.Open(habit.key);
+  return std::make_unique<Ticket>(*this, habit.key, "", 0);
+}
+
 absl::StatusOr<std::unique_ptr<Admission::Ticket>> Admission::Admit(const Demand& demand,
                                                                     CallContext& context) {
   if (context.memory != nullptr && context.memory->bytes() < demand.memory_bytes)
@@ -73,18 +120,14 @@ absl::StatusOr<std::unique_ptr<Admission::Ticket>> Admission::Admit(const Demand
                     queued, " bytes, and --max-queue-bytes is ", limits_.queue_bytes);
   }
   if (!demand.under_way && context.deadline != Clock::time_point::max()) {
-    const double left = std::chrono::duration<double>(context.deadline - Clock::now()).count();
-    if (const Forecast::Prediction prediction = forecast_.Predict(key);
-        WouldBeLate(prediction, left)) {
-      return TryLater(ErrorReason::kOverloaded, "the server is overloaded: about ",
-                      Milliseconds(prediction.wait_seconds),
-                      " ms of work is ahead of this call, and its deadline is in ",
-                      Milliseconds(left), " ms");
-    }
+    NoteHabit(demand, key, context);
+    RETURN_IF_ERROR(CheckTime(key, context));
   }
   queued += bytes;
   forecast_.Open(key);
   auto ticket = std::make_unique<Ticket>(*this, key, demand.queue, bytes);
+  if (demand.bytes >= kLargeRequestBytes)
+    ticket->busy_seconds_ = kSecondsToReceiveAByte * static_cast<double>(demand.bytes);
   context.busy_seconds = &ticket->busy_seconds_;
   return ticket;
 }

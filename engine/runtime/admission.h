@@ -10,7 +10,8 @@
 //   OVERLOADED      UNAVAILABLE         The work ahead of it would make it miss its deadline.
 //
 // The first two are known from a call's headers, so OpenCall::Enter checks them. Admit checks the
-// rest for each request of the call. Memory is checked again whenever the request's account grows.
+// rest for each request of the call. Expect checks the last from the headers too, for a caller
+// whose requests have been large. Memory is checked again whenever the request's account grows.
 
 #ifndef TERCET_ENGINE_RUNTIME_ADMISSION_H_
 #define TERCET_ENGINE_RUNTIME_ADMISSION_H_
@@ -100,6 +101,12 @@ class Admission {
 
   explicit Admission(Limits limits) : limits_(limits) {}
 
+  // Call it before reading a unary call's request. If the caller's latest were large, this one is
+  // taken to be like them, and a refusal then saves receiving it. The ticket, which may be null,
+  // holds its place in the forecast. Destroy it once the request has arrived.
+  absl::StatusOr<std::unique_ptr<Ticket>> Expect(std::string_view method,
+                                                 const CallContext& context);
+
   // Grows the context's account if need be, and points its `busy_seconds` at the ticket.
   absl::StatusOr<std::unique_ptr<Ticket>> Admit(const Demand& demand, CallContext& context);
 
@@ -120,6 +127,17 @@ class Admission {
  private:
   friend class MemoryAccount;
 
+  // What one connection has been sending to one method.
+  struct Habit {
+    Forecast::Key key;
+    int large_in_a_row = 0;
+    Clock::time_point last_seen;
+  };
+
+  // These two need the mutex.
+  absl::Status CheckTime(const Forecast::Key& key, const CallContext& context) const;
+  void NoteHabit(const Demand& demand, const Forecast::Key& key, const CallContext& context);
+
   const Limits limits_;
   std::function<void()> on_rising_;
   std::atomic<size_t> memory_in_use_ = 0;
@@ -132,6 +150,7 @@ class Admission {
   bool lacked_calls_ = false;
   std::map<std::string_view, size_t> queued_bytes_;
   Forecast forecast_;
+  std::map<uint64_t, Habit> habits_;
 };
 
 }  // namespace tercet

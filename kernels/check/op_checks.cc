@@ -40,7 +40,7 @@ double Reduce(Pooling pooling, const std::vector<double>& column) {
   }
 }
 
-absl::Status CheckProduct(OpBench& bench, int width, bool int8) {
+absl::Status CheckProduct(OpBench& bench, int width, DType matrix_type) {
   // These sizes use every shape of the CPU's tiles.
   const size_t rows = width % 2 == 0 ? 17 : 13;
   constexpr size_t kColumns = 104;
@@ -56,7 +56,7 @@ absl::Status CheckProduct(OpBench& bench, int width, bool int8) {
     for (size_t k = 0; k < n; ++k)
       expected[i] += double{x[i / kColumns * n + k]} * stored[i % kColumns * n + k];
   }
-  const cpu::PanelShape shape = {n, kColumns, int8};
+  const cpu::PanelShape shape = {n, kColumns, matrix_type};
   Floats weights(bench.takes_panels() ? shape.bytes() / sizeof(float) : stored.size());
   if (bench.takes_panels()) cpu::PackColumns(shape, 0, kColumns, stored.data(), weights.data());
   const bool transposed =
@@ -70,11 +70,13 @@ absl::Status CheckProduct(OpBench& bench, int width, bool int8) {
                      kColumns,
                      bench.UploadTyped(before),
                      bench.type(),
-                     int8,
+                     matrix_type,
                      transposed,
                      accumulate};
-  // With int8, an error's standard deviation is at most 0.02.
-  return bench.Expect(op, op.out, op.type, expected, int8 ? 0.08 : 2e-5);
+  // With int8, an error's standard deviation is at most 0.02, and with bfloat16 0.003.
+  const double rounding = matrix_type == DType::kInt8 ? 0.08 : 0.015;
+  return bench.Expect(op, op.out, op.type, expected,
+                      matrix_type == DType::kFloat32 ? 2e-5 : rounding);
 }
 
 using Check = absl::Status (*)(OpBench&, int);
@@ -102,7 +104,7 @@ absl::Status CheckEncoder(Device& device, DType type) {
   RETURN_IF_ERROR(CheckEach(
       bench, {CheckGatherTokens, CheckMatMul, CheckBiasActivation, CheckAddNorm, CheckPool}));
   RETURN_IF_ERROR(CheckRotate(bench, 32));
-  if (bench.takes_panels()) RETURN_IF_ERROR(CheckInt8MatMul(bench, 64));
+  if (bench.takes_panels()) RETURN_IF_ERROR(CheckEach(bench, {CheckInt8MatMul, CheckBFloatMatMul}));
   return CheckWithTensorCores(device, [&] {
     absl::Status status;
     for (const int head_size : {32, 64, 128}) status.Update(CheckAttention(bench, head_size));
@@ -135,8 +137,15 @@ absl::Status CheckGatherTokens(OpBench& bench, int width) {
   return absl::OkStatus();
 }
 
-absl::Status CheckMatMul(OpBench& bench, int width) { return CheckProduct(bench, width, false); }
-absl::Status CheckInt8MatMul(OpBench& bench, int width) { return CheckProduct(bench, width, true); }
+absl::Status CheckMatMul(OpBench& bench, int width) {
+  return CheckProduct(bench, width, DType::kFloat32);
+}
+absl::Status CheckInt8MatMul(OpBench& bench, int width) {
+  return CheckProduct(bench, width, DType::kInt8);
+}
+absl::Status CheckBFloatMatMul(OpBench& bench, int width) {
+  return CheckProduct(bench, width, DType::kBFloat16);
+}
 
 absl::Status CheckBiasActivation(OpBench& bench, int width) {
   const size_t n = width;
@@ -291,8 +300,9 @@ absl::Status CheckCompareTensors(OpBench& bench, int count) {
 absl::Status SelfTest(Device& device, DType type) {
   OpBench bench(device, DType::kFloat32);
   RETURN_IF_ERROR(CheckEach(bench, {CheckMatMul, CheckBiasActivation}));
+  // An error that has crashed the GPU is found by the probe that follows these checks.
   const auto job = [&](std::string_view name, const absl::Status& status) {
-    if (!device.info().is_gpu() || !absl::IsDataLoss(status)) return status;
+    if (!device.info().is_gpu() || status.ok() || absl::IsDeadlineExceeded(status)) return status;
     device.DisableJob(name, Annotate(status, Cat(device.info().id, ": the start-up check failed")));
     return absl::OkStatus();
   };

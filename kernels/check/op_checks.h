@@ -14,6 +14,7 @@ namespace tercet {
 // A wrong answer is DATA_LOSS.
 absl::Status CheckGatherTokens(OpBench& bench, int width);
 absl::Status CheckMatMul(OpBench& bench, int width);
+absl::Status CheckBFloatMatMul(OpBench& bench, int width);
 absl::Status CheckInt8MatMul(OpBench& bench, int width);  // Only the CPU has it.
 absl::Status CheckBiasActivation(OpBench& bench, int width);
 absl::Status CheckAddNorm(OpBench& bench, int width);

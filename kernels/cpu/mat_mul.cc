@@ -39,6 +39,54 @@ struct Int8Arithmetic : Int8Steps<kDot> {
   const float* column_sums;
 };
 
+// A word holds two bfloat16, though its type is float. `kDot` is for AVX-512 BF16.
+template <bool kDot>
+struct BFloatArithmetic : FloatArithmetic {
+  static constexpr size_t kRows = kLanes == kPanel && kDot ? kTileRows : 4;
+
+  static HWY_INLINE Vector Step(Vector sum, Vector x, Vector weights) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+    if constexpr (kDot) {
+      // This is assembly, since Highway 1.0 has no such product.
+      asm("vdpbf16ps %2, %1, %0" : "+v"(sum.raw) : "v"(x.raw), "v"(weights.raw));
+      return sum;
+    }
+#endif
+    return hn::MulAdd(Second(x), Second(weights), hn::MulAdd(First(x), First(weights), sum));
+  }
+
+  static HWY_INLINE Vector First(Vector pairs) {
+    return hn::BitCast(Floats(), hn::ShiftLeft<16>(hn::BitCast(Ints(), pairs)));
+  }
+  static HWY_INLINE Vector Second(Vector pairs) {
+    return hn::And(pairs, hn::BitCast(Floats(), hn::Set(Ints(), ~0xFFFF)));
+  }
+};
+
+bool HasBFloatDot() {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+  return __builtin_cpu_supports("avx512bf16");
+#else
+  return false;
+#endif
+}
+
+// To the nearest, and of two equally near the even. The last word's spare half is zero.
+void RoundToBFloat(const float* row, size_t count, uint16_t* out) {
+  ForEachVector(count, [=](auto d, size_t i) HWY_ATTR {
+    const hn::RebindToSigned<decltype(d)> ints;
+    const hn::Rebind<int16_t, decltype(d)> halves;
+    const auto x = hn::LoadU(d, row + i);
+    const auto bits = hn::BitCast(ints, x);
+    const auto is_odd = hn::And(hn::ShiftRight<16>(bits), hn::Set(ints, 1));
+    const auto rounded = hn::ShiftRight<16>(hn::Add(hn::Add(bits, hn::Set(ints, 0x7FFF)), is_odd));
+    const auto kept =
+        hn::IfThenElse(hn::RebindMask(ints, hn::Eq(x, x)), rounded, hn::Set(ints, 0x7FC0));
+    hn::StoreU(hn::DemoteTo(halves, kept), halves, reinterpret_cast<int16_t*>(out + i));
+  });
+  if (count % 2 != 0) out[count] = 0;
+}
+
 void Quantize(const float* row, size_t count, uint8_t* out, float* range) {
   const Floats d;
   const size_t padded = AlignUp(count, kLanes);
@@ -100,13 +148,24 @@ Product<Word> ProductOf(const MatMul& op, const PanelShape& shape, const Word* x
 
 void RunMatMul(const MatMul& op, Context& context) {
   const PanelShape shape = {static_cast<size_t>(op.inner), static_cast<size_t>(op.columns),
-                            op.int8};
-  if (!op.int8)
+                            op.matrix_type};
+  if (shape.type == DType::kFloat32)
     return MultiplyInParallel(FloatArithmetic(), ProductOf(op, shape, AsFloats(op.x), op.inner),
                               context.helpers);
 
   const size_t stride = AlignUp(shape.steps(), kPanel);
   int32_t* const words = AlignedRoom(context.quantized, op.rows * stride);
+  if (shape.type == DType::kBFloat16) {
+    ForEachRow(context, op.rows, [&](size_t row) HWY_ATTR {
+      RoundToBFloat(AsFloats(op.x) + row * op.inner, op.inner,
+                    reinterpret_cast<uint16_t*>(words + row * stride));
+    });
+    const Product<float> pairs =
+        ProductOf(op, shape, reinterpret_cast<const float*>(words), stride);
+    if (HasBFloatDot())
+      return MultiplyInParallel(BFloatArithmetic<(kLanes == kPanel)>(), pairs, context.helpers);
+    return MultiplyInParallel(BFloatArithmetic<false>(), pairs, context.helpers);
+  }
   float* const ranges = AlignedRoom(context.ranges, size_t{2} * op.rows);
   ForEachRow(context, op.rows, [&](size_t row) HWY_ATTR {
     Quantize(AsFloats(op.x) + row * op.inner, op.inner,

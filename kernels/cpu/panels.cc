@@ -81,9 +81,16 @@ void PackColumns(const PanelShape& shape, size_t first, size_t count, const floa
                  void* panels) {
   std::vector<float> mixed(shape.inner);
   for (size_t column = first; column < first + count; ++column, values += shape.inner) {
-    if (shape.int8) {
+    if (shape.type == DType::kInt8) {
       MixHadamard(values, shape.inner, mixed.data());
       PackInt8Column(shape, column, mixed, panels);
+      continue;
+    }
+    if (shape.type == DType::kBFloat16) {
+      uint16_t* pairs = static_cast<uint16_t*>(panels) +
+                        2 * (column / kPanel * shape.steps() * kPanel + column % kPanel);
+      for (size_t i = 0; i < shape.inner; ++i)
+        pairs[i / 2 * 2 * kPanel + i % 2] = FloatToBFloat16(values[i]);
       continue;
     }
     float* out =

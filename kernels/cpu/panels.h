@@ -2,6 +2,7 @@
 // 16 columns, so that a product reads each panel as one run of cache lines.
 //
 //   float32  [panels, inner, 16]
+//   bfloat16 [panels, inner / 2, 16, 2]
 //   int8     [panels, inner / 4, 16, 4], then each column's scale and the sum of its
 //            integers, as floats. The matrix is first mixed: see MixHadamard.
 
@@ -20,13 +21,13 @@ inline constexpr size_t kPanel = 16;
 struct PanelShape {
   size_t inner;
   size_t columns;
-  bool int8;
+  DType type;
 
   // A step is four bytes of each column, and so one cache line.
-  size_t steps() const { return int8 ? AlignUp(inner, 4) / 4 : inner; }
+  size_t steps() const { return AlignUp(inner * SizeOf(type), 4) / 4; }
   size_t padded_columns() const { return AlignUp(columns, kPanel); }
   size_t panel_bytes() const { return 4 * steps() * padded_columns(); }
-  size_t bytes() const { return panel_bytes() + (int8 ? 8 * padded_columns() : 0); }
+  size_t bytes() const { return panel_bytes() + (type == DType::kInt8 ? 8 * padded_columns() : 0); }
 };
 
 // Packs `count` columns from `first` on. `values` is [count, inner], as PyTorch stores

@@ -49,7 +49,7 @@ template <bool kDot>
 void ScreenWith(const QueryCodes& queries, Range which, const RowCodes& rows, Range block,
                 float* out) {
   const size_t at = block.begin;
-  const size_t steps = PanelShape{rows.dimensions, rows.count, true}.steps();
+  const size_t steps = PanelShape{rows.dimensions, rows.count, DType::kInt8}.steps();
   const BoundArithmetic<kDot> arithmetic = {{},
                                             &queries.stats[which.begin],
                                             &rows.sums[at],
@@ -246,7 +246,7 @@ void QueryCodes::Set(size_t index, const QueryCodes& other, size_t from) {
 RowCodes::RowCodes(size_t count, size_t dimensions)
     : count(count),
       dimensions(dimensions),
-      panels(PanelShape{dimensions, count, true}.panel_bytes() / 4),
+      panels(PanelShape{dimensions, count, DType::kInt8}.panel_bytes() / 4),
       sums(AlignUp(count, kPanel)),
       scales(sums.size()),
       errors(sums.size()),
@@ -255,7 +255,7 @@ RowCodes::RowCodes(size_t count, size_t dimensions)
 
 void RowCodes::Set(size_t index, const float* vector, float offset) {
   int8_t bytes[kMaxDimensions];
-  const size_t steps = PanelShape{dimensions, count, true}.steps();
+  const size_t steps = PanelShape{dimensions, count, DType::kInt8}.steps();
   std::fill_n(bytes + 4 * steps - 4, 4, 0);
   const QueryCodes::Stats stats =
       HWY_DYNAMIC_DISPATCH(Round)(vector, dimensions, HasInt8Dot() ? 127 : 64, bytes);

@@ -17,8 +17,9 @@ struct MatMul {
   int columns;
   void* out;  // [rows, columns]; overlaps neither input
   DType type = DType::kFloat32;
-  // kPanels only: the weights are int8, and each row of x is rounded to int8 too.
-  bool int8 = false;
+  // kPanels only: the type of the weights. It may be int8 or bfloat16, and x is then rounded to it
+  // too.
+  DType matrix_type = DType::kFloat32;
   bool transposed = false;  // kDense only: the weights are [columns, inner].
   bool accumulate = false;  // Add the product to what `out` holds.
 };

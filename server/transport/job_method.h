@@ -31,7 +31,7 @@ absl::Status ReadUnaryLoad(Rpc& rpc, grpc::ByteBuffer& bytes, Load<Job>& load) {
 template <typename Job, typename Request>
 Async<absl::Status> ServeUnaryJob(Rpc& rpc) {
   grpc::ByteBuffer bytes;
-  co_await rpc.Read(bytes);  // If there is no message, reading the items says so.
+  CO_RETURN_IF_ERROR(co_await rpc.ReadRequest(bytes));
   Load<Job> load;
   CO_RETURN_IF_ERROR(ReadUnaryLoad<Job, Request>(rpc, bytes, load));
   CO_ASSIGN_OR_RETURN(Responses responses, co_await RunJob<Job>(rpc.backend(), rpc.method(), load));

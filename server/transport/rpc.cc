@@ -134,6 +134,12 @@ Callback<bool> Rpc::Write(const grpc::ByteBuffer& message) {
   });
 }
 
+Async<absl::Status> Rpc::ReadRequest(grpc::ByteBuffer& message) {
+  CO_ASSIGN_OR_RETURN(const auto place, backend().engine.admission().Expect(method(), context_));
+  co_await Read(message);
+  co_return absl::OkStatus();
+}
+
 void Rpc::Cancel() {
   std::unique_lock lock(cancel_mutex_);
   *cancelled_ = true;

@@ -73,6 +73,9 @@ class Rpc : public std::enable_shared_from_this<Rpc> {
   // The same as awaitables. They also say that the call waits for its client meanwhile.
   Callback<bool> Read(grpc::ByteBuffer& message);
   Callback<bool> Write(const grpc::ByteBuffer& message);
+  // Reads the one message of a unary call, unless the call can be refused without it. If there is
+  // none, `message` stays invalid.
+  Async<absl::Status> ReadRequest(grpc::ByteBuffer& message);
   // A last message, which goes out with the status if the handler succeeds.
   grpc::ByteBuffer& reply() { return reply_; }
 

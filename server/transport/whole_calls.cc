@@ -33,7 +33,7 @@ class WholeCall {
       : rpc_(rpc), handler_(handler), memory_(rpc.memory()) {}
 
   Async<absl::Status> ServeUnary() {
-    co_await rpc_.Read(buffer_);  // If there is no message, TakeMessage says so.
+    CO_RETURN_IF_ERROR(co_await rpc_.ReadRequest(buffer_));
     CO_ASSIGN_OR_RETURN(request_, TakeMessage(1));
     if (IsSet(*request_, "continued")) co_return Invalid("`continued` is only for streams");
     CO_ASSIGN_OR_RETURN(std::unique_ptr<Message> response, co_await Answer());

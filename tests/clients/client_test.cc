@@ -65,6 +65,26 @@ TEST_F(ClientTest, ALargeTensorSpansMessages) {
   EXPECT_EQ(results.at(0).first_mismatch().place(), "[2999, 1999]");
 }
 
+TEST_F(ClientTest, ATensorsSlicesGiveOneResult) {
+  const std::vector<float> ones(3'000'000, 1);
+  std::vector<float> changed = ones;
+  changed[1'000'001] = 2;
+  changed[2'000'002] = changed[2'999'999] = 5;
+  const auto view = [](const std::vector<float>& values, int64_t rows) {
+    return TensorView{v1::DATA_TYPE_FLOAT32,
+                      {rows, std::ssize(values) / rows},
+                      {reinterpret_cast<const char*>(values.data()), 4 * values.size()}};
+  };
+  const auto result = client_->VerifyTensors({}, view(ones, 3000), view(changed, 3000)).value();
+  EXPECT_EQ(result.compared_count(), 3'000'000);
+  EXPECT_EQ(result.mismatch_count(), 3);
+  EXPECT_EQ(result.first_mismatch().place(), "[1000, 1]");
+  EXPECT_EQ(result.worst_absolute().place(), "[2000, 2]");
+  EXPECT_EQ(result.worst_absolute().absolute_error(), 4);
+  EXPECT_EQ(client_->VerifyTensors({}, view(ones, 3000), view(ones, 3000))->mismatch_count(), 0);
+  EXPECT_EQ(client_->VerifyTensors({}, view(ones, 3000), view(ones, 1000))->mismatch_count(), 1);
+}
+
 TEST_F(ClientTest, ACallsErrorComesBackAsItsStatus) {
   v1::EmbedOptions options;
   options.set_model("another");

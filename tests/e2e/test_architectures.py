@@ -38,7 +38,9 @@ def test_fp32_is_the_reference(tmp_path, name, device):
         assert_same(embed(TEXTS[4:5], "--server", server.address), TINY[name]["vectors"][4:5])
 
 
-@pytest.mark.parametrize(("device", "precision"), [("cuda-sim", "fp16"), ("cuda-sim", "bf16"), ("cpu", "int8")])
+@pytest.mark.parametrize(
+    ("device", "precision"), [("cuda-sim", "fp16"), ("cuda-sim", "bf16"), ("cpu", "bf16"), ("cpu", "int8")]
+)
 @pytest.mark.parametrize("name", TINY)
 def test_lower_precisions_stay_close_and_are_named(tmp_path, name, device, precision):
     replies = embed(TEXTS, "--local", "--model", write(name, tmp_path), "--device", device, "--precision", precision)

@@ -232,3 +232,22 @@ def test_a_private_server_is_its_owners_alone_and_dies_with_it(connect):
     ).stdout.split()
     assert int(size) > 0 and os.stat(Path(address[5:]).parent).st_mode & 0o777 == 0o700
     wait_until(lambda: address[5:] not in Path("/proc/net/unix").read_text())
+
+
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_arrays_larger_than_the_servers_memory_are_compared_in_slices(order):
+    expected = np.asarray(np.random.default_rng(0).uniform(1, 2, (900, 70, 100)), order=order)
+    actual = expected.astype(np.float32)
+    actual[400, 3, 5] += 0.5
+    actual[899, 69, 99] += 0.75
+    expected[700, 0, 1], actual[700, 0, 1] = 0.001, 0.25
+    flags = "--model=none", "--device=cpu", "--max-in-flight-bytes=32MiB", "--max-item-bytes=4MiB"
+    with Server(*flags) as small, tercet.Client(small.address) as client:
+        same, differs, typed = (
+            client.verify(expected, other, preset=preset, rtol=1e-6, atol=0).message
+            for other, preset in [(expected, "numpy"), (actual, "numpy"), (actual, "torch")]
+        )
+    assert (same.compared_count, same.mismatch_count, typed.mismatch_count) == (expected.size, 0, 1)
+    assert differs.mismatch_count == np.count_nonzero(~np.isclose(actual, expected, rtol=1e-6, atol=0)) == 3
+    places = [one.place for one in (differs.first_mismatch, differs.worst_absolute, differs.worst_relative)]
+    assert places == ["[400, 3, 5]", "[899, 69, 99]", "[700, 0, 1]"] and differs.tolerable

@@ -114,7 +114,8 @@ void CheckModel(std::string_view input) {
     TemporaryFile(Cat("model/", name),
                   name.ends_with(".safetensors") ? SafetensorsFile(parts[i + 1]) : parts[i + 1]);
   }
-  if (LoadModel(folder, {.offline = true}, /*int8=*/input.size() % 2 == 0).ok())
+  if (LoadModel(folder, {.offline = true}, input.size() % 2 == 0 ? DType::kInt8 : DType::kFloat32)
+          .ok())
     Embed(folder, input.size() % 3 == 0 ? Overflow::kWindows : Overflow::kTruncate);
 }
 

@@ -59,7 +59,9 @@ TERCET_ON_EVERY_BACK_END(OpsTest);
 TEST_P(OpsTest, GatherTokens) { Sweep(CheckGatherTokens); }
 TEST_P(OpsTest, MatMul) {
   Sweep(CheckMatMul, {1, 31, 32, 33, 264, 1600});
-  if (GetParam() == "cpu") Sweep(CheckInt8MatMul, {1, 31, 32, 33, 264, 1600});
+  if (GetParam() != "cpu") return;
+  Sweep(CheckInt8MatMul, {1, 31, 32, 33, 264, 1600});
+  Sweep(CheckBFloatMatMul, {1, 31, 32, 33, 264, 1600});
 }
 TEST_P(OpsTest, Rotate) { Sweep(CheckRotate, {1, 16, 33, 64}); }
 TEST_P(OpsTest, BiasActivation) { Sweep(CheckBiasActivation); }

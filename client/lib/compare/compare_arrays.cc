@@ -5,12 +5,12 @@
 #include <optional>
 #include <utility>
 
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
 #include "base/json_writer.h"
 #include "base/message_text.h"
 #include "base/status.h"
 #include "base/utf8.h"
+#include "client/cpp/tensor_slices.h"
 #include "client/lib/compare/comparers.h"
 #include "client/lib/compare/slicer.h"
 
@@ -20,58 +20,6 @@ namespace {
 using Index = std::vector<int64_t>;
 
 std::string ListText(const Index& values) { return Cat("[", absl::StrJoin(values, ", "), "]"); }
-
-// Joins the results of an array's slices.
-class ArrayResult {
- public:
-  void Add(const v1::VerifyResult& part, const Slice& slice) {
-    if (!started_ || part.has_error()) {
-      whole_ = part;
-      whole_.clear_compared_count();
-      whole_.clear_tolerated_count();
-      whole_.clear_mismatch_count();
-      whole_.set_tolerable(true);
-    }
-    started_ = true;
-    // If any slice fell back to the CPU, the result says so.
-    if (!part.execution().fallback_reason().empty()) *whole_.mutable_execution() = part.execution();
-    whole_.set_compared_count(whole_.compared_count() + part.compared_count());
-    whole_.set_tolerated_count(whole_.tolerated_count() + part.tolerated_count());
-    if (part.mismatch_count() == 0) return;
-    whole_.set_verdict(v1::VERDICT_DIFFERS);
-    whole_.set_tolerable(whole_.tolerable() && part.tolerable());
-    // Every slice reports a wrong dtype again.
-    whole_.set_mismatch_count(
-        part.has_worst_absolute() ? whole_.mismatch_count() + part.mismatch_count() : 1);
-    if (!part.has_worst_absolute()) return;
-    Keep(0, 0, part.first_mismatch(), slice, *whole_.mutable_first_mismatch());
-    Keep(1, part.worst_absolute().absolute_error(), part.worst_absolute(), slice,
-         *whole_.mutable_worst_absolute());
-    Keep(2, part.worst_relative().relative_error(), part.worst_relative(), slice,
-         *whole_.mutable_worst_relative());
-    Keep(3, part.worst_ulps().ulp_error(), part.worst_ulps(), slice, *whole_.mutable_worst_ulps());
-  }
-
-  v1::VerifyResult& whole() { return whole_; }
-
- private:
-  // Of equal errors, the first stays.
-  void Keep(int which, double error, const v1::Mismatch& mismatch, const Slice& slice,
-            v1::Mismatch& out) {
-    uint64_t at = 0;
-    if (!absl::SimpleAtoi(mismatch.place().substr(1, mismatch.place().size() - 2), &at)) return;
-    const std::pair<double, Index> rank = {-error, slice.box.IndexOf(slice.first + at)};
-    std::optional<std::pair<double, Index>>& best = ranks_[which];
-    if (best && *best <= rank) return;
-    best = rank;
-    out = mismatch;
-    out.set_place(ListText(rank.second));
-  }
-
-  bool started_ = false;
-  v1::VerifyResult whole_;
-  std::optional<std::pair<double, Index>> ranks_[4];
-};
 
 class ArrayStream {
  public:
@@ -115,7 +63,7 @@ class ArrayStream {
     const Sent sent = std::move(sent_.front());
     sent_.pop_front();
     lock.unlock();
-    result_.Add(part, sent.slice);
+    result_.Add(part, [&](uint64_t at) { return sent.slice.box.IndexOf(sent.slice.first + at); });
     if (!sent.last) return;
     v1::VerifyResult whole = std::move(std::exchange(result_, {}).whole());
     const StoredArray& expected = ArrayOf(0, sent.pair);
@@ -159,7 +107,7 @@ class ArrayStream {
   std::optional<Slicer> slicer_;
   absl::Status status_;
   // The receiving thread's.
-  ArrayResult result_;
+  SliceResults result_;
   std::mutex mutex_;
   std::deque<Sent> sent_;
 };

@@ -8,9 +8,20 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import Any, Literal, TypedDict, Unpack
 
 import numpy as np
+from numpy.typing import NDArray
 
+from tercet._errors import InvalidInputError
 from tercet._exchange import Items, Plan, choice, raise_item_errors
 from tercet.v1 import verify_pb2
+
+_SLICE_BYTES = 256 << 10  # Of each side.
+# A result's mismatches, and the error by which each is the worst.
+_MISMATCHES = {
+    "first_mismatch": "",
+    "worst_absolute": "absolute_error",
+    "worst_relative": "relative_error",
+    "worst_ulps": "ulp_error",
+}
 
 
 class Rule(TypedDict, total=False):
@@ -87,7 +98,24 @@ def _needs_map(value: Mapping[Any, Any]) -> bool:
     return any(type(key) is not str for key in value) or (len(value) == 1 and set(value) < {"$bytes", "$set", "$map"})
 
 
-def _fill_tensor(tensor: Any, value: Any) -> int:
+@dataclasses.dataclass(frozen=True)
+class _Tensor:
+    dtype: verify_pb2.DataType.ValueType
+    array: NDArray[Any]
+
+    def slice(self, first: int, count: int) -> "_Tensor":
+        """Of its elements in row-major order."""
+        flat = self.array.reshape(-1) if self.array.flags.c_contiguous else self.array.flat
+        return _Tensor(self.dtype, flat[first : first + count])
+
+    def fill(self, tensor: Any) -> int:
+        tensor.dtype = self.dtype
+        tensor.shape.extend(self.array.shape)
+        tensor.data = self.array.astype(self.array.dtype.newbyteorder("<"), copy=False).tobytes()
+        return self.array.nbytes
+
+
+def _as_tensor(value: Any) -> _Tensor:
     name = ""
     if hasattr(value, "detach"):  # PyTorch's. NumPy has no bfloat16, so its bits go as they are.
         value = value.detach().cpu()
@@ -104,18 +132,61 @@ def _fill_tensor(tensor: Any, value: Any) -> int:
     key = f"DATA_TYPE_{name or array.dtype.name}".upper()
     if key not in dict(verify_pb2.DataType.items()):
         raise TypeError(f"an array of {array.dtype} cannot be compared; only bools, integers and floats can")
-    tensor.dtype = verify_pb2.DataType.Value(key)
-    tensor.shape.extend(array.shape)
-    tensor.data = array.astype(array.dtype.newbyteorder("<"), copy=False).tobytes()
-    return array.nbytes
+    return _Tensor(verify_pb2.DataType.Value(key), array)
 
 
-def _fill(case: Any, pair: tuple[Any, Any]) -> int:
-    if any(hasattr(side, "__array__") for side in pair):
-        return _fill_tensor(case.expected.tensor, pair[0]) + _fill_tensor(case.actual.tensor, pair[1])
-    texts = [json.dumps(_plain(side)) for side in pair]
-    case.expected.json, case.actual.json = texts
-    return sum(map(len, texts))
+@dataclasses.dataclass(frozen=True)
+class _Case:
+    """A pair, or a slice of a pair of large arrays. The server then needs no memory for a whole one."""
+
+    number: int  # Of the pair.
+    sides: tuple[Any, ...]
+    first: int = 0
+    count: int = 0  # If it is a slice.
+
+    def fill(self, case: Any) -> int:
+        if isinstance(self.sides[0], _Tensor):
+            sides = (side.slice(self.first, self.count) for side in self.sides) if self.count else self.sides
+            return sum(side.fill(to.tensor) for side, to in zip(sides, (case.expected, case.actual), strict=True))
+        case.expected.json, case.actual.json = self.sides
+        return sum(map(len, self.sides))
+
+    def restore_places(self, result: Any) -> None:
+        for name in _MISMATCHES:
+            if (mismatch := getattr(result, name)).place.startswith("["):
+                index = np.unravel_index(self.first + int(mismatch.place[1:-1]), self.sides[0].array.shape)
+                mismatch.place = str(list(map(int, index)))
+
+
+def _cases(number: int, pair: tuple[Any, Any]) -> list[_Case]:
+    try:
+        expected, actual = pair
+        if not any(hasattr(side, "__array__") for side in pair):
+            return [_Case(number, (json.dumps(_plain(expected)), json.dumps(_plain(actual))))]
+        sides = _as_tensor(expected), _as_tensor(actual)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InvalidInputError(f"item {number}: {error}", "INVALID_ARGUMENT", number) from error
+    a, b = (side.array for side in sides)
+    step = _SLICE_BYTES // max(a.itemsize, b.itemsize)
+    if a.shape != b.shape or a.size <= step:
+        return [_Case(number, sides)]
+    return [_Case(number, sides, first, step) for first in range(0, a.size, step)]
+
+
+def _add_slice(part: Any, whole: Any) -> None:
+    whole.compared_count += part.compared_count
+    whole.tolerated_count += part.tolerated_count
+    if part.execution.fallback_reason:
+        whole.execution.CopyFrom(part.execution)
+    if not part.HasField("worst_absolute"):  # It agrees, or repeats that the dtypes differ.
+        return
+    is_first = whole.mismatch_count == 0
+    whole.verdict, whole.tolerable = part.verdict, part.tolerable and (is_first or whole.tolerable)
+    whole.mismatch_count += part.mismatch_count
+    for name, error in _MISMATCHES.items():
+        new, old = getattr(part, name), getattr(whole, name)
+        if is_first or (error and getattr(new, error) > getattr(old, error)):
+            old.CopyFrom(new)
 
 
 def _renamed(fields: Mapping[str, Any]) -> dict[str, Any]:
@@ -130,12 +201,20 @@ def verify_all(pairs: Iterable[tuple[object, object]], **rule: Unpack[Rule]) -> 
     fields["tolerances"] = [{"path": path, **_renamed(own)} for path, own in rule.get("tolerances", {}).items()]
     found: list[Comparison] = []
 
+    cases = [case for number, pair in enumerate(pairs) for case in _cases(number, pair)]
+
     def keep(results: Sequence[Any], first: int) -> None:
-        raise_item_errors(results, first)
-        found.extend(map(Comparison, results))
+        for case, result in zip(cases[first : first + len(results)], results, strict=True):
+            raise_item_errors([result], case.number)
+            if case.count:
+                case.restore_places(result)
+            if case.first:
+                _add_slice(result, found[-1].message)
+            else:
+                found.append(Comparison(result))
 
     blank = verify_pb2.StreamVerifyRequest(options=verify_pb2.VerifyOptions(python_values=True, **fields))
-    yield Items(blank, "cases", list(pairs), _fill, keep)
+    yield Items(blank, "cases", cases, lambda message, case: case.fill(message), keep)
     return found
 
 

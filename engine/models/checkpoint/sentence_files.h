@@ -31,7 +31,7 @@ absl::StatusOr<JsonFile> ReadTransformerSettings(ModelFiles& files, const Module
 absl::Status CheckTransformerModule(ModelFiles& files, const Modules& modules,
                                     const Json& tokenizer);
 
-// Sets every option but max_tokens and int8.
+// Sets every option but max_tokens and matrix_type.
 absl::StatusOr<EncoderOptions> ReadPoolingAndHeads(ModelFiles& files, const Modules& modules);
 
 // Takes the prompts and truncate_dim from config_sentence_transformers.json.

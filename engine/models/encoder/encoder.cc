@@ -22,7 +22,7 @@ class Encoder : public Model {
                    options.max_tokens, std::max(config.positions - config.padding_id - 1, 0)),
                .pooling = options.pooling,
                .normalize = options.normalize,
-               .int8 = options.int8,
+               .matrix_type = options.matrix_type,
                .scores_pairs = options.scores_pairs,
                .sigmoid = options.sigmoid},
               std::move(tokenizer)),
@@ -39,8 +39,9 @@ class Encoder : public Model {
       width = head.outputs;
       graph_.head_activations.push_back(head.activation);
     }
-    ASSIGN_OR_RETURN(graph_.weights, EncoderWeights::Load(graph_.config, tensors, heads,
-                                                          info_.max_tokens, info_.int8, weights_));
+    ASSIGN_OR_RETURN(graph_.weights,
+                     EncoderWeights::Load(graph_.config, tensors, heads, info_.max_tokens,
+                                          info_.matrix_type, weights_));
     return absl::OkStatus();
   }
 

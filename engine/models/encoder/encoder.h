@@ -19,7 +19,7 @@ struct EncoderOptions {
   std::vector<DenseHead> heads;
   bool normalize = false;
   size_t max_tokens = SIZE_MAX;  // The model's positions bound it too.
-  bool int8 = false;
+  DType matrix_type = DType::kFloat32;
   bool scores_pairs = false;
   bool sigmoid = false;
 };

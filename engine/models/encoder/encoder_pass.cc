@@ -131,7 +131,7 @@ class Pass {
 
   void Project(const void* x, const Linear& linear, int rows, void* out, bool accumulate = false) {
     workspace_.Enqueue(MatMul{x, arrays_[linear.matrix], rows, linear.inputs, linear.outputs, out,
-                              type_, info_.int8, /*transposed=*/false, accumulate});
+                              type_, info_.matrix_type, /*transposed=*/false, accumulate});
   }
 
   void Normalize(void* state, const void* bias, EncoderWeights::Norm norm, int rows, void* out) {

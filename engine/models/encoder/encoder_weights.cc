@@ -53,12 +53,12 @@ class Loader {
     }
   }
 
-  EncoderWeights Plan(const std::vector<DenseHead>& heads, size_t max_tokens, bool int8) {
+  EncoderWeights Plan(const std::vector<DenseHead>& heads, size_t max_tokens, DType matrix_type) {
     EncoderWeights out = {};
     PlanEmbeddings(out);
     std::map<double, Id> rotations;
     for (size_t i = 0; i < config_.layers.size(); ++i) {
-      EncoderWeights::Layer& layer = out.layers.emplace_back(PlanLayer(i, int8));
+      EncoderWeights::Layer& layer = out.layers.emplace_back(PlanLayer(i, matrix_type));
       const double base = config_.layers[i].rotary_base;
       if (base > 0 && !rotations.contains(base)) {
         rotations[base] = weights_.AddFloats(max_tokens * config_.head_size);
@@ -71,7 +71,7 @@ class Loader {
     }
     for (const DenseHead& head : heads) {
       const Linear linear =
-          out.heads.emplace_back(AddLinear(head.inputs, head.outputs, false, true));
+          out.heads.emplace_back(AddLinear(head.inputs, head.outputs, DType::kFloat32, true));
       Later([=, this] {
         return Annotate(
             ReadLinear(*head.tensors, head.name, linear, 0, head.outputs, head.has_bias),
@@ -149,21 +149,22 @@ class Loader {
     return absl::OkStatus();
   }
 
-  EncoderWeights::Layer PlanLayer(size_t index, bool int8) {
+  EncoderWeights::Layer PlanLayer(size_t index, DType matrix_type) {
     const EncoderConfig& c = config_;
     const int keys = c.key_heads * c.head_size;
     EncoderWeights::Layer layer = {};
-    layer.qkv = PlanLinear(index, names_->qkv, c.width, {c.attended_width(), keys, keys}, int8);
+    layer.qkv =
+        PlanLinear(index, names_->qkv, c.width, {c.attended_width(), keys, keys}, matrix_type);
     layer.attention_out =
-        PlanLinear(index, {names_->attention_out}, c.attended_width(), {c.width}, int8);
+        PlanLinear(index, {names_->attention_out}, c.attended_width(), {c.width}, matrix_type);
     if (c.layers[index].rotary_base > 0) {
       layer.adds_qkv_bias = Has(InLayer(index, names_->qkv[0]) + ".bias");
     } else {
       Later([=, this] { return FoldValueBias(layer); });
     }
-    layer.up =
-        PlanLinear(index, names_->up, c.width, std::vector(c.gated ? 2 : 1, c.inner_width), int8);
-    layer.down = PlanLinear(index, {names_->down}, c.inner_width, {c.width}, int8);
+    layer.up = PlanLinear(index, names_->up, c.width, std::vector(c.gated ? 2 : 1, c.inner_width),
+                          matrix_type);
+    layer.down = PlanLinear(index, {names_->down}, c.inner_width, {c.width}, matrix_type);
     layer.after_attention =
         PlanNorm(InLayer(index, c.pre_norm ? names_->mlp_norm : names_->attention_norm));
     if (!c.pre_norm) {
@@ -196,16 +197,16 @@ class Loader {
     return absl::OkStatus();
   }
 
-  Linear AddLinear(int inputs, int outputs, bool int8, bool stays_float) {
-    return {weights_.AddMatrix(inputs, outputs, int8, stays_float),
+  Linear AddLinear(int inputs, int outputs, DType matrix_type, bool stays_float) {
+    return {weights_.AddMatrix(inputs, outputs, matrix_type, stays_float),
             weights_.AddFloats(outputs, stays_float), inputs, outputs};
   }
 
   // `names` has a name for each of the parts in `widths`, or one name for them all.
   Linear PlanLinear(size_t index, const std::vector<const char*>& names, int inputs,
-                    const std::vector<int>& widths, bool int8) {
+                    const std::vector<int>& widths, DType matrix_type) {
     Linear linear =
-        AddLinear(inputs, std::accumulate(widths.begin(), widths.end(), 0), int8, false);
+        AddLinear(inputs, std::accumulate(widths.begin(), widths.end(), 0), matrix_type, false);
     linear.has_bias = config_.needs_biases || Has(InLayer(index, names[0]) + ".bias");
     for (size_t i = 0, first = 0; i < names.size(); first += widths[i++]) {
       const std::string name = InLayer(index, names[i]);
@@ -254,10 +255,10 @@ class Loader {
 absl::StatusOr<EncoderWeights> EncoderWeights::Load(const EncoderConfig& config,
                                                     const Tensors& tensors,
                                                     const std::vector<DenseHead>& heads,
-                                                    size_t max_tokens, bool int8,
+                                                    size_t max_tokens, DType matrix_type,
                                                     Weights& weights) {
   Loader loader(config, tensors, weights);
-  EncoderWeights planned = loader.Plan(heads, max_tokens, int8);
+  EncoderWeights planned = loader.Plan(heads, max_tokens, matrix_type);
   RETURN_IF_ERROR(loader.Fill());
   return planned;
 }

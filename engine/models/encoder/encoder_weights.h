@@ -54,10 +54,10 @@ struct EncoderWeights {
     Norm after_mlp;
   };
 
-  // `max_tokens` is the longest sequence. With `int8`, the layers' matrices are rounded to it.
+  // `max_tokens` is the longest sequence. The layers' matrices are rounded to `matrix_type`.
   static absl::StatusOr<EncoderWeights> Load(const EncoderConfig& config, const Tensors& tensors,
                                              const std::vector<DenseHead>& heads, size_t max_tokens,
-                                             bool int8, Weights& weights);
+                                             DType matrix_type, Weights& weights);
 
   Id token_table;
   std::optional<Id> position_table;

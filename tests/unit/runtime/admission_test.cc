@@ -135,6 +135,28 @@ TEST_F(AdmissionTest, NeverRefusesALoneCallOrOneWithNoDeadline) {
   EXPECT_EQ(Flood("Embed", kNoDeadline), 100);
 }
 
+TEST(AdmissionHeadersTest, RefusesBeforeTheBodyOnlyACallerOfLargeRequests) {
+  Admission admission({.open_calls = 100, .queue_bytes = 1 << 30, .memory_bytes = 1 << 30});
+  CallContext context = {.deadline = Clock::now() + std::chrono::seconds(100)};
+  const Admission::Demand large = {.method = "Parse", .bytes = 1 << 20};
+  for (int i = 0; i < 3; ++i) {
+    EXPECT_EQ(admission.Expect("Parse", context).value(), nullptr);
+    const auto ticket = admission.Admit(large, context).value();
+    *context.busy_seconds = 60;
+    ticket->MarkSucceeded();
+  }
+  // One that is still arriving counts as work ahead.
+  const auto arriving = admission.Expect("Parse", context).value();
+  ASSERT_NE(arriving, nullptr);
+  // A refused caller is heard again now and then, but not twice running.
+  auto next = admission.Expect("Parse", context);
+  if (next.ok()) next = admission.Expect("Parse", context);
+  EXPECT_EQ(ReasonOf(next.status()), "OVERLOADED");
+  EXPECT_TRUE(admission.Expect("Embed", context).ok());
+  admission.Admit({.method = "Parse", .bytes = 10}, context).IgnoreError();
+  EXPECT_EQ(admission.Expect("Parse", context).value(), nullptr);
+}
+
 TEST_F(AdmissionTest, AdmitsCheapCallsBehindCostlyOnes) {
   Teach("Embed", 10);
   Teach("Parse", 0.001);
