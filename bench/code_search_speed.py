@@ -1,6 +1,7 @@
 """Times `tercet search` from nothing and after an edit, a query on many chunks beside semble's, and duplicates.
 
-It needs tests/reference/requirements.txt, whose packages are also the code that it searches.
+It needs tests/reference/requirements.txt, whose packages are also the code that it searches. Install semble==0.7.0
+afterwards, in a copy of that environment, since it needs an older model2vec than the other benchmarks.
 """
 
 import argparse

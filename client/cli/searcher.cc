@@ -144,7 +144,7 @@ void Searcher::Show(const SearchQuery& question, const std::vector<v1::Hit>& hit
 }
 
 ExitCode Searcher::Finish(const std::string& where, const std::string& remedy) const {
-  if (latest_.has_execution() && latest_.item_count() == 0 && !options_.blank.filter().empty())
+  if (latest_.has_execution() && latest_.item_count() == 0 && options_.warns_of_filter)
     PrintError("no item matches --path, --language and --filter");
   if (!options_.json) {
     Print(Cat(Count(hit_count_, "hit"), " in ", where, places_.Text(), "."));

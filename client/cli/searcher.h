@@ -32,6 +32,7 @@ class Searcher {
     bool json = false;
     bool titled = false;                  // Each query gets a heading, and a bad one fails alone.
     std::optional<std::string> reranker;  // Empty for the server's first.
+    bool warns_of_filter = false;         // If that matches no item.
     std::optional<v1::Item> example;      // It is kept out of the hits.
   };
 

@@ -5,9 +5,20 @@
 
 namespace tercet::indexing {
 
-void Checkouts::Add(std::string_view folder, const std::string& repository) {
-  repositories_.emplace(WithoutFinalSlash(folder), repository);
-  folders_.emplace(repository, WithoutFinalSlash(folder));
+Checkouts::Checkouts(std::vector<std::pair<std::string, std::string>> given) {
+  for (auto& [folder, repository] : given) {
+    folder = WithoutFinalSlash(folder);
+    repositories_.emplace(folder, repository);
+    std::string& first = folders_.try_emplace(repository, folder).first->second;
+    if (IsWithin(first, folder)) first = folder;
+  }
+  // A repository that is a submodule twice may be so at two versions. The second is then plain
+  // files.
+  for (const auto& [folder, repository] : given) {
+    if (folders_[repository] == folder || repository.empty()) continue;
+    const std::string outer = Locate(folder.substr(0, folder.rfind('/'))).repository;
+    if (!outer.empty() && outer != repository) repositories_.erase(folder);
+  }
 }
 
 FileLocation Checkouts::Locate(std::string_view path) const {
@@ -17,7 +28,9 @@ FileLocation Checkouts::Locate(std::string_view path) const {
       const std::string_view below = path.substr(folder.size());
       location.relative_path = below.substr(below.empty() ? 0 : 1);
       location.repository = found->second;
-      if (!found->second.empty()) location.place = PlaceIn(found->second, below);
+      if (found->second.empty()) return location;
+      location.place = PlaceIn(found->second, below);
+      location.is_repeat = *FolderOf(found->second) != folder;
       return location;
     }
     if (folder.find('/') == std::string_view::npos) return location;

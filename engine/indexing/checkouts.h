@@ -6,6 +6,8 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 namespace tercet::indexing {
 
@@ -18,16 +20,19 @@ struct FileLocation {
   std::string relative_path;  // From the top of its checkout, or else the same as `path`.
   std::string repository;     // This and the next are empty outside a repository.
   std::string place;
+  bool is_repeat = false;  // It is in a second checkout of its repository, and so does not count.
 };
 
 // The caller's folders that hold repositories. tercet/v1/indexing.proto describes them.
 class Checkouts {
  public:
-  void Add(std::string_view folder, const std::string& repository);
+  Checkouts() = default;
+  // Each is a folder and its repository's name.
+  explicit Checkouts(std::vector<std::pair<std::string, std::string>> given);
 
   // For a file or a folder. The innermost checkout that holds it counts.
   FileLocation Locate(std::string_view path) const;
-  // The first folder that was added with this repository, or null.
+  // The checkout of this repository that counts, or null.
   const std::string* FolderOf(std::string_view repository) const;
 
   // By folder, which has no final slash.

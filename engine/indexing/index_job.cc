@@ -43,7 +43,6 @@ absl::Status CheckPaths(std::string_view field, const std::vector<std::string>& 
 // What the call has found out about one of its files.
 struct FileState {
   absl::Status status;
-  bool is_repeat = false;  // Another checkout of its repository came first.
   bool needs_write = false;
   bool has_changed = false;  // If not, only its metadata is out of date.
   std::vector<std::string> old_ids;
@@ -105,11 +104,9 @@ class IndexCall {
     if (request_.prune && request_.files.empty() && request_.kept_paths.empty())
       return Invalid("prune with no files would remove everything; drop the collection instead");
     absl::flat_hash_map<std::string_view, size_t> firsts;
-    absl::flat_hash_set<std::string> keys;
     for (size_t i = 0; i < states_.size(); ++i) {
       Checkpoint();
       states_[i].status = CheckSourceFile(request_.files[i]);
-      if (states_[i].status.ok()) states_[i].is_repeat = !keys.insert(LocationOf(i).key()).second;
       if (const auto [first, is_new] = firsts.emplace(request_.files[i].path, i); !is_new)
         states_[i].status.Update(Invalid("files[", first->second, "] has the same path"));
     }
@@ -142,8 +139,10 @@ class IndexCall {
       for (size_t i = pieces[piece].begin; i < pieces[piece].end; ++i) {
         IndexRequest::File& file = request_.files[i];
         FileState& state = states_[i];
-        if (!state.status.ok() || state.is_repeat) continue;
-        const StoredFile stored(*snapshot, LocationOf(i));
+        if (!state.status.ok()) continue;
+        const FileLocation location = LocationOf(i);
+        if (location.is_repeat) continue;
+        const StoredFile stored(*snapshot, location);
         state.has_changed = file.content
                                 ? !stored.MatchesContent(*file.content)
                                 : !stored.MatchesSha256(absl::AsciiStrToLower(file.sha256));
@@ -280,7 +279,7 @@ class IndexCall {
       const RemovalRule::Verdict verdict = rule.Judge(items[0]);
       if (verdict.kind == RemovalRule::Verdict::kOther && request_.include_other_paths) {
         out_.other_paths.push_back(verdict.path);
-        if (verdict.named) out_.named_paths.push_back(verdict.path);
+        if (verdict.named) out_.named_files.emplace_back(verdict.path, verdict.indexed_path);
       }
       if (verdict.kind != RemovalRule::Verdict::kRemoved) continue;
       ++out_.removed_files;

@@ -10,6 +10,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "engine/collections/collections.h"
@@ -41,7 +42,7 @@ struct IndexResult {
   std::vector<size_t> needed;  // These two are by index in IndexRequest::files.
   std::map<size_t, absl::Status> errors;
   std::vector<std::string> other_paths;
-  std::vector<std::string> named_paths;
+  std::vector<std::pair<std::string, std::string>> named_files;
   int64_t changed_files = 0;
   int64_t broken_files = 0;
   int64_t removed_files = 0;

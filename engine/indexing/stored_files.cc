@@ -103,18 +103,19 @@ void GroupByFile(const SegmentView& part, ItemsByFile& out) {
   }
 }
 
-std::string RemovalRule::KeyOf(const std::string& path) const {
+void RemovalRule::AddKey(const std::string& path, absl::flat_hash_set<std::string>& keys) const {
   Checkpoint(std::ssize(path));
-  return checkouts_.Locate(WithoutFinalSlash(path)).key();
+  const FileLocation location = checkouts_.Locate(WithoutFinalSlash(path));
+  if (!location.is_repeat) keys.insert(location.key());
 }
 
 void RemovalRule::AddRoot(const std::string& path) {
-  roots_.insert(KeyOf(path));
+  AddKey(path, roots_);
   const std::string folder = WithoutFinalSlash(path) + '/';
   const Checkouts::Names& all = checkouts_.repositories();
   for (auto inner = all.lower_bound(folder); inner != all.end() && inner->first.starts_with(folder);
        ++inner)
-    roots_.insert(KeyOf(inner->first));
+    AddKey(inner->first, roots_);
 }
 
 // A file keeps its place if the caller has its repository, or has only put another repository in
@@ -148,10 +149,12 @@ RemovalRule::Verdict RemovalRule::Judge(ItemRef item) const {
   const bool is_leftover = has_old_key && stored_.contains(stored_key);
   if (!is_leftover && (IsUnderAny(key, kept_) || files_.contains(key))) {
     const bool will_be_leftover = has_old_key && files_.contains(key);
-    return {will_be_leftover ? Verdict::kOther : Verdict::kListed, now.path, named};
+    return {will_be_leftover ? Verdict::kOther : Verdict::kListed, now.path, named,
+            MetadataPath(item, kSourceKey)};
   }
   const bool in_roots = named && !is_leftover ? roots_.contains(key) : IsUnderAny(key, roots_);
-  return {prune_ || in_roots ? Verdict::kRemoved : Verdict::kOther, now.path, named};
+  return {prune_ || in_roots ? Verdict::kRemoved : Verdict::kOther, now.path, named,
+          MetadataPath(item, kSourceKey)};
 }
 
 }  // namespace tercet::indexing

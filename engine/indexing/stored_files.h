@@ -48,20 +48,21 @@ class RemovalRule {
     enum : uint8_t { kListed, kRemoved, kOther } kind;
     std::string path;  // In the caller's checkout, if it has one of the file's repository.
     bool named;        // No search of a folder need find it.
+    std::string indexed_path;
   };
 
   RemovalRule(const ItemsByFile& stored, const Checkouts& checkouts, bool prune)
       : stored_(stored), checkouts_(checkouts), prune_(prune) {}
 
-  void AddFile(const std::string& path) { files_.insert(KeyOf(path)); }
-  void AddKept(const std::string& path) { kept_.insert(KeyOf(path)); }
+  void AddFile(const std::string& path) { AddKey(path, files_); }
+  void AddKept(const std::string& path) { AddKey(path, kept_); }
   void AddRoot(const std::string& path);
 
   // `item` is any of the file's. Kept paths count as listed.
   Verdict Judge(ItemRef item) const;
 
  private:
-  std::string KeyOf(const std::string& path) const;
+  void AddKey(const std::string& path, absl::flat_hash_set<std::string>& keys) const;
   FileLocation LocationNow(ItemRef item) const;
 
   const ItemsByFile& stored_;

@@ -28,12 +28,14 @@ absl::Status ReadIndexRequest(v1::IndexSourcesRequest& in, indexing::IndexReques
   out.model = in.model();
   out.defer_vectors = in.defer_vectors();
   RETURN_IF_ERROR(CheckLimit("checkouts", in.checkouts_size(), "items", kMaxCheckouts));
+  std::vector<std::pair<std::string, std::string>> checkouts;
   for (const v1::Checkout& checkout : in.checkouts()) {
     RETURN_IF_ERROR(CheckPath("a checkout's path", checkout.path()));
     RETURN_IF_ERROR(
         CheckLimit("a checkout's repository", checkout.repository().size(), "bytes", 1024));
-    out.checkouts.Add(UnescapePath(checkout.path()), checkout.repository());
+    checkouts.emplace_back(UnescapePath(checkout.path()), checkout.repository());
   }
+  out.checkouts = indexing::Checkouts(std::move(checkouts));
   out.prune = in.prune();
   out.include_other_paths = in.include_other_paths();
   out.files.reserve(in.files_size());
@@ -61,7 +63,11 @@ void WriteIndexResponse(const v1::IndexSourcesRequest& in, const indexing::Index
   for (const size_t file : result.needed)
     out.add_needed_paths(in.files(static_cast<int>(file)).path());
   for (const auto& [file, status] : result.errors) AddIndexError(in, file, status, out);
-  for (const std::string& path : result.named_paths) out.add_named_paths(EscapePath(path));
+  for (const auto& [path, indexed_path] : result.named_files) {
+    v1::NamedFile& file = *out.add_named_files();
+    file.set_path(EscapePath(path));
+    file.set_indexed_path(EscapePath(indexed_path));
+  }
   out.set_pending_vector_count(result.pending);
   for (const std::string& path : result.other_paths) out.add_other_paths(EscapePath(path));
   out.set_changed_file_count(result.changed_files);

@@ -143,3 +143,22 @@ def test_a_path_that_matches_nothing_says_so(server, tmp_path, monkeypatch):
     for path, code in [("docs", 0), ("typo", 2)]:
         done = run("tercet", "search", "retry", "--path=src", f"--path={path}", *shared.where)
         assert done.returncode == code and f"--path {path} matches no item" in done.stderr and "retry" in done.stdout
+
+
+def test_a_file_named_in_one_clone_outlasts_the_indexing_of_another(shared, tmp_path):
+    git(tmp_path, "clone", repository(tmp_path / "a", code_base.FILES), "b")
+    shared.index(write_files(tmp_path, {"b/notes.txt": "Mine"}) / "b/notes.txt")
+    assert shared.index("a")[1] == ITEMS + 1
+    shutil.rmtree(tmp_path / "b")
+    assert shared.index("a")[1] == ITEMS
+
+
+def test_a_changed_remote_is_reported(server, tmp_path):
+    shared, folder = Shared(server, "moved", "cli"), repository(tmp_path / "a", code_base.FILES, "a.org:old")
+    shared.index(folder)
+    git(folder, "remote", "set-url", "origin", "a.org:new")
+    assert (
+        "3 files from these paths under another repository's name"
+        in run("tercet", "index", folder, *shared.where).stdout
+    )
+    assert shared.index(folder, prune=True) == (0, ITEMS)

@@ -107,3 +107,9 @@ def test_groups_are_those_of_comparing_every_pair(server):
     found = itertools.groupby(calls.FindDuplicates(collection="pairs").duplicates, lambda one: one.group)
     groups = {frozenset(int(one.item.id) for one in members) for _, members in found}
     assert groups == {frozenset(group) for group in wanted if len(group) > 1} and max(map(len, groups)) > 100
+
+
+def test_methods_that_call_different_methods_are_not_copies(where, tmp_path):
+    body = "def run(self, job):\n" + "".join(f"    job = self.STEP_{i}(job, {i})\n" for i in range(8))
+    write_files(tmp_path, {"a.py": body.replace("STEP", "lock"), "b.py": body.replace("STEP", "audit")})
+    assert [(one["compared"], one["groups"]) for one in tercet_json("duplicates", *where)] == [(2, 0)]

@@ -145,3 +145,34 @@ def test_the_first_searches_need_no_download(project, tmp_path):
         done = run("tercet", "search", "retry", "--local", f"--store={tmp_path}/s.db", env=offline)
         assert done.returncode == 0 and done.stdout.startswith("net.py:4")
     assert "is not in the cache" in done.stderr
+
+
+@pytest.mark.parametrize("inner", [".worktrees/a", "src/a", "z"])
+def test_a_worktree_inside_does_not_hide_the_checkouts_own_files(project, local, inner):
+    git(project, "worktree", "add", inner, "-b", "other")
+    assert search("retry", *local)["items"] == ITEMS
+    (project / "src/net.py").write_text("\n\ndef renamed(): ...")
+    (project / "src/shapes.py").unlink()
+    assert places(search("renamed", *local))[0] == ("src/net.py", 3)
+    assert not {"retry", "median"} & {hit.get("name") for hit in search("retry median", *local)["hits"]}
+
+
+def test_a_repository_that_is_inside_twice_is_searched_at_both_versions(project, local):
+    for name in ("one", "two"):
+        repository(project / name, {"lib.py": f"def version_{name}(): ..."}, "a.org:lib")
+    for name in ("one", "two"):
+        assert search(f"version_{name}", *local)["hits"][0]["path"] == f"{project}/{name}/lib.py"
+
+
+def test_a_named_file_outlasts_a_change_of_remote(project, local):
+    tercet_json("index", write_files(project, {"NOTES.md": "On rockets"}) / "NOTES.md", *local)
+    for action in ("add", "set-url"):
+        git(project, "remote", action, "origin", f"a.org:{action}")
+        reply = search("rockets", *local)
+        assert (places(reply)[0], reply["items"]) == (("NOTES.md", 1), ITEMS + 1)
+
+
+@pytest.mark.parametrize("query", ["class Circle", "shapes.Circle", "app.src.shapes.Circle"])
+def test_a_name_may_have_its_module_or_its_keyword(project, local, query):
+    write_files(project, {"uses.py": f"def use():\n    '{query} {query}'"})
+    assert search(query, *local)["hits"][0]["name"] == "Circle"

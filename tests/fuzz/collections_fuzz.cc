@@ -37,7 +37,7 @@ void CheckCode(std::string_view text) {
 void CheckStore(std::string_view bytes) {
   std::filesystem::remove_all(TemporaryPath("store"));
   const absl::StatusOr<std::unique_ptr<Store>> store =
-      OpenSqliteStore(TemporaryFile("store/s.db", bytes));
+      OpenSqliteStore({TemporaryFile("store/s.db", bytes)});
   if (!store.ok()) return;
   for (const CollectionInfo& info : (*store)->List().value_or(std::vector<CollectionInfo>())) {
     int64_t items = 0;

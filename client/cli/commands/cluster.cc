@@ -51,6 +51,7 @@ class ClusterCommand final : public CollectionCommand {
   void AddFlags(Flags& flags) override {
     v1::KMeansOptions& options = *request_.mutable_options();
     AddCollectionFlags(flags);
+    AddModelFlag(flags);
     flags
         .AddSetter<int>(
             "-k", [&](int k) { options.set_k(k); },

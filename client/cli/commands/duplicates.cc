@@ -25,6 +25,7 @@ class DuplicatesCommand final : public CollectionCommand {
  private:
   void AddFlags(Flags& flags) override {
     AddCollectionFlags(flags);
+    AddModelFlag(flags);
     AddEnumFlag<v1::Likeness>(
         flags, "--by", "LIKENESS_", {"tokens", "vectors"},
         [&](v1::Likeness by) { request_.set_likeness(by); }, "What to compare");

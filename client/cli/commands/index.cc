@@ -50,6 +50,11 @@ void PrintIndexText(const sources::IndexSummary& done, const v1::Collection& col
               " of them cut to the model's length."));
   }
   if (done.pending > 0) Print(Cat("No vector yet: ", Count(done.pending, "item"), "."));
+  if (done.shadowed_files > 0) {
+    Print(Cat("It also holds ", Count(done.shadowed_files, "file"),
+              " from these paths under another repository's name. If only the remote has changed, "
+              "--prune deletes their items, and those of all other paths."));
+  }
   if (done.missing_files > 0) {
     Print(Cat("It also holds ", Count(done.missing_files, "file"),
               " from other paths that cannot be found; --prune deletes their items."));
@@ -99,6 +104,7 @@ class IndexCommand final : public CollectionCommand {
     options_.search.on_passed_over = nullptr;
     for (bool failed = false;;) {
       std::fflush(stdout);
+      watcher.Add(earlier_named_);
       watcher.WaitForChange(/*or_a_while=*/failed);
       // The server may be restarting, or every file may be gone for a moment.
       const absl::Status status = IndexOnce(client).status();
@@ -135,6 +141,7 @@ class IndexCommand final : public CollectionCommand {
 
   absl::StatusOr<ExitCode> IndexOnce(Client& client) {
     ASSIGN_OR_RETURN(const sources::IndexSummary done, Index(client));
+    earlier_named_ = done.earlier_named;
     const absl::StatusOr<v1::Collection> now = collections::Describe(client, collection());
     RETURN_IF_ERROR(absl::IsNotFound(now.status()) ? Invalid("nothing was indexed") : now.status());
     (json() ? PrintIndexJson : PrintIndexText)(done, *now);
@@ -143,6 +150,7 @@ class IndexCommand final : public CollectionCommand {
 
   sources::IndexOptions options_;
   bool watch_ = false;
+  std::vector<std::string> earlier_named_;
   std::string folder_;  // If no collection was named.
 };
 

@@ -151,6 +151,7 @@ absl::StatusOr<ExitCode> SearchCommand::Call(Client& client) {
   RETURN_IF_ERROR(RefreshUnlessNamed(client, needs_vectors || request_.require_real_gpu()));
   options.blank.set_collection(collection());
   options.blank.set_model(request_model());
+  options.warns_of_filter = !filter_.metadata.empty() || !filter_.language.empty();
   options.blank.set_include_text(true);
   options.blank.set_as_documents(!like_.empty());
   ASSIGN_OR_RETURN(const ExitCode of_paths, WarnOfUnmatchedPaths(client, collection(), filter_));

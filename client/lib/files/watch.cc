@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <chrono>
+#include <iterator>
 #include <optional>
+#include <set>
 #include <thread>
 #include <utility>
 
@@ -16,6 +18,12 @@ namespace tercet::files {
 Watcher::Watcher(FileSearch search) : search_(std::move(search)) {
   search_.on_passed_over = nullptr;
   fingerprint_ = Fingerprint();
+}
+
+void Watcher::Add(const std::vector<std::string>& paths) {
+  const std::set<std::string> known(search_.paths.begin(), search_.paths.end());
+  std::ranges::copy_if(paths, std::back_inserter(search_.paths),
+                       [&](const std::string& path) { return !known.contains(path); });
 }
 
 uint64_t Watcher::Fingerprint() const {

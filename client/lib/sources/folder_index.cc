@@ -10,6 +10,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 #include "base/hash.h"
 #include "base/status.h"
 #include "client/lib/collections/collections.h"
@@ -22,6 +23,8 @@ namespace {
 
 // The collection is named "auto.FOLDER.REPOSITORY.CHECKOUT", of which the last two are hashes.
 enum NamePart : uint8_t { kPrefix, kFolder, kRepository, kCheckout, kNameParts };
+
+constexpr char kNoModel[] = "-words";  // Ends the name while the server has no model.
 
 // As many chunks as a CPU embeds in about a tenth of a second.
 constexpr int64_t kFewVectors = 8;
@@ -75,14 +78,22 @@ FolderIndex::FolderIndex(Client& client, const std::string& folder, const std::s
 }
 
 absl::Status FolderIndex::OpenCollection() {
+  options_.collection = absl::StrJoin(name_parts_, ".");
+  // It keeps its name when its repository's changes.
+  ASSIGN_OR_RETURN(const std::vector<v1::Collection> all,
+                   collections::DescribeOneOrAll(client_, ""));
+  for (const v1::Collection& one : all) {
+    if (KinshipOf(one.name()) == Kinship::kSameCheckout)
+      options_.collection = std::string(absl::StripSuffix(one.name(), kNoModel));
+  }
   v1::CreateCollectionRequest request;
-  request.set_collection(options_.collection = absl::StrJoin(name_parts_, "."));
+  request.set_collection(options_.collection);
   request.set_model(options_.model);
   request.set_defer_model(true);
   absl::Status made = client_.CreateCollection(request).status();
   if (absl::IsFailedPrecondition(made) && options_.model.empty()) {
     model_problem_ = made;
-    request.set_collection(options_.collection += "-words");
+    request.set_collection(options_.collection += kNoModel);
     request.set_dimensions(1);
     made = client_.CreateCollection(request).status();
   }
@@ -98,6 +109,8 @@ absl::Status FolderIndex::OpenCollection() {
 absl::Status FolderIndex::Refresh() {
   RETURN_IF_ERROR(OpenCollection());
   ASSIGN_OR_RETURN(summary_, IndexFiles(client_, options_));
+  if (summary_.files == 0 && summary_.failed == 0)
+    return Invalid("found no Python or Rust file that is not ignored");
   if (!model_problem_.ok()) return absl::OkStatus();
   if (summary_.written > 0) RETURN_IF_ERROR(TakeVectorsOfRelatives());
   if (summary_.pending == 0 || summary_.pending > kFewVectors) return absl::OkStatus();
@@ -132,8 +145,7 @@ absl::Status FolderIndex::TakeVectorsOfRelatives() {
     before = summary_.pending;
     RETURN_IF_ERROR(Fill(request));
   }
-  // A checkout's collection gets another name once its repository has one, or once there is a
-  // model.
+  // The one that it had while there was no model.
   for (const v1::Collection& other : relatives) {
     if (KinshipOf(other.name()) == Kinship::kSameCheckout)
       collections::Drop(client_, other.name()).IgnoreError();

@@ -61,7 +61,8 @@ class Indexer {
     if (records_) RETURN_IF_ERROR(records_->Finish());
     if (!listed.other_paths().empty() || !gone_.empty()) RETURN_IF_ERROR(RemoveGoneFiles(listed));
     if (!options_.defer_vectors) RETURN_IF_ERROR(FillAllVectors(client_, options_, summary_));
-    if (summary_.files == 0 && summary_.removed_files == 0 && summary_.failed == 0)
+    if (summary_.files == 0 && summary_.removed_files == 0 && summary_.failed == 0 &&
+        !options_.removes_failed)
       return files::NoPythonFound(options_.search);
     return std::move(summary_);
   }
@@ -116,16 +117,17 @@ class Indexer {
   // A search of a folder need not find the files in it that were once named. They are brought up
   // to date too, or removed if they are gone.
   void AddEarlierNamed(const v1::IndexSourcesResponse& listed, std::set<std::string>& needed) {
-    for (const std::string& escaped : listed.named_paths()) {
-      const std::string path = UnescapePath(escaped);
+    for (const v1::NamedFile& file : listed.named_files()) {
+      const std::string path = UnescapePath(file.path());
       if (!IsUnderARoot(path) || found_paths_.contains(path)) continue;
       std::error_code error;
       if (!IsOnDisk(path)) {
-        gone_.insert(path);
+        (IsOnDisk(UnescapePath(file.indexed_path())) ? found_paths_ : gone_).insert(path);
       } else if (!IsJsonLines(path) && std::filesystem::is_regular_file(path, error)) {
         inputs_.push_back({path, path, std::nullopt, /*named=*/true});
         found_paths_.insert(path);
         needed.insert(path);
+        summary_.earlier_named.push_back(path);
       }
     }
   }
@@ -241,8 +243,10 @@ class Indexer {
     const std::set<std::string_view> left(response.other_paths().begin(),
                                           response.other_paths().end());
     for (const std::string& other : listed.other_paths()) {
-      if (found_paths_.contains(UnescapePath(other))) continue;  // Only its ids have changed.
-      if (!left.contains(other)) {
+      if (found_paths_.contains(UnescapePath(other))) {
+        // If it is not left, only its ids have changed.
+        summary_.shadowed_files += left.contains(other) ? 1 : 0;
+      } else if (!left.contains(other)) {
         ++summary_.removed_files;
       } else if (!IsOnDisk(UnescapePath(other))) {
         ++summary_.missing_files;

@@ -42,8 +42,10 @@ struct IndexSummary {
   int64_t changed_files = 0;
   int64_t broken_files = 0;  // Those of the changed ones that have syntax errors.
   int64_t removed_files = 0;
-  int64_t missing_files = 0;  // Of other paths, that the collection has and the disk has not.
-  int64_t written = 0;        // These four count items.
+  int64_t missing_files = 0;   // Of other paths, that the collection has and the disk has not.
+  int64_t shadowed_files = 0;  // Of another repository, that were at the path of one of this run's.
+  std::vector<std::string> earlier_named;  // Files that an earlier run named, and this one read.
+  int64_t written = 0;                     // These four count items.
   int64_t embedded = 0;
   int64_t truncated = 0;
   int64_t deleted = 0;

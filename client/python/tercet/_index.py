@@ -89,16 +89,16 @@ def _find_checkouts(roots: Iterable[str], files: Iterable[str], repository: str)
     return [pb.Checkout(path=escape_path(top), repository=name) for top, name in names.items()]
 
 
-def _add_earlier_named(named: Iterable[str], last: Any, sources: dict[str, _Source]) -> list[str]:
+def _add_earlier_named(named: Iterable[pb.NamedFile], last: Any, sources: dict[str, _Source]) -> list[str]:
     """A search of a folder need not find the files in it that were once named. Gives those that still exist."""
     folders = tuple(os.path.join(root, "") for root in last.roots)
     present = []
-    for escaped in named:
-        path = unescape_path(escaped)
+    for file in named:
+        escaped, path = file.path, unescape_path(file.path)
         if escaped in sources or not escaped.startswith(folders):
             continue
         if not os.path.exists(path):
-            last.roots.append(escaped)
+            (last.kept_paths if os.path.exists(unescape_path(file.indexed_path)) else last.roots).append(escaped)
         elif os.path.isfile(path) and not path.lower().endswith((".jsonl", ".ndjson")):
             sources[escaped] = _Source(Found(path, path), "", os.path.getsize(path))
             last.kept_paths.append(escaped)
@@ -179,7 +179,7 @@ def index(
 
     response = yield from call(first)
     count(response)
-    earlier = yield from locally(lambda: _add_earlier_named(response.named_paths, last, sources))
+    earlier = yield from locally(lambda: _add_earlier_named(response.named_files, last, sources))
     if needed := [*response.needed_paths, *earlier]:
         yield Series(first, "files", list(_batches(needed, sources)), content_request, count)
     # Last, so that a run that fails has removed nothing.

@@ -36,7 +36,7 @@ std::vector<HashedToken> HashTokens(const std::vector<CodeToken>& tokens) {
       token.renameable = false;
     } else if (tokens[i].kind == CodeToken::kName && is(i - 1, {"."})) {
       const bool is_stored = is_constructor && is(i + 1, {"="}) && is(i + 2, {tokens[i].text});
-      token.renameable = is(i - 2, {"self", "this"}) && !is_stored;
+      token.renameable = is(i - 2, {"self", "this"}) && !is_stored && !is(i + 1, {"("});
     } else if (tokens[i].kind == CodeToken::kName) {
       token.renameable =
           renameable_names

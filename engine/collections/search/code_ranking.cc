@@ -9,8 +9,8 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 #include "base/checkpoint.h"
 #include "base/status.h"
 #include "engine/collections/code_label.h"
@@ -39,6 +39,30 @@ bool IsIdentifier(std::string_view text) {
   });
 }
 
+// Whether the symbol's parts are among those of the chunk's path and name, in order. Some may be
+// left out, as they are where a package exports a name again.
+bool HasQualifiers(const CodeLabel& label, std::string_view symbol) {
+  const std::string whole = Cat(label.path, "/", label.name);
+  const std::vector<absl::string_view> parts = absl::StrSplit(whole, absl::ByAnyChar("/.:"));
+  auto next = parts.begin();
+  for (const absl::string_view wanted :
+       absl::StrSplit(ToAbsl(symbol), absl::ByAnyChar(".:"), absl::SkipEmpty())) {
+    if (wanted == "crate") continue;
+    next = std::find(next, parts.end(), wanted);
+    if (next == parts.end()) return false;
+    ++next;
+  }
+  return true;
+}
+
+// The query, less any keyword that declares a name.
+std::string_view SymbolOf(std::string_view query) {
+  absl::string_view symbol = absl::StripAsciiWhitespace(ToAbsl(query));
+  for (const char* keyword : {"class ", "def ", "enum ", "fn ", "struct ", "trait "})
+    absl::ConsumePrefix(&symbol, keyword);
+  return ToStd(absl::StripSuffix(symbol, "()"));
+}
+
 // Whether the chunk is where `symbol` is defined or, between definitions, assigned.
 bool Defines(const CodeLabel& label, ItemRef item, std::string_view symbol) {
   const std::string_view text = item.segment->text(item.row);
@@ -51,12 +75,9 @@ bool Defines(const CodeLabel& label, ItemRef item, std::string_view symbol) {
   const std::string_view own = UnqualifiedName(symbol);
   if (label.is_later_part || label.kind == "impl" || UnqualifiedName(label.name) != own)
     return false;
-  const auto dotted = [](std::string_view name) {
-    return absl::StrReplaceAll(Cat(".", name), {{"::", "."}});
-  };
   // The rest of a class, between its methods, has the class's name too.
   const bool has_members = label.kind == "class" || label.kind == "trait" || label.kind == "module";
-  return dotted(label.name).ends_with(dotted(symbol)) &&
+  return HasQualifiers(label, symbol) &&
          (!has_members || text.find(Cat(" ", own)) != std::string_view::npos);
 }
 
@@ -71,13 +92,14 @@ class CodeQuery {
     return all.empty() ? 0 : static_cast<float>(found) / static_cast<float>(all.size());
   }
 
-  // Tests, examples and re-exports mention what a query is about, but seldom are what it is after.
+  // Tests, examples and stubs mention what a query is about, but seldom are what it is after.
   bool IsSideFile(std::string_view path) {
     const std::string_view file = path.substr(path.rfind('/') + 1);
     const bool is_test = file.starts_with("test_") || file.ends_with("_test.py") ||
                          file == "conftest.py" || file == "tests.py" || file == "tests.rs" ||
                          file == "test.rs";
-    if (is_test && !Mentions("test")) return true;
+    if ((is_test && !Mentions("test")) || (file.ends_with(".pyi") && !Mentions("stub")))
+      return true;
     for (const absl::string_view folder :
          absl::StrSplit(ToAbsl(path.substr(0, path.size() - file.size())), '/')) {
       for (const char* kind : {"test", "example", "doc", "benchmark", "bench"}) {
@@ -127,7 +149,7 @@ std::string WithoutSmallWords(std::string_view query) {
 
 std::vector<Hit> RankAsCode(std::string_view query, const Snapshot& items, const Selection* cosines,
                             std::vector<Hit> hits) {
-  const std::string_view symbol = ToStd(absl::StripAsciiWhitespace(ToAbsl(query)));
+  const std::string_view symbol = SymbolOf(query);
   const bool is_symbol = IsIdentifier(symbol);
   const auto defines_symbol = [&](const CodeLabel& label, ItemRef item) {
     return Defines(label, item, symbol);

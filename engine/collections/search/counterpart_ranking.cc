@@ -79,7 +79,13 @@ std::vector<Hit> RankAsCounterparts(std::string_view name, const Snapshot& items
     hit.score = BlendedScore(hit, cosines != nullptr, /*best_cosine=*/1, best_keywords);
     if (!wanted.own.empty()) {
       const NameWords found(label.name, reader);
-      if (found.own == wanted.own) hit.score += kSameNameBonus;
+      const std::string_view impl =
+          FindField(hit.item.segment->fields(hit.item.row), "impl").value_or(MetadataField()).text;
+      const bool is_other_format =
+          name.ends_with("__str__")
+              ? impl.find("Debug") != std::string_view::npos
+              : name.ends_with("__repr__") && impl.find("Display") != std::string_view::npos;
+      if (found.own == wanted.own && !is_other_format) hit.score += kSameNameBonus;
       hit.score += kOwnNameWeight * NameSimilarity(wanted.own, found.own) +
                    kOwnerNameWeight * NameSimilarity(wanted.owner, found.owner);
       if (label.is_later_part || label.is_unit_test() || label.kind == "impl" ||

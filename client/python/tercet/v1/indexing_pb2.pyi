@@ -119,7 +119,7 @@ class IndexSourcesRequest(_message.Message):
     def __init__(self, continued: bool = ..., require_real_gpu: bool = ..., collection: _Optional[str] = ..., model: _Optional[str] = ..., overflow: _Optional[_Union[_embed_pb2.Overflow, str]] = ..., files: _Optional[_Iterable[_Union[IndexFile, _Mapping]]] = ..., roots: _Optional[_Iterable[str]] = ..., kept_paths: _Optional[_Iterable[str]] = ..., prune: bool = ..., include_other_paths: bool = ..., checkouts: _Optional[_Iterable[_Union[Checkout, _Mapping]]] = ..., defer_vectors: bool = ...) -> None: ...
 
 class IndexSourcesResponse(_message.Message):
-    __slots__ = ["broken_file_count", "changed_file_count", "continued", "deleted_count", "embedded_count", "embedding", "errors", "named_paths", "needed_paths", "other_paths", "parsing", "pending_vector_count", "removed_file_count", "truncated_count", "written_count"]
+    __slots__ = ["broken_file_count", "changed_file_count", "continued", "deleted_count", "embedded_count", "embedding", "errors", "named_files", "needed_paths", "other_paths", "parsing", "pending_vector_count", "removed_file_count", "truncated_count", "written_count"]
     BROKEN_FILE_COUNT_FIELD_NUMBER: _ClassVar[int]
     CHANGED_FILE_COUNT_FIELD_NUMBER: _ClassVar[int]
     CONTINUED_FIELD_NUMBER: _ClassVar[int]
@@ -127,7 +127,7 @@ class IndexSourcesResponse(_message.Message):
     EMBEDDED_COUNT_FIELD_NUMBER: _ClassVar[int]
     EMBEDDING_FIELD_NUMBER: _ClassVar[int]
     ERRORS_FIELD_NUMBER: _ClassVar[int]
-    NAMED_PATHS_FIELD_NUMBER: _ClassVar[int]
+    NAMED_FILES_FIELD_NUMBER: _ClassVar[int]
     NEEDED_PATHS_FIELD_NUMBER: _ClassVar[int]
     OTHER_PATHS_FIELD_NUMBER: _ClassVar[int]
     PARSING_FIELD_NUMBER: _ClassVar[int]
@@ -142,7 +142,7 @@ class IndexSourcesResponse(_message.Message):
     embedded_count: int
     embedding: _execution_pb2.Execution
     errors: _containers.RepeatedCompositeFieldContainer[IndexError]
-    named_paths: _containers.RepeatedScalarFieldContainer[str]
+    named_files: _containers.RepeatedCompositeFieldContainer[NamedFile]
     needed_paths: _containers.RepeatedScalarFieldContainer[str]
     other_paths: _containers.RepeatedScalarFieldContainer[str]
     parsing: _execution_pb2.Execution
@@ -150,4 +150,12 @@ class IndexSourcesResponse(_message.Message):
     removed_file_count: int
     truncated_count: int
     written_count: int
-    def __init__(self, continued: bool = ..., parsing: _Optional[_Union[_execution_pb2.Execution, _Mapping]] = ..., embedding: _Optional[_Union[_execution_pb2.Execution, _Mapping]] = ..., needed_paths: _Optional[_Iterable[str]] = ..., errors: _Optional[_Iterable[_Union[IndexError, _Mapping]]] = ..., other_paths: _Optional[_Iterable[str]] = ..., changed_file_count: _Optional[int] = ..., broken_file_count: _Optional[int] = ..., removed_file_count: _Optional[int] = ..., written_count: _Optional[int] = ..., embedded_count: _Optional[int] = ..., truncated_count: _Optional[int] = ..., deleted_count: _Optional[int] = ..., named_paths: _Optional[_Iterable[str]] = ..., pending_vector_count: _Optional[int] = ...) -> None: ...
+    def __init__(self, continued: bool = ..., parsing: _Optional[_Union[_execution_pb2.Execution, _Mapping]] = ..., embedding: _Optional[_Union[_execution_pb2.Execution, _Mapping]] = ..., needed_paths: _Optional[_Iterable[str]] = ..., errors: _Optional[_Iterable[_Union[IndexError, _Mapping]]] = ..., other_paths: _Optional[_Iterable[str]] = ..., changed_file_count: _Optional[int] = ..., broken_file_count: _Optional[int] = ..., removed_file_count: _Optional[int] = ..., written_count: _Optional[int] = ..., embedded_count: _Optional[int] = ..., truncated_count: _Optional[int] = ..., deleted_count: _Optional[int] = ..., named_files: _Optional[_Iterable[_Union[NamedFile, _Mapping]]] = ..., pending_vector_count: _Optional[int] = ...) -> None: ...
+
+class NamedFile(_message.Message):
+    __slots__ = ["indexed_path", "path"]
+    INDEXED_PATH_FIELD_NUMBER: _ClassVar[int]
+    PATH_FIELD_NUMBER: _ClassVar[int]
+    indexed_path: str
+    path: str
+    def __init__(self, path: _Optional[str] = ..., indexed_path: _Optional[str] = ...) -> None: ...
