@@ -19,9 +19,10 @@ class Postgres:
         folders = glob.glob("/usr/lib/postgresql/*/bin/initdb")
         need(folders, "PostgreSQL is not installed")
         self._bin, self._folder, self.port = os.path.dirname(folders[-1]), tempfile.mkdtemp(), free_port()
-        self._user = "nobody" if os.getuid() == 0 else None  # It refuses to run as root.
-        if self._user:
-            shutil.chown(self._folder, self._user)
+        # It refuses to run as root. Popen's `user` would call fork, which can hang beside gRPC's threads.
+        self._as_user = ["setpriv", "--reuid=nobody"] if os.getuid() == 0 else []
+        if self._as_user:
+            shutil.chown(self._folder, "nobody")
         self._numbers = itertools.count()
         if standby_of:
             self.run("pg_basebackup", "-h127.0.0.1", f"-p{standby_of.port}", "-Utester", "-cfast", "-NR", "-Ddata")
@@ -30,8 +31,8 @@ class Postgres:
         self.start()
 
     def run(self, program, *arguments, stdin=""):
-        options = {"cwd": self._folder, "user": self._user, "input": stdin, "text": True}
-        return subprocess.check_output([f"{self._bin}/{program}", *arguments], **options)
+        options = {"cwd": self._folder, "input": stdin, "text": True, "timeout": 300}
+        return subprocess.check_output([*self._as_user, f"{self._bin}/{program}", *arguments], **options)
 
     def start(self):
         # Tercet must ask for durable commits itself.
@@ -66,7 +67,7 @@ class Postgres:
             f"listen_port = {port}\nunix_socket_dir =\nauth_type = any\npool_mode = transaction\n"
             f"default_pool_size = {sessions}\n"
         )
-        with subprocess.Popen([program, settings], user=self._user, stderr=subprocess.PIPE, text=True) as pooler:
+        with subprocess.Popen([*self._as_user, program, settings], stderr=subprocess.PIPE, text=True) as pooler:
             try:
                 assert any("process up" in line for line in pooler.stderr)
                 yield url.replace(str(self.port), str(port))

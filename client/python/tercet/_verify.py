@@ -100,7 +100,7 @@ def _needs_map(value: Mapping[Any, Any]) -> bool:
 
 @dataclasses.dataclass(frozen=True)
 class _Tensor:
-    dtype: verify_pb2.DataType.ValueType
+    dtype: int
     array: NDArray[Any]
 
     def slice(self, first: int, count: int) -> "_Tensor":
