@@ -84,10 +84,20 @@ def bench_search(label, corpus, queries, folder, rounds):
         grown = (server.metric("process_resident_memory_bytes") - idle) / corpus.nbytes
         held = server.metric("tercet_collection_memory_bytes") / corpus.nbytes
         print(f"{label}: the collection takes {held:.2f} times its vectors; the server grew by {grown:.2f}")
-    with tercet(folder) as (server, ask):
-        print(f"{label}: reopened and answered in {ask('one', 'c', queries[:1])[0]:.2f} s")
-        grown = (server.metric("process_resident_memory_bytes") - idle) / corpus.nbytes
-        print(f"{label}: reopened, it grew by {grown:.2f}")
+    faiss.write_index(index, str(folder / "index"))
+    index.reset()
+    growths = []
+
+    def reopen():
+        with tercet(folder) as (server, ask):
+            seconds, hits = ask("one", "c", queries[:1])
+            assert list(map(int, hits)) == ours[0].tolist()
+            growths.append((server.metric("process_resident_memory_bytes") - idle) / corpus.nbytes)
+            return seconds
+
+    read = timed(lambda: faiss.read_index(str(folder / "index")).search(queries[:1], 10))
+    race(f"{label}, reopening", len(corpus), "vectors", reopen, "FAISS", read, rounds)
+    print(f"{label}: reopened, it grew by {max(growths):.2f}")
 
 
 def bench_k_means(label, points, folder, rounds):

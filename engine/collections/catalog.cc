@@ -11,6 +11,7 @@
 #include "base/error_reason.h"
 #include "base/status.h"
 #include "base/utf8.h"
+#include "engine/collections/read_segments.h"
 
 namespace tercet {
 
@@ -74,11 +75,13 @@ absl::Status Catalog::Drop(const std::string& name) {
   return store_->Drop(info);
 }
 
+void Catalog::BuildIndexes(const Segment& segment) const {
+  segment.words();
+  if (for_cpu_) segment.codes();
+}
+
 void Catalog::BuildIndexes(const Snapshot& snapshot) const {
-  for (const SegmentView& part : snapshot.parts) {
-    part.segment->words();
-    if (for_cpu_) part.segment->codes();
-  }
+  for (const SegmentView& part : snapshot.parts) BuildIndexes(*part.segment);
 }
 
 absl::StatusOr<SharedSnapshot> Catalog::Load(const std::string& name) {
@@ -114,30 +117,11 @@ absl::StatusOr<SharedSnapshot> Catalog::CatchUp(const std::string& name) {
 absl::StatusOr<SharedSnapshot> Catalog::ReadWhole(const CollectionInfo& info) {
   cache_.MakeRoom(info.name, info.items * info.dimensions * sizeof(float));
   auto snapshot = std::make_shared<Snapshot>(Snapshot{info, {}});
-  // The records' memory is reused for each segment.
-  std::vector<Record> records;
-  size_t count = 0;
-  size_t bytes = 0;
-  const auto flush = [&] {
-    std::vector<RecordView> views(std::exchange(count, 0));
-    std::ranges::transform(std::span(records).first(views.size()), views.begin(), ViewOf);
-    snapshot->Append(views);
-    bytes = 0;
-  };
-  RETURN_IF_ERROR(store_->Read(info, [&](const RecordView& view) {
-    Record& record = count < records.size() ? records[count] : records.emplace_back();
-    record.id = view.id;
-    record.text = view.text;
-    record.metadata = view.metadata;
-    record.vector = view.vector;
-    ++count;
-    bytes += view.bytes();
-    if (Segment::IsFull(count, bytes)) flush();
-  }));
-  flush();
-  records = std::vector<Record>();
+  ASSIGN_OR_RETURN(snapshot->parts, ReadSegments(*store_, info, [&](const Segment& segment) {
+                     BuildIndexes(segment);
+                   }));
+  snapshot->Recount();
   malloc_trim(0);
-  BuildIndexes(*snapshot);
   Publish(snapshot);
   return snapshot;
 }

@@ -65,6 +65,7 @@ class Catalog {
   absl::StatusOr<int64_t> Change(
       const std::string& name,
       absl::FunctionRef<absl::StatusOr<int64_t>(const Snapshot&, SharedSnapshot&)> write);
+  void BuildIndexes(const Segment& segment) const;
   void BuildIndexes(const Snapshot& snapshot) const;
   void Publish(SharedSnapshot snapshot);
 
