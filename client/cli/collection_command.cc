@@ -33,8 +33,9 @@ sources::IndexOptions CollectionCommand::WithReporting(sources::IndexOptions opt
 
 absl::Status CollectionCommand::RefreshFolder(Client& client, const std::string& folder,
                                               bool needs_vectors, sources::IndexOptions options) {
-  sources::FolderIndex& index =
-      folder_index_.emplace(client, folder, model(), WithReporting(std::move(options)));
+  folder_index_ = std::make_unique<sources::FolderIndex>(client, folder, model(),
+                                                         WithReporting(std::move(options)));
+  sources::FolderIndex& index = *folder_index_;
   RETURN_IF_ERROR(index.Refresh());
   return needs_vectors ? index.FillAll() : absl::OkStatus();
 }

@@ -4,7 +4,7 @@
 #ifndef TERCET_CLIENT_CLI_COLLECTION_COMMAND_H_
 #define TERCET_CLIENT_CLI_COLLECTION_COMMAND_H_
 
-#include <optional>
+#include <memory>
 #include <string>
 
 #include "client/cli/client_command.h"
@@ -34,13 +34,13 @@ class CollectionCommand : public ClientCommand {
     return folder_index_ ? folder_index_->collection() : named_;
   }
   // Only after a refresh.
-  sources::FolderIndex& folder_index() { return folder_index_.value(); }
+  sources::FolderIndex& folder_index() { return *folder_index_; }
 
  private:
   bool NeedsRunningServer() const override { return is_named(); }
 
   std::string named_;
-  std::optional<sources::FolderIndex> folder_index_;
+  std::unique_ptr<sources::FolderIndex> folder_index_;
   Progress files_{"Indexed", "file"};
   Progress records_{"Indexed", "record"};
   Progress vectors_{"Embedded", "item"};

@@ -124,7 +124,7 @@ void RemovalRule::AddRoot(const std::string& path) {
 FileLocation RemovalRule::LocationNow(ItemRef item) const {
   const std::string path = MetadataPath(item, kSourceKey);
   const std::string place = MetadataPath(item, kPlaceKey);
-  const FileLocation by_path = checkouts_.Locate(path);
+  FileLocation by_path = checkouts_.Locate(path);
   if (place.empty()) return by_path;
   const std::string repository = MetadataPath(item, "repository");
   const std::string relative_path = MetadataPath(item, "relative_path");

@@ -94,7 +94,7 @@ absl::StatusOr<std::unique_ptr<Admission::Ticket>> Admission::Expect(std::string
   const auto found = habits_.empty() ? habits_.end() : habits_.find(HabitOf(method, context));
   if (found == habits_.end() || found->second.large_in_a_row < kRequestsInAHabit) return nullptr;
   Habit& habit = found->second;
-  if (const absl::Status late = CheckTime(habit.key, context); !late.ok()) {
+  if (absl::Status late = CheckTime(habit.key, context); !late.ok()) {
     if (Clock::now() - habit.last_seen < kHabitLifetime) return late;
     habit.last_seen = Clock::now();
   }

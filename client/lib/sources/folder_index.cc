@@ -161,7 +161,7 @@ absl::Status FolderIndex::Fill(v1::FillVectorsRequest request) {
 
 // A model that cannot be loaded, as on a machine that is offline, leaves the words.
 absl::Status FolderIndex::TryToFill(v1::FillVectorsRequest request) {
-  const absl::Status status = Fill(std::move(request));
+  absl::Status status = Fill(std::move(request));
   if (!absl::IsFailedPrecondition(status)) return status;
   model_problem_ = status;
   return absl::OkStatus();

@@ -36,8 +36,8 @@ std::vector<CodeLine> CodeLines(std::string_view text, const std::vector<CodeTok
   for (size_t i = 0; i < tokens.size(); ++i) {
     Checkpoint();
     if (tokens[i].begins_line) {
-      number += std::count(counted, tokens[i].text.data(), '\n');
-      counted = tokens[i].text.data();
+      const char* start = tokens[i].text.data();
+      number += std::count(std::exchange(counted, start), start, '\n');
       lines.push_back({number, i, i, 0});
     }
     const bool varies = hashed[i].renameable || tokens[i].kind == CodeToken::kNumber;
