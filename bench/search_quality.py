@@ -47,7 +47,7 @@ def measure_modes(model, precision, folder, queries):
     with tempfile.TemporaryDirectory() as scratch:
         options = ["-c", "set", "--local", "--store", f"{scratch}/store.db", "--precision", precision]
         tercet_json("index", folder / "functions.jsonl", "--model", model, *options)
-        for mode in ("hybrid", "vector", "keyword"):
+        for mode in ("hybrid", "code", "vector", "keyword"):
             replies = tercet_json("search", "--queries", folder / "dev-queries.jsonl", "--mode", mode, *options)
             points = [
                 sum(1 / rank for rank, hit in enumerate(reply["hits"], 1) if hit["id"] == query["answer"])
