@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <bit>
 
 #include "hwy/highway.h"
 #include "kernels/cpu/panels.h"
@@ -109,9 +110,16 @@ struct ShortSteps : Int8Steps<false> {
 using ShortSteps = Int8Steps<false>;
 #endif
 
+// What a tile prefetches while it works.
+template <typename Word>
+struct Upcoming {
+  const Word* words;
+  size_t words_per_step;
+};
+
 template <size_t kRows, size_t kVectors, typename Arithmetic, typename Word>
 HWY_NOINLINE void Tile(const Arithmetic& arithmetic, const Product<Word>& p, size_t row,
-                       size_t column, const Word* upcoming) {
+                       size_t column, Upcoming<Word> upcoming) {
   const hn::Rebind<Word, Floats> d;
   const Word* x = p.x + row * p.x_stride;
   const Word* weights = p.panels + column / kPanel * p.panel_stride + column % kPanel;
@@ -124,7 +132,7 @@ HWY_NOINLINE void Tile(const Arithmetic& arithmetic, const Product<Word>& p, siz
     Vector w[kVectors];
     TERCET_UNROLL for (size_t v = 0; v < kVectors; ++v) w[v] =
         hn::LoadU(d, weights + v * between + step * kPanel);
-    __builtin_prefetch(upcoming + step * kPanel, 0, 2);
+    __builtin_prefetch(upcoming.words + step * upcoming.words_per_step, 0, 2);
     TERCET_UNROLL for (size_t r = 0; r < kRows; ++r) {
       const auto input = hn::Set(d, x[r * p.x_stride + step]);
       TERCET_UNROLL for (size_t v = 0; v < kVectors; ++v) take(r * kVectors + v, input, w[v]);
@@ -175,30 +183,36 @@ HWY_NOINLINE void Tile(const Arithmetic& arithmetic, const Product<Word>& p, siz
   }
 }
 
-// Computes every row for one tile's width of columns, from `column` on. Meanwhile each tile
-// prefetches one of the next panels.
+// Computes a tile of `rows` rows, which is at most kRows.
+template <size_t kRows, size_t kVectors, typename Arithmetic, typename Word>
+HWY_INLINE void TileOf(size_t rows, const Arithmetic& arithmetic, const Product<Word>& p, size_t row,
+                       size_t column, Upcoming<Word> upcoming) {
+  if (rows == kRows) return Tile<kRows, kVectors>(arithmetic, p, row, column, upcoming);
+  if constexpr (kRows > 1) TileOf<kRows - 1, kVectors>(rows, arithmetic, p, row, column, upcoming);
+}
+
+// Computes every row for one tile's width of columns, from `column` on. The tiles are of nearly
+// equal height, since one of a few rows waits on its own sums. They share the prefetching of the
+// next panels, so that memory is read all the time, and never faster than it can answer.
 template <size_t kVectors, typename Arithmetic, typename Word>
 void TileColumn(const Arithmetic& arithmetic, const Product<Word>& p, size_t column) {
   constexpr size_t kPanels = (kVectors * kLanes + kPanel - 1) / kPanel;
   const Word* const panel = p.panels + column / kPanel * p.panel_stride;
-  for (size_t row = 0, tile = 0; row < p.rows; ++tile) {
-    const Word* upcoming =
-        panel + (p.prefetch && tile < kPanels ? (kPanels + tile) * p.panel_stride : 0);
-    const size_t left = p.rows - row;
-    if (left >= Arithmetic::kRows) {
-      Tile<Arithmetic::kRows, kVectors>(arithmetic, p, row, column, upcoming);
-      row += Arithmetic::kRows;
-    } else if (left >= 3) {
-      Tile<3, kVectors>(arithmetic, p, row, column, upcoming);
-      row += 3;
-    } else {
-      if (left == 2) {
-        Tile<2, kVectors>(arithmetic, p, row, column, upcoming);
-      } else {
-        Tile<1, kVectors>(arithmetic, p, row, column, upcoming);
-      }
-      row += left;
+  const size_t tiles = (p.rows + Arithmetic::kRows - 1) / Arithmetic::kRows;
+  const size_t sharing = std::bit_floor(std::clamp<size_t>(tiles / kPanels, 1, 4));
+  const size_t words_per_step = kPanel / sharing;
+  const size_t taller = p.rows % std::max<size_t>(tiles, 1);
+  const size_t height = p.rows / std::max<size_t>(tiles, 1);
+  for (size_t row = 0, tile = 0; tile < tiles; ++tile) {
+    Upcoming<Word> upcoming = {panel, 0};
+    if (p.prefetch && tile < kPanels * sharing) {
+      upcoming = {panel + (kPanels + tile / sharing) * p.panel_stride +
+                      tile % sharing * p.steps * words_per_step,
+                  words_per_step};
     }
+    const size_t rows = height + (tile < taller ? 1 : 0);
+    TileOf<Arithmetic::kRows, kVectors>(rows, arithmetic, p, row, column, upcoming);
+    row += rows;
   }
 }
 
