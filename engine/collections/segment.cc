@@ -20,6 +20,8 @@ Segment::Segment(std::span<RecordView> records, size_t dimensions)
   starts_.reserve(kStrings * size() + 1);
   for (size_t row = 0; row < size(); ++row) {
     const RecordView& record = records[row];
+    if (row + 1 < size())
+      Prefetch(reinterpret_cast<const float*>(records[row + 1].vector.data()), dimensions);
     std::memcpy(vectors_.data() + row * dimensions, record.vector.data(), record.vector.size());
     factors_[row] = UnitFactor(vector(row), dimensions);
     if (record.metadata.ends_with(kPendingEnding) &&
@@ -93,6 +95,7 @@ const Segment::Codes& Segment::codes() const {
       std::ranges::transform(codes.mean, unit, codes.mean.begin(), std::plus());
     }
     for (size_t row = 0; row < size(); ++row) {
+      if (row + 1 < size()) Prefetch(vector(row + 1), dimensions_);
       ScaleAndShift(vector(row), factors_[row], codes.mean.data(), dimensions_, unit.data());
       codes.rows.Set(row, unit.data());
     }

@@ -54,6 +54,8 @@ void RunPool(const Pool& op, Context& /*context*/) {
     size_t i = 0;
     for (; kLanes == 16 && i + 16 * kLanes <= width; i += 16 * kLanes)
       PoolStrip<16>(Floats(), op, tokens, i, out);
+    for (; kLanes < 16 && i + 12 * kLanes <= width; i += 12 * kLanes)
+      PoolStrip<12>(Floats(), op, tokens, i, out);
     for (; i + 8 * kLanes <= width; i += 8 * kLanes) PoolStrip<8>(Floats(), op, tokens, i, out);
     for (; i + kLanes <= width; i += kLanes) PoolStrip<1>(Floats(), op, tokens, i, out);
     for (; i < width; ++i) PoolStrip<1>(OneFloat(), op, tokens, i, out);

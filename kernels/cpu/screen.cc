@@ -102,19 +102,29 @@ QueryCodes::Stats Round(const float* vector, size_t count, float most, float lea
   const float scale = std::max(std::max(largest, 1e-30F) / most, least_scale);
   const float inverse = 1 / scale;
   // The values are measured in steps, so that no square underflows.
-  const auto units = [&](auto d, size_t i) HWY_ATTR {
-    return hn::Mul(hn::LoadU(d, vector + i), hn::Set(d, inverse));
-  };
-  const float errors = SumOf(count, [&](auto d, size_t i) HWY_ATTR {
-    const auto x = units(d, i);
+  const Floats d;
+  auto error_sums = hn::Zero(d);
+  auto square_sums = hn::Zero(d);
+  const auto round = [&](const float* from, int8_t* to) HWY_ATTR {
+    const auto x = hn::Mul(hn::LoadU(d, from), hn::Set(d, inverse));
     const auto level = hn::NearestInt(x);
-    const hn::Rebind<int8_t, decltype(d)> bytes;
-    hn::StoreU(hn::DemoteTo(bytes, level), bytes, out + i);
+    const hn::Rebind<int8_t, Floats> bytes;
+    hn::StoreU(hn::DemoteTo(bytes, level), bytes, to);
     const auto error = hn::Sub(x, hn::ConvertTo(d, level));
-    return hn::Mul(error, error);
-  });
-  const float squares =
-      SumOf(count, [&](auto d, size_t i) HWY_ATTR { return hn::Mul(units(d, i), units(d, i)); });
+    error_sums = hn::Add(error_sums, hn::Mul(error, error));
+    square_sums = hn::Add(square_sums, hn::Mul(x, x));
+  };
+  size_t i = 0;
+  for (; i + kLanes <= count; i += kLanes) round(vector + i, out + i);
+  if (i < count) {
+    float last[kLanes] = {};
+    int8_t rounded[kLanes];
+    std::copy(vector + i, vector + count, last);
+    round(last, rounded);
+    std::copy_n(rounded, count - i, out + i);
+  }
+  const float errors = hn::GetLane(hn::SumOfLanes(d, error_sums));
+  const float squares = hn::GetLane(hn::SumOfLanes(d, square_sums));
   // A sum of 2^14 floats has a relative error under 2^-10. The last term covers the few roundings
   // of each element here, and of each product in BoundDotProducts.
   const float norm = std::sqrt(squares) * 1.002F;
