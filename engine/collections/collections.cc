@@ -117,11 +117,13 @@ Collections::Collections(Workers& workers, const StoreOptions& store, bool for_c
                   ? std::make_shared<StoreThread>(store, for_cpu, cache_, alarm_, cpu)
                   : writer_) {}
 
+bool Collections::IsCurrent(const SharedSnapshot& cached) const {
+  return cached != nullptr && !reader_->catalog.shared() && !HasExpired(cached->info.expiry);
+}
+
 Async<absl::StatusOr<SharedSnapshot>> Collections::Load(const std::string& name,
                                                         const CallContext& context) {
-  const SharedSnapshot loaded = cache_.Use(name);
-  if (loaded != nullptr && !reader_->catalog.shared() && !HasExpired(loaded->info.expiry))
-    co_return loaded;
+  if (const SharedSnapshot loaded = cache_.Use(name); IsCurrent(loaded)) co_return loaded;
   co_return co_await reader_->Run<absl::StatusOr<SharedSnapshot>>(
       context, [&](Catalog& catalog) { return catalog.Load(name); });
 }
@@ -134,9 +136,7 @@ Async<absl::StatusOr<std::vector<CollectionInfo>>> Collections::List(const CallC
 Async<absl::StatusOr<CollectionInfo>> Collections::Describe(const std::string& name,
                                                             const CallContext& context) {
   // It then need not wait for a write to the store.
-  if (const SharedSnapshot loaded = cache_.Find(name);
-      loaded != nullptr && !reader_->catalog.shared() && !HasExpired(loaded->info.expiry))
-    co_return loaded->info;
+  if (const SharedSnapshot loaded = cache_.Find(name); IsCurrent(loaded)) co_return loaded->info;
   co_return co_await reader_->Run<absl::StatusOr<CollectionInfo>>(
       context, [&](Catalog& catalog) { return catalog.Describe(name); });
 }

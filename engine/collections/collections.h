@@ -116,6 +116,9 @@ class Collections {
     std::unique_ptr<Scheduler> scheduler;
   };
 
+  // Whether the cache's snapshot, which may be null, can be used without asking the store.
+  bool IsCurrent(const SharedSnapshot& cached) const;
+
   Workers& workers_;
   CollectionCache cache_;
   ExpiryAlarm alarm_;

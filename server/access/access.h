@@ -43,8 +43,10 @@ class Access {
   std::shared_ptr<const Certificates> certificates() const { return certificates_.get(); }
   // Takes the value of a request's Authorization header, and the names in its client's certificate.
   // With no keys, every call is the anonymous caller's.
-  absl::StatusOr<Caller*> Identify(std::string_view authorization,
+  absl::StatusOr<Caller*> Identify(std::string_view authorization, bool has_certificate,
                                    std::span<const std::string> certificate_names) const {
+    if (is_mutual() && !has_certificate)
+      return absl::UnauthenticatedError("this route needs TLS with a client certificate");
     if (!has_keys()) return anonymous_.get();
     return identities_.get()->Find(authorization, certificate_names);
   }

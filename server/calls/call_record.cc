@@ -35,9 +35,8 @@ absl::Status CallRecord::Begin(std::string_view method, const Permission& permis
   request_id_ = IsRequestId(headers.request_id) ? std::string(headers.request_id)
                                                 : absl::BytesToHexString(RandomBytes(8));
   if (permission.role == Role::kAnyone) return absl::OkStatus();
-  if (access_.is_mutual() && !headers.has_certificate)
-    return absl::UnauthenticatedError("this route needs TLS with a client certificate");
-  ASSIGN_OR_RETURN(caller_, access_.Identify(headers.authorization, headers.certificate_names));
+  ASSIGN_OR_RETURN(caller_, access_.Identify(headers.authorization, headers.has_certificate,
+                                             headers.certificate_names));
   StartTrace(headers.traceparent);
   context.tenant = caller_->tenant.get();
   context.trace = trace_;
@@ -91,8 +90,8 @@ absl::Status CallRecord::BeginRequest(std::string_view collection, bool drops) {
 }
 
 absl::StatusOr<double> CallRecord::CheckMessage(const CallHeaders& headers) const {
-  if (access_.Identify(headers.authorization, headers.certificate_names).value_or(nullptr) !=
-      caller_)
+  if (access_.Identify(headers.authorization, headers.has_certificate, headers.certificate_names)
+          .value_or(nullptr) != caller_)
     return absl::UnauthenticatedError("the call's key or certificate has been revoked");
   // A request may be open across messages, as a restore is.
   if (permission_->effect != Effect::kNone && effect_ != Effect::kNone)

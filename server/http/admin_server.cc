@@ -14,10 +14,10 @@ void RefuseInJson(int status, const absl::Status& why, HttpReply& reply) {
 
 // Anyone may scrape, but sees the names of only those collections that it could list.
 std::function<bool(std::string_view)> ListableBy(const Access& access, const HttpRequest& request) {
-  const Caller* caller = nullptr;
-  if (request.has_certificate || !access.is_mutual())
-    caller = access.Identify(request.Header("Authorization"), request.certificate_names)
-                 .value_or(nullptr);
+  const Caller* const caller = access
+                                   .Identify(request.Header("Authorization"),
+                                             request.has_certificate, request.certificate_names)
+                                   .value_or(nullptr);
   return [caller](std::string_view collection) {
     return caller != nullptr && (caller->tenant == nullptr || caller->tenant->MayUse(collection));
   };

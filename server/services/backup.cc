@@ -11,7 +11,7 @@
 #include "proto/wire_format.h"
 #include "server/services/collection_messages.h"
 #include "server/transport/service.h"
-#include "server/transport/unpack.h"
+#include "server/transport/whole_calls.h"
 #include "tercet/v1/backup.pb.h"
 
 namespace tercet {
@@ -23,12 +23,7 @@ Async<absl::StatusOr<size_t>> ReceiveMessage(Rpc& rpc, google::protobuf::Message
   grpc::ByteBuffer buffer;
   const bool arrived = co_await rpc.Read(buffer);
   if (!arrived) co_return Invalid(if_none);
-  CO_RETURN_IF_ERROR(Unpack(buffer, rpc.backend().limits.message_bytes));
-  CO_ASSIGN_OR_RETURN(const Footprint size, Measure(buffer, *message.GetDescriptor()));
-  CO_RETURN_IF_ERROR(rpc.memory().Grow(size.bytes));
-  const size_t bytes = buffer.Length();
-  CO_RETURN_IF_ERROR(ReadMessage(buffer, message));
-  co_return bytes;
+  co_return ChargeAndParse(rpc, buffer, message);
 }
 
 // The work on one message of a call.

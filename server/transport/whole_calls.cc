@@ -65,14 +65,10 @@ class WholeCall {
   }
 
  private:
-  // Parses the buffer, and charges the call for `copies` of the message.
   absl::StatusOr<std::unique_ptr<Message>> TakeMessage(size_t copies) {
-    RETURN_IF_ERROR(Unpack(buffer_, rpc_.backend().limits.message_bytes));
-    ASSIGN_OR_RETURN(const Footprint size, Measure(buffer_, *handler_.request->GetDescriptor()));
-    RETURN_IF_ERROR(memory_.Resize(memory_.bytes() + copies * size.bytes));
-    request_bytes_ += buffer_.Length();
     std::unique_ptr<Message> message(handler_.request->New());
-    RETURN_IF_ERROR(ReadMessage(buffer_, *message));
+    ASSIGN_OR_RETURN(const size_t bytes, ChargeAndParse(rpc_, buffer_, *message, copies));
+    request_bytes_ += bytes;
     return message;
   }
 
@@ -139,6 +135,16 @@ Async<absl::Status> ServeWhole(const WholeHandler& handler, bool stream, Rpc& rp
 }
 
 }  // namespace
+
+absl::StatusOr<size_t> ChargeAndParse(Rpc& rpc, ByteBuffer& bytes, Message& message,
+                                      size_t copies) {
+  RETURN_IF_ERROR(Unpack(bytes, rpc.backend().limits.message_bytes));
+  ASSIGN_OR_RETURN(const Footprint footprint, Measure(bytes, *message.GetDescriptor()));
+  RETURN_IF_ERROR(rpc.memory().Grow(copies * footprint.bytes));
+  const size_t size = bytes.Length();
+  RETURN_IF_ERROR(ReadMessage(bytes, message));
+  return size;
+}
 
 Method WholeMethod(std::string_view name, const WholeHandler& handler) {
   return {name, std::bind_front(ServeWhole, handler, false),

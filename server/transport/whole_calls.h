@@ -13,6 +13,11 @@
 
 namespace tercet {
 
+// Parses `bytes`, once the call has been charged for `copies` of the message. Returns the size of
+// its bytes, uncompressed.
+absl::StatusOr<size_t> ChargeAndParse(Rpc& rpc, grpc::ByteBuffer& bytes,
+                                      google::protobuf::Message& message, size_t copies = 1);
+
 struct WholeHandler {
   using Message = google::protobuf::Message;
 
