@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Write docs/reference/ from the programs' --help and the protos: generate_reference.py [BIN_FOLDER]
+"""Write docs/reference/ from --help, the protos, the metrics and the alerts: generate_reference.py [BIN_FOLDER]
 
 BIN_FOLDER holds tercet and tercetd, and is build/bin by default.
 """
@@ -8,6 +8,7 @@ import os
 import re
 import subprocess
 import sys
+import textwrap
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ DESCRIPTION_COLUMN = 30
 # A flag that at least this many commands have, in the same words, is described once.
 SHARED_BY = 10
 COMMENT = r"((?:^ *//.*\n)*)"
+PROTOS = sorted((ROOT / "proto/tercet/v1").glob("*.proto"))
 
 
 @dataclass(frozen=True)
@@ -130,27 +132,115 @@ def client_page(folder: Path) -> str:
 
 
 def comment_text(comment: str) -> str:
-    return prose(" ".join(re.sub(r"^ *//", "", comment, flags=re.MULTILINE).split()))
+    text = prose(" ".join(re.sub(r"^ *//", "", comment, flags=re.MULTILINE).split()))
+    return re.sub(r"\bdocs/([\w/]+\.md)", r"[\g<0>](../\1)", text)
+
+
+def type_link(name: str, target: str = "") -> str:
+    """Links `name`, such as `repeated Item`, to its message or enum. Scalar types are in lower case."""
+    last = name.split()[-1]
+    return f"[`{name}`]({target}#{last.lower()})" if last[0].isupper() else code(name)
 
 
 def service_sections(proto: Path) -> Iterator[str]:
     method = COMMENT + r" *rpc (\w+)\((.*?)\)\s+returns \((.*?)\)"
     for comment, name, body in re.findall(COMMENT + r"^service (\w+) \{\n((?s:.*?))^\}", proto.read_text(), re.M):
         yield f"## {name}"
-        yield f"{comment_text(comment)} Its messages are in [{proto.name}](../../{proto.relative_to(ROOT)})."
-        methods = re.findall(method, body, re.MULTILINE)
-        rows = ([*map(code, signature), comment_text(meaning)] for meaning, *signature in methods)
+        yield f"{comment_text(comment)} It is defined in [{proto.name}](../../{proto.relative_to(ROOT)})."
+        rows = (
+            [code(rpc), type_link(request, "messages.md"), type_link(response, "messages.md"), comment_text(meaning)]
+            for meaning, rpc, request, response in re.findall(method, body, re.MULTILINE)
+        )
         yield table(["Method", "Request", "Response", "Meaning"], rows)
 
 
 def rpc_page() -> str:
-    protos = sorted((ROOT / "proto/tercet/v1").glob("*.proto"))
     opening = "These services make up `tercet.v1`. [Clients](../clients.md#any-language) shows how to call them."
-    return page("RPCs", opening, *(section for proto in protos for section in service_sections(proto)))
+    return page("RPCs", opening, *(section for proto in PROTOS for section in service_sections(proto)))
+
+
+def field_rows(body: str) -> Iterator[list[str]]:
+    """A member of a `oneof` also gets that group's comment."""
+    group = ""
+    line = COMMENT + r"^( +)(?:oneof \w+ \{|([\w. ]+) (\w+) = \d+;)"
+    for comment, indent, kind, name in re.findall(line, body, re.MULTILINE):
+        if not name:
+            group = comment
+        else:
+            yield [code(name), type_link(kind), comment_text(group + comment if len(indent) > 2 else comment)]
+
+
+def type_sections(text: str) -> Iterator[str]:
+    definition = re.compile(COMMENT + r"^(message|enum) (\w+) \{(?:\}|\n((?s:.*?))^\})", re.MULTILINE)
+    nested = re.compile(r"(?:^  //.*\n)*^  (?:message|enum) (?s:.*?)^  \}\n", re.MULTILINE)
+    for comment, keyword, name, body in definition.findall(text):
+        yield from (f"### {name}", comment_text(comment))
+        if keyword == "enum":
+            values = re.findall(COMMENT + r"^ +(\w+) = \d+;", body, re.MULTILINE)
+            yield table(["Value", "Meaning"], ([code(value), comment_text(meaning)] for meaning, value in values))
+        elif rows := list(field_rows(nested.sub("", body))):
+            yield table(["Field", "Type", "Meaning"], rows)
+        for inner in nested.findall(body):
+            yield from type_sections(textwrap.dedent(inner))
+
+
+def message_page() -> str:
+    parts = ["These are the messages and enums of the [RPCs](rpcs.md), with their defaults and limits."]
+    for proto in PROTOS:
+        text = proto.read_text()
+        parts += [f"## {proto.name}", *map(comment_text, text.partition("syntax =")[0].split("\n//\n"))]
+        parts += type_sections(text)
+    return page("Messages", *filter(None, parts))
+
+
+def label_names(statement: str, function: str) -> list[str]:
+    """The labels of the metric that `statement` declares, which it or the rest of its `function` adds."""
+    if found := re.search(r"(?s)(?:Counters|Histograms)<.*\{(.*?)\}\}$", statement):
+        return re.findall(r"\w+", found[1])
+    if found := re.search(r"auto& (\w+) =", statement):
+        statement = "".join(re.findall(rf"\b{found[1]}\s*\.Add\([^;]*", function))
+    elif found := re.search(r"\.Add\((\w+)\)|\bgauge\(", statement):
+        statement = re.findall(rf"Labels {found[1] or 'labels'} = [^;]*", function)[0]
+    return list(dict.fromkeys(re.findall(r'\{"(\w+)", ', statement)))
+
+
+def metric_rows() -> Iterator[list[str]]:
+    declaration = r'(?i)(gauge|counter|histogram)\((?:\w+, )?"(\w+)",\s+"(.*?)"'
+    for function in re.split(r"(?m)^\}", (ROOT / "server/metrics/metrics.cc").read_text()):
+        for statement in function.split(";\n"):
+            if found := re.search(declaration, statement):
+                labels = ", ".join(map(code, label_names(statement, function)))
+                yield [code(found[2]), found[1].lower(), labels, prose(found[3])]
+
+
+def alert_rows() -> Iterator[list[str]]:
+    rule = r'(?s)alert: (\w+).*?for: (\w+).*?summary: "(.*?)"\n +action: (.*?)\n'
+    for name, duration, summary, action in re.findall(rule, (ROOT / "deploy/prometheus/alerts.yml").read_text()):
+        summary = re.sub(r"\{\{ \$(?:labels\.)?(\w+).*?\}\}", lambda found: found[1].upper(), summary)
+        yield [code(name), duration, prose(summary), prose(action)]
+
+
+def metrics_page() -> str:
+    problems = re.findall(r'(?m)^    \{"(\w+)",', (ROOT / "kernels/gpu_problem.cc").read_text())
+    return page(
+        "Metrics and alerts",
+        "## Metrics",
+        table(["Metric", "Type", "Labels", "Meaning"], sorted(metric_rows())),
+        f"The `reason` of `tercet_fallback_active` is `none`, or one of {', '.join(map(code, problems))}.",
+        "## Alerts",
+        "[alerts.yml](../../deploy/prometheus/alerts.yml) has the threshold of each.",
+        table(["Alert", "After", "Summary", "Action"], alert_rows()),
+    )
 
 
 def pages(folder: Path) -> dict[str, str]:
-    return {"tercet.md": client_page(folder), "tercetd.md": server_page(folder), "rpcs.md": rpc_page()}
+    return {
+        "tercet.md": client_page(folder),
+        "tercetd.md": server_page(folder),
+        "rpcs.md": rpc_page(),
+        "messages.md": message_page(),
+        "metrics.md": metrics_page(),
+    }
 
 
 def main() -> None:

@@ -44,6 +44,16 @@ def test_the_generated_pages_leave_out_no_flag_and_no_method():
     assert methods == re.findall(r"^ *rpc (\w+)", protos, re.MULTILINE)
 
 
+def test_the_generated_pages_leave_out_no_field_and_no_metric():
+    def rows(page):
+        return sorted(re.findall(r"^\| `([a-z]\w*|[A-Z\d_]+)` ", (REFERENCE / page).read_text(), re.MULTILINE))
+
+    protos = "".join(path.read_text() for path in (ROOT / "proto/tercet/v1").glob("*.proto"))
+    assert rows("messages.md") == sorted(re.findall(r"(\w+) = \d+[ ;]", re.sub("//.*", "", protos)))
+    source = (ROOT / "server/metrics/metrics.cc").read_text()
+    assert rows("metrics.md") == sorted(re.findall(r'"((?:tercet|process)_\w+)"', source))
+
+
 def test_each_link_leads_to_a_file_and_a_heading():
     broken = [
         f"{page.name}: {target}#{anchor}"

@@ -28,7 +28,7 @@ def test_each_alert_fires_on_its_trouble_and_not_short_of_it():
 
 def test_each_alert_says_what_to_do_and_has_a_case_and_a_row_in_the_manual():
     assert all(rule["annotations"]["action"] for rule in RULES.values())
-    for path in ("tests/deploy/alerts_test.yml", "docs/deploy.md"):
+    for path in ("tests/deploy/alerts_test.yml", "docs/reference/metrics.md"):
         assert set(re.findall(r"\bTercet[A-Z]\w+", (ROOT / path).read_text())) == set(RULES)
 
 
