@@ -1,4 +1,5 @@
-// The simulated machine, as the TERCET_SIM_* variables describe it. See docs/gpu.md.
+// The simulated machine, as the TERCET_SIM_* variables describe it. See
+// docs/internals/simulator.md.
 
 #ifndef TERCET_KERNELS_SIM_SETTINGS_H_
 #define TERCET_KERNELS_SIM_SETTINGS_H_
@@ -19,7 +20,9 @@ ThreadOrder Order();
 bool Tf32IsForced();
 
 // Whether the file that TERCET_SIM_FAULT_FILE names holds this word now. A second word limits the
-// fault to the device with that number, or to the kernel with that name.
+// fault to the device with that number, or to the kernel with that name, as in "crash 1" or
+// "skip Pool". The faults are crash, hang, no_memory, overstated_memory, wrong_product, wrong_mma,
+// no_code, busy, old_driver, old_gpu, full_gpu, no_pools and skip.
 bool FaultIs(std::string_view fault, std::string_view kernel = "");
 
 // Whether the "wrong_mma" fault applies to the kernel that this thread is running.

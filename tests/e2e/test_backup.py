@@ -35,7 +35,7 @@ xxh3.argtypes, xxh3.restype = [ctypes.c_char_p, ctypes.c_size_t, ctypes.c_uint64
 
 
 def backup_bytes(parts, version=1):
-    """A file as docs/storage.md describes it."""
+    """A file as docs/internals/formats.md describes it."""
     bodies = [pb.BackupCollectionResponse(**part).SerializeToString() for part in parts] + [b""]
     pieces = [(b"TercetBackup" + struct.pack("<I", version), b"")]
     pieces += [(struct.pack("<QQ", len(body), xxh3(body, len(body), 0)), body) for body in bodies]

@@ -1,4 +1,4 @@
-"""Holds `tercet api` against griffe, on installed packages. docs/api.md explains each known difference."""
+"""Holds `tercet api` against griffe, on installed packages. docs/accuracy.md has the known differences."""
 
 import ast
 import importlib.util

@@ -1,6 +1,6 @@
 """Holds `tercet api --against` against griffe's breaking changes: against_griffe_changes.py MODULE:OLD:NEW...
 
-It fails if griffe reports one that Tercet does not, other than those that docs/api.md explains.
+It fails if griffe reports one that Tercet does not, other than those that docs/accuracy.md explains.
 """
 
 import json

@@ -1,5 +1,6 @@
-// Ranking that knows code: names, paths, tests, and the other hits in a file. docs/search.md gives
-// the reasons.
+// Ranking that knows code: names, paths, tests, and the other hits in a file. Authors put a topic
+// in the names of definitions, files and folders, so query words there count extra. A file with
+// several good hits is likely about the topic, but its first hit has already led the reader there.
 
 #ifndef TERCET_ENGINE_COLLECTIONS_SEARCH_CODE_RANKING_H_
 #define TERCET_ENGINE_COLLECTIONS_SEARCH_CODE_RANKING_H_

@@ -1,4 +1,4 @@
-// Ranks the definitions that may be another's port. docs/search.md gives the reasons.
+// Ranks the definitions that may be another's port. docs/search.md shows its use.
 
 #include <algorithm>
 #include <utility>

@@ -1,4 +1,4 @@
-// The store that replicas share. docs/storage.md has its format.
+// The store that replicas share. docs/internals/formats.md has its format.
 
 #include <algorithm>
 #include <utility>

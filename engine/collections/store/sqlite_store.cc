@@ -1,4 +1,4 @@
-// The store as one SQLite file. docs/storage.md has its format.
+// The store as one SQLite file. docs/internals/formats.md has its format.
 
 #include <fcntl.h>
 #include <sys/file.h>

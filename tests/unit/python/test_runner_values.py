@@ -1,4 +1,4 @@
-"""The runner's values: from JSON to what the annotations ask for, and back. docs/verify.md gives the spelling."""
+"""The runner's values: from JSON to what the annotations ask for, and back. docs/protocol.md spells them."""
 
 import collections
 import dataclasses
