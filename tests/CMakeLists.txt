@@ -91,4 +91,6 @@ endfunction()
 
 add_pytests(unit unit/python TIMEOUT 300 LABELS unit)
 add_pytests(e2e e2e TIMEOUT 900)
+# A first run has no timings, and would otherwise end with one of these alone on a core.
+set_tests_properties(e2e.test_rust_ports e2e.test_tokenize e2e.test_wasteful_calls PROPERTIES COST 100)
 set_tests_properties(e2e.test_real_gpu PROPERTIES LABELS gpu)

@@ -1,4 +1,4 @@
-// Writes and reads the file of a backup. docs/storage.md has its format.
+// Writes and reads the file of a backup. docs/internals/formats.md has its format.
 
 #ifndef TERCET_CLIENT_LIB_COLLECTIONS_BACKUP_FILE_H_
 #define TERCET_CLIENT_LIB_COLLECTIONS_BACKUP_FILE_H_
