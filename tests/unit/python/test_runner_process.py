@@ -20,7 +20,7 @@ def call(tmp_path):
     def call(files, *names):
         write_files(tmp_path, files)
         command = [sys.executable, "-B", "-S", "-c", (FOLDER / "bootstrap.py").read_text(), next(iter(files))]
-        command += [word for path in MODULES for word in (path.stem, path.read_text())]
+        command += [tmp_path / "cache"] + [word for path in MODULES for word in (path.stem, path.read_text())]
         lines = [{"role": "reference", "functions": [describe(name) for name in names]}]
         lines += [{"id": i, "function": name, "args": []} for i, name in enumerate(names)]
         text = "".join(json.dumps(line) + "\n" for line in lines)
@@ -60,6 +60,18 @@ def test_the_runner_does_not_replace_the_users_files(call, name):
 def test_a_file_is_imported_under_its_name_in_its_package(call, path, packages, name):
     files = {path: "f = lambda: __name__"} | {f"{package}/__init__.py": "" for package in packages}
     assert call(files, "f") == [{"result": name}]
+
+
+def test_later_processes_reuse_the_compiled_sources_and_survive_their_loss(call, tmp_path):
+    files = {"m.py": "import gc\nf = lambda: gc.isenabled()"}
+    (tmp_path / "cache").mkdir()
+    assert call(files, "f") == [{"result": True}]
+    written = {path: path.stat().st_ino for path in (tmp_path / "cache").iterdir()}
+    assert call(files, "f") == [{"result": True}]
+    assert written and written == {path: path.stat().st_ino for path in (tmp_path / "cache").iterdir()}
+    for path in written:
+        path.write_bytes(b"")
+    assert call(files, "f") == [{"result": True}]
 
 
 def test_the_module_sees_no_arguments_and_no_input(call):

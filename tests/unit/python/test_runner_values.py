@@ -91,6 +91,13 @@ def test_a_record_may_leave_out_only_an_optional_key():
     assert type(decode(0, {"tag": {"$bytes": ""}})) is collections.OrderedDict
 
 
+def test_a_union_within_a_union_may_hold_itself():
+    types = table(T("union", T("union", T("tuple", INT, INT), NONE), BYTES, T("set", INT)))
+    types[1]["items"].append(0)
+    decode = Decoder(Side(sys), types, {}).decode
+    assert [decode(0, value) for value in ([1, 2], None)] == [(1, 2), None]
+
+
 def test_true_is_not_the_choice_one():
     union = T("union", T("choice", choices=["1"], builtin="str"), T("choice", choices=["true"]))
     assert [decoder(union).decode(0, value) for value in (1, True)] == ["1", True]

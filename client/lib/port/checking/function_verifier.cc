@@ -23,6 +23,8 @@ constexpr int kMaxShrinkRounds = 600;
 constexpr int kMaxShrinkCasesOverLimit = 8;
 constexpr size_t kMaxShrinkBytes = 16 << 20;
 constexpr int kCandidatesAtOnce = 96;
+// After a step, the next one is usually among the first few candidates, and the rest are wasted.
+constexpr int kCandidatesAfterStep = 12;
 
 // Whether the reference did `again` what it did in `first`, as far as that finding depends on it.
 bool HaveSameAnswer(const Outcome& again, const CaseResult& first) {
@@ -76,8 +78,11 @@ absl::StatusOr<std::vector<CaseResult>> FunctionVerifier::RunOnBoth(std::vector<
   const auto over_limit = [](std::string_view /*args*/, const Outcome& outcome) {
     return outcome.over_limit();
   };
+  // Here tracing gives only a case's group, and a function with no plan has none.
   ASSIGN_OR_RETURN(std::vector<CaseResult> results,
-                   reference_.Run(function_.name(), std::move(cases), over_limit));
+                   function_.plan.empty()
+                       ? reference_.RunUntraced(function_.name(), std::move(cases), over_limit)
+                       : reference_.Run(function_.name(), std::move(cases), over_limit));
   RETURN_IF_ERROR(port_.RunAndCompare(function_.name(), options_, results, stop, one_at_a_time));
   return results;
 }
@@ -104,11 +109,12 @@ absl::StatusOr<Finding> FunctionVerifier::Shrink(Finding finding) {
   int64_t position = 0;
   size_t bytes = 0;
   bool changed = false;
+  int count = kCandidatesAtOnce;
   for (int round = 0; round < kMaxShrinkRounds &&
-                      over_limit_cases.size() < kMaxShrinkCasesOverLimit && bytes < kMaxShrinkBytes;
-       ++round) {
+                      over_limit_cases.size() < kMaxShrinkCasesOverLimit &&
+                      bytes < kMaxShrinkBytes;) {
     ASSIGN_OR_RETURN(const v1::ShrinkInputResponse proposed,
-                     SimplerCases(finding.result.args, position, kCandidatesAtOnce));
+                     SimplerCases(finding.result.args, position, count));
     bytes += proposed.ByteSizeLong();
     std::vector<std::string> cases;
     for (const v1::ShrinkCandidate& candidate : proposed.candidates())
@@ -131,6 +137,9 @@ absl::StatusOr<Finding> FunctionVerifier::Shrink(Finding finding) {
     const int next = static_cast<int>(found - results.begin());
     position = next < proposed.candidates_size() ? proposed.candidates(next).position()
                                                  : proposed.next_position();
+    // A short try that fails counts as part of the round after it.
+    if (found != results.end() || count == kCandidatesAtOnce) ++round;
+    count = found != results.end() ? kCandidatesAfterStep : kCandidatesAtOnce;
     if (found != results.end()) {
       finding.result = std::move(*found);
       changed = position > 0;

@@ -1,9 +1,9 @@
 """Start tercet_runner under an interpreter that does not have it installed.
 
-    python -c THIS_FILE SERVED MODULE SOURCE [MODULE SOURCE]...
+    python -c THIS_FILE SERVED CACHE MODULE SOURCE [MODULE SOURCE]...
 
-SERVED is the reference or the port. Each MODULE is a file of the package without its ".py", and SOURCE is that
-file's text.
+SERVED is the reference or the port. CACHE is a folder in which one run's processes share the compiled sources. Each
+MODULE is a file of the package without its ".py", and SOURCE is that file's text.
 """
 
 # ruff: noqa: E402
@@ -13,8 +13,15 @@ import sys
 if sys.path[0] == "":
     del sys.path[0]
 
+import gc
+
+gc.disable()  # Importing makes little garbage, and a run starts many processes.
+
+import contextlib
 import importlib
 import importlib.machinery
+import marshal
+import os
 from types import ModuleType
 from typing import Any
 
@@ -25,7 +32,8 @@ PACKAGE = "<tercet_runner>"
 class Importer:
     """Finds and loads the package's modules from their sources."""
 
-    def __init__(self, sources: dict[str, str]) -> None:
+    def __init__(self, sources: dict[str, str], cache: str) -> None:
+        self._cache = cache
         self.sources = {f"{PACKAGE}.{name}".removesuffix(".__init__"): text for name, text in sources.items()}
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> Any:
@@ -38,10 +46,27 @@ class Importer:
         return None
 
     def exec_module(self, module: ModuleType) -> None:
-        exec(compile(self.sources[module.__name__], module.__name__, "exec"), vars(module))
+        exec(self._code(module.__name__), vars(module))
+
+    def _code(self, name: str) -> Any:
+        # The port may have another interpreter than the reference.
+        path = f"{self._cache}/{name}.{sys.implementation.name}-{sys.hexversion:x}"
+        with contextlib.suppress(OSError, EOFError, ValueError), open(path, "rb") as cached:
+            return marshal.loads(cached.read())
+        code = compile(self.sources[name], name, "exec")
+        draft = f"{path}.{os.getpid()}"
+        with contextlib.suppress(OSError):
+            with open(draft, "wb") as file:
+                marshal.dump(code, file)
+            os.replace(draft, path)
+        return code
 
 
-reference, *modules = sys.argv[1:]
+reference, cache, *modules = sys.argv[1:]
 del sys.argv[1:]  # The reference may read its command line when it is imported.
-sys.meta_path.insert(0, Importer(dict(zip(modules[::2], modules[1::2]))))
-importlib.import_module(f"{PACKAGE}.serving").main(reference)
+sys.meta_path.insert(0, Importer(dict(zip(modules[::2], modules[1::2])), cache))
+serving = importlib.import_module(f"{PACKAGE}.serving")
+if hasattr(gc, "freeze"):  # Only CPython has it.
+    gc.freeze()
+gc.enable()
+serving.main(reference)

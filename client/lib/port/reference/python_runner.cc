@@ -56,20 +56,22 @@ absl::StatusOr<std::unique_ptr<PythonRunner>> PythonRunner::Create(
     const ReferenceOptions& reference, const PortOptions& port, const Config& config,
     const RunLimits& limits) {
   std::error_code error;
-  std::string scratch = std::filesystem::temp_directory_path(error) / "tercet-XXXXXX";
-  if (mkdtemp(scratch.data()) == nullptr) return FileError("make", scratch);
+  std::string folder = std::filesystem::temp_directory_path(error) / "tercet-XXXXXX";
+  if (mkdtemp(folder.data()) == nullptr) return FileError("make", folder);
   std::unique_ptr<PythonRunner> runner(new PythonRunner);
   runner->reference_ = reference;
   runner->port_ = port;
   runner->config_ = config;
   runner->limits_ = limits;
-  runner->scratch_ = std::filesystem::absolute(scratch, error);
+  runner->folder_ = std::filesystem::absolute(folder, error);
+  if (!std::filesystem::create_directory(runner->scratch(), error))
+    return FileError("make", runner->scratch());
   return runner;
 }
 
 PythonRunner::~PythonRunner() {
   std::error_code error;
-  std::filesystem::remove_all(scratch_, error);
+  std::filesystem::remove_all(folder_, error);
 }
 
 absl::StatusOr<std::unique_ptr<ProcessPool>> PythonRunner::Start(
@@ -101,7 +103,7 @@ absl::StatusOr<std::unique_ptr<ProcessPool>> PythonRunner::Start(
                                         : std::filesystem::path(reference_.path).stem().string())
           .Add("compare_errors", port_.compare_errors)
           .Add("case_seconds", limits_.case_seconds)
-          .Add("scratch", scratch_)
+          .Add("scratch", scratch())
           .Finish();
 
   const bool own_python = side == kPort && !port_.python.empty();
@@ -109,7 +111,7 @@ absl::StatusOr<std::unique_ptr<ProcessPool>> PythonRunner::Start(
   const std::string& module = side == kPort ? port_.module : reference_.path;
   // A fixed hash seed gives a set the same order in every process.
   std::vector<std::string> command = {"env", "PYTHONHASHSEED=0", python, "-B",
-                                      "-c",  kBootstrap,         module};
+                                      "-c",  kBootstrap,         module, folder_};
   command.insert(command.end(), std::begin(kRunnerModules), std::end(kRunnerModules));
   auto pool = std::make_unique<ProcessPool>(std::move(command), settings + "\n",
                                             /*is_reference=*/role != "port", limits_);

@@ -45,6 +45,9 @@ class PythonRunner {
  private:
   PythonRunner() = default;
 
+  // Where guarded code may write.
+  std::string scratch() const { return folder_ + "/scratch"; }
+
   // Fails if the module cannot be imported.
   absl::StatusOr<std::unique_ptr<ProcessPool>> Start(
       Side side, std::string_view role, std::span<const DrivenFunction> functions) const;
@@ -53,7 +56,7 @@ class PythonRunner {
   PortOptions port_;
   Config config_;
   RunLimits limits_;
-  std::string scratch_;
+  std::string folder_;  // Temporary. It holds the compiled package, and the scratch folder.
 };
 
 }  // namespace tercet::port

@@ -9,6 +9,8 @@ from .building import Side
 from .descriptions import Builder, ValueType
 
 _ABSENT = object()  # Stands for the value of a key that a record leaves out.
+# The class that json.loads gives for each kind, where that is not dict.
+_JSON_CLASSES = {"int": int, "float": float, "str": str, "list": list, "tuple": list, "absent": object}
 
 
 class Decoder:
@@ -20,6 +22,7 @@ class Decoder:
         self._types = types
         self._choices = [{repr(json.loads(each)) for each in t["choices"]} for t in types]  # Since 1 == 1.0 == True.
         self._is_plain = [self.is_plain_json(index) for index in range(len(types))]
+        self._members = {index: self._members_by_class(index) for index, t in enumerate(types) if t["kind"] == "union"}
 
     def reachable(self, index: int) -> list[ValueType]:
         """The type, its parts, their parts and so on, each once."""
@@ -42,8 +45,11 @@ class Decoder:
         t = self._types[index]
         kind, items = t["kind"], t["items"]
         if kind == "union":
+            likely = self._members[index].get(type(value), [])
+            if len(likely) == 1:
+                return self.decode(likely[0], value)
             # Looking only at the top of the value mostly settles it, and saves reading it once for each level.
-            likely = [item for item in items if item != index and self._fits(item, value, levels=2)]
+            likely = [item for item in likely if self._fits(item, value, levels=2)]
             fitting = (item for item in likely[:-1] if self._fits(item, value))
             return self.decode(next(fitting, (likely or items)[-1]), value)
         if kind == "record":
@@ -73,6 +79,25 @@ class Decoder:
         members = zip(*(self._types[index]["items"] for index, _ in values))
         return any(all(self._fits(item, value) for item, (_, value) in zip(each, values)) for each in members)
 
+    def _members_by_class(self, union: int) -> dict[type, list[int]]:
+        """For each class that json.loads gives, the members that a value of it may be, in order."""
+        members: dict[type, list[int]] = {}
+        for member in self._types[union]["items"]:
+            for each in self._json_classes(member, {union}):
+                members.setdefault(each, []).append(member)
+        return members
+
+    def _json_classes(self, index: int, within: set[int]) -> set[type]:
+        """`within` has the unions that lead here, since one may be its own member."""
+        t = self._types[index]
+        if index in within:
+            return set()
+        if t["kind"] == "union":
+            return {each for item in t["items"] for each in self._json_classes(item, within | {index})}
+        if t["kind"] == "choice":
+            return {type(json.loads(each)) for each in t["choices"]}
+        return {_JSON_CLASSES.get(t["kind"], dict)}
+
     def _own_class(self, t: ValueType) -> Builder:
         """For a class that the server read from the module's source."""
         module = self._side.module.__name__
@@ -85,7 +110,8 @@ class Decoder:
         t = self._types[index]
         kind, items = t["kind"], t["items"]
         if kind == "union":
-            return any(self._fits(item, value, levels) for item in items)
+            members = self._members[index].get(type(value), [])
+            return any(map(self._fits, members, itertools.repeat(value), itertools.repeat(levels)))
         if kind == "absent" or value is _ABSENT:
             return kind == "absent" and value is _ABSENT
         if kind == "choice":
