@@ -1,12 +1,12 @@
 #include "server/calls/trace_context.h"
 
 #include <algorithm>
+#include <charconv>
 #include <cstdint>
 #include <cstring>
 #include <random>
 #include <vector>
 
-#include "absl/strings/escaping.h"
 #include "absl/strings/str_split.h"
 #include "base/status.h"
 
@@ -16,6 +16,16 @@ namespace {
 bool IsLowerHex(absl::string_view text, size_t size) {
   return text.size() == size &&
          text.find_first_not_of("0123456789abcdef") == absl::string_view::npos;
+}
+// Abseil has no form of HexStringToBytes that Debian 12 has and Debian 13 does not deprecate.
+std::string FromHex(absl::string_view digits) {
+  std::string bytes;
+  for (size_t i = 0; i + 1 < digits.size(); i += 2) {
+    uint8_t byte = 0;
+    std::from_chars(&digits[i], &digits[i] + 2, byte, 16);
+    bytes += static_cast<char>(byte);
+  }
+  return bytes;
 }
 bool IsId(absl::string_view text, size_t size) {
   return IsLowerHex(text, size) && text.find_first_not_of('0') != absl::string_view::npos;
@@ -41,8 +51,7 @@ std::optional<TraceParent> TraceParent::Parse(std::string_view header) {
       (parts[0] == "00" && parts.size() > 4) || !IsId(parts[1], 32) || !IsId(parts[2], 16) ||
       !IsLowerHex(parts[3], 2))
     return std::nullopt;
-  return TraceParent{absl::HexStringToBytes(parts[1]), absl::HexStringToBytes(parts[2]),
-                     (absl::HexStringToBytes(parts[3])[0] & 1) != 0};
+  return TraceParent{FromHex(parts[1]), FromHex(parts[2]), (FromHex(parts[3])[0] & 1) != 0};
 }
 
 std::string RandomBytes(size_t count) {

@@ -8,8 +8,10 @@
 #include <boost/asio/write.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/http.hpp>
+#include <charconv>
 #include <chrono>
 #include <coroutine>
+#include <cstdint>
 #include <sstream>
 #include <string>
 #include <tuple>
@@ -17,7 +19,6 @@
 #include <vector>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "base/status.h"
 
@@ -40,7 +41,9 @@ std::string PathOf(std::string_view target) {
   for (size_t i = 0; i < target.size(); ++i) {
     const bool escaped = target[i] == '%' && i + 2 < target.size() &&
                          absl::ascii_isxdigit(target[i + 1]) && absl::ascii_isxdigit(target[i + 2]);
-    path += escaped ? absl::HexStringToBytes({&target[i + 1], 2})[0] : target[i];
+    auto byte = static_cast<uint8_t>(target[i]);
+    if (escaped) std::from_chars(&target[i + 1], &target[i + 1] + 2, byte, 16);
+    path += static_cast<char>(byte);
     i += escaped ? 2 : 0;
   }
   return path;
