@@ -10,6 +10,7 @@
 #include "base/status.h"
 #include "engine/package/changes/signature_changes.h"
 #include "engine/package/changes/version.h"
+#include "engine/python/api/api_text.h"
 #include "engine/python/flow/reader.h"
 
 namespace tercet::package {
@@ -170,7 +171,7 @@ class Differ {
       Add(name, "now_read_only", true, "it became frozen");
     const std::set<std::string_view> kept = new_.BaseNames(new_place);
     for (const std::string& base : old_[old_place].bases) {
-      const std::string_view own = BaseName(base);
+      const std::string_view own = python::LastName(base);
       if (base.find('=') == std::string::npos && own != "object" && !kept.contains(own))
         Add(name, "base_removed", !own.starts_with('_'), Cat("it no longer derives from ", base));
     }

@@ -6,6 +6,7 @@
 
 #include "absl/strings/ascii.h"
 #include "base/checkpoint.h"
+#include "engine/python/api/api_text.h"
 #include "engine/python/flow/reader.h"
 
 namespace tercet::package {
@@ -18,7 +19,8 @@ using python::Parameter;
 const std::string* FieldMaker(const Definition& owner) {
   for (const std::vector<std::string>* list : {&owner.decorators, &owner.bases}) {
     for (const std::string& one : *list) {
-      if (python::flow::IsAmong(BaseName(one), " dataclass define frozen NamedTuple ")) return &one;
+      if (python::flow::IsAmong(python::LastName(one), " dataclass define frozen NamedTuple "))
+        return &one;
     }
   }
   return nullptr;
@@ -38,16 +40,12 @@ void Rename(const std::map<std::string_view, std::string_view>& names, std::stri
 
 }  // namespace
 
-std::string_view BaseName(std::string_view expression) {
-  return python::flow::LastPart(expression.substr(0, expression.find_first_of("[(")));
-}
-
 Version::Version(std::span<const Module> all) : modules(all), typing_aliases_(all.size()) {
   for (size_t i = 0; i < all.size(); ++i) {
     for (const Definition& one : all[i].api.definitions) {
       if (one.kind == Definition::kImport && one.value.starts_with("typing.") &&
-          BaseName(one.value) != one.name)
-        typing_aliases_[i][one.name] = BaseName(one.value);
+          python::LastName(one.value) != one.name)
+        typing_aliases_[i][one.name] = python::LastName(one.value);
     }
   }
 }
@@ -123,7 +121,7 @@ std::set<std::string_view> Version::BaseNames(Place place) const {
   std::set<std::string_view> names;
   for (const Place owner : Order(place)) {
     if (owner != place) names.insert((*this)[owner].name);
-    for (const std::string& base : (*this)[owner].bases) names.insert(BaseName(base));
+    for (const std::string& base : (*this)[owner].bases) names.insert(python::LastName(base));
   }
   return names;
 }
@@ -134,11 +132,11 @@ void Version::AddFields(Place owner, python::Signature& signature) const {
   bool by_keyword = maker->find("kw_only=True") != std::string::npos;
   for (const Place member : OwnMembers(owner)) {
     const Definition& field = (*this)[member];
-    const std::string options = BaseName(field.value) == "field" ? field.value : "";
-    by_keyword = by_keyword || BaseName(field.annotation) == "KW_ONLY";
+    const std::string options = python::LastName(field.value) == "field" ? field.value : "";
+    by_keyword = by_keyword || python::LastName(field.annotation) == "KW_ONLY";
     if (field.kind <= Definition::kProperty || field.annotation.empty() ||
         HasLabel(field, "instance") ||
-        python::flow::IsAmong(BaseName(field.annotation), " ClassVar KW_ONLY ") ||
+        python::flow::IsAmong(python::LastName(field.annotation), " ClassVar KW_ONLY ") ||
         options.find("init=False") != std::string::npos)
       continue;
     const bool has_default =

@@ -14,9 +14,6 @@
 
 namespace tercet::package {
 
-// "B" for `a.B[T]` or `a.B(x)`.
-std::string_view BaseName(std::string_view expression);
-
 class Version {
  public:
   struct Member {

@@ -61,12 +61,6 @@ struct Scope {
   absl::flat_hash_map<std::string, size_t> index;
 };
 
-// "cache" for `functools.cache(...)`.
-std::string_view LastName(std::string_view expression) {
-  expression = expression.substr(0, expression.find_first_of("(["));
-  return expression.substr(expression.rfind('.') + 1);
-}
-
 void AddLabel(Definition& definition, std::string_view label) {
   if (std::ranges::find(definition.labels, label) == definition.labels.end())
     definition.labels.emplace_back(label);

@@ -5,6 +5,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "engine/python/api/api.h"
@@ -18,6 +19,12 @@ std::vector<std::string> SourcesOf(const Syntax& syntax, const Node& parent, Fie
 
 // The name in that field, or "".
 std::string NameOf(const Syntax& syntax, const Node& parent, Field field = Field::kName);
+
+// "B" for `a.B`, `a.B[T]` or `a.B(x)`.
+inline std::string_view LastName(std::string_view expression) {
+  expression = expression.substr(0, expression.find_first_of("(["));
+  return expression.substr(expression.rfind('.') + 1);
+}
 
 // If `statement` is a docstring, its text as `inspect.cleandoc` gives it.
 std::optional<std::string> DocstringOf(const Syntax& syntax, const Node* statement);
