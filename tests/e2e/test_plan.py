@@ -2,12 +2,12 @@
 
 import json
 import re
-import shutil
 import subprocess
 import sys
 
 import pytest
 import tercet
+from support.browser import browse
 from support.needs import need_tool
 from support.programs import Server, run, tercet_json, write_files
 
@@ -230,39 +230,24 @@ def test_the_diagrams_have_every_call_and_names_stay_text(plan, tmp_path):
 
 
 MARKUP = '</script><img src=x onerror="document.title=1"><!-- "DATA"'
-DRIVER = """
-import json, sys
-from playwright.sync_api import sync_playwright
-
-with sync_playwright() as playwright:
-    page = playwright.chromium.launch(executable_path=sys.argv[1]).new_page()
-    out = {"errors": [], "requests": []}
-    page.on("pageerror", lambda error: out["errors"].append(str(error)))
-    page.on("request", lambda request: out["requests"].append(request.url))
-    page.goto(sys.argv[2])
-    out["modules"] = page.locator("#graph text").all_text_contents()
-    page.click("#graph g:has-text('shop.cart')")
-    page.click("#graph g:has-text('checkout')")
-    out["checkout"] = page.inner_text("#details")
-    page.click("#details button:has-text('Cart.save')")
-    out["next"] = page.inner_text("#details h2")
-    page.fill("#find", "F9999")
-    page.click("#order button")
-    out["last"], out["elements"] = page.inner_text("#details"), page.locator("*").count()
-    out["images"], out["title"] = page.locator("img").count(), page.title()
-    print(json.dumps(out))
+STEPS = """
+out["modules"] = page.locator("#graph text").all_text_contents()
+page.click("#graph g:has-text('shop.cart')")
+page.click("#graph g:has-text('checkout')")
+out["checkout"] = page.inner_text("#details")
+page.click("#details button:has-text('Cart.save')")
+out["next"] = page.inner_text("#details h2")
+page.fill("#find", "F9999")
+page.click("#order button")
+out["last"], out["elements"] = page.inner_text("#details"), page.locator("*").count()
 """
 
 
 def test_the_page_opens_to_functions_and_stays_small_at_ten_thousand(plan, tmp_path):
     many = "".join(f"def f{i}(): f{i // 2}()\n" for i in range(9999)) + f"def f9999(): '{MARKUP}'"
     plan(write_files(tmp_path, {"shop/many.py": many}) / "shop", "--html=plan.html")
-    page = (tmp_path / "plan.html").as_uri()
-    command = [need_tool("python-with-clients"), "-c", DRIVER, shutil.which(need_tool("chromium")), page]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=300)
-    assert done.returncode == 0, done.stderr
-    out = json.loads(done.stdout)
-    assert (out["errors"], out["requests"], out["images"], out["title"]) == ([], [page], 0, "Porting shop")
+    out = browse(tmp_path / "plan.html", STEPS)
+    assert out["title"] == "Porting shop"
     assert sorted(out["modules"]) == ["shop.cart", "shop.many", "shop.money"]
     assert "Blocker: eval, line 8" in out["checkout"] and 'Cart("1").save("x")' in out["checkout"]
     assert out["next"].startswith("shop.cart.Cart.save") and MARKUP in out["last"] and out["elements"] < 5000
