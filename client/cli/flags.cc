@@ -77,6 +77,13 @@ Flag& Flag::Utf8() {
   });
 }
 
+Flag& Flag::OutputFile() {
+  option_->type_name("FILE");
+  return Check([](const std::string& path) {
+    return path == "-" ? "it must name a file, since the report goes to standard output" : "";
+  });
+}
+
 Flag& Flag::Check(std::function<std::string(const std::string&)> check) {
   option_->check(std::move(check));
   return *this;

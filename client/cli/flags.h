@@ -41,6 +41,8 @@ class Flag {
   // For real numbers. It refuses NaN.
   Flag& Between(double least, double most);
   Flag& Utf8();
+  // For a file that the command writes besides its standard output. It refuses "-".
+  Flag& OutputFile();
   // `check` returns what is wrong with a value, or "".
   Flag& Check(std::function<std::string(const std::string&)> check);
 

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -18,10 +19,31 @@
 namespace tercet::cli {
 namespace {
 
-ExitCode RunCommand(Command& command) {
+// The server names a request's field, where the user knows only the flag that set it.
+std::string WithFlagNames(std::string message, const std::vector<GivenFlag>& given) {
+  constexpr std::pair<std::string_view, const char*> kFields[] = {
+      {"options.require_real_gpu", "require-gpu"},
+      {"require_real_gpu", "require-gpu"},
+      {"options.tolerances", "tolerance"},
+      {"max_ulps", "ulp"},
+      {"prompt_name", "prompt-name"},
+      {"min_score", "min-score"},
+      {"min_tokens", "min-tokens"},
+      {"expires_in_seconds", "expires-in"}};
+  for (const auto& [field, flag] : kFields) {
+    // A field starts the message, or follows a prefix such as "PATH: ".
+    const size_t at = (": " + message).find(Cat(": ", field));
+    if (at != std::string::npos && message.find_first_of(": ", at) == at + field.size() &&
+        std::ranges::count(given, flag, &GivenFlag::name) > 0)
+      return message.replace(at, field.size(), Cat("--", flag));
+  }
+  return message;
+}
+
+ExitCode RunCommand(Command& command, const Flags& flags) {
   const absl::StatusOr<ExitCode> code = command.Run();
   if (code.ok()) return *code;
-  PrintError(ToStd(code.status().message()));
+  PrintError(WithFlagNames(std::string(code.status().message()), flags.Given()));
   if (HasReason(code.status(), ErrorReason::kNoServer))
     PrintError("start one with tercetd, or add --local");
   if (absl::IsUnauthenticated(code.status()))
@@ -49,7 +71,7 @@ ExitCode Main(int argc, char** argv) {
   if (const std::optional<ExitCode> code = command_line.Parse(argc, argv)) return *code;
   const auto chosen =
       std::ranges::find_if(commands, [](const auto& one) { return one.second.chosen(); });
-  return RunCommand(*chosen->first);
+  return RunCommand(*chosen->first, chosen->second);
 }
 
 }  // namespace

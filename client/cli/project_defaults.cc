@@ -113,6 +113,15 @@ absl::StatusOr<std::vector<VerifyJob>> VerifyJobs(const port::Project& project,
   return std::vector{WithDefaults(asked, defaults, project.folder)};
 }
 
+VerifyJob ReplayJob(const port::Project& project, const VerifyJob& asked,
+                    const std::string& module) {
+  const auto found = std::ranges::find(project.modules, module, [](const port::ProjectModule& one) {
+    return port::ReferenceOptions{.path = one.reference}.module_name();
+  });
+  return WithDefaults(asked, found != project.modules.end() ? *found : project.defaults,
+                      project.folder);
+}
+
 absl::StatusOr<std::vector<std::string>> PlanSources(const port::Project& project) {
   if (!project.sources.empty()) return project.sources;
   if (project.modules.empty())

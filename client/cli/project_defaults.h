@@ -13,7 +13,7 @@
 
 namespace tercet::cli {
 
-// The verifying of one reference.
+// The verifying of one reference. record and replay each use a part of it.
 struct VerifyJob {
   port::VerifyOptions options;
   bool strict = false;
@@ -24,6 +24,10 @@ struct VerifyJob {
 // Gives one job if `asked` names a reference, and otherwise one for each of the project's.
 absl::StatusOr<std::vector<VerifyJob>> VerifyJobs(const port::Project& project,
                                                   const VerifyJob& asked);
+
+// For a recording of the module of this name, which may be empty.
+VerifyJob ReplayJob(const port::Project& project, const VerifyJob& asked,
+                    const std::string& module);
 
 // What plan reads if it is given no path: `sources`, or else the packages of the references.
 absl::StatusOr<std::vector<std::string>> PlanSources(const port::Project& project);

@@ -85,6 +85,20 @@ def test_several_references(tercet, tmp_path):
     assert "Planned 3 functions" in tercet("plan")
 
 
+def test_record_and_replay_take_their_settings(tercet, tmp_path):
+    python_port(tmp_path, LOSES_SIGN)
+    table = 'reference = "shop/money.py"\nport = "python3 port.py"\ncases = 60'
+    assert "Recorded 60 cases" in tercet("record", "-o", "run.jsonl", table=table)
+    found = tercet("replay", "run.jsonl", expect=1)
+    assert "differs (1 case" in tercet(*shlex.split(re.search("replay: tercet (.*)", found)[1]), expect=1)
+    entry = '[[tool.tercet.modules]]\nreference = "{}"\n{}\n'
+    table = entry.format("bad.py", 'port = "python3 port.py"') + entry.format("shop.money", 'port-module = "good"')
+    assert "the types that `port-module` needs" in tercet("replay", "run.jsonl", table=table, expect=2)
+    assert "name one, such as ../bad.py" in tercet("record", expect=2)
+    tercet("record", "bad", "--cases=60", "-o", "run.jsonl")
+    assert "no difference found (60 cases" in tercet("replay", "run.jsonl")
+
+
 def test_what_plan_reads(tercet, tmp_path):
     write_files(tmp_path, {"src/deep/__init__.py": "def read(path): return open(path)\n"})
     assert "Blocker: files" in tercet("plan", table='reference = "deep"\ntarget = "wasm"')

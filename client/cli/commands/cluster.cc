@@ -68,7 +68,8 @@ class ClusterCommand final : public CollectionCommand {
             "How many rounds of k-means, at most")
         .InRange(1, kMaxCount)
         .ShowDefault("100");
-    flags.Add("--html", html_, "Write a page with a map of the code, and its duplicates");
+    flags.Add("--html", html_, "Also write a page with a map of the code, and its duplicates")
+        .OutputFile();
     AddFilterFlags(flags, filter_);
     AddRequireGpuFlag(flags, request_);
   }

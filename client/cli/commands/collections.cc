@@ -98,7 +98,8 @@ absl::Status CollectionsCommand::Act(Client& client) const {
   if (action_ == "delete") return Delete(client);
   if (!ids_.empty() && !has_file) return Invalid("only delete takes ids");
   if (action_ == "export") return Export(client);
-  if (!filter_.empty()) return Invalid("only delete and export take --filter and --path");
+  if (!filter_.empty())
+    return Invalid("only delete and export take --filter, --path and --language");
   if (copies) return CopyOrMove(client);
   if (has_file) return action_ == "backup" ? Backup(client) : Restore(client);
   return action_ == "drop" ? Drop(client) : List(client);

@@ -34,7 +34,7 @@ class DuplicatesCommand final : public CollectionCommand {
             "--blocks", [&] { request_.set_likeness(v1::LIKENESS_BLOCKS); },
             "Find runs of lines that are copied into other functions")
         .Excludes("--by");
-    flags.Add("--sarif", sarif_, "Also write the findings to this file, as SARIF");
+    flags.Add("--sarif", sarif_, "Also write the findings to this file, as SARIF").OutputFile();
     flags.AddSetter<double>(
         "--threshold", [&](double least) { request_.set_threshold(least); },
         "How alike, from 0.3 to 1; by default 0.8 for tokens, and 0.95 for vectors");
@@ -43,13 +43,11 @@ class DuplicatesCommand final : public CollectionCommand {
             "--min-tokens", [&](int least) { request_.set_min_tokens(least); },
             "Pass over code with fewer tokens")
         .ShowDefault("30, or 40 with --blocks");
-    const auto set_limit = [&](double percent) {
-      fail_over_ = percent;
-      return percent >= 0 && percent <= 100 ? absl::OkStatus()
-                                            : Invalid("it must be from 0 to 100");
-    };
-    flags.AddCheckedSetter<double>("--fail-over", set_limit,
-                                   "Exit with 1 if more than this percentage of lines are repeats");
+    flags
+        .AddSetter<double>(
+            "--fail-over", [&](double percent) { fail_over_ = percent; },
+            "Exit with 1 if more than this percentage of lines are repeats")
+        .Between(0, 100);
     AddFilterFlags(flags, filter_);
     AddRequireGpuFlag(flags, request_);
   }
@@ -73,7 +71,7 @@ absl::StatusOr<ExitCode> DuplicatesCommand::Call(Client& client) {
   if (found.line_count() == 0 && found.compared_count() == 0) {
     return Invalid(filter_.empty()
                        ? "there is no text to compare; for bare vectors, use --by vectors"
-                       : "no item with text matches --path and --filter");
+                       : "no item with text matches --path, --language and --filter");
   }
   const auto groups = collections::DuplicateGroups(found);
   const bool blocks = request_.likeness() == v1::LIKENESS_BLOCKS;

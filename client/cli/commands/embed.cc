@@ -11,6 +11,7 @@
 #include "client/cli/commands/all.h"
 #include "client/cli/common_flags.h"
 #include "client/cli/output/print.h"
+#include "client/cli/output/progress.h"
 #include "client/cli/output/record_error.h"
 #include "client/lib/files/records.h"
 #include "proto/status_json.h"
@@ -85,9 +86,11 @@ absl::StatusOr<ExitCode> EmbedCommand::Call(Client& client) {
   RETURN_IF_ERROR(records.Read(path_));
   int64_t truncated = 0;
   Places places;
+  Progress progress("Embedded", "input");
   const auto next = [&] { return records.Next(); };
   RETURN_IF_ERROR(client.Embed(options_, next, [&](const v1::EmbedResult& result) {
     const files::RecordOutcome record = records.Settle(result.error());
+    progress.Show(records.succeeded());
     if (PrintRecordError(path_, record, json())) return;
     truncated += result.truncated() ? 1 : 0;
     places.Add(result.execution());

@@ -45,15 +45,17 @@ class PlanCommand final : public CollectionCommand {
         .Repeatable();
     flags.Add("--callers", callers_, "Show only what calls this");
     flags.Add("--callees", callees_, "Show only what this calls").Excludes("--callers");
-    flags.Add("--progress", progress_, "A file of what `tercet verify --json` printed")
+    flags
+        .Add("--progress", progress_,
+             "A file from --results or --json of verify or replay, or - for standard input")
         .Repeatable();
     flags.Add("--rust", rust_, "A folder of Rust, in which to find each definition's counterpart");
     AddStoreFlag(flags);
     flags.AddSwitch("--all", all_,
                     "List every step, concern and unresolved call, and not just the first");
-    flags.Add("--html", html_, "Also write the plan as one offline page");
-    flags.Add("--dot", dot_, "Also write the call graph for Graphviz");
-    flags.Add("--mermaid", mermaid_, "Also write the call graph for Mermaid");
+    flags.Add("--html", html_, "Also write the plan as one offline page").OutputFile();
+    flags.Add("--dot", dot_, "Also write the call graph for Graphviz").OutputFile();
+    flags.Add("--mermaid", mermaid_, "Also write the call graph for Mermaid").OutputFile();
   }
 
   absl::StatusOr<ExitCode> Call(Client& client) override;

@@ -3,7 +3,11 @@
 #include <algorithm>
 #include <cstdint>
 #include <set>
+#include <utility>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/strip.h"
 #include "base/file.h"
 #include "base/message_text.h"
 #include "base/status.h"
@@ -13,6 +17,22 @@ namespace tercet::cli {
 namespace {
 
 constexpr int64_t kMaxCases = int64_t{1} << 40;
+
+// It takes the larger units of tercetd's sizes. A bare number is in MiB.
+absl::Status ParseMebibytes(const std::string& text, uint64_t& mib) {
+  constexpr std::pair<const char*, uint64_t> kUnits[] = {
+      {"", 1}, {"m", 1}, {"mb", 1}, {"mib", 1}, {"g", 1024}, {"gb", 1024}, {"gib", 1024}};
+  const std::string lower = absl::AsciiStrToLower(text);
+  for (const auto& [suffix, unit] : kUnits) {
+    absl::string_view digits = lower;
+    uint32_t count = 0;
+    if (absl::ConsumeSuffix(&digits, suffix) && absl::SimpleAtoi(digits, &count)) {
+      mib = count * unit;
+      return mib >= 16 ? absl::OkStatus() : Invalid("it must be at least 16MiB");
+    }
+  }
+  return Invalid("`", text, "` is not like 512MiB or 2GiB");
+}
 
 }  // namespace
 
@@ -24,9 +44,12 @@ void AddLimitFlags(Flags& flags, port::RunLimits& limits) {
   flags.Add("--case-timeout", limits.case_seconds, "Seconds after which a case hangs")
       .ShowDefault()
       .Between(0.01, 1e6);
-  flags.Add("--max-memory", limits.memory_mib, "MiB that a process may take")
-      .ShowDefault()
-      .InRange(16, kMaxCount);
+  flags
+      .AddCheckedSetter<std::string>(
+          "--max-memory",
+          [&](const std::string& text) { return ParseMebibytes(text, limits.memory_mib); },
+          "What a process may take, such as 512MiB; a bare number is in MiB")
+      .ShowDefault("2GiB");
 }
 
 void AddFunctionFlag(Flags& flags, std::vector<std::string>& functions) {
@@ -35,10 +58,9 @@ void AddFunctionFlag(Flags& flags, std::vector<std::string>& functions) {
       .Utf8();
 }
 
-Flag AddReferenceFlags(Flags& flags, port::ReferenceOptions& reference) {
-  const Flag path =
-      flags.Add("reference", reference.path,
-                "The Python file that defines the functions, or a module's dotted name");
+void AddReferenceFlags(Flags& flags, port::ReferenceOptions& reference) {
+  flags.Add("reference", reference.path,
+            "The Python file that defines the functions, or a module's dotted name");
   AddFunctionFlag(flags, reference.functions);
   flags.Add("--cases", reference.cases, "How many cases for each function")
       .ShowDefault()
@@ -71,7 +93,6 @@ Flag AddReferenceFlags(Flags& flags, port::ReferenceOptions& reference) {
           "--guard", [&reference](const std::string& value) { reference.guard = value == "on"; },
           "Stop any function that writes files, uses the network or starts a process, or stop none")
       .OneOf({"on", "off"});
-  return path;
 }
 
 void LiftDefaultCases(const std::vector<GivenFlag>& given, port::ReferenceOptions& reference) {
@@ -79,12 +100,22 @@ void LiftDefaultCases(const std::vector<GivenFlag>& given, port::ReferenceOption
     reference.cases = kMaxCases;
 }
 
-Flag AddPortFlags(Flags& flags, port::PortOptions& port, std::string& junit) {
-  const Flag command = flags.Add("--port", port.command, "The shell command that runs the port");
+void AddPortFlags(Flags& flags, port::PortOptions& port) {
+  flags.Add("--port", port.command, "The shell command that runs the port");
   flags.AddSwitch("--compare-errors", port.compare_errors, "Two errors differ if their classes do");
-  flags.Add("--junit", junit, "Also write JUnit XML to this file");
   AddRuleFlags(flags, port.rule);
-  return command;
+}
+
+void VerdictFlags::AddTo(Flags& flags) {
+  flags.AddSwitch("--strict", strict, "Fail if a function is inconclusive or skipped");
+  flags.Add("--junit", junit, "Also write JUnit XML to this file").OutputFile();
+  flags.Add("--results", results, "Also write what --json prints to this file, for plan --progress")
+      .OutputFile();
+}
+
+absl::Status VerdictFlags::Write(std::span<const Suite> suites) const {
+  if (!junit.empty()) RETURN_IF_ERROR(WriteFile(junit, ToJunit(suites)));
+  return results.empty() ? absl::OkStatus() : WriteFile(results, ToJsonLines(suites));
 }
 
 std::string RerunLine(const char* command, const std::vector<GivenFlag>& given) {

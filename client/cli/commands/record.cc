@@ -12,6 +12,9 @@
 #include "client/cli/commands/all.h"
 #include "client/cli/commands/port_flags.h"
 #include "client/cli/output/print.h"
+#include "client/cli/output/run_printer.h"
+#include "client/cli/project_defaults.h"
+#include "client/cli/workspace.h"
 
 namespace tercet::cli {
 namespace {
@@ -22,17 +25,24 @@ class RecordCommand final : public ClientCommand {
 
  private:
   void AddFlags(Flags& flags) override {
-    AddReferenceFlags(flags, reference_).Required();
+    AddReferenceFlags(flags, options_.reference);
     flags.Add("-o,--output", output_, "The JSON Lines file; by default, standard output");
-    AddLimitFlags(flags, limits_);
+    AddLimitFlags(flags, options_.limits);
   }
 
   absl::StatusOr<ExitCode> Call(Client& client) override {
-    if (std::error_code error; std::filesystem::equivalent(output_, reference_.path, error))
+    ASSIGN_OR_RETURN(const port::Project project, port::FindProject(Workspace()));
+    ASSIGN_OR_RETURN(const std::vector<VerifyJob> jobs,
+                     VerifyJobs(project, {.options = options_, .given = given_flags()}));
+    const port::ReferenceOptions& reference = jobs[0].options.reference;
+    if (jobs.size() > 1)
+      return Invalid("a recording is of one reference, and the project has ", jobs.size(),
+                     "; name one, such as ", reference.path);
+    if (std::error_code error; std::filesystem::equivalent(output_, reference.path, error))
       return Invalid("--output is the reference itself");
-    LiftDefaultCases(given_flags(), reference_);
+    RunPrinter progress(json(), /*replay=*/nullptr, reference.module_name());
     ASSIGN_OR_RETURN(const port::Recording recording,
-                     port::Record(reference_, limits_, client, PrintError));
+                     port::Record(reference, jobs[0].options.limits, client, progress, PrintError));
     if (output_ == "-") {
       PrintRaw(std::string_view(recording.text).substr(0, recording.text.size() - 1));
       return kAllWell;
@@ -46,8 +56,7 @@ class RecordCommand final : public ClientCommand {
     return kAllWell;
   }
 
-  port::ReferenceOptions reference_;
-  port::RunLimits limits_;
+  port::VerifyOptions options_;  // Only its reference and its limits.
   std::string output_ = "-";
 };
 

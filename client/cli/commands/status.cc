@@ -2,6 +2,7 @@
 
 #include "base/status.h"
 
+#include <map>
 #include <memory>
 
 #include "absl/strings/str_join.h"
@@ -60,10 +61,12 @@ absl::StatusOr<ExitCode> StatusCommand::Call(Client& client) {
     Print(Cat("Parse goes to a GPU when ", status.parse_crossover_bytes(), " bytes are waiting"));
   for (const v1::Model& model : status.models())
     Print(Cat("Model ", model.name(), ": ", ModelText(model)));
+  std::map<std::string, Places> by_job;
   for (const v1::Placement& at : status.placements()) {
-    Print(Cat("  ", at.operation(), at.model().empty() ? "" : " with ", at.model(), " runs on ",
-              at.device(), " (", EnumLabel(at.implementation()), ")"));
+    by_job[Cat(at.operation(), at.model().empty() ? "" : " with ", at.model())].Add(
+        at.device(), at.implementation());
   }
+  for (const auto& [job, places] : by_job) Print(Cat("  ", job, " runs", places.Text()));
   return kAllWell;
 }
 

@@ -9,6 +9,7 @@
 #include "client/cli/client_command.h"
 #include "client/cli/commands/all.h"
 #include "client/cli/output/print.h"
+#include "client/cli/output/progress.h"
 #include "client/cli/output/record_error.h"
 #include "client/lib/files/records.h"
 #include "proto/status_json.h"
@@ -65,8 +66,10 @@ absl::StatusOr<ExitCode> TokenizeCommand::Call(Client& client) {
   int64_t tokens = 0;
   int64_t too_long = 0;
   Places places;
+  Progress progress("Tokenized", "input");
   RETURN_IF_ERROR(client.Tokenize(options_, next, [&](const v1::TokenizeResult& result) {
     const files::RecordOutcome record = records.Settle(result.error());
+    progress.Show(records.succeeded());
     if (PrintRecordError(path_, record, json())) return;
     tokens += result.token_count();
     too_long += result.too_long() ? 1 : 0;

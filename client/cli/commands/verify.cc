@@ -33,7 +33,7 @@ class VerifyCommand final : public ClientCommand {
  private:
   void AddFlags(Flags& flags) override {
     AddReferenceFlags(flags, options_.reference);
-    AddPortFlags(flags, options_.port, junit_);
+    AddPortFlags(flags, options_.port);
     flags
         .Add("--port-module", options_.port.module,
              "The port as a Python module, such as a PyO3 extension")
@@ -45,12 +45,13 @@ class VerifyCommand final : public ClientCommand {
         .Add("--min-coverage", options_.min_coverage,
              "Fail if a function reaches a smaller percentage of its branches")
         .Between(0, 100);
-    flags.AddSwitch("--strict", strict_, "Fail if a function is inconclusive or skipped");
-    flags.Add("--results", results_,
-              "Also write what --json prints to this file, for plan --progress");
-    flags.Add("--emit-tests", tests_, "Also write the findings to this file, as pytest cases");
-    flags.Add("--coverage-page", page_,
-              "Also write the reference's source as HTML, marked with what was reached");
+    verdicts_.AddTo(flags);
+    flags.Add("--emit-tests", tests_, "Also write the findings to this file, as pytest cases")
+        .OutputFile();
+    flags
+        .Add("--coverage-page", page_,
+             "Also write the reference's source as HTML, marked with what was reached")
+        .OutputFile();
     flags.Add("--args", options_.args, "Run only this case, a JSON array").Needs("--function");
     flags.Add("--failures", options_.failures,
               "Where failures are saved; by default in .tercet, beside the reference");
@@ -66,7 +67,7 @@ class VerifyCommand final : public ClientCommand {
   absl::StatusOr<ExitCode> Call(Client& client) override {
     ASSIGN_OR_RETURN(const port::Project project, port::FindProject(Workspace()));
     ASSIGN_OR_RETURN(const std::vector<VerifyJob> jobs,
-                     VerifyJobs(project, {options_, strict_, given_flags()}));
+                     VerifyJobs(project, {options_, verdicts_.strict, given_flags()}));
     for (const VerifyJob& job : jobs) RETURN_IF_ERROR(Check(job, jobs.size()));
     if (!scaffold_.empty()) return WriteScaffold(jobs[0], client);
     if (jobs.size() == 1) return RunJob(jobs[0], client);
@@ -111,24 +112,14 @@ class VerifyCommand final : public ClientCommand {
     RunPrinter printer(json(), replay, module);
     ASSIGN_OR_RETURN(const port::RunReport run,
                      port::Verify(job.options, client, printer, PrintError));
-    suites_.push_back({job.options.reference.path, run.functions, replay});
+    suites_.push_back({job.options.reference.path, module, run.functions, replay});
     if (!tests_.empty()) RETURN_IF_ERROR(WriteFile(tests_, ToPytest(suites_)));
     if (!page_.empty()) {
       ASSIGN_OR_RETURN(const std::string page, CoveragePage(run));
       RETURN_IF_ERROR(WriteFile(page_, page));
     }
-    if (!junit_.empty()) RETURN_IF_ERROR(WriteFile(junit_, ToJunit(suites_)));
-    if (!results_.empty()) {
-      for (const port::FunctionReport& report : run.functions)
-        result_lines_ += ReportToJson(report, module, replay) + "\n";
-      RETURN_IF_ERROR(WriteFile(results_, result_lines_));
-    }
-    const bool gate_fails =
-        std::ranges::any_of(run.functions, [&](const port::FunctionReport& report) {
-          return report.under_min_coverage ||
-                 (job.strict && report.verdict != port::FunctionReport::kNoDifference);
-        });
-    return printer.Finish(run, gate_fails);
+    RETURN_IF_ERROR(verdicts_.Write(suites_));
+    return printer.Finish(run, job.strict);
   }
 
   std::string ReplayLineFor(const VerifyJob& job, const port::FunctionReport& report,
@@ -173,9 +164,7 @@ class VerifyCommand final : public ClientCommand {
   }
 
   port::VerifyOptions options_;
-  bool strict_ = false;
-  std::string junit_;
-  std::string results_;
+  VerdictFlags verdicts_;
   std::string tests_;
   std::string page_;
   std::string scaffold_;  // Its language.
@@ -183,7 +172,6 @@ class VerifyCommand final : public ClientCommand {
 
   // Of the jobs that have run.
   std::vector<Suite> suites_;
-  std::string result_lines_;
 };
 
 }  // namespace

@@ -34,15 +34,16 @@ const char* VerdictName(FunctionReport::Verdict verdict) {
   return kNames[verdict];
 }
 
-std::string OutcomeText(const Outcome& outcome, const CaseResult& result) {
+std::string OutcomeText(const Outcome& outcome, const CaseResult& result, char quote) {
   if (result.kind == CaseResult::kMutation)
-    return Cat("leaves the arguments as ",
-               Shown(PythonLiteral(outcome.args_after.empty() ? result.args : outcome.args_after),
-                     kMaxShown));
+    return Cat(
+        "leaves the arguments as ",
+        Shown(PythonLiteral(outcome.args_after.empty() ? result.args : outcome.args_after, quote),
+              kMaxShown));
   const std::string printed =
       outcome.printed.empty() ? "" : Cat(", and prints ", Shown(JsonString(outcome.printed)));
   if (outcome.kind == Outcome::kReturned)
-    return Shown(PythonLiteral(outcome.text), kMaxShown) + printed;
+    return Shown(PythonLiteral(outcome.text, quote), kMaxShown) + printed;
   const char* verb = outcome.kind == Outcome::kRaised
                          ? "fails: "
                          : (outcome.kind == Outcome::kBadReply ? "breaks the protocol: " : "");
@@ -166,12 +167,14 @@ std::vector<std::string> ReportLines(const FunctionReport& report, const ReplayL
           report.verdict == FunctionReport::kSkipped ? "" : Cat(" (", CountsText(report), ")"))};
   if (!report.reason.empty()) lines.push_back(Cat("  ", report.reason));
   for (const auto& [result, cause, calls] : report.findings) {
+    // Python's repr has written the calls, and their values take the same quotes.
+    const char quote = calls.empty() ? '"' : '\'';
     if (calls.empty()) lines.push_back(Cat("  ", report.CallText(result.args, kMaxShown)));
     for (const std::string& call : calls) lines.push_back(Cat("  ", Shown(call, 4 * kMaxShown)));
-    lines.push_back(Cat("    reference: ", OutcomeText(result.expected, result)));
-    lines.push_back(Cat("    port:      ", OutcomeText(result.actual, result)));
-    const auto there = [](const std::string& json) {
-      return json.empty() ? "nothing" : Shown(PythonLiteral(json));
+    lines.push_back(Cat("    reference: ", OutcomeText(result.expected, result, quote)));
+    lines.push_back(Cat("    port:      ", OutcomeText(result.actual, result, quote)));
+    const auto there = [quote](const std::string& json) {
+      return json.empty() ? "nothing" : Shown(PythonLiteral(json, quote));
     };
     if (result.path.size() > 1) {
       lines.push_back(Cat("    at ", Shown(result.path), ": ", there(result.expected_at_path),
@@ -215,15 +218,24 @@ std::string ReportToJson(const FunctionReport& report, const std::string& module
   return Shown(text);
 }
 
+std::string ToJsonLines(std::span<const Suite> suites) {
+  std::string lines;
+  for (const auto& [name, module, reports, replay] : suites) {
+    for (const FunctionReport& report : reports)
+      lines += ReportToJson(report, module, replay) + "\n";
+  }
+  return lines;
+}
+
 std::string ToJunit(std::span<const Suite> suites) {
   std::string xml = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n";
-  for (const auto& [name, reports, replay] : suites) xml += SuiteToJunit(name, reports, replay);
+  for (const Suite& suite : suites) xml += SuiteToJunit(suite.name, suite.reports, suite.replay);
   return xml + "</testsuites>\n";
 }
 
 std::string ToPytest(std::span<const Suite> suites) {
   std::string cases;
-  for (const auto& [name, reports, replay] : suites) {
+  for (const auto& [name, module, reports, replay] : suites) {
     for (const FunctionReport& report : reports) {
       for (const Finding& finding : report.findings) {
         const std::string call = finding.calls.empty() ? report.CallText(finding.result.args, 100)

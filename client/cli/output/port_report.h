@@ -23,10 +23,12 @@ std::string ReportToJson(const port::FunctionReport& report, const std::string& 
 // The reports on one reference.
 struct Suite {
   std::string name;
+  std::string module;  // It may be empty.
   std::vector<port::FunctionReport> reports;
   ReplayLine replay;
 };
 
+std::string ToJsonLines(std::span<const Suite> suites);
 std::string ToJunit(std::span<const Suite> suites);
 
 // Each case runs its finding's replay, so a port that crashes does not take pytest with it.

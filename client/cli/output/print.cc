@@ -84,10 +84,6 @@ void PrintError(std::string_view message) {
   std::fprintf(stderr, "tercet: %s\n", Visible(message).c_str());
 }
 
-void Places::Add(const v1::Execution& execution) {
-  places_.emplace(execution.device(), execution.implementation());
-}
-
 std::string Places::Text() const {
   std::string text;
   for (const auto& [device, implementation] : places_) {

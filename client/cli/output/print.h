@@ -28,7 +28,8 @@ void PrintError(std::string_view message);
 // Gathers where a command's items ran.
 class Places {
  public:
-  void Add(const v1::Execution& execution);
+  void Add(const std::string& device, v1::Implementation how) { places_.emplace(device, how); }
+  void Add(const v1::Execution& execution) { Add(execution.device(), execution.implementation()); }
   // Such as " on cpu (real)"; empty if nothing ran.
   std::string Text() const;
 

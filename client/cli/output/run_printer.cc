@@ -1,5 +1,6 @@
 #include "client/cli/output/run_printer.h"
 
+#include <algorithm>
 #include <cstdio>
 
 #include "base/json_writer.h"
@@ -25,7 +26,7 @@ void RunPrinter::OnReport(const port::FunctionReport& report) {
   std::fflush(stdout);
 }
 
-absl::StatusOr<ExitCode> RunPrinter::Finish(const port::RunReport& run, bool gate_fails) {
+absl::StatusOr<ExitCode> RunPrinter::Finish(const port::RunReport& run, bool strict) {
   using port::FunctionReport;
   if (!run.unattributed_output.empty())
     PrintError(
@@ -41,6 +42,9 @@ absl::StatusOr<ExitCode> RunPrinter::Finish(const port::RunReport& run, bool gat
               run.count(FunctionReport::kInconclusive), " inconclusive, ",
               run.count(FunctionReport::kSkipped), " skipped."));
   }
+  const bool gate_fails = std::ranges::any_of(run.functions, [&](const FunctionReport& report) {
+    return report.under_min_coverage || (strict && report.verdict != FunctionReport::kNoDifference);
+  });
   if (gate_fails && run.port_error.empty()) return kFindings;
   if (differing + agreeing > 0) return differing > 0 ? kFindings : kAllWell;
   return Invalid(

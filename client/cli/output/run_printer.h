@@ -19,15 +19,15 @@ namespace tercet::cli {
 class RunPrinter final : public port::Observer {
  public:
   // `module` is the reference's, if it is known.
-  RunPrinter(bool json, ReplayLine replay, std::string module = "")
+  RunPrinter(bool json, ReplayLine replay, std::string module)
       : json_(json), replay_(std::move(replay)), module_(std::move(module)) {}
 
   void OnProgress(std::string_view function, int64_t done, int64_t total) override;
   void OnReport(const port::FunctionReport& report) override;
 
-  // Prints the summary. Unless `gate_fails`, which counts as a finding, it is an error if no
-  // function got a verdict.
-  absl::StatusOr<ExitCode> Finish(const port::RunReport& run, bool gate_fails = false);
+  // Prints the summary. A failed gate, such as `strict`, counts as a finding. Otherwise it is an
+  // error if no function got a verdict.
+  absl::StatusOr<ExitCode> Finish(const port::RunReport& run, bool strict);
 
  private:
   const bool json_;

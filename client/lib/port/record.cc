@@ -12,13 +12,14 @@ namespace tercet::port {
 namespace {
 
 absl::Status RecordFunction(Reference& reference, const DrivenFunction& function, Client& client,
-                            const Warn& warn, Recording& recording) {
+                            Observer& observer, const Warn& warn, Recording& recording) {
   CaseStream stream(reference, function, client);
   const std::string module = reference.options().module_name();
   const int64_t first_id = recording.cases + 1;
   int64_t left_out = 0;
   std::string first_reason;
   for (;;) {
+    observer.OnProgress(function.name(), recording.cases + 1 - first_id + left_out, stream.total());
     ASSIGN_OR_RETURN(std::vector<CaseResult> results, stream.Next());
     if (results.empty()) break;
     for (CaseResult& result : results) {
@@ -44,12 +45,12 @@ absl::Status RecordFunction(Reference& reference, const DrivenFunction& function
 }  // namespace
 
 absl::StatusOr<Recording> Record(const ReferenceOptions& options, const RunLimits& limits,
-                                 Client& client, const Warn& warn) {
+                                 Client& client, Observer& observer, const Warn& warn) {
   ASSIGN_OR_RETURN(Reference reference, Reference::Open(options, /*port=*/{}, limits, client));
   Recording recording;
   for (const DrivenFunction& function : reference.functions()) {
     if (!function.skipped()) {
-      RETURN_IF_ERROR(RecordFunction(reference, function, client, warn, recording));
+      RETURN_IF_ERROR(RecordFunction(reference, function, client, observer, warn, recording));
     } else {
       warn(Cat(function.name(), ": skipped: ", function.description.skip_reason()));
     }

@@ -20,9 +20,9 @@ struct Recording {
 };
 
 // Cases on which the reference neither returns nor raises are left out, with a warning. It is an
-// error if none is left.
+// error if none is left. `observer` gets only progress.
 absl::StatusOr<Recording> Record(const ReferenceOptions& options, const RunLimits& limits,
-                                 Client& client, const Warn& warn);
+                                 Client& client, Observer& observer, const Warn& warn);
 
 }  // namespace tercet::port
 

@@ -14,18 +14,22 @@
 #include "client/lib/port/observer.h"
 #include "client/lib/port/process/run_limits.h"
 #include "client/lib/port/report/run_report.h"
+#include "client/lib/port/storage/recording.h"
 
 namespace tercet::port {
 
-struct ReplayOptions {
+struct ChosenCases {
   std::string recording;               // Its path.
   std::vector<std::string> functions;  // By default, all.
   std::optional<int64_t> id;           // If it is set, only the case with this id is run.
-  PortOptions port;
-  RunLimits limits;
 };
 
-absl::StatusOr<RunReport> Replay(const ReplayOptions& options, Client& client, Observer& observer);
+// It is an error if no case is chosen.
+absl::StatusOr<std::vector<RecordedFunction>> ReadChosenCases(const ChosenCases& options);
+
+// `functions` must not be empty.
+absl::StatusOr<RunReport> Replay(std::vector<RecordedFunction> functions, PortOptions options,
+                                 const RunLimits& limits, Client& client, Observer& observer);
 
 }  // namespace tercet::port
 

@@ -9,7 +9,8 @@
 namespace tercet::port {
 
 // Such as `[b" ", None]` for `[{"$bytes":"IA=="},null]`. Text that is not JSON stays as it is.
-std::string PythonLiteral(std::string_view json);
+// Strings stand in `quote`.
+std::string PythonLiteral(std::string_view json, char quote = '"');
 
 }  // namespace tercet::port
 

@@ -1,4 +1,5 @@
-// Reads [tool.tercet] in pyproject.toml, which holds a project's defaults for verify and plan.
+// Reads [tool.tercet] in pyproject.toml, which holds a project's defaults for verify, record,
+// replay and plan.
 
 #ifndef TERCET_CLIENT_LIB_PORT_STORAGE_PROJECT_H_
 #define TERCET_CLIENT_LIB_PORT_STORAGE_PROJECT_H_
