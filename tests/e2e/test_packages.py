@@ -189,7 +189,9 @@ def test_pip_installs_a_client_that_runs_the_manual(shell, tmp_path, request, so
         need((ROOT / ".git").exists(), "this is no git checkout")
         need_tool("git")
         python, what = need_pip(), f"git+file://{ROOT}#subdirectory=client/python"
-    shell(f"{python} -m venv v; v/bin/pip install -q '{what}'; test -f v/lib/*/site-packages/tercet/py.typed")
+    shell(
+        f"{python} -m venv v; v/bin/pip install -q --no-compile '{what}'; test -f v/lib/*/site-packages/tercet/py.typed"
+    )
     write_files(tmp_path, {"manual.py": "\n".join(blocks("README.md", "python") + blocks("docs/python.md", "python"))})
     shell("v/bin/python -W error manual.py", TERCET_SERVER=None, TERCET_MODEL="mock:static")
     if source == "wheel":

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import textwrap
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -45,7 +46,7 @@ def test_every_type_reaches_python_as_annotated_and_comes_back_intact(tmp_path):
     port = python_port(
         tmp_path, "", LOOP.replace('globals()[request["function"]](*request["args"])', 'request["args"]')
     )
-    flags = "--cases=500", "--key-order", "--no-failures", "--case-timeout=60"  # A slow case would be left out.
+    flags = "--cases=500", "--key-order", "--no-failures", "--jobs=1"
     reports = verify(TESTDATA / "every_type.py", port, *flags, expect=0)
     assert reports.pop("Ge")["verdict"] == "skipped"
     assert {name: report["matched"] for name, report in reports.items()} == dict.fromkeys(reports, 500)
@@ -221,10 +222,14 @@ def test_what_could_mislead_is_said(pair):
     assert (only_finding(reports["root"])["args"], only_finding(reports["deep"])["args"]) == ([-4.0], [512])
 
 
-def test_a_port_that_does_not_flush_is_told_so(pair):
+def test_a_port_that_does_not_flush_or_never_answers_is_told_so(pair):
     reference, port = pair(DOUBLE, "f = lambda x: 2 * x", LOOP.replace(", flush=True", ""))
-    done = run("tercet", "verify", reference, "--local", "--port", f"PYTHONUNBUFFERED= {port}", "--case-timeout=0.2")
-    assert done.returncode != 0 and "flush" in done.stdout + done.stderr
+    command = "tercet", "verify", reference, "--local", "--case-timeout=0.2", "--port"
+    with ThreadPoolExecutor() as pool:  # Each waits 20 seconds, in case the port is slow to start.
+        ports = f"PYTHONUNBUFFERED= {port}", "cat >/dev/null; true"
+        buffered, silent = pool.map(lambda each: run(*command, each), ports)
+    assert buffered.returncode != 0 and "flush" in buffered.stdout + buffered.stderr
+    assert silent.returncode == 2 and "and flush them" in silent.stderr and "differs" not in silent.stdout
 
 
 def test_sets_have_no_order_and_keys_only_on_request(pair):
@@ -262,6 +267,8 @@ def test_the_config_file_gives_bounds_and_tolerances(pair, tmp_path):
         ({"r.py": "import nowhere\n" + DOUBLE}, [], "No module named 'nowhere'"),
         ({"r.py": "x = 1"}, [], "has no public function"),
         ({}, ["--function=g"], "no function `g`"),
+        ({}, ["--max-memory=2GiBs"], "--max-memory: `2GiBs` is not like 512MiB"),
+        ({}, ["--max-memory=15"], "--max-memory: it must be at least 16MiB"),
         (
             {"r.py": "\nfrom math import pi as g"},
             ["--function=g"],
@@ -271,7 +278,6 @@ def test_the_config_file_gives_bounds_and_tolerances(pair, tmp_path):
         ({}, ["--port=/nowhere"], "the port: cannot start it"),
         ({}, ["--port=echo oops >&2; exit 1"], "the port answered no case: it exited with code 1: oops"),
         ({}, ["--port=cat"], "the port answered no case: the reply has neither"),
-        ({}, ["--port=cat >/dev/null; true", "--case-timeout=0.1"], "and flush them"),
         ({}, ["--function=f", "--args=[1, 2]"], "one value for each of the 1 parameters"),
         ({"r.tercet.toml": "[functions.f]\nmaxx = 1"}, [], "r.tercet.toml:2: `maxx` is not known"),
         ({"r.tercet.toml": "int_bits = 'x'"}, [], "`int_bits` must be an integer"),
@@ -287,6 +293,13 @@ def test_what_cannot_be_done_exits_2_and_names_the_cause(tmp_path, files, flags,
     port = [] if any(flag.startswith("--port") for flag in flags) else ["--port=true"]
     done = run("tercet", "verify", tmp_path / "r.py", "--local", *port, *flags)
     assert done.returncode == 2 and message in done.stderr and "differs" not in done.stdout
+
+
+@pytest.mark.parametrize(("size", "mib"), [("64", 64), ("64MiB", 64), ("64 mb", 64), ("1GiB", None)])
+def test_the_memory_limit_takes_a_size(pair, size, mib):
+    files = pair(DOUBLE, "def f(x): held = b'x' * (100 << 20); time.sleep(0.5); return 2 * x")
+    report = verify(*files, f"--max-memory={size}", "--function=f", "--args=[1]", expect=1 if mib else 0)["f"]
+    assert not mib or f"over {mib} MiB" in only_finding(report)["port"]["fault"]
 
 
 def test_a_package_is_not_taken_for_a_module(tmp_path):
@@ -398,3 +411,16 @@ def test_a_recording_is_replayed_with_no_reference(pair, tmp_path):
     assert tercet_json("replay", recording, "--port", python_port(tmp_path, "f = int.__floordiv__"), "--local")
     recording.write_text(recording.read_text()[:-9])
     assert "run.jsonl:2000: invalid JSON" in run("tercet", "replay", recording, "--port", port, "--local").stderr
+
+
+def test_a_replay_has_the_gate_and_the_results_of_verify(pair, tmp_path):
+    reference, port = pair(DOUBLE + "def g(x: int): raise ValueError", "f = lambda x: 2 * x")
+    recording, results = tmp_path / "run.jsonl", tmp_path / "results.jsonl"
+    tercet_json("record", reference, "-o", recording, "--cases=50", "--local")
+    command = "replay", recording, "--port", port, "--local"
+    tercet_json(*command)
+    printed = tercet_json(*command, "--strict", "--results", results, expect=1)
+    assert printed == [json.loads(line) for line in results.read_text().splitlines()]
+    planned = tercet_json("plan", reference, "--progress", results, "--local")
+    states = {each["name"]: each["state"] for each in planned if each["kind"] == "function"}
+    assert states == {"reference.f": "checked", "reference.g": "inconclusive"}

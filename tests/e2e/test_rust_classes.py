@@ -4,11 +4,11 @@ import shutil
 import sys
 
 import pytest
-from support.ports import build_native, build_wasm, clippy, scaffold, verify
+from support.ports import PATIENT, build_native, build_wasm, clippy, scaffold, verify
 from support.programs import TESTDATA, run, tercet_json, write_files
 
 STOCK, ORDERS = TESTDATA / "shop/stock.py", TESTDATA / "shop/orders.py"
-FLAGS = "--cases=300", "--no-failures"
+FLAGS = "--cases=300", "--no-failures", "--jobs=1"
 MEMBERS = {"Crate", "Crate.turn", "Shelf", "label"} | {
     f"Shelf.{name}" for name in ("__init__", "of", "put", "take", "top", "__eq__", "__str__")
 }
@@ -51,7 +51,7 @@ def test_a_wrong_method_is_found_in_a_sequence_and_in_its_recording(crate):
     lines = verify(STOCK, port, *FLAGS, expect=1)["Shelf"]["findings"][0]["calls"]
     assert [line.partition("(")[0].rpartition(".")[2] for line in lines].count("put") == 2
     recording = crate / "run.jsonl"
-    run("tercet", "record", STOCK, "--function=Shelf", "--cases=300", "-o", recording, "--local")
+    run("tercet", "record", STOCK, "--function=Shelf", "--cases=300", PATIENT, "-o", recording, "--local")
     replayed = {
         each["function"]: each for each in tercet_json("replay", recording, "--port", port, "--local", expect=1)
     }

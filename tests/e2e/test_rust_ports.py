@@ -39,7 +39,8 @@ def identities(tmp_path_factory):
 
 @pytest.mark.parametrize("build", [build_native, build_wasm])
 def test_the_adapters_carry_every_value_intact(identities, build):
-    reports = verify(TESTDATA / "every_type.py", build(identities), "--key-order", "--no-failures", expect=0)
+    flags = "--key-order", "--no-failures", "--jobs=1"
+    reports = verify(TESTDATA / "every_type.py", build(identities), *flags, expect=0)
     assert [report["matched"] for name, report in reports.items() if name != "Ge"] == [2000] * 10
 
 
@@ -112,7 +113,7 @@ def planted(tmp_path_factory):
 @pytest.mark.parametrize("seed", range(1, 6))
 def test_planted_bugs_are_found_with_no_false_alarm(planted, seed):
     port, server = planted
-    flags = f"--seed={seed}", "--no-failures"
+    flags = f"--seed={seed}", "--no-failures", "--jobs=1"  # More processes give the same result, at a cost.
     faithful = verify(PLANTED / "reference.py", port, *flags, where=server, expect=0)
     assert len(faithful) == 33 and {report["verdict"] for report in faithful.values()} == {"no_difference"}
     buggy = verify(PLANTED / "reference.py", f"PLANTED=1 {port}", *flags, where=server, expect=1)

@@ -11,6 +11,9 @@ from support.programs import ROOT, run, tercet_json
 
 PLANTED = ROOT / "tests/planted"
 
+# Some references get a twentieth of this for a case, and a slow case is left out, which a busy machine must not cause.
+PATIENT = "--case-timeout=20"
+
 # A port in Python. It knows nothing of Tercet's own harness, and sees values as JSON gives them.
 LOOP = """
 for line in sys.stdin:
@@ -60,7 +63,13 @@ def build_wasm(crate):
     return shlex.join(["node", str(crate / "wasm.mjs"), str(module)])
 
 
+def with_defaults(flags, *defaults):
+    """Adds each --name=value of `defaults` whose name is not among the flags."""
+    named = {str(flag).partition("=")[0] for flag in flags}
+    return [*flags, *(default for default in defaults if default.partition("=")[0] not in named)]
+
+
 def verify(reference, port, *flags, expect, where="--local"):
     """The reports, by function."""
-    flags = [where, "--python", sys.executable, *flags]
+    flags = [where, "--python", sys.executable, *with_defaults(flags, PATIENT)]
     return {r["function"]: r for r in tercet_json("verify", reference, "--port", port, *flags, expect=expect)}

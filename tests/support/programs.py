@@ -7,6 +7,7 @@ import re
 import signal
 import socket
 import subprocess
+import sys
 import threading
 import time
 import urllib.error
@@ -22,6 +23,8 @@ def environment(extra=None):
     """Ours, less the settings that would steer the programs. Every tree is checked. In `extra`, None unsets."""
     ours = {key: value for key, value in os.environ.items() if not key.startswith("TERCET_")}
     ours |= {"TERCET_CHECK_TREES": "1", "XDG_DATA_HOME": "/dev/null"}  # So that none opens the user's store.
+    # The python3 on PATH may be a shim, which takes longer to start than Python itself.
+    ours["TERCET_PYTHON"] = sys.executable
     return {key: value for key, value in (ours | (extra or {})).items() if value is not None}
 
 
