@@ -1,4 +1,4 @@
-"""Finds and reads Python files, by the same rules as the `tercet` program. docs/parse.md has them."""
+"""Finds and reads Python files, by the same rules as the `tercet` program."""
 
 import fnmatch
 import json

@@ -27,7 +27,7 @@ struct Config {
   // Each function and parameter with `default = true`.
   std::set<std::pair<std::string, std::string>> left_out;
   std::map<std::string, std::string> port_names;  // For each function or class that has another.
-  // By function, with "" for all. docs/inputs.md says what these keys mean.
+  // By function, with "" for all. docs/verify.md says what these keys mean.
   std::map<std::string, std::string> normalize;
   std::map<std::string, std::string> known;
 };
