@@ -120,6 +120,8 @@ def known_reason(fact, ours, theirs, module):
         return "names under a __main__ guard"
     if fact == "public" and (ours["kind"] == "import" or ours["name"] == "__all__"):
         return "re-exports without __all__"
+    if fact == "public" and not ours["public"] and not hasattr(importlib.import_module(module.path), ours["name"]):
+        return "names that exist only for type checkers"
     if fact == "value" and ours.get("value", "").endswith("…"):
         return "long values are cut"
     if fact == "annotation" and ours.get("annotation", "").split("[")[0].endswith("ClassVar"):
