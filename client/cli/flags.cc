@@ -1,8 +1,10 @@
 #include "client/cli/flags.h"
 
 #include <CLI/CLI.hpp>
+#include <cstdio>
 
 #include "absl/strings/str_split.h"
+#include "base/message_text.h"
 #include "base/option_checks.h"
 #include "base/status.h"
 #include "base/utf8.h"
@@ -167,6 +169,14 @@ Flags CommandLine::AddCommand(const char* name, const char* help) {
 }
 
 std::optional<ExitCode> CommandLine::Parse(int argc, char** argv) {
+  const std::string word = argc > 1 ? argv[1] : "-";
+  const auto is_named = [&](const CLI::App* command) { return command->get_name() == word; };
+  if (!word.starts_with('-') && app_->get_subcommands(is_named).empty()) {
+    const bool asks = word == "help";
+    if (!asks) std::fprintf(stderr, "tercet: there is no command `%s`\n", Shown(word).c_str());
+    std::fputs(app_->help().c_str(), asks ? stdout : stderr);
+    return asks ? kAllWell : kFailed;
+  }
   try {
     app_->parse(argc, argv);
   } catch (const CLI::ParseError& error) {

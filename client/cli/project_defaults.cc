@@ -13,11 +13,51 @@
 namespace tercet::cli {
 namespace {
 
-// Whether two references are one, such as shop.money and src/shop/money.py.
-bool IsSameReference(const port::ReferenceOptions& one, const port::ReferenceOptions& other) {
-  if (one.is_importable() || other.is_importable()) return one.module_name() == other.module_name();
+namespace fs = std::filesystem;
+
+// The folders that may hold a project's outermost packages.
+std::set<fs::path> SourceRoots(const std::string& folder) {
   std::error_code error;
-  return std::filesystem::equivalent(one.path, other.path, error);
+  const fs::path project = fs::canonical(folder.empty() ? "." : folder, error);
+  std::set<fs::path> roots = sources::SourceFolders(project);
+  roots.insert({project, project / "src"});
+  return roots;
+}
+
+// The outermost package that holds a reference, or its own file if it is in none.
+std::optional<std::string> PackageOf(const std::string& reference, const std::string& folder) {
+  std::error_code error;
+  const auto from_here = [&](const fs::path& path) {
+    return path.lexically_proximate(fs::current_path(error)).string();
+  };
+  if (!port::ReferenceOptions{.path = reference}.is_importable()) {
+    fs::path path = fs::absolute(reference, error).lexically_normal();
+    while (path.has_relative_path() && fs::exists(path.parent_path() / "__init__.py", error))
+      path = path.parent_path();
+    return from_here(path);
+  }
+  const std::set<fs::path> roots = SourceRoots(folder);
+  const std::string top = reference.substr(0, reference.find('.'));
+  // In Python's order: a package, a module, and then a namespace package.
+  for (const std::string suffix : {"/__init__.py", ".py", ""}) {
+    for (const fs::path& root : roots) {
+      if (fs::exists(root / (top + suffix), error))
+        return from_here(root / (suffix == ".py" ? top + suffix : top));
+    }
+  }
+  return std::nullopt;
+}
+
+// Whether the user has named the project's reference, as src/shop/money.py does shop.money.
+bool IsSameReference(const port::ReferenceOptions& named, const port::ReferenceOptions& own,
+                     const std::string& folder) {
+  std::error_code error;
+  if (!named.is_importable() && !own.is_importable())
+    return fs::equivalent(named.path, own.path, error);
+  // A file of the same name may be another version, such as old/shop/money.py.
+  return named.module_name() == own.module_name() &&
+         (named.is_importable() || fs::equivalent(PackageOf(named.path, folder).value_or(""),
+                                                  PackageOf(own.path, folder).value_or(""), error));
 }
 
 VerifyJob WithDefaults(VerifyJob job, const port::ProjectModule& module,
@@ -33,6 +73,7 @@ VerifyJob WithDefaults(VerifyJob job, const port::ProjectModule& module,
   };
   port::ReferenceOptions& reference = job.options.reference;
   port::PortOptions& port = job.options.port;
+  for (const fs::path& root : SourceRoots(folder)) reference.source_folders.push_back(root);
   // The project's own modules may be installed anywhere. Any other must be in the workspace.
   if (module.reference.empty()) {
     reference.confined_to = Workspace();
@@ -68,33 +109,6 @@ VerifyJob WithDefaults(VerifyJob job, const port::ProjectModule& module,
   return job;
 }
 
-// The outermost package that holds a reference, or its own file if it is in none.
-std::optional<std::string> PackageOf(const std::string& reference, const std::string& folder) {
-  namespace fs = std::filesystem;
-  std::error_code error;
-  const auto from_here = [&](const fs::path& path) {
-    return path.lexically_proximate(fs::current_path(error)).string();
-  };
-  if (!port::ReferenceOptions{.path = reference}.is_importable()) {
-    fs::path path = fs::absolute(reference, error).lexically_normal();
-    while (path.has_relative_path() && fs::exists(path.parent_path() / "__init__.py", error))
-      path = path.parent_path();
-    return from_here(path);
-  }
-  const fs::path project = fs::canonical(folder.empty() ? "." : folder, error);
-  std::set<fs::path> roots = sources::SourceFolders(project);
-  roots.insert({project, project / "src"});
-  const std::string top = reference.substr(0, reference.find('.'));
-  // In Python's order: a package, a module, and then a namespace package.
-  for (const std::string suffix : {"/__init__.py", ".py", ""}) {
-    for (const fs::path& root : roots) {
-      if (fs::exists(root / (top + suffix), error))
-        return from_here(root / (suffix == ".py" ? top + suffix : top));
-    }
-  }
-  return std::nullopt;
-}
-
 }  // namespace
 
 absl::StatusOr<std::vector<VerifyJob>> VerifyJobs(const port::Project& project,
@@ -102,12 +116,14 @@ absl::StatusOr<std::vector<VerifyJob>> VerifyJobs(const port::Project& project,
   const port::ReferenceOptions& named = asked.options.reference;
   std::vector<VerifyJob> jobs;
   for (const port::ProjectModule& module : project.modules) {
-    if (named.path.empty() || (jobs.empty() && IsSameReference(named, {.path = module.reference})))
+    if (named.path.empty() ||
+        (jobs.empty() && IsSameReference(named, {.path = module.reference}, project.folder)))
       jobs.push_back(WithDefaults(asked, module, project.folder));
   }
   if (!jobs.empty()) return jobs;
   if (named.path.empty())
-    return Invalid("give a reference, or set `reference` under [tool.tercet] in pyproject.toml");
+    return Invalid("give a reference, or set `reference` under [tool.tercet] in ",
+                   Workspace().empty() ? "" : "the served folder's ", "pyproject.toml");
   port::ProjectModule defaults = project.defaults;
   defaults.reference.clear();
   return std::vector{WithDefaults(asked, defaults, project.folder)};

@@ -72,3 +72,9 @@ def test_status_gives_each_job_one_line():
     assert [line for line in printed.splitlines() if "search" in line] == [
         "  search runs on cpu (real) and cuda:0 (simulated)"
     ]
+
+
+def test_a_mistyped_command_is_named():
+    done = run("tercet", "verfy", "a.py")
+    assert done.returncode == 2 and "no command `verfy`" in done.stderr and "verify" in done.stderr
+    assert run("tercet", "help").stdout == run("tercet", "--help").stdout

@@ -149,6 +149,19 @@ def test_answers_have_relative_paths_and_lines(agent, project, scratch):
     assert "nothing" in agent.refusal("callers", name="nothing")
 
 
+def test_an_unknown_argument_is_refused(agent):
+    refusal = agent.refusal("verify", port="./other")
+    assert "no argument 'port'" in refusal and "port_module" in refusal
+    assert all(tool["inputSchema"]["additionalProperties"] is False for tool in agent.tools.values())
+
+
+def test_a_plan_takes_earlier_results(agent, scratch):
+    line = {"module": "early", "function": "hidden_treasure", "verdict": "differs"}
+    write_files(scratch, {"early.py": SECRET, "r.jsonl": json.dumps(line)})
+    assert "1 differing" in agent("plan", path="own/early.py", progress="own/r.jsonl")
+    assert "outside" in agent.refusal("plan", progress="../out/a.json")
+
+
 def test_the_index_follows_edits(agent, scratch):
     write_files(scratch, {"new.py": "def frobnicate(): pass\n"})
     assert agent("search", query="frobnicate").startswith("own/new.py:1  frobnicate")

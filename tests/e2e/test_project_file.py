@@ -99,6 +99,28 @@ def test_record_and_replay_take_their_settings(tercet, tmp_path):
     assert "no difference found (60 cases" in tercet("replay", "run.jsonl")
 
 
+def test_a_src_folder_need_not_be_installed(tercet, tmp_path):
+    write_files(tmp_path / "src", {"deep/__init__.py": "", "deep/money.py": HALVE, "fast/money.py": LOSES_SIGN})
+    table = 'reference = "deep.money"\nport-module = "fast.money"\ncases = 60'
+    assert "halve(-1)" in tercet("verify", "--no-failures", table=table, expect=1)
+    assert "halve(-1)" in tercet("verify", "--no-failures", "../src/deep/money.py", expect=1)
+    # Another file of the same name is not replaced by the project's.
+    write_files(tmp_path / "old", {"deep/__init__.py": "", "deep/money.py": LOSES_SIGN})
+    assert "no difference found" in tercet("verify", "--no-failures", "../old/deep/money.py")
+
+
+@pytest.mark.parametrize("mistake", ["x = = 1", "undefined", "import absent"])
+def test_a_port_that_cannot_be_imported_is_named_with_its_line(tercet, tmp_path, mistake):
+    (tmp_path / "bad.py").write_text(f"{HALVE}{mistake}\n")
+    assert "bad.py:3: " in tercet("verify", table='reference = "good"\nport-module = "bad"', expect=2)
+
+
+@pytest.mark.parametrize("config", ["whole/__init__", "whole/whole", "whole"])
+def test_a_package_s_config_may_have_its_name(tercet, tmp_path, config):
+    write_files(tmp_path, {"whole/__init__.py": HALVE, f"{config}.tercet.toml": "min = 0\n"})
+    tercet("verify", "--no-failures", table='reference = "whole/__init__.py"\nport-module = "bad"\ncases = 60')
+
+
 def test_what_plan_reads(tercet, tmp_path):
     write_files(tmp_path, {"src/deep/__init__.py": "def read(path): return open(path)\n"})
     assert "Blocker: files" in tercet("plan", table='reference = "deep"\ntarget = "wasm"')

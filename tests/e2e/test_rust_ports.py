@@ -66,6 +66,9 @@ def test_the_commands_that_a_scaffold_prints_verify_just_its_functions(tmp_path)
     port = build_native(tmp_path)
     causes = {name: r["findings"][0]["cause"] for name, r in verify(tmp_path / "r.py", port, expect=1).items()}
     assert causes["f"] == "its stub is not filled in yet" and causes["g"].startswith("the port lacks this function")
+    verify(tmp_path / "r.py", port, "--results", tmp_path / "results", expect=1)
+    planned = run("tercet", "plan", tmp_path / "r.py", "--progress", tmp_path / "results", "--local").stdout
+    assert "2 unported" in planned and "differing" not in planned
     stubs = tmp_path / "src/port.rs"
     stubs.write_text(stubs.read_text().replace("todo!()", "x"))
     build_native(tmp_path)

@@ -54,7 +54,8 @@ class CollectionsCommand final : public ClientCommand {
     AddFilterFlags(flags, filter_);
   }
 
-  bool NeedsRunningServer() const override { return true; }
+  // A private server's store is seldom the one to back up or change.
+  bool NeedsRunningServer() const override { return action_ != "list"; }
   absl::StatusOr<ExitCode> Call(Client& client) override {
     RETURN_IF_ERROR(Act(client));
     return kAllWell;

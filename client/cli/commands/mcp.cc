@@ -17,8 +17,8 @@ namespace tercet::cli {
 namespace {
 
 constexpr char kMcpAdvice[] =
-    "install Tercet's Python package with its extra, as in pip install './client/python[mcp]', or "
-    "set TERCET_PYTHON to a Python that has it";
+    "pip install Tercet's wheel, or ./client/python, with [mcp] after its name; or set "
+    "TERCET_PYTHON to a Python that has it";
 
 // Unlike `python -m`, this imports nothing from the working folder, where a project's own mcp.py or
 // json.py would replace the real one.

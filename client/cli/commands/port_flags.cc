@@ -76,7 +76,8 @@ void AddReferenceFlags(Flags& flags, port::ReferenceOptions& reference) {
     reference.python = python;
   flags
       .Add("--python", reference.python,
-           "The interpreter that runs the reference; also TERCET_PYTHON")
+           "The interpreter that runs the reference; also TERCET_PYTHON, which the wheel sets to "
+           "its own")
       .ShowDefault();
   flags
       .Add("--seconds", reference.seconds,

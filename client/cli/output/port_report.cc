@@ -204,6 +204,7 @@ std::string ReportToJson(const FunctionReport& report, const std::string& module
   json.Add("function", report.name).Add("verdict", VerdictName(report.verdict));
   if (!module.empty()) json.Add("module", module);
   if (!report.reason.empty()) json.Add("reason", report.reason);
+  if (report.is_unported()) json.Add("unported", true);
   json.Add("cases", report.cases);
   constexpr const char* kKeys[] = {"matched", "within_tolerance", "both_failed", "not_compared",
                                    "differed"};

@@ -15,7 +15,8 @@ absl::Status ReadOutcome(std::string_view line, v1::VerifyOutcome& outcome) {
   const Json& record = document.root();
   outcome.set_module(RepairUtf8(record["module"].String()));
   outcome.set_function(RepairUtf8(record["function"].String()));
-  outcome.set_verdict(RepairUtf8(record["verdict"].String()));
+  outcome.set_verdict(record["unported"].Bool(false) ? "skipped"
+                                                     : RepairUtf8(record["verdict"].String()));
   outcome.set_reached(static_cast<int>(record["coverage"]["reached"].Int().value_or(0)));
   outcome.set_branches(static_cast<int>(record["coverage"]["branches"].Int().value_or(0)));
   if (!outcome.function().empty() && !outcome.verdict().empty()) return absl::OkStatus();

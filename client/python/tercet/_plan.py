@@ -15,9 +15,8 @@ def _outcome(line: Mapping[str, Any]) -> plan_pb2.VerifyOutcome:
     if not isinstance(line, Mapping) or not line.keys() >= {"function", "verdict"}:
         raise InvalidInputError("each of progress must be an object of `tercet verify --json`", "INVALID_ARGUMENT")
     counts = {key: line.get("coverage", {}).get(key) for key in ("reached", "branches")}
-    return plan_pb2.VerifyOutcome(
-        module=line.get("module"), function=line["function"], verdict=line["verdict"], **counts
-    )
+    verdict = "skipped" if line.get("unported") else line["verdict"]
+    return plan_pb2.VerifyOutcome(module=line.get("module"), function=line["function"], verdict=verdict, **counts)
 
 
 def _module_keys(response: Any, index: int) -> dict[str, Any]:

@@ -8,12 +8,12 @@ import sys
 import uuid
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 try:
     from mcp.server.mcpserver import Context, MCPServer
     from mcp.server.mcpserver.exceptions import ToolError
-    from mcp.types import ToolAnnotations
+    from mcp.types import Tool, ToolAnnotations
     from pydantic import Field
 except ImportError as error:
     if __name__ != "__main__":
@@ -28,8 +28,8 @@ from tercet._mcp_paths import inside, tree_inside
 INSTRUCTIONS = """\
 Tercet searches Python and Rust, and checks ports of Python code. Paths are relative to the served folder, and must \
 stay inside it. To port a package: call plan, write the functions that are ready, and call verify after each change. \
-Where a message names a flag, such as --port-module, use the tool's argument of that name, or that key under \
-[tool.tercet] in pyproject.toml."""
+A message may name a flag, such as --cases. If the tool has no such argument, it is a key under [tool.tercet] in \
+pyproject.toml."""
 
 Page = Annotated[int, Field(ge=1)]
 Hits = Annotated[int, Field(ge=1, le=100, description="How many hits")]
@@ -89,7 +89,9 @@ class Tools:
         flags = {"against": inside(against)} if against else {"lines": True, "private": private}
         if against and not (os.path.exists(inside(against)) and os.path.exists(inside(path))):
             # `tercet` would take it as a git revision, whose files may lie outside the folder.
-            raise ToolError(f"{against if os.path.exists(inside(path)) else path} does not exist")
+            raise ToolError(
+                f"{against if os.path.exists(inside(path)) else path} does not exist; give a path, not a revision"
+            )
         return await self._run(context, "api", page, "api", [inside(path)], flags)
 
     async def callers(
@@ -106,12 +108,14 @@ class Tools:
         entry: Annotated[str, Field(description="Keep only this definition and what it needs")] = "",
         target: Literal["rust", "wasm"] | None = None,
         all: Annotated[bool, Field(description="Do not cut long lists short")] = False,
+        progress: Annotated[str, Field(description="A file that `tercet verify --results` wrote earlier")] = "",
         page: Page = 1,
     ) -> str:
         """Put a Python package's definitions in an order for porting, with blockers, hazards and what is ready next.
 
-        Each definition shows its verdict from the latest call of verify that covered it."""
-        flags = {"entry": entry, "target": target, "all": all, "progress": list(self._results)}
+        Each definition shows its verdict from the latest verify that covered it, even if it was edited since."""
+        results = ([inside(progress)] if progress else []) + list(map(str, self._results))
+        flags = {"entry": entry, "target": target, "all": all, "progress": results}
         return await self._run(context, "plan", page, "plan", [inside(path)] if path else [], flags)
 
     async def check_syntax(
@@ -168,17 +172,35 @@ class Tools:
         preset: Literal["exact", "numpy", "torch", "math"] | None = None,
         rtol: Tolerance = None,
         atol: Tolerance = None,
+        ulp: Annotated[int | None, Field(ge=0)] = None,
         key: Annotated[str, Field(description="Join rows on this key or column")] = "",
         page: Page = 1,
     ) -> str:
         """Show where two outputs differ: files of JSON, JSON Lines, CSV, .npy, .npz or safetensors, or two folders."""
         words = [tree_inside(expected), tree_inside(actual)]
-        flags = {"preset": preset, "rtol": rtol, "atol": atol, "key": key}
+        flags = {"preset": preset, "rtol": rtol, "atol": atol, "ulp": ulp, "key": key}
         return await self._run(context, "compare", page, "compare", words, flags)
 
 
+class StrictServer(MCPServer[None]):
+    """The SDK ignores an unknown argument, and the answer would then be to another question."""
+
+    async def list_tools(self) -> list[Tool]:
+        tools = await super().list_tools()
+        for tool in tools:
+            tool.input_schema["additionalProperties"] = False
+        return tools
+
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Context[None, Any] | None = None) -> Any:
+        for tool in await self.list_tools():
+            known = tool.input_schema["properties"]
+            if tool.name == name and (unknown := [key for key in arguments if key not in known]):
+                raise ToolError(f"{name} has no argument {unknown[0]!r}; it takes {', '.join(known)}")
+        return await super().call_tool(name, arguments, context)
+
+
 def new_server(tools: Tools) -> MCPServer[None]:
-    server: MCPServer[None] = MCPServer("tercet", instructions=INSTRUCTIONS, version=__version__, log_level="WARNING")
+    server = StrictServer("tercet", instructions=INSTRUCTIONS, version=__version__, log_level="WARNING")
     reads = ToolAnnotations(read_only_hint=True, open_world_hint=False)
     runs_code = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=True)
     for name in ("search", "similar", "api", "callers", "plan", "check_syntax", "verify", "compare"):

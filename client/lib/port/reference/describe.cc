@@ -53,6 +53,22 @@ std::string SettingFor(const std::map<std::string, std::string>& settings,
   return "";
 }
 
+// Empty if there is none. A package's may also be named after it, and lie in it or beside it.
+std::string ConfigPath(const ReferenceOptions& options) {
+  if (!options.config.empty()) return options.config;
+  std::error_code error;
+  std::filesystem::path file = options.file_name();
+  std::vector<std::filesystem::path> paths = {file.replace_extension(".tercet.toml")};
+  if (file.filename() == "__init__.tercet.toml") {
+    const auto package = std::filesystem::absolute(file, error).lexically_normal().parent_path();
+    const std::string name = package.filename().string() + ".tercet.toml";
+    paths.insert(paths.end(), {package / name, package.parent_path() / name});
+  }
+  const auto found =
+      std::ranges::find_if(paths, [&](const auto& path) { return exists(path, error); });
+  return found != paths.end() ? *found : "";
+}
+
 class Describer {
  public:
   Describer(const ReferenceOptions& options, const PortContents& port, const Config& config,
@@ -279,10 +295,8 @@ class Describer {
 
 absl::StatusOr<Config> ConfigOf(const ReferenceOptions& options) {
   Config config;
-  const std::string beside =
-      std::filesystem::path(options.file_name()).replace_extension(".tercet.toml");
-  if (std::error_code error; !options.config.empty() || std::filesystem::exists(beside, error)) {
-    ASSIGN_OR_RETURN(config, ReadConfig(options.config.empty() ? beside : options.config));
+  if (const std::string path = ConfigPath(options); !path.empty()) {
+    ASSIGN_OR_RETURN(config, ReadConfig(path));
   }
   if (options.int_bits != 0) config.bounds.emplace_back().set_int_bits(options.int_bits);
   return config;

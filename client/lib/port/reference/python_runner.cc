@@ -50,6 +50,20 @@ std::string DescribeFunction(const DrivenFunction& driven, bool guarded) {
       .Finish();
 }
 
+// Its last line, which names the exception, after the place of its last frame if that is a file.
+std::string SummarizeTraceback(std::string_view traceback) {
+  const std::string_view exception = traceback.substr(traceback.rfind('\n') + 1);
+  constexpr std::string_view kFile = "  File \"";
+  constexpr std::string_view kLine = "\", line ";
+  const size_t file = traceback.rfind(kFile);
+  const size_t line = traceback.find(kLine, file);
+  if (line == std::string_view::npos || traceback[file + kFile.size()] == '<')
+    return std::string(exception);
+  const std::string_view rest = traceback.substr(line + kLine.size());
+  return Cat(traceback.substr(0, line).substr(file + kFile.size()), ":",
+             rest.substr(0, rest.find_first_of(",\n")), ": ", exception);
+}
+
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<PythonRunner>> PythonRunner::Create(
@@ -94,6 +108,7 @@ absl::StatusOr<std::unique_ptr<ProcessPool>> PythonRunner::Start(
           .Add("role", role)
           .Add("importable", side == kPort || reference_.is_importable())
           .AddArray("import_folders", JsonStrings(import_folders))
+          .AddArray("source_folders", JsonStrings(reference_.source_folders))
           .Add("confined_to", side == kPort ? port_.confined_to : reference_.confined_to)
           .AddArray("functions", descriptions)
           .AddRaw("port_names", port_names.Finish())
@@ -118,9 +133,7 @@ absl::StatusOr<std::unique_ptr<ProcessPool>> PythonRunner::Start(
   const std::string interpreter = Cat(python, own_python ? " (--port-python)" : " (--python)");
   ASSIGN_OR_RETURN(const Outcome outcome, Annotate(pool->Probe(), interpreter));
   if (!outcome.fatal()) return pool;
-  // The last line of a traceback names the exception.
-  return Invalid(interpreter, " cannot import ", module, ": ",
-                 outcome.text.substr(outcome.text.rfind('\n') + 1));
+  return Invalid(interpreter, " cannot import ", module, ": ", SummarizeTraceback(outcome.text));
 }
 
 absl::StatusOr<std::string> PythonRunner::Ask(Side side, std::string_view question,

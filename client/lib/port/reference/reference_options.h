@@ -34,6 +34,8 @@ struct ReferenceOptions {
   // Whether to stop code that writes files, uses the network or starts processes. By default, only
   // in functions that the source alone does not describe.
   std::optional<bool> guard;
+  // Where a dotted name is sought last, so that a project's src/ need not be installed.
+  std::vector<std::string> source_folders;
 };
 
 }  // namespace tercet::port

@@ -6,6 +6,7 @@
 #include "base/json.h"
 #include "base/message_text.h"
 #include "base/status.h"
+#include "client/lib/port/report/likely_cause.h"
 #include "client/lib/port/report/python_literal.h"
 
 namespace tercet::port {
@@ -13,6 +14,11 @@ namespace tercet::port {
 void SortSmallestFirst(std::vector<Finding>& findings) {
   std::ranges::stable_sort(findings, {},
                            [](const Finding& finding) { return finding.result.args.size(); });
+}
+
+bool FunctionReport::is_unported() const {
+  return verdict == kDiffers && count(CaseResult::kMatch) == 0 &&
+         std::ranges::all_of(findings, MeansUnported, &Finding::cause);
 }
 
 std::string FunctionReport::CallText(std::string_view args, size_t max_value_bytes) const {

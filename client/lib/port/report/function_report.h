@@ -33,6 +33,9 @@ struct FunctionReport {
 
   int64_t count(CaseResult::Kind kind) const { return counts[kind]; }
 
+  // Whether it differs only because nobody has written its port yet.
+  bool is_unported() const;
+
   // Such as `clamp(x=1, limit=0)`. Each value is cut after `max_value_bytes`.
   std::string CallText(std::string_view args, size_t max_value_bytes) const;
 

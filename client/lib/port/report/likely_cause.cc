@@ -287,6 +287,8 @@ std::string_view LikelyCause(const CaseResult& result, const Operations& operati
   return result.group() != 0 ? "" : CauseFinder(result, operations).Cause();
 }
 
+bool MeansUnported(std::string_view cause) { return cause == kMissingFunction || cause == kStub; }
+
 std::vector<Suspect> Suspects(const CaseResult& result, const Operations& operations) {
   // In a whole package, what the code does with a value is too far away to be guessed.
   if (result.group() != 0) {

@@ -21,6 +21,9 @@ using Operations = std::set<std::string, std::less<>>;
 // `result` is a difference. Returns a string literal, which is empty if no cause is recognised.
 std::string_view LikelyCause(const CaseResult& result, const Operations& operations);
 
+// Whether a cause says that the function is missing from the port, or still a stub.
+bool MeansUnported(std::string_view cause);
+
 struct Suspect {
   std::string_view cause;
   // The cause is shown only if the two sides agree once this is taken out. kNone if the outcomes

@@ -105,7 +105,8 @@ class ProjectReader {
     if (key == "min-coverage") return ReadReal(node, 0, 100, module.min_coverage);
     if (key == "strict") return ReadBool(node, module.strict);
     if (key == "compare-errors") return ReadBool(node, module.compare_errors);
-    return Invalid("is not known here; use ", kModuleKeys, other_keys);
+    return Invalid("is not known here; use ", kModuleKeys, other_keys,
+                   "; bounds and tolerances go in NAME.tercet.toml");
   }
 
   static absl::Status ReadString(const toml::node& node, std::string& out) {

@@ -60,6 +60,7 @@ class Settings(TypedDict, total=False):
     role: Literal["reference", "port", "describe"]
     importable: bool  # The module is given by its dotted name, and not as a file.
     import_folders: list[str]  # Imports search these first. "" is the working folder.
+    source_folders: list[str]  # Importing by name searches these last, since an installed copy may have built parts.
     confined_to: str  # Unless this is "", a module that is given by its name must be under this folder.
     functions: list[FunctionDescription]
     port_names: dict[str, str]  # For the port: its name for each function or class that has another.

@@ -14,6 +14,7 @@ def import_module(name_or_path: str, settings: Settings) -> ModuleType:
     sys.path[:0] = map(os.path.abspath, settings.get("import_folders", []))
     if not settings.get("importable"):
         return _import_file(name_or_path)
+    sys.path += settings.get("source_folders", [])
     if settings.get("confined_to"):
         _check_is_under(name_or_path, settings["confined_to"])
     module = importlib.import_module(name_or_path)
