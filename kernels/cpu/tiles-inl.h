@@ -9,8 +9,8 @@
 #endif
 
 #include <algorithm>
-#include <cstddef>
 #include <bit>
+#include <cstddef>
 
 #include "hwy/highway.h"
 #include "kernels/cpu/panels.h"
@@ -185,8 +185,8 @@ HWY_NOINLINE void Tile(const Arithmetic& arithmetic, const Product<Word>& p, siz
 
 // Computes a tile of `rows` rows, which is at most kRows.
 template <size_t kRows, size_t kVectors, typename Arithmetic, typename Word>
-HWY_INLINE void TileOf(size_t rows, const Arithmetic& arithmetic, const Product<Word>& p, size_t row,
-                       size_t column, Upcoming<Word> upcoming) {
+HWY_INLINE void TileOf(size_t rows, const Arithmetic& arithmetic, const Product<Word>& p,
+                       size_t row, size_t column, Upcoming<Word> upcoming) {
   if (rows == kRows) return Tile<kRows, kVectors>(arithmetic, p, row, column, upcoming);
   if constexpr (kRows > 1) TileOf<kRows - 1, kVectors>(rows, arithmetic, p, row, column, upcoming);
 }
