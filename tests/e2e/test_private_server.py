@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 import tercet
+from support.needs import need
 from support.ports import python_port
 from support.programs import BUILD, ROOT, environment, run, tercet_json
 
@@ -50,6 +51,25 @@ def ends_after_killing(owner, server):
         signal.pidfd_send_signal(watched, signal.SIGKILL)
     os.close(watched)
     return bool(ended)
+
+
+@pytest.mark.parametrize(
+    ("command", "starts"),
+    [
+        ("parse -", True),
+        ("collections", True),
+        ("status", False),
+        ("search add --collection c", False),
+        ("collections backup all.tercet", False),
+    ],
+)
+def test_which_commands_start_one_when_no_server_runs(tmp_path, command, starts):
+    no_network = ["unshare", "--map-root-user", "--net"]
+    need(subprocess.run([*no_network, "true"]).returncode == 0, "network namespaces are not allowed")
+    env = environment({"XDG_DATA_HOME": str(tmp_path)})
+    words = [*no_network, BUILD / "bin/tercet", *command.split()]
+    done = subprocess.run(words, input="", capture_output=True, text=True, env=env, cwd=tmp_path)
+    assert (done.returncode, "starts a private one" in done.stderr) == (0 if starts else 2, starts), done.stderr
 
 
 def test_settings_for_a_shared_server_do_not_touch_a_private_one(monkeypatch, tmp_path):
