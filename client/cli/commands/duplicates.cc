@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_format.h"
 #include "base/file.h"
+#include "base/json_writer.h"
 #include "base/status.h"
 #include "client/cli/collection_command.h"
 #include "client/cli/commands/all.h"
