@@ -64,7 +64,7 @@ class Image:
             self.health = " ".join(re.findall(r'"(.*?)"', rest))
         elif instruction == "COPY":
             source, target = rest.split()
-            target = self.root / self.folder[1:] / target
+            target = self.root / Path(self.folder, target).relative_to("/")
             target.mkdir(parents=True, exist_ok=True)
             ignore = shutil.ignore_patterns(".git", "build-*", "target", "CMakeFiles", "*.[ao]")
             for part in (
